@@ -1,0 +1,121 @@
+"""Sorting, numbering and merging of keys: the array tricks under both kernels.
+
+NumPy's plain integer sort is vectorised and releases the GIL, and ``argsort`` is several times
+slower. So wherever the bits allow, a key's position travels in its low bits.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .parallel import run_parallel
+
+Array = NDArray[Any]
+
+KEY_BITS = 63
+_MERGE_PART_SIZE = 1 << 19
+_MAX_MERGE_PARTS = 64
+
+
+def bits_for(count: int) -> int:
+    """The bits that hold every number below ``count``."""
+    return max(int(count) - 1, 0).bit_length()
+
+
+def index_dtype(largest: int) -> type[np.signedinteger[Any]]:
+    return np.int32 if largest < 2**31 else np.int64
+
+
+def read_only(array: Array) -> Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def offsets_of(lengths: Any) -> Array:
+    """Where consecutive segments start, and last of all where they end."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def concatenated_ranges(starts: Array, lengths: Array) -> Array:
+    """``range(start, start + length)`` for each pair, one after another."""
+    offsets = offsets_of(lengths)
+    positions: Array = np.repeat(starts - offsets[:-1], lengths)
+    positions += np.arange(len(positions))
+    return positions
+
+
+def run_offsets(ordered: Array) -> Array:
+    """Where each run of equal values starts, and last of all the length."""
+    is_boundary = np.ones(len(ordered) + 1, bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_boundary[1:-1])
+    return np.flatnonzero(is_boundary)
+
+
+def sort_with_order(keys: Array) -> tuple[Array, Array]:
+    """Return the sorted keys and their stable ``argsort``. Integer keys are not negative."""
+    shift = bits_for(len(keys))
+    if keys.dtype.kind not in "iu" or bits_for(int(keys.max(initial=0)) + 1) + shift > KEY_BITS:
+        order = np.argsort(keys, kind="stable")
+        return keys[order], order
+    packed = np.left_shift(keys, shift, dtype=np.int64)
+    packed |= np.arange(len(keys))
+    packed.sort()
+    order = packed & ((1 << shift) - 1)
+    packed >>= shift
+    return packed, order
+
+
+def number_keys(keys: Array) -> tuple[Array, Array]:
+    """Return the distinct keys, sorted, and each key's place among them."""
+    if keys.dtype.kind in "iu" and (bound := int(keys.max(initial=0)) + 1) <= 4 * len(keys):
+        is_present = np.zeros(bound, bool)
+        is_present[keys] = True
+        distinct = np.flatnonzero(is_present)
+        places = np.empty(bound, np.int64)
+        places[distinct] = np.arange(len(distinct))
+        return distinct, places.take(keys)
+    ordered, order = sort_with_order(keys)
+    offsets = run_offsets(ordered)
+    places = np.empty(len(keys), np.int64)
+    places[order] = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    return ordered[offsets[:-1]], places
+
+
+def find_sorted(table: Array, keys: Array) -> Array:
+    """Each key's place in a sorted table without duplicates, or -1."""
+    if not len(table):
+        return np.full(len(keys), -1)
+    places = table.searchsorted(keys)
+    places[table.take(places, mode="clip") != keys] = -1
+    return places
+
+
+def merge_sorted(tables: Sequence[Array], n_jobs: int | None = None) -> tuple[Array, list[Array]]:
+    """Return the union of sorted tables, and for each table its keys' places in the union."""
+    total = sum(map(len, tables))
+    n_parts = min(total // _MERGE_PART_SIZE + 1, _MAX_MERGE_PARTS)
+    # Parts cover disjoint ranges of keys, so each is merged alone and in little memory.
+    sample = np.sort(np.concatenate([table[::1024] for table in tables]))
+    splitters = sample[np.arange(1, n_parts) * len(sample) // n_parts]
+    cuts = [np.concatenate([[0], table.searchsorted(splitters), [len(table)]]) for table in tables]
+    places = [np.empty(len(table), index_dtype(total)) for table in tables]
+
+    def merge_part(part: int) -> Array:
+        spans = [slice(cut[part], cut[part + 1]) for cut in cuts]
+        keys = [table[span] for table, span in zip(tables, spans, strict=True)]
+        distinct, found = number_keys(np.concatenate(keys))
+        shares = np.split(found, np.cumsum([len(each) for each in keys[:-1]], dtype=np.int64))
+        for target, span, share in zip(places, spans, shares, strict=True):
+            target[span] = share
+        return distinct
+
+    parts = run_parallel(merge_part, range(n_parts), n_jobs, shares_memory=True)
+    starts = offsets_of([len(part) for part in parts])[:-1].astype(index_dtype(total))
+    for target, cut in zip(places, cuts, strict=True):
+        target += np.repeat(starts, np.diff(cut))
+    return np.concatenate(parts), places

@@ -1,0 +1,84 @@
+"""Evidence: how strongly each edge speaks for each class. It is noise removal made gradual."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import entr
+
+from ..arrays import Array
+from ..centroids import add_rows
+from ..entries import column_sums, keep_entries, make_csr, row_blocks, row_range, with_data
+
+
+@dataclass(frozen=True)
+class ClassMass:
+    """The additive state behind evidence, so batches may arrive in any order."""
+
+    mass: csr_array  # edges x classes: each holder adds 1 / sqrt(its number of edges)
+    holders: Array  # per edge: the documents that hold it
+
+    @classmethod
+    def empty(cls, n_classes: int, n_columns: int) -> "ClassMass":
+        return cls(csr_array((n_columns, n_classes)), np.zeros(n_columns))
+
+    def learn(self, matrix: csr_array, members: Array, weights: Array) -> "ClassMass":
+        amounts = weights / np.sqrt(np.maximum(np.diff(matrix.indptr), 1))
+        mass = add_rows(matrix, members, self.mass.shape[1], amounts, presence=True).T.tocsr()
+        holders = self.holders + column_sums(matrix, weights)
+        return ClassMass(self.mass + mass if self.mass.nnz else mass, holders)
+
+    def widen(self, columns: Array, n_columns: int) -> "ClassMass":
+        """Move edge j to ``columns[j]`` of a larger vocabulary."""
+        holders, indptr = np.zeros(n_columns), np.zeros(n_columns + 1, np.int64)
+        holders[columns], indptr[columns + 1] = self.holders, np.diff(self.mass.indptr)
+        mass = make_csr(self.mass.data, self.mass.indices, indptr.cumsum(), self.mass.shape[1])
+        return ClassMass(mass, holders)
+
+    @property
+    def classes_per_edge(self) -> Array:
+        return np.asarray(np.diff(self.mass.indptr))
+
+    def shares_and_signal(self) -> tuple[Array, Array]:
+        """Each entry's share of its edge, and each edge's signal: 0 if even, 1 if one-sided."""
+        mass, ones = self.mass, np.ones(self.mass.shape[1])
+        class_totals = mass.T @ np.ones(mass.shape[0])
+        shares = mass.data / class_totals.take(mass.indices)
+        shares /= np.repeat(with_data(mass, shares) @ ones, self.classes_per_edge)
+        entropy = with_data(mass, entr(shares)) @ ones
+        # A class without examples so far is no alternative, and must not dilute the entropy.
+        signal = 1 - entropy / np.log(max(int(np.count_nonzero(class_totals)), 2))
+        signal[signal < 1e-12] = 0  # rounding error is not evidence
+        return shares, signal
+
+    def evidence(self) -> csr_array:
+        """Edges x classes: share x signal x log(1 + holders)."""
+        shares, signal = self.shares_and_signal()
+        shares *= np.repeat(signal * np.log1p(self.holders), self.classes_per_edge)
+        return with_data(self.mass, shares)
+
+
+class EdgeScorer:
+    """Sums a table, edges x classes, over each document's edges without scanning the table.
+
+    A few edges are held by many classes and occur in most documents. Their rows are kept dense.
+    """
+
+    def __init__(self, table: csr_array):
+        filled = np.diff(table.indptr)
+        is_dense = filled * 6 > table.shape[1]
+        self.dense = table[is_dense].toarray()
+        self.dense_rows = np.where(is_dense, is_dense.cumsum() - 1, -1).astype(np.int32)
+        self.sparse = keep_entries(table, np.repeat(~is_dense, filled))
+
+    def __call__(self, matrix: csr_array) -> Array:
+        scores = [self._score(row_range(matrix, *block)) for block in row_blocks(matrix)]
+        return np.concatenate(scores)
+
+    def _score(self, block: csr_array) -> Array:
+        ones, dense_rows = np.ones(block.nnz), self.dense_rows.take(block.indices)
+        is_dense = dense_rows >= 0
+        common = keep_entries(make_csr(ones, dense_rows, block.indptr, len(self.dense)), is_dense)
+        rare = keep_entries(with_data(block, ones), ~is_dense)
+        scores: Array = common @ self.dense + (rare @ self.sparse).toarray()
+        return scores

@@ -1,0 +1,105 @@
+"""GraphNoiseRemover: drops the subgraph that the classes have in common."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ..arrays import Array
+from ..entries import column_sums, keep_entries
+from ..graphs import Graphs
+from ..params import check_choice, check_fraction
+from ..vocab import Vocabulary
+from .evidence import ClassMass
+from .labels import check_labels, require_two_classes
+from .matrix import attach, read_graphs
+
+
+class GraphNoiseRemover(  # type: ignore[call-arg]
+    OneToOneFeatureMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
+):
+    """Remove the edges that say nothing about the class. The matrix keeps its width.
+
+    Parameters
+    ----------
+    method : {"signal", "intersection"}, default="signal"
+        ``"intersection"`` is the published method: noise is every edge that all classes hold.
+        With two classes that is any shared edge, however lopsided. ``"signal"`` drops only those
+        of them that are spread almost evenly.
+    threshold : float, default=0.05
+        For ``"signal"``: the signal below which a common edge is noise. Signal is 0 for an edge
+        spread evenly over the classes, and 1 for an edge of one class.
+    max_df : float, default=0.5
+        Without labels, noise is every edge that more than this share of the documents hold, and
+        at least two.
+
+    Attributes
+    ----------
+    noise_mask_ : ndarray of bool, shape (n_edges,)
+        The columns that are removed.
+    vocabulary_ : Vocabulary or None
+        The edges of the columns; None after fitting on a bare matrix.
+
+    Examples
+    --------
+    >>> from ngraph import GraphSet
+    >>> graphs = GraphSet.from_texts(["the cat", "the dog"], dwin=1)
+    >>> remover = GraphNoiseRemover().fit(graphs, ["cat", "dog"])
+    >>> graphs.vocabulary.edges(remover.noise_mask_.nonzero()[0])
+    [('he ', 'the')]
+    """
+
+    vocabulary_: Vocabulary | None
+
+    def __init__(self, method: str = "signal", *, threshold: float = 0.05, max_df: float = 0.5):
+        self.method = method
+        self.threshold = threshold
+        self.max_df = max_df
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the noise of the graphs X, between the classes y if given."""
+        check_choice("method", self.method, ("signal", "intersection"))
+        threshold = check_fraction("threshold", self.threshold)
+        max_df = check_fraction("max_df", self.max_df)
+        self.__dict__.pop("noise_mask_", None)  # a failed fit must not leave an old mask behind
+        matrix, _ = read_graphs(self, X, reset=True)
+        if y is None:
+            self.noise_mask_: Array = column_sums(matrix) > max(max_df * matrix.shape[0], 1)
+            return self
+        labels = check_labels(self, y, matrix.shape[0])
+        require_two_classes(self, labels)
+        classes, members = np.unique(labels, return_inverse=True)
+        empty = ClassMass.empty(len(classes), matrix.shape[1])
+        mass = empty.learn(matrix, members, np.ones(len(members)))
+        self.noise_mask_ = mass.classes_per_edge == len(classes)
+        if self.method == "signal":
+            self.noise_mask_ &= mass.shares_and_signal()[1] < threshold
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """Return X without its noise: a GraphSet for a GraphSet, otherwise a sparse matrix."""
+        check_is_fitted(self)
+        if isinstance(X, Graphs) and self.vocabulary_ is not None:
+            return self._transform_graphs(X, self.vocabulary_)
+        matrix, attachment = read_graphs(self, X, reset=False)
+        return attach(keep_entries(matrix, ~self.noise_mask_[matrix.indices]), attachment)
+
+    def _transform_graphs(self, graphs: Graphs, fitted: Vocabulary) -> Graphs:
+        """Stay on the graphs' own vocabulary, so that unseen edges survive."""
+        fitted.params.require_same(graphs.params)
+        is_noise = self.noise_mask_
+        if graphs.vocabulary != fitted:
+            columns = fitted.locate(graphs.vocabulary)
+            is_noise = is_noise[columns] & (columns >= 0)
+        matrix = keep_entries(graphs.matrix, ~is_noise[graphs.matrix.indices])
+        return type(graphs)(matrix, graphs.vocabulary)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "noise_mask_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

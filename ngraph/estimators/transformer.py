@@ -1,0 +1,140 @@
+"""NGramGraphTransformer: texts -> a sparse matrix of graphs."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ..arrays import Array, index_dtype
+from ..corpus import build_matrix, project_in_blocks, project_matrix
+from ..entries import column_sums
+from ..params import Analyzer, GraphParams, Preprocessor, check_fraction, check_integer
+from .matrix import Attachment, GraphMatrix, attach
+
+
+class NGramGraphTransformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """Turn texts into n-gram graphs: a sparse matrix with a column for each edge seen in ``fit``.
+
+    Parameters
+    ----------
+    lmin : int, default=3
+        The lowest rank, that is, n-gram length.
+    lmax : int, optional
+        The highest rank, at most 64. By default the same as ``lmin``.
+    dwin : int, default=3
+        How far apart two n-grams may start and still be neighbours, at most 256.
+    window : {"symmetric", "nonsymmetric", "gauss"}, default="symmetric"
+        Arcs run both ways, only forwards, or both ways over ``3 * dwin`` with fading weight.
+    analyzer : {"char", "word", "sequence"} or callable, default="char"
+        What a symbol is. With ``"sequence"`` a document is any sequence of hashable items; a
+        callable turns a document into one.
+    lowercase : bool, default=False
+    strip_accents : bool, default=False
+        Remove diacritics such as those of Latin, Greek and Cyrillic letters.
+    preprocessor : callable, optional
+        Applied to each document before the two options above.
+    pad : bool, default=False
+        Add boundary symbols, so that even a text of one symbol has edges.
+    min_df : int or float, default=1
+        Keep the edges that this many documents hold, or as a float this share of them.
+    dtype : {numpy.float32, numpy.float64}, default=numpy.float32
+    n_jobs : int, optional
+        Threads; -1 for one per core. The result does not depend on it.
+
+    Attributes
+    ----------
+    vocabulary_ : Vocabulary
+        The edge that each column stands for.
+
+    Examples
+    --------
+    >>> transformer = NGramGraphTransformer(dwin=1)
+    >>> transformer.fit_transform(["abcd", "abcde"]).toarray().tolist()
+    [[1.0, 0.0], [1.0, 1.0]]
+    >>> transformer.get_feature_names_out().tolist()
+    ["'abc' <-> 'bcd'", "'bcd' <-> 'cde'"]
+    """
+
+    def __init__(
+        self,
+        lmin: int = 3,
+        lmax: int | None = None,
+        dwin: int = 3,
+        *,
+        window: str = "symmetric",
+        analyzer: Analyzer = "char",
+        lowercase: bool = False,
+        strip_accents: bool = False,
+        preprocessor: Preprocessor = None,
+        pad: bool = False,
+        min_df: float = 1,
+        dtype: Any = np.float32,
+        n_jobs: int | None = None,
+    ):
+        self.lmin = lmin
+        self.lmax = lmax
+        self.dwin = dwin
+        self.window = window
+        self.analyzer = analyzer
+        self.lowercase = lowercase
+        self.strip_accents = strip_accents
+        self.preprocessor = preprocessor
+        self.pad = pad
+        self.min_df = min_df
+        self.dtype = dtype
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Iterable[Any], y: Any = None) -> Self:
+        """Learn the edges of the texts X."""
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Iterable[Any], y: Any = None) -> GraphMatrix:
+        """Learn the edges of the texts X and return their graphs, reading X once."""
+        is_count = isinstance(self.min_df, Integral)
+        if is_count:
+            check_integer("min_df", self.min_df, 1)
+        else:
+            check_fraction("min_df, unless an integer,", self.min_df)
+        matrix, vocabulary = build_matrix(X, GraphParams.of(self), self._dtype(), self.n_jobs)
+        if not matrix.shape[0]:
+            raise ValueError("Cannot fit on no texts. A generator can be read only once.")
+        # Rounded, because 0.07 * 100 is slightly more than 7.
+        min_holders = self.min_df if is_count else round(self.min_df * matrix.shape[0], 9)
+        attachment = Attachment.complete(vocabulary, matrix.shape[0])
+        if min_holders > 1:
+            is_kept = column_sums(matrix) >= min_holders
+            kept = vocabulary.select(np.flatnonzero(is_kept))
+            columns = np.where(is_kept, is_kept.cumsum() - 1, -1).astype(index_dtype(len(kept)))
+            matrix, left_out = project_in_blocks(matrix, vocabulary, columns, len(kept))
+            attachment = Attachment(kept, left_out)
+        self.vocabulary_ = attachment.vocabulary
+        return attach(matrix, attachment)
+
+    def transform(self, X: Iterable[Any]) -> GraphMatrix:
+        """Return the graphs of the texts X, shape (n_texts, n_edges), on the fitted columns."""
+        check_is_fitted(self)
+        matrix, left_out = project_matrix(X, self.vocabulary_, self._dtype(), self.n_jobs)
+        return attach(matrix, Attachment(self.vocabulary_, left_out))
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Name each column by its edge."""
+        check_is_fitted(self)
+        pattern = "%r <-> %r" if self.vocabulary_.params.symmetric else "%r -> %r"
+        return np.fromiter(map(pattern.__mod__, self.vocabulary_.edges()), object)
+
+    def _dtype(self) -> np.dtype[Any]:
+        if self.dtype not in (np.float32, np.float64, float, "float32", "float64"):
+            raise ValueError(f"dtype must be numpy.float32 or numpy.float64, got {self.dtype!r}.")
+        dtype: np.dtype[Any] = np.dtype(self.dtype)
+        return dtype
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        tags.transformer_tags.preserves_dtype = []
+        return tags

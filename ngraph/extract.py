@@ -1,0 +1,171 @@
+"""The extraction kernel: a chunk of symbols -> edge weights.
+
+Every pair of neighbouring n-grams becomes one integer, (source, target, piece). After one sort,
+equal pairs lie together, and the length of each run is a weight.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.sparse import csc_array, csr_array
+
+from .analyzers import encode
+from .arrays import (
+    KEY_BITS,
+    Array,
+    bits_for,
+    concatenated_ranges,
+    number_keys,
+    offsets_of,
+    run_offsets,
+)
+from .chunks import Chunk
+from .params import GraphParams
+from .vocab import RankTable, Vocabulary, symbol_dtype
+
+_NO_PAIR = np.iinfo(np.int64).max
+
+
+def extract(chunk: Chunk, params: GraphParams) -> tuple[csr_array, Vocabulary]:
+    """Return a chunk's weights, pieces x edges, over a vocabulary of its own."""
+    alphabet, symbols = encode(chunk.pieces, params)
+    lengths = np.fromiter(map(len, chunk.pieces), np.int64, len(chunk.pieces))
+    pieces = np.repeat(np.arange(len(lengths)), lengths)
+    tables, counts, rows, weights = [], [], [], []
+    for rank, gram_ids, n_grams in _number_ngrams(symbols, len(alphabet), params):
+        positions, room = _gram_positions(chunk, lengths, rank, params)
+        grams, vertices = _vertices(symbols, gram_ids, n_grams, positions, rank)
+        sources, targets, edge_counts, edge_rows, edge_weights = _count_pairs(
+            vertices, pieces.take(positions), room, params
+        )
+        tables.append(RankTable(grams.astype(symbol_dtype(len(alphabet))), sources, targets))
+        counts.append(edge_counts)
+        rows.append(edge_rows)
+        weights.append(edge_weights)
+    vocabulary = Vocabulary(params, alphabet, tables)
+    column_starts = offsets_of(np.concatenate(counts)).astype(np.int32)
+    by_edge = csc_array(
+        (np.concatenate(weights), np.concatenate(rows), column_starts),
+        shape=(len(lengths), len(vocabulary)),
+    )
+    return by_edge.tocsr(), vocabulary
+
+
+def _number_ngrams(
+    symbols: Array, n_symbols: int, params: GraphParams
+) -> Iterator[tuple[int, Array, int]]:
+    """Yield each rank, the sorted id of the n-gram at every position, and the number of ids."""
+    following = np.concatenate([symbols, np.zeros(params.lmax, np.int64)])
+    ids, bound = symbols, n_symbols
+    for rank in range(1, params.lmax + 1):
+        if rank > 1:
+            ids = ids * n_symbols + following[rank - 1 : rank - 1 + len(symbols)]
+            bound *= n_symbols
+        would_overflow = bits_for(bound * n_symbols) + bits_for(len(symbols)) > KEY_BITS
+        if rank >= params.lmin or would_overflow:
+            distinct, ids = number_keys(ids)
+            bound = len(distinct)
+        if rank >= params.lmin:
+            yield rank, ids, bound
+
+
+def _gram_positions(
+    chunk: Chunk, lengths: Array, rank: int, params: GraphParams
+) -> tuple[Array, Array]:
+    """Where the n-grams that have a neighbour start, and how many follow each in its piece."""
+    spare_padding = params.padding(params.lmax) - params.padding(rank)
+    head = max(spare_padding - chunk.before, 0)
+    tail = max(spare_padding - chunk.after, 0)
+    counts = lengths - head - tail - rank + 1
+    counts[counts < 2] = 0
+    positions = concatenated_ranges(offsets_of(lengths)[:-1] + head, counts)
+    room = np.repeat(counts.cumsum() - 1, counts) - np.arange(len(positions))
+    if chunk.owned is not None:
+        room[positions >= chunk.owned] = 0
+    return positions, room
+
+
+def _vertices(
+    symbols: Array, gram_ids: Array, n_grams: int, positions: Array, rank: int
+) -> tuple[Array, Array]:
+    """The distinct n-grams at these positions, as rows of symbols, and each position's row."""
+    ids = gram_ids.take(positions)
+    example = np.full(n_grams, -1)
+    example[ids] = positions
+    is_used = example >= 0  # the others straddle two documents
+    grams = symbols[example[is_used, None] + np.arange(rank)]
+    return grams, (is_used.cumsum() - 1).take(ids)
+
+
+def _count_pairs(
+    vertices: Array, pieces: Array, room: Array, params: GraphParams
+) -> tuple[Array, Array, Array, Array, Array]:
+    """Return sources, targets and entries per edge, then each entry's piece and weight."""
+    vertex_bits = bits_for(vertices.max(initial=0) + 1)
+    piece_bits = bits_for(pieces.max(initial=0) + 1)
+    keys = _pair_keys(vertices, pieces, room, vertex_bits, piece_bits, params)
+    if params.window == "gauss":
+        entries, weights = _sum_gaussian(keys, room, params.dwin)
+    else:
+        keys = _sort_pairs(keys, room)
+        runs = run_offsets(keys)
+        entries, weights = keys.take(runs[:-1]), np.diff(runs)
+    rows = entries.astype(np.int32)
+    rows &= (1 << piece_bits) - 1
+    entries >>= piece_bits
+    runs = run_offsets(entries)
+    edges, counts = entries.take(runs[:-1]), np.diff(runs)
+    sources = (edges >> vertex_bits).astype(np.int32)
+    targets = (edges & ((1 << vertex_bits) - 1)).astype(np.int32)
+    if params.symmetric:  # a self-loop receives the amounts of both directions
+        loops = np.flatnonzero(sources == targets)
+        weights[concatenated_ranges(runs[loops], counts[loops])] *= 2
+    if params.window != "gauss":  # chunks wait in memory until all are done
+        weights = weights.astype(np.min_scalar_type(weights.max(initial=0)))
+    return sources, targets, counts, rows, weights
+
+
+def _pair_keys(
+    vertices: Array,
+    pieces: Array,
+    room: Array,
+    vertex_bits: int,
+    piece_bits: int,
+    params: GraphParams,
+) -> Array:
+    """Pack (source, target, piece); row d - 1 pairs each n-gram with the one d further on."""
+    reach = min(params.reach, int(room.max(initial=0)))
+
+    def ahead(values: Array) -> Array:
+        return sliding_window_view(np.append(values, np.zeros(reach, np.int64)), len(values))[1:]
+
+    as_source = (vertices << (vertex_bits + piece_bits)) | pieces
+    as_target = vertices << piece_bits
+    keys: Array = as_source | ahead(as_target)
+    if params.symmetric:
+        np.minimum(keys, ahead(as_source) | as_target, out=keys)
+    return keys
+
+
+def _sort_pairs(keys: Array, room: Array) -> Array:
+    """Sort the keys in place, and leave out the pairs that run past the end of a piece."""
+    is_outside = np.arange(len(keys))[:, None] >= room
+    keys[is_outside] = _NO_PAIR
+    flat = keys.reshape(-1)
+    flat.sort()
+    return flat[: len(flat) - np.count_nonzero(is_outside)]
+
+
+def _sum_gaussian(keys: Array, room: Array, dwin: int) -> tuple[Array, Array]:
+    """Sort with the distance in the low bits, so that amounts always add in the same order."""
+    steps = np.arange(len(keys))
+    amounts = np.exp(-((steps + 1.0) ** 2) / (2 * dwin**2))
+    distance_bits = bits_for(len(steps))
+    keys <<= distance_bits
+    keys |= steps[:, None]
+    keys = _sort_pairs(keys, room)
+    pair_amounts = amounts.take(keys & ((1 << distance_bits) - 1))
+    keys >>= distance_bits
+    starts = run_offsets(keys)[:-1]
+    return keys.take(starts), np.add.reduceat(pair_amounts, starts)

@@ -1,0 +1,275 @@
+"""Similarities between graphs: paired, all pairs, and the nearest k.
+
+At one rank, with *overlap* the sum of min(w1, w2) / max(w1, w2) over the common arcs:
+
+====================  =====================================
+``size``              smaller size / larger size
+``containment``       common arcs / smaller size
+``value``             overlap / larger size
+``normalized_value``  overall ``value`` / overall ``size``
+``precision``         overlap / size of the first graph
+``recall``            overlap / size of the second graph
+``cosine``            cosine of the two weight vectors
+====================  =====================================
+
+The overall score is a weighted mean over the ranks. A rank at which either graph is empty
+scores 0 and keeps its weight.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .arrays import Array
+from .entries import row_blocks, sum_by_rank
+from .graphs import Graphs, NGramGraph, align, as_graphs, require_pairs
+from .overlap import EdgeIndex, Term, cross_overlap, paired_overlap
+from .params import MEASURES, GraphParams, check_choice, check_integer
+
+MAX_DENSE_CELLS = 10**9
+TILE_ROWS = 1024
+
+
+def _divide(numerator: Array, denominator: Array) -> Array:
+    """A numerator here is 0 wherever its denominator is, and so is the result."""
+    quotient: Array = numerator / np.where(denominator > 0, denominator, 1)
+    return quotient
+
+
+class Measure:
+    """A measure's formula, with its weights for the ranks."""
+
+    def __init__(self, name: str, params: GraphParams, rank_weights: Any = None):
+        check_choice("measure", name, MEASURES)
+        self.name = name
+        self.term = {"containment": Term.PRESENCE, "cosine": Term.PRODUCT}.get(name, Term.RATIO)
+        weights = np.cumsum(params.ranks) if rank_weights is None else np.asarray(rank_weights)
+        if (
+            weights.shape != (len(params.ranks),)
+            or weights.dtype.kind not in "iuf"
+            or not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any())
+        ):
+            raise ValueError(
+                f"rank_weights must be a list with one weight for each rank from {params.lmin} to "
+                f"{params.lmax}, none negative and not all zero, got {rank_weights!r}."
+            )
+        self.rank_weights = weights.tolist()
+
+    def magnitudes(self, graphs: Graphs, left_out: Array | None = None) -> Array:
+        """Graphs x ranks: the sizes, or for the cosine the squared norms."""
+        if self.term is Term.PRODUCT:
+            squares = sum_by_rank(graphs.matrix, graphs.vocabulary, graphs.matrix.data**2)
+            return squares if left_out is None else squares + left_out[..., 1]
+        return graphs.sizes if left_out is None else graphs.sizes + left_out[..., 0]
+
+    def score(self, overlap: Callable[[int], Array], first: Array, second: Array) -> Array:
+        """Combine the ranks, given the overlap at each and both sides' magnitudes."""
+
+        def overall(name: str) -> Array:
+            total: Any = 0.0
+            for index, weight in enumerate(self.rank_weights):
+                at_rank = partial(overlap, index)
+                total += weight * _at_rank(name, at_rank, first[..., index], second[..., index])
+            return np.asarray(total / sum(self.rank_weights))
+
+        if self.name == "normalized_value":
+            scores = _divide(overall("value"), overall("size"))
+        else:
+            scores = overall(self.name)
+        return np.minimum(scores, 1.0, out=scores)  # rounding must not push a score past 1
+
+
+def _at_rank(name: str, overlap: Callable[[], Array], first: Array, second: Array) -> Array:
+    match name:
+        case "size":
+            return _divide(np.minimum(first, second), np.maximum(first, second))
+        case "containment":
+            return _divide(overlap(), np.minimum(first, second))
+        case "value":
+            return _divide(overlap(), np.maximum(first, second))
+        case "precision":
+            return _divide(overlap(), first)
+        case "recall":
+            return _divide(overlap(), second)
+        case _:
+            return _divide(overlap(), np.sqrt(first * second))
+
+
+@dataclass(frozen=True)
+class _Tile:
+    rows: slice
+    index: EdgeIndex
+    magnitudes: Array
+
+
+class SimilarityIndex:
+    """Graphs prepared once, to be compared with any others over the same vocabulary."""
+
+    def __init__(self, graphs: Graphs, measure: Measure):
+        self.measure = measure
+        self.n_graphs = graphs.n_graphs
+        self.tiles = list(self.prepare(graphs))
+
+    def prepare(self, graphs: Graphs, left_out: Array | None = None) -> Iterator[_Tile]:
+        for start in range(0, graphs.n_graphs, TILE_ROWS):
+            rows = slice(start, min(start + TILE_ROWS, graphs.n_graphs))
+            part = graphs.take(np.arange(rows.start, rows.stop))
+            magnitudes = self.measure.magnitudes(part, None if left_out is None else left_out[rows])
+            yield _Tile(rows, EdgeIndex.build(part, self.measure.term), magnitudes)
+
+    def compare(self, first: _Tile, second: _Tile) -> Array:
+        overlap = partial(cross_overlap, first.index, second.index)
+        return self.measure.score(overlap, first.magnitudes[:, None], second.magnitudes)
+
+    def against(self, queries: Graphs, left_out: Array | None = None) -> Array:
+        """Queries x indexed graphs. ``left_out`` totals the queries' arcs that have no column."""
+        scores = np.empty((queries.n_graphs, self.n_graphs))
+        for first in self.prepare(queries, left_out):
+            for second in self.tiles:
+                scores[first.rows, second.rows] = self.compare(first, second)
+        return scores
+
+    def among_themselves(self) -> Array:
+        scores = np.empty((self.n_graphs, self.n_graphs))
+        is_symmetric = self.measure.name not in ("precision", "recall")
+        for number, first in enumerate(self.tiles):
+            for second in self.tiles[number if is_symmetric else 0 :]:
+                block = self.compare(first, second)
+                if is_symmetric:  # to the last bit, as SciPy's clustering demands
+                    block = np.maximum(block, block.T) if first is second else block
+                    scores[second.rows, first.rows] = block.T
+                scores[first.rows, second.rows] = block
+        return scores
+
+
+def similarity(a: Graphs, b: Graphs, measure: str = "value", *, rank_weights: Any = None) -> Any:
+    """Compare two graphs, two sets row by row, or one graph with each of a set.
+
+    Parameters
+    ----------
+    a, b : NGramGraph or GraphSet
+    measure : str, default="value"
+        ``size``, ``containment``, ``value``, ``normalized_value``, ``precision``, ``recall`` or
+        ``cosine``.
+    rank_weights : array-like of shape (n_ranks,), optional
+        By default rank n weighs ``lmin + ... + n``.
+
+    Returns
+    -------
+    float for two graphs, otherwise ndarray of shape (n_graphs,)
+        From 0 to 1, never NaN.
+
+    Examples
+    --------
+    >>> similarity(NGramGraph.from_text("abcde"), NGramGraph.from_text("abcdef"))
+    0.5
+    """
+    a, b = align(a, b)
+    require_pairs(a, b)
+    formula = Measure(measure, a.params, rank_weights)
+    # Terms are symmetric, and the kernel holds a single graph against every row of the other.
+    many, other = (b, a) if isinstance(a, NGramGraph) else (a, b)
+    overlaps = []
+    for start, stop in row_blocks(many.matrix):
+        rows = np.arange(start, stop)
+        partner = other if isinstance(other, NGramGraph) else other.take(rows)
+        overlaps.append(paired_overlap(many.take(rows), partner, formula.term))
+    by_rank = np.concatenate(overlaps).T
+    scores = formula.score(by_rank.__getitem__, formula.magnitudes(a), formula.magnitudes(b))
+    return float(scores[0]) if isinstance(many, NGramGraph) else scores
+
+
+def pairwise_similarity(
+    graphs: Graphs | Iterable[Graphs],
+    others: Graphs | Iterable[Graphs] | None = None,
+    measure: str = "value",
+    *,
+    rank_weights: Any = None,
+) -> Array:
+    """Compare every graph with every one of ``others``, by default with every graph.
+
+    Returns a dense array of shape (n_graphs, n_others), of at most a billion cells; use
+    :func:`nearest` beyond that. The options are those of :func:`similarity`.
+
+    Examples
+    --------
+    >>> from ngraph import GraphSet
+    >>> pairwise_similarity(GraphSet.from_texts(["abcde", "abcdef"])).tolist()
+    [[1.0, 0.5], [0.5, 1.0]]
+    """
+    queries = as_graphs(graphs)
+    targets = queries if others is None else as_graphs(others)
+    if queries.n_graphs * targets.n_graphs > MAX_DENSE_CELLS:
+        raise ValueError(
+            f"{queries.n_graphs:,} x {targets.n_graphs:,} similarities are more than the limit of "
+            f"{MAX_DENSE_CELLS:,}. Use ngraph.nearest(graphs, k=...) for each graph's nearest k."
+        )
+    formula = Measure(measure, queries.params, rank_weights)
+    if targets is queries:
+        return SimilarityIndex(queries, formula).among_themselves()
+    queries, targets = align(queries, targets)
+    return SimilarityIndex(targets, formula).against(queries)
+
+
+class Neighbors(NamedTuple):
+    """Row numbers and similarities, both of shape (n_graphs, k), the most similar first."""
+
+    indices: Array
+    scores: Array
+
+
+def nearest(
+    graphs: Graphs | Iterable[Graphs],
+    others: Graphs | Iterable[Graphs] | None = None,
+    measure: str = "value",
+    *,
+    k: int = 1,
+    rank_weights: Any = None,
+) -> Neighbors:
+    """Find each graph's ``k`` most similar ``others``, without holding all pairs in memory.
+
+    Without ``others``, searches the graphs themselves, and no graph is its own neighbour. Ties
+    go to the earlier row. The options are those of :func:`similarity`.
+
+    Examples
+    --------
+    >>> from ngraph import GraphSet
+    >>> nearest(GraphSet.from_texts(["banana", "harbour", "bananas", "arbour"])).indices.tolist()
+    [[2], [3], [0], [1]]
+    """
+    queries = as_graphs(graphs)
+    queries, targets = align(queries, queries if others is None else as_graphs(others))
+    n_candidates = targets.n_graphs - (others is None)
+    k = check_integer(f"With {max(n_candidates, 0)} graphs to choose from, k", k, 1, n_candidates)
+    if queries.n_graphs * k > MAX_DENSE_CELLS:
+        raise ValueError(f"More than {MAX_DENSE_CELLS:,} neighbours in all; lower k.")
+    index = SimilarityIndex(targets, Measure(measure, queries.params, rank_weights))
+    result = Neighbors(np.empty((queries.n_graphs, k), np.int64), np.empty((queries.n_graphs, k)))
+    for first in index.tiles if others is None else index.prepare(queries):
+        rows, scores = (
+            np.empty((first.index.n_rows, 0), np.int64),
+            np.empty((first.index.n_rows, 0)),
+        )
+        for second in index.tiles:
+            block = index.compare(first, second)
+            if first is second:
+                np.fill_diagonal(block, -1)
+            numbers = np.broadcast_to(np.arange(second.rows.start, second.rows.stop), block.shape)
+            rows, scores = _keep_best(np.hstack([rows, numbers]), np.hstack([scores, block]), k)
+        order = np.argsort(-scores, axis=1, kind="stable")
+        result.indices[first.rows] = np.take_along_axis(rows, order, axis=1)
+        result.scores[first.rows] = np.take_along_axis(scores, order, axis=1)
+    return result
+
+
+def _keep_best(rows: Array, scores: Array, k: int) -> tuple[Array, Array]:
+    """The k highest scores of each line, still in their order; of equals, the first."""
+    if scores.shape[1] <= k:
+        return rows, scores
+    cutoff = np.partition(scores, -k, axis=1)[:, -k, None]
+    keep, is_tied = scores > cutoff, scores == cutoff
+    keep |= is_tied & (is_tied.cumsum(axis=1) <= k - keep.sum(axis=1, keepdims=True))
+    return rows[keep].reshape(-1, k), scores[keep].reshape(-1, k)

@@ -1,0 +1,29 @@
+"""Running independent pieces of array work through joblib."""
+
+from collections.abc import Callable, Iterable
+from itertools import chain, islice
+from numbers import Integral
+from typing import TypeVar
+
+from joblib import Parallel, delayed
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def run_parallel(
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    n_jobs: int | None,
+    *,
+    shares_memory: bool = False,
+) -> list[Result]:
+    """Return ``work(item)`` for each item, in order. Items are drawn as workers come free."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise ValueError(f"n_jobs must be None, a positive integer or -1 for all, got {n_jobs!r}.")
+    remaining = iter(items)
+    first = list(islice(remaining, 2))
+    if len(first) < 2:  # starting a pool takes longer than one short text does
+        return [work(item) for item in first]
+    pool = Parallel(n_jobs, prefer="threads", require="sharedmem" if shares_memory else None)
+    return list(pool(delayed(work)(item) for item in chain(first, remaining)))

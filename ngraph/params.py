@@ -1,0 +1,119 @@
+"""The parameters that define a graph, and the checks that all options share."""
+
+from collections.abc import Callable, Collection, Hashable, Iterable
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from typing import Any, Self
+
+MAX_RANK = 64
+MAX_WINDOW = 256
+WINDOWS = ("symmetric", "nonsymmetric", "gauss")
+ANALYZERS = ("char", "word", "sequence")
+MEASURES = ("size", "containment", "value", "normalized_value", "precision", "recall", "cosine")
+
+Analyzer = str | Callable[[Any], Iterable[Hashable]]
+Preprocessor = Callable[[Any], Any] | None
+
+
+def check_integer(name: str, value: Any, low: int, high: int | None = None) -> int:
+    is_integer = isinstance(value, Integral) and not isinstance(value, bool)
+    if not is_integer or value < low or (high is not None and value > high):
+        allowed = f"of at least {low}" if high is None else f"from {low} to {high}"
+        raise ValueError(f"{name} must be an integer {allowed}, got {value!r}.")
+    return int(value)
+
+
+def check_fraction(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or isinstance(value, bool) or not 0 <= float(value) <= 1:
+        raise ValueError(f"{name} must be a number from 0 to 1, got {value!r}.")
+    return float(value)
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, got {value!r}.")
+
+
+def check_flag(name: str, value: Any) -> bool:
+    if value not in (True, False):
+        raise ValueError(f"{name} must be True or False, got {value!r}.")
+    return bool(value)
+
+
+@dataclass(frozen=True)
+class GraphParams:
+    """Checked graph parameters; :class:`~ngraph.NGramGraphTransformer` describes each."""
+
+    lmin: int = 3
+    lmax: int = 3
+    dwin: int = 3
+    window: str = "symmetric"
+    analyzer: Analyzer = "char"
+    lowercase: bool = False
+    strip_accents: bool = False
+    preprocessor: Preprocessor = None
+    pad: bool = False
+
+    @classmethod
+    def check(cls, **options: Any) -> Self:
+        """Return the parameters for a user's options, or say which one is wrong."""
+        given = {field.name: field.default for field in fields(cls)} | {"lmax": None}
+        if unknown := sorted(options.keys() - given.keys()):
+            raise TypeError(f"Unknown option {unknown[0]!r}; the options are {', '.join(given)}.")
+        checked: dict[str, Any] = given | options
+        lmin = checked["lmin"] = check_integer("lmin", checked["lmin"], 1, MAX_RANK)
+        lmax = lmin if checked["lmax"] is None else checked["lmax"]
+        checked["lmax"] = check_integer(f"With lmin={lmin}, lmax", lmax, lmin, MAX_RANK)
+        checked["dwin"] = check_integer("dwin", checked["dwin"], 1, MAX_WINDOW)
+        check_choice("window", checked["window"], WINDOWS)
+        if not callable(checked["analyzer"]):
+            check_choice("analyzer, unless a callable,", checked["analyzer"], ANALYZERS)
+        preprocessor = checked["preprocessor"]
+        if preprocessor is not None and not callable(preprocessor):
+            raise ValueError(f"preprocessor must be a callable or None, got {preprocessor!r}.")
+        for name in ("lowercase", "strip_accents", "pad"):
+            checked[name] = check_flag(name, checked[name])
+        return cls(**checked)
+
+    @classmethod
+    def of(cls, estimator: Any) -> Self:
+        """Return the graph parameters among an estimator's attributes."""
+        names = [field.name for field in fields(cls) if hasattr(estimator, field.name)]
+        return cls.check(**{name: getattr(estimator, name) for name in names})
+
+    @property
+    def ranks(self) -> range:
+        return range(self.lmin, self.lmax + 1)
+
+    @property
+    def symmetric(self) -> bool:
+        return self.window != "nonsymmetric"
+
+    @property
+    def reach(self) -> int:
+        """The greatest distance between two n-grams that makes an edge."""
+        return 3 * self.dwin if self.window == "gauss" else self.dwin
+
+    def padding(self, rank: int) -> int:
+        """The number of boundary symbols on each side of a text."""
+        return max(1, rank - 1) if self.pad else 0
+
+    def require_same(self, other: "GraphParams") -> None:
+        differences = [
+            f"{name}={mine!r} against {getattr(other, name)!r}"
+            for name, mine in vars(self).items()
+            if mine != getattr(other, name)
+        ]
+        if differences:
+            raise ValueError(
+                f"These graphs were built with different parameters ({'; '.join(differences)}). "
+                "Build them with the same ones."
+            )
+
+    def describe(self) -> str:
+        """The ranks, the window, and whatever else is not at its default."""
+        return ", ".join(
+            f"{field.name}={getattr(self, field.name)!r}"
+            for field in fields(self)
+            if field.name in ("lmin", "lmax", "dwin") or getattr(self, field.name) != field.default
+        )

@@ -1,0 +1,291 @@
+"""Vocabulary: n-grams and edges <-> integer ids.
+
+Symbols, n-grams and edges are each numbered in sorted order. So columns do not depend on the
+order of the documents, and every map from one vocabulary to another is increasing: what is
+sorted stays sorted.
+"""
+
+import hashlib
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, repeat
+from typing import Any
+
+import numpy as np
+
+from .analyzers import Alphabet, encode, join_ngrams, places_in, sort_symbols, split_ngram
+from .arrays import (
+    KEY_BITS,
+    Array,
+    bits_for,
+    find_sorted,
+    index_dtype,
+    merge_sorted,
+    number_keys,
+    offsets_of,
+    read_only,
+)
+from .parallel import run_parallel
+from .params import GraphParams, check_integer
+
+
+@dataclass(frozen=True, eq=False)
+class RankTable:
+    """The vertices and edges of one rank, both sorted and without duplicates."""
+
+    grams: Array  # (vertices, rank): places in the alphabet
+    sources: Array  # int32 rows of `grams`; at most `targets` in a symmetric graph
+    targets: Array
+
+    def __post_init__(self) -> None:
+        for name in ("grams", "sources", "targets"):
+            object.__setattr__(self, name, read_only(getattr(self, name)))
+
+    @classmethod
+    def from_keys(cls, grams: Array, edge_keys: Array) -> "RankTable":
+        sources, targets = np.divmod(edge_keys, max(len(grams), 1))
+        return cls(grams, sources.astype(np.int32), targets.astype(np.int32))
+
+    def edge_keys(self, vertex_ids: Array, n_vertices: int) -> Array:
+        """One ordered integer per edge, after renaming the vertices."""
+        keys: Array = (vertex_ids.astype(np.int64) * n_vertices).take(self.sources)
+        keys += vertex_ids.take(self.targets)
+        return keys
+
+
+def symbol_dtype(n_symbols: int) -> np.dtype[Any]:
+    return np.min_scalar_type(max(n_symbols - 1, 0))
+
+
+def _gram_keys(grams: Array, n_symbols: int) -> Array:
+    """One key per n-gram that sorts as its symbols do: an integer if it fits, or else bytes."""
+    rank, bits = grams.shape[1], bits_for(n_symbols)
+    if rank * bits <= KEY_BITS:
+        keys: Array = grams.astype(np.int64) @ (1 << bits * np.arange(rank - 1, -1, -1))
+        return keys
+    big_endian = np.ascontiguousarray(grams, symbol_dtype(n_symbols).newbyteorder(">"))
+    return big_endian.view(f"S{rank * big_endian.itemsize}").reshape(-1)
+
+
+class Vocabulary:
+    """The edges that the columns of a matrix of graphs stand for. Immutable.
+
+    Columns run through the ranks in order, and within a rank by source and then target.
+
+    Attributes
+    ----------
+    params : GraphParams
+        The parameters that the graphs were built with.
+    alphabet : tuple
+        The characters, words or items, sorted.
+
+    Examples
+    --------
+    >>> from ngraph import GraphSet
+    >>> vocabulary = GraphSet.from_texts(["abc", "cbd"], lmin=1, dwin=1).vocabulary
+    >>> vocabulary.ngrams(1)
+    ['a', 'b', 'c', 'd']
+    >>> vocabulary.edges()
+    [('a', 'b'), ('b', 'c'), ('b', 'd')]
+    """
+
+    def __init__(self, params: GraphParams, alphabet: Alphabet, tables: Sequence[RankTable]):
+        self.params = params
+        self.alphabet = alphabet
+        self.tables = tuple(tables)
+        self.rank_offsets = read_only(offsets_of([len(table.sources) for table in tables]))
+
+    def __len__(self) -> int:
+        return int(self.rank_offsets[-1])
+
+    def __repr__(self) -> str:
+        n_grams = sum(len(table.grams) for table in self.tables)
+        return f"<Vocabulary: {len(self):,} edges, {n_grams:,} n-grams; {self.params.describe()}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Without the cached look-up tables, so that use does not change the pickle.
+        return type(self), (self.params, self.alphabet, self.tables)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Vocabulary):
+            return NotImplemented
+        return self is other or (
+            len(self) == len(other)
+            and self.params == other.params
+            and self.alphabet == other.alphabet
+            and self._digest == other._digest
+        )
+
+    def __hash__(self) -> int:
+        return hash(self._digest)
+
+    @cached_property
+    def _digest(self) -> bytes:
+        digest = hashlib.sha256(self.rank_offsets.tobytes())
+        for table in self.tables:
+            for array in (table.grams, table.sources, table.targets):
+                digest.update(np.ascontiguousarray(array).reshape(-1).data)
+        return digest.digest()
+
+    @cached_property
+    def arc_counts(self) -> Array:
+        """How many arcs each column stands for: 2 for a symmetric pair, otherwise 1."""
+        is_pair = np.concatenate([table.sources != table.targets for table in self.tables])
+        return read_only((is_pair & self.params.symmetric) + np.uint8(1))
+
+    def rank_index(self, rank: int | None) -> int:
+        """A rank's place among the ranks. ``None`` stands for the only one."""
+        lmin, lmax = self.params.lmin, self.params.lmax
+        if rank is None and lmin == lmax:
+            return 0
+        return check_integer("rank", rank, lmin, lmax) - lmin
+
+    def rank_indices(self, columns: Array) -> Array:
+        """For each column, its rank's place among the ranks."""
+        return self.rank_offsets[1:-1].searchsorted(columns, side="right")
+
+    def ngrams(self, rank: int | None = None) -> list[Any]:
+        """The vertices of a rank, in the order of the rows of ``adjacency(rank)``."""
+        return self._spell(self.tables[self.rank_index(rank)].grams)
+
+    def edges(self, columns: Any = None) -> list[tuple[Any, Any]]:
+        """The (source, target) n-grams of the given columns, by default of all."""
+        columns = np.arange(len(self)) if columns is None else np.asarray(columns, np.int64)
+        if len(columns) and not 0 <= columns.min() <= columns.max() < len(self):
+            raise IndexError(f"Columns run from 0 to {len(self) - 1}.")
+        ranks = self.rank_indices(columns)
+        pairs = np.empty(len(columns), object)
+        for index, table in enumerate(self.tables):
+            local = columns[ranks == index] - self.rank_offsets[index]
+            used, ends = number_keys(np.concatenate([table.sources[local], table.targets[local]]))
+            names = np.fromiter(self._spell(table.grams[used]), object, len(used))
+            named = zip(*names[ends].reshape(2, -1), strict=True)
+            pairs[ranks == index] = np.fromiter(named, object, len(local))
+        return list(pairs)
+
+    def _spell(self, grams: Array) -> list[Any]:
+        return join_ngrams(self._symbol_array[grams].tolist(), self.params)
+
+    @cached_property
+    def _symbol_array(self) -> Array:
+        return np.fromiter(self.alphabet, object, len(self.alphabet))
+
+    @cached_property
+    def _symbol_places(self) -> dict[Hashable, int]:
+        return places_in(self.alphabet)
+
+    @cached_property
+    def _search_keys(self) -> list[tuple[Array, Array]]:
+        return [
+            (
+                _gram_keys(table.grams, len(self.alphabet)),
+                table.edge_keys(np.arange(len(table.grams)), len(table.grams)),
+            )
+            for table in self.tables
+        ]
+
+    def locate(self, other: "Vocabulary") -> Array:
+        """For each column of ``other``, the column here, or -1. Does not scan this vocabulary."""
+        symbol_ids = _look_up(self._symbol_places, other.alphabet)
+        columns = []
+        for offset, (gram_keys, edge_keys), table in zip(
+            self.rank_offsets, self._search_keys, other.tables, strict=False
+        ):
+            grams = symbol_ids[table.grams]
+            vertex_ids = find_sorted(gram_keys, _gram_keys(grams, len(self.alphabet)))
+            vertex_ids[(grams < 0).any(axis=1)] = -1
+            is_known = vertex_ids >= 0
+            found = find_sorted(edge_keys, table.edge_keys(vertex_ids, len(gram_keys)))
+            is_found = is_known.take(table.sources) & is_known.take(table.targets) & (found >= 0)
+            columns.append(np.where(is_found, found + offset, -1))
+        return np.concatenate(columns, dtype=index_dtype(len(self)))
+
+    def select(self, columns: Array) -> "Vocabulary":
+        """The vocabulary of these sorted columns alone, without what they do not use."""
+        cuts = columns.searchsorted(self.rank_offsets)
+        kept_grams, kept_ends = [], []
+        for index, table in enumerate(self.tables):
+            local = columns[cuts[index] : cuts[index + 1]] - self.rank_offsets[index]
+            used, ends = number_keys(np.concatenate([table.sources[local], table.targets[local]]))
+            kept_grams.append(table.grams[used])
+            kept_ends.append(ends.astype(np.int32).reshape(2, -1))
+        symbols = np.unique(np.concatenate([grams.reshape(-1) for grams in kept_grams]))
+        tables = [
+            RankTable(symbols.searchsorted(grams).astype(symbol_dtype(len(symbols))), *ends)
+            for grams, ends in zip(kept_grams, kept_ends, strict=True)
+        ]
+        return Vocabulary(self.params, tuple(self._symbol_array[symbols]), tables)
+
+    @staticmethod
+    def merge(
+        parts: Sequence["Vocabulary"], n_jobs: int | None = None
+    ) -> tuple["Vocabulary", list[Array]]:
+        """Return the union of the parts, and for each part its columns in the union."""
+        if len(parts) == 1:
+            return parts[0], [np.arange(len(parts[0]), dtype=index_dtype(len(parts[0])))]
+        alphabet = sort_symbols(dict.fromkeys(chain.from_iterable(p.alphabet for p in parts)))
+        places, dtype = places_in(alphabet), symbol_dtype(len(alphabet))
+        symbol_ids = [_look_up(places, part.alphabet).astype(dtype) for part in parts]
+        tables, places_by_rank = [], []
+        for rank_tables in zip(*(part.tables for part in parts), strict=True):
+            table, edge_places = _merge_tables(rank_tables, symbol_ids, len(alphabet), n_jobs)
+            tables.append(table)
+            places_by_rank.append(edge_places)
+        union = Vocabulary(parts[0].params, alphabet, tables)
+        offsets = union.rank_offsets[:-1].astype(index_dtype(len(union)))
+        return union, [
+            np.concatenate([found + offset for found, offset in zip(ranks, offsets, strict=True)])
+            for ranks in zip(*places_by_rank, strict=True)
+        ]
+
+    @classmethod
+    def from_pairs(
+        cls, pairs: Sequence[tuple[Any, Any]], params: GraphParams
+    ) -> tuple["Vocabulary", Array]:
+        """Return the vocabulary of (source, target) n-grams, and the column of each pair."""
+        ngrams = [
+            split_ngram(ngram, params) for source, target in pairs for ngram in (source, target)
+        ]
+        lengths = np.fromiter(map(len, ngrams), np.int64, len(ngrams))
+        ranks = lengths[::2]
+        is_wrong = (ranks != lengths[1::2]) | (ranks < params.lmin) | (ranks > params.lmax)
+        if is_wrong.any():
+            raise ValueError(
+                f"The n-grams of {pairs[is_wrong.argmax()]!r} must have one rank, from "
+                f"lmin={params.lmin} to lmax={params.lmax}."
+            )
+        alphabet, symbols = encode(ngrams, params)
+        symbols = symbols.astype(symbol_dtype(len(alphabet)))
+        columns = np.empty(len(pairs), np.int64)
+        tables: list[RankTable] = []
+        for rank in params.ranks:
+            rows = symbols[np.repeat(lengths == rank, lengths)].reshape(-1, rank)
+            grams, ends = np.unique(rows, axis=0, return_inverse=True)
+            ends = np.sort(ends.reshape(-1, 2)) if params.symmetric else ends.reshape(-1, 2)
+            edge_keys, places = number_keys(ends[:, 0] * len(grams) + ends[:, 1])
+            columns[ranks == rank] = places + sum(len(table.sources) for table in tables)
+            tables.append(RankTable.from_keys(grams, edge_keys))
+        return cls(params, alphabet, tables), columns
+
+
+def _look_up(places: dict[Hashable, int], symbols: Alphabet) -> Array:
+    return np.fromiter(map(places.get, symbols, repeat(-1)), np.int64, len(symbols))
+
+
+def _merge_tables(
+    tables: Sequence[RankTable], symbol_ids: Sequence[Array], n_symbols: int, n_jobs: int | None
+) -> tuple[RankTable, list[Array]]:
+    renamed = [ids[table.grams] for ids, table in zip(symbol_ids, tables, strict=True)]
+    gram_keys, vertex_ids = merge_sorted([_gram_keys(rows, n_symbols) for rows in renamed], n_jobs)
+    grams = np.empty((len(gram_keys), renamed[0].shape[1]), renamed[0].dtype)
+    for ids, rows in zip(vertex_ids, renamed, strict=True):
+        grams[ids] = rows
+    keys_by_table = run_parallel(
+        lambda index: tables[index].edge_keys(vertex_ids[index], len(grams)),
+        range(len(tables)),
+        n_jobs,
+        shares_memory=True,
+    )
+    edge_keys, edge_places = merge_sorted(keys_by_table, n_jobs)
+    return RankTable.from_keys(grams, edge_keys), edge_places
