@@ -10,7 +10,10 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import strategies as st
+
+from ngraph.cli import main
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("NGRAPH_DATA", ROOT.parent / "shared" / "data"))
@@ -114,3 +117,12 @@ def graph_params(draw, analyzers=("char", "char", "word"), max_rank=3):
         "analyzer": draw(st.sampled_from(analyzers)),
         "pad": draw(st.booleans()),
     }
+
+
+def run_cli(*arguments, input=None, code=0):
+    """Run ``ngraph`` in this process. An expected error must be one line on stderr."""
+    result = CliRunner().invoke(main, list(map(str, arguments)), input, catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    if code == 2:
+        assert result.stderr.splitlines()[-1].startswith("Error: ")
+    return result

@@ -1,0 +1,72 @@
+"""Loading the data sets, measuring a piece of work, and printing Markdown tables."""
+
+import gzip
+import json
+import multiprocessing
+import os
+import resource
+import statistics
+import sys
+import time
+import warnings
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+REPEATS = int(os.environ.get("NGRAPH_REPEATS", 3))
+warnings.filterwarnings("ignore", message=".*too short for an edge")
+
+
+def load_rows(name):
+    path = Path(os.environ["NGRAPH_DATA"], f"{name}.jsonl.gz")
+    if not path.exists():
+        sys.exit(f"{path} is missing; docs/benchmarks.md describes it.")
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def load_split(name):
+    """Training texts, training labels, test texts, test labels."""
+    rows = load_rows(name)
+    return [
+        [row[field] for row in rows if row["split"] == split]
+        for split in ("train", "test")
+        for field in ("text", "label")
+    ]
+
+
+class Measured(NamedTuple):
+    result: Any
+    seconds: float
+    peak_mb: float  # of the whole process, with its libraries and the data
+    start_mb: float  # the peak before the work began
+
+
+def _peak_mb():
+    # On Linux ru_maxrss survives exec, so it would include the parent's peak.
+    if sys.platform == "linux":
+        return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 2**10
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+def _run(prepare, arguments):
+    work = prepare(*arguments)
+    start_mb, start = _peak_mb(), time.perf_counter()
+    result = work()
+    return Measured(result, time.perf_counter() - start, _peak_mb(), start_mb)
+
+
+def measure(prepare, *arguments, repeats=REPEATS):
+    """Time the function that ``prepare(*arguments)`` returns: the median of fresh processes."""
+    runs = []
+    for _ in range(repeats):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            runs.append(pool.submit(_run, prepare, arguments).result())
+    results, *figures = zip(*runs, strict=True)
+    return Measured(results[0], *map(statistics.median, figures))
+
+
+def print_table(title, columns, rows):
+    print(f"\n### {title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)

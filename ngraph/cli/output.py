@@ -1,0 +1,143 @@
+"""Printing results: a table for people, CSV or JSON for scripts. Users' text stays text."""
+
+import csv
+import io
+import json
+import math
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TextIO
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that text cannot steer the terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def spreadsheet_safe(cell: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
+    return f"'{cell}" if is_formula else cell
+
+
+@contextmanager
+def _utf8_stdout() -> Iterator[TextIO]:
+    """Data is UTF-8 with untouched line ends, whatever the platform's habits."""
+    sys.stdout.flush()
+    stream = io.TextIOWrapper(sys.stdout.buffer, "utf-8", "backslashreplace", newline="")
+    try:
+        yield stream
+    finally:
+        stream.detach()
+
+
+def _plain(value: Any) -> Any:
+    """NumPy values as Python's, and NaN, which JSON lacks, as None."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_json(value: Any) -> None:
+    with _utf8_stdout() as stream:
+        stream.write(json.dumps(_plain(value), ensure_ascii=False, indent=2) + "\n")
+
+
+def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], format: str) -> None:
+    """Print rows as ``table``, ``csv``, ``json`` or ``jsonl``. All but the first stream."""
+    if format == "table":
+        _print_table(columns, [_plain(row) for row in rows])
+        return
+    with _utf8_stdout() as stream:
+        if format == "csv":
+            _write_csv(stream, columns, rows)
+        else:
+            _write_json(stream, unique_names(columns), rows, as_array=format == "json")
+
+
+def unique_names(columns: Sequence[str]) -> list[str]:
+    """Number the repeats of a name, so that no column hides another."""
+    names: dict[str, None] = {}
+    for column in columns:
+        name, number = column, 1
+        while name in names:
+            number += 1
+            name = f"{column}_{number}"
+        names[name] = None
+    return list(names)
+
+
+def _write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    class Lines:
+        def write(self, line: str) -> None:
+            stream.write(line[:-2] + "\n")
+
+    # The writer quotes only the characters of its own line end, and both kinds need quoting.
+    writer = csv.writer(Lines(), lineterminator="\r\n")
+    writer.writerow(map(spreadsheet_safe, columns))
+    writer.writerows(map(spreadsheet_safe, _plain(row)) for row in rows)
+
+
+def _write_json(
+    stream: TextIO, columns: list[str], rows: Iterable[Sequence[Any]], as_array: bool
+) -> None:
+    stream.write("[" if as_array else "")
+    for number, row in enumerate(rows):
+        record = json.dumps(dict(zip(columns, _plain(row), strict=True)), ensure_ascii=False)
+        stream.write(f"{',' * bool(number)}\n{record}" if as_array else f"{record}\n")
+    stream.write("\n]\n" if as_array else "")
+
+
+def _print_table(columns: Sequence[str], rows: list[list[Any]]) -> None:
+    from rich.cells import cell_len
+
+    def show(cell: Any) -> str:
+        return (
+            f"{cell:.4f}"
+            if isinstance(cell, float)
+            else printable("" if cell is None else str(cell))
+        )
+
+    lines = [[show(cell) for cell in row] for row in [columns, *rows]]
+    widths = [max(cell_len(line[place]) for line in lines) for place in range(len(columns))]
+    is_text = [any(isinstance(row[place], str) for row in rows) for place in range(len(columns))]
+    for line in lines:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
+        cells = zip(line, gaps, is_text, strict=True)
+        say("  ".join(cell + gap if left else gap + cell for cell, gap, left in cells).rstrip())
+
+
+def say(line: str = "") -> None:
+    """Print for people, escaping what the terminal's encoding lacks."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(line.encode(encoding, "backslashreplace").decode(encoding))
+
+
+@contextmanager
+def progress(description: str, total: int | None = None) -> Iterator[Any]:
+    """Show a bar while stderr is a terminal. Yields a function that advances it by a count."""
+    if not sys.stderr.isatty():
+        yield lambda count=1: None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (
+        "{task.description}",
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeElapsedColumn(),
+    )
+    console = Console(stderr=True)
+    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda count=1: bar.advance(task, count)

@@ -1,0 +1,110 @@
+"""Formats that know their own cells: spreadsheets, JSON and Parquet."""
+
+import datetime
+import glob
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import duckdb
+from python_calamine import CalamineError, CalamineWorkbook
+
+from .grid import table_from_grid
+from .source import Source
+from .table import ReadOptions, Row, Table, note
+
+
+def read_workbook(source: Source, options: ReadOptions) -> Table:
+    try:
+        with source.binary() as file:
+            book = CalamineWorkbook.from_filelike(file)
+        names = book.sheet_names
+        if options.sheet is not None and options.sheet not in names:
+            raise ValueError(f"{source.name} has no sheet {options.sheet!r}; it has {names}.")
+        sheets = map(book.get_sheet_by_name, names if options.sheet is None else [options.sheet])
+        sheet = next((each for each in sheets if each.height), None)
+    except CalamineError as error:
+        raise ValueError(f"{source.name} is not a readable spreadsheet: {error}.") from None
+    if sheet is None:
+        raise ValueError(f"{source.name} is empty.")
+    if len(names) > 1 and options.sheet is None:
+        note(f"{source.name}: read the sheet {sheet.name!r} of {names}; --sheet picks another.")
+    rows = ([_sheet_cell(cell) for cell in row] for row in sheet.iter_rows())
+    return table_from_grid(source.name, enumerate(rows, 1), options)
+
+
+def _sheet_cell(value: Any) -> str:
+    """A cell as the spreadsheet shows it, and would save it to CSV."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    return value.isoformat(" ") if isinstance(value, datetime.datetime) else str(value)
+
+
+def read_json(source: Source, options: ReadOptions) -> Table:
+    """One object a line, or one array of objects. Any object may bring a column."""
+    columns: dict[str, None] = {}
+    nested: set[str] = set()
+    for record in _json_records(source):
+        columns |= dict.fromkeys(record)
+        nested.update(key for key, value in record.items() if isinstance(value, list | dict))
+    if not columns:
+        raise ValueError(f"{source.name} is empty.")
+    rows = ([_json_cell(record.get(key)) for key in columns] for record in _json_records(source))
+    return Table(source.name, list(columns), rows, nested)
+
+
+def _json_cell(value: Any) -> str:
+    if value is None or value != value:  # pandas and Python write a missing value as NaN
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _json_records(source: Source) -> Iterator[dict[str, Any]]:
+    lines = ((n, line) for n, line in enumerate(source.lines(None), 1) if line.strip())
+    for number, line in lines:
+        is_array = line.lstrip().startswith("[")
+        try:
+            value = json.loads(line + "".join(rest for _, rest in lines) if is_array else line)
+        except (json.JSONDecodeError, RecursionError) as error:
+            reason = getattr(error, "msg", "nested too deeply")
+            line_number = number + getattr(error, "lineno", 1) - 1 if is_array else number
+            raise ValueError(
+                f"{source.name}, line {line_number}: not valid JSON ({reason}). "
+                "Expected one object a line, or one array of objects."
+            ) from None
+        for record in value if is_array else [value]:
+            if not isinstance(record, dict):
+                raise ValueError(f"{source.name}, line {number}: {record!r:.40} is not an object.")
+            yield record
+
+
+def read_parquet(source: Source, options: ReadOptions) -> Table:
+    def fail(error: duckdb.Error) -> ValueError:
+        return ValueError(f"{source.name} is not a readable Parquet file: {error}")
+
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    try:
+        path = glob.escape(str(source.path.resolve()))
+        relation = connection.read_parquet(path, hive_partitioning=False)
+        is_nested = [kind.id in ("list", "array", "struct", "map") for kind in relation.types]
+        as_text = relation.select(
+            ", ".join(
+                f"coalesce(CAST({'to_json' * nested}(#{number}) AS VARCHAR), '')"
+                for number, nested in enumerate(is_nested, 1)
+            )
+        )
+    except duckdb.Error as error:
+        raise fail(error) from None
+
+    def rows() -> Iterator[Row]:
+        with connection:
+            try:
+                while batch := as_text.fetchmany(1000):
+                    yield from map(list, batch)
+            except duckdb.Error as error:
+                raise fail(error) from None
+
+    nested = {name for name, flag in zip(relation.columns, is_nested, strict=True) if flag}
+    return Table(source.name, relation.columns, rows(), nested)

@@ -1,0 +1,63 @@
+#!/usr/bin/env python3
+"""Set up a private environment in .venv, then run one task in it.
+
+python3 run.py example              classify the example table
+python3 run.py test [PYTEST ARGS]   run the tests
+python3 run.py lint                 ruff on everything, mypy on the source
+python3 run.py benchmark [NAMES]    accuracy, time and memory beside the peers
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+# Each task's extra, and the modules that it runs.
+TASKS = {
+    "example": ("", [["ngraph", "crossval", "examples/requests.csv"]]),
+    "test": ("test", [["pytest"]]),
+    "lint": ("lint", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]),
+    "benchmark": ("benchmark", [["benchmarks"]]),
+}
+
+
+def run_module(*arguments: str) -> None:
+    if code := subprocess.call([PYTHON, "-m", *arguments], cwd=ROOT):
+        sys.exit(code)
+
+
+def install(extra: str) -> None:
+    """Install the project with an extra, unless that was done for this pyproject.toml."""
+    stamp = ENVIRONMENT / f"installed-{extra or 'core'}"
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+    if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
+        return
+    print(f"Installing into {ENVIRONMENT} ...", file=sys.stderr)
+    if not any(PYTHON.parent.glob("pip*")):
+        venv.create(ENVIRONMENT, with_pip=True)
+    target = f".[{extra}]" if extra else "."
+    run_module("pip", "install", "--quiet", "--disable-pip-version-check", "--editable", target)
+    stamp.write_text(wanted)
+
+
+def main() -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("ngraph needs Python 3.11 or newer.")
+    if len(sys.argv) < 2 or sys.argv[1] not in TASKS:
+        sys.exit(__doc__)
+    extra, commands = TASKS[sys.argv[1]]
+    install(extra)
+    if "NGRAPH_DATA" in os.environ:  # tasks run in ROOT, wherever the user stands
+        os.environ["NGRAPH_DATA"] = os.path.abspath(os.environ["NGRAPH_DATA"])
+    for command in commands:
+        run_module(*command, *sys.argv[2:])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+from sklearn.metrics import recall_score
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from support import ROOT, run_cli
+
+from ngraph import CentroidGraphClassifier, NGramGraphTransformer
+
+EXAMPLE = ROOT / "examples" / "requests.csv"
+
+
+def test_equals_the_library():
+    texts, labels = zip(*list(csv.reader(EXAMPLE.read_text("utf-8").splitlines()))[1:], strict=True)
+    model = make_pipeline(NGramGraphTransformer(lmin=7, dwin=2), CentroidGraphClassifier())
+    predicted = cross_val_predict(
+        model, texts, np.array(labels), cv=StratifiedKFold(5, shuffle=True, random_state=0)
+    )
+    report = json.loads(
+        run_cli("crossval", EXAMPLE, "--lmin=7", "--dwin=2", "--format=json").stdout
+    )
+    assert report["accuracy"] == np.mean(predicted == labels) < 1
+    recalls = recall_score(labels, predicted, average=None).tolist()
+    assert [each["recall"] for each in report["classes"]] == recalls
+
+
+def test_uses_the_files_own_split():
+    rows = ["apple pie,a,train", "banana split,b,Train", "apple tart,a,test", "apple cake,b,test"]
+    table = "\n".join(["text,label,Split", *rows, "plum jam,a,dev"])
+    result = run_cli("crossval", "-", input=table)
+    assert "accuracy 0.5000 on 2 texts (the file's own split)" in result.stdout
+    assert "1 validation row" in result.stderr
+    assert "on 5 texts (2 folds)" in run_cli("crossval", "-", "--folds=2", input=table).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "table", "message"),
+    [
+        (["missing.csv"], "", "missing.csv: No such file"),
+        (["-"], "", "is empty"),
+        (["-"], "text,label\n", "no row with a label"),
+        (["-"], "text,label\nsome text,a\nmore text,a\n", "two classes"),
+        (["-"], "text,label,split\nsome text,a,1\nmore text,b,2\n", "--folds"),
+        ([EXAMPLE, "--dwin=0"], "", "from 1 to 256"),
+        ([EXAMPLE, "--folds=50"], "", "lower --folds"),
+        ([EXAMPLE, "--text-column=body"], "", "1 'text', 2 'label'"),
+        ([EXAMPLE, "--nonsense"], "", "--help"),
+    ],
+)
+def test_errors_are_one_line(arguments, table, message):
+    result = run_cli("crossval", *arguments, input=table, code=2)
+    assert message in result.stderr.splitlines()[-1]
+    assert not result.stdout
