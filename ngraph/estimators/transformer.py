@@ -13,9 +13,12 @@ from ..corpus import build_matrix, project_in_blocks, project_matrix
 from ..entries import column_sums
 from ..params import Analyzer, GraphParams, Preprocessor, check_fraction, check_integer
 from .matrix import Attachment, GraphMatrix, attach
+from .state import SavedAttributes
 
 
-class NGramGraphTransformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class NGramGraphTransformer(
+    SavedAttributes, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
+):  # type: ignore[call-arg]
     """Turn texts into n-gram graphs: a sparse matrix with a column for each edge seen in ``fit``.
 
     Parameters
@@ -57,6 +60,8 @@ class NGramGraphTransformer(TransformerMixin, BaseEstimator, auto_wrap_output_ke
     >>> transformer.get_feature_names_out().tolist()
     ["'abc' <-> 'bcd'", "'bcd' <-> 'cde'"]
     """
+
+    _saved = ("vocabulary_",)
 
     def __init__(
         self,
