@@ -1,0 +1,78 @@
+"""Rooted trees given as (parent, child) edges: walking them, and showing them as text."""
+
+import re
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+Edges = Iterable[tuple[Hashable, Hashable]]
+
+
+class Visit(NamedTuple):
+    """A node met on a walk. A root has depth 0 and the parent None."""
+
+    node: Any
+    parent: Any
+    depth: int
+    is_last: bool  # among its parent's children
+
+
+def walk_tree(edges: Edges, root: Hashable | None = None) -> list[Visit]:
+    """List the nodes, each before its children, and those in the order of the edges.
+
+    Without ``root``, every node that has no parent is one, so a forest is walked whole. A tree
+    of one node has no edge and needs ``root``.
+    """
+    children: dict[Hashable, list[Hashable]] = {}
+    has_parent = set()
+    for parent, child in edges:
+        if child in has_parent:
+            raise ValueError(f"{child!r} has two parents, so these edges are not a tree.")
+        has_parent.add(child)
+        children.setdefault(parent, []).append(child)
+    roots = [node for node in children if node not in has_parent] if root is None else [root]
+    if root in has_parent and root is not None:
+        raise ValueError(f"The root {root!r} has a parent. Give edges as (parent, child).")
+    # A stack, because a chain may be deeper than Python's recursion allows.
+    visits, stack = [], [Visit(node, None, 0, True) for node in reversed(roots)]
+    while stack:
+        visits.append(visit := stack.pop())
+        for place, child in enumerate(reversed(children.get(visit.node, []))):
+            stack.append(Visit(child, visit.node, visit.depth + 1, place == 0))
+    if len(visits) - len(roots) < len(has_parent):
+        raise ValueError("Some edges do not descend from the root, so these are not a tree.")
+    return visits
+
+
+def format_tree(
+    edges: Edges, labels: Mapping[Any, str] | None = None, *, root: Hashable | None = None
+) -> str:
+    """Show a tree as indented lines. Control characters in labels are spelled out.
+
+    Parameters
+    ----------
+    edges : iterable of (parent, child)
+    labels : mapping of node to str, optional
+        A node that it lacks is shown as ``str(node)``.
+    root : node, optional
+        Needed only for a tree without edges.
+
+    Examples
+    --------
+    >>> print(format_tree([("a", "b"), ("b", "c"), ("a", "d")], {"d": "last"}))
+    a
+    ├── b
+    │   └── c
+    └── last
+    """
+    lines: list[str] = []
+    rails: list[str] = []
+    for node, _, depth, is_last in walk_tree(edges, root):
+        label = str((labels or {}).get(node, node))
+        del rails[max(depth - 1, 0) :]
+        branch = ("└── " if is_last else "├── ") if depth else ""
+        lines.append("".join(rails) + branch + _CONTROL.sub(lambda m: ascii(m[0])[1:-1], label))
+        if depth:
+            rails.append("    " if is_last else "│   ")
+    return "\n".join(lines)
