@@ -10,3 +10,24 @@ from .measures import similarity as similarity
 from .vocab import Vocabulary as Vocabulary
 
 __version__: str
+from .estimators.clustering import CentroidGraphClustering as CentroidGraphClustering
+from .estimators.events import EventGraphTransformer as EventGraphTransformer
+from .estimators.features import GraphSimilarityFeatures as GraphSimilarityFeatures
+from .estimators.grids import GridGraphTransformer as GridGraphTransformer
+from .estimators.kernel import GraphKernel as GraphKernel
+from .estimators.linker import RecordLinker as RecordLinker
+from .estimators.online import OnlineGraphClassifier as OnlineGraphClassifier
+from .estimators.positions import PositionTagger as PositionTagger
+from .estimators.profile import ProfileGraphDetector as ProfileGraphDetector
+from .estimators.selector import SignalToNoiseSelector as SignalToNoiseSelector
+from .estimators.series import SeriesGraphClassifier as SeriesGraphClassifier
+from .estimators.summarizer import GraphSummarizer as GraphSummarizer
+from .estimators.summary import SummaryEvaluator as SummaryEvaluator
+from .estimators.symbolizer import SeriesSymbolizer as SeriesSymbolizer
+from .estimators.trained_summary import TrainedSummaryEvaluator as TrainedSummaryEvaluator
+from .estimators.weighter import EdgeWeighter as EdgeWeighter
+from .io.models import load_model as load_model
+from .io.models import save_model as save_model
+from .proximity import event_graphs as event_graphs
+from .proximity import grid_graphs as grid_graphs
+from .stemma import build_stemma as build_stemma

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from .arrays import Array, find_sorted, index_dtype, run_offsets
+from .arrays import Array, find_sorted, index_dtype, offsets_of, run_offsets
 from .vocab import Vocabulary
 
 _BLOCK_ENTRIES = 1 << 20
@@ -32,6 +32,13 @@ def with_data(matrix: csr_array, data: Array) -> csr_array:
 def with_columns(matrix: csr_array, columns: Array, n_columns: int) -> csr_array:
     """Move column j to ``columns[j]``, an increasing map."""
     return make_csr(matrix.data, columns.take(matrix.indices), matrix.indptr, n_columns)
+
+
+def with_rows(matrix: csr_array, rows: Array, n_rows: int) -> csr_array:
+    """Move row i to ``rows[i]``, an increasing map. The other rows are empty."""
+    lengths = np.zeros(n_rows, np.int64)
+    lengths[rows] = np.diff(matrix.indptr)
+    return make_csr(matrix.data, matrix.indices, offsets_of(lengths), matrix.shape[1])
 
 
 def row_range(matrix: csr_array, start: int, stop: int) -> csr_array:

@@ -43,13 +43,8 @@ def extract(chunk: Chunk, params: GraphParams) -> tuple[csr_array, Vocabulary]:
         counts.append(edge_counts)
         rows.append(edge_rows)
         weights.append(edge_weights)
-    vocabulary = Vocabulary(params, alphabet, tables)
-    column_starts = offsets_of(np.concatenate(counts)).astype(np.int32)
-    by_edge = csc_array(
-        (np.concatenate(weights), np.concatenate(rows), column_starts),
-        shape=(len(lengths), len(vocabulary)),
-    )
-    return by_edge.tocsr(), vocabulary
+    matrix = _by_row(*map(np.concatenate, (counts, rows, weights)), n_rows=len(lengths))
+    return matrix, Vocabulary(params, alphabet, tables)
 
 
 def _number_ngrams(
@@ -108,9 +103,45 @@ def _count_pairs(
     if params.window == "gauss":
         entries, weights = _sum_gaussian(keys, room, params.dwin)
     else:
-        keys = _sort_pairs(keys, room)
-        runs = run_offsets(keys)
-        entries, weights = keys.take(runs[:-1]), np.diff(runs)
+        entries, weights = _run_lengths(_sort_pairs(keys, room))
+    return _group_by_edge(entries, weights, vertex_bits, piece_bits, params.symmetric)
+
+
+def count_pairs(
+    sources: Array, targets: Array, rows: Array, n_rows: int, *, symmetric: bool
+) -> tuple[Array, Array, csr_array]:
+    """The kernel for any neighbourhood: each listed pair of vertices adds 1 in its row.
+
+    Returns the sources and targets of the distinct edges, sorted, and the weights, rows x edges.
+    """
+    if symmetric:
+        sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
+    vertex_bits = bits_for(max(sources.max(initial=0), targets.max(initial=0)) + 1)
+    row_bits = bits_for(n_rows)
+    if 2 * vertex_bits + row_bits > KEY_BITS:
+        raise ValueError("Too many vertices and rows for one chunk.")
+    keys = ((sources.astype(np.int64) << vertex_bits | targets) << row_bits) | rows
+    keys.sort()
+    sources, targets, *entries = _group_by_edge(
+        *_run_lengths(keys), vertex_bits, row_bits, symmetric
+    )
+    return sources, targets, _by_row(*entries, n_rows=n_rows)
+
+
+def _run_lengths(keys: Array) -> tuple[Array, Array]:
+    runs = run_offsets(keys)
+    return keys.take(runs[:-1]), np.diff(runs)
+
+
+def _by_row(counts: Array, rows: Array, weights: Array, *, n_rows: int) -> csr_array:
+    column_starts = offsets_of(counts).astype(np.int32)
+    return csc_array((weights, rows, column_starts), shape=(n_rows, len(counts))).tocsr()
+
+
+def _group_by_edge(
+    entries: Array, weights: Array, vertex_bits: int, piece_bits: int, symmetric: bool
+) -> tuple[Array, Array, Array, Array, Array]:
+    """Unpack sorted, distinct (source, target, piece) keys."""
     rows = entries.astype(np.int32)
     rows &= (1 << piece_bits) - 1
     entries >>= piece_bits
@@ -118,10 +149,10 @@ def _count_pairs(
     edges, counts = entries.take(runs[:-1]), np.diff(runs)
     sources = (edges >> vertex_bits).astype(np.int32)
     targets = (edges & ((1 << vertex_bits) - 1)).astype(np.int32)
-    if params.symmetric:  # a self-loop receives the amounts of both directions
+    if symmetric:  # a self-loop receives the amounts of both directions
         loops = np.flatnonzero(sources == targets)
         weights[concatenated_ranges(runs[loops], counts[loops])] *= 2
-    if params.window != "gauss":  # chunks wait in memory until all are done
+    if weights.dtype.kind != "f":  # chunks wait in memory until all are done
         weights = weights.astype(np.min_scalar_type(weights.max(initial=0)))
     return sources, targets, counts, rows, weights
 

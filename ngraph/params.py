@@ -53,11 +53,14 @@ class GraphParams:
     strip_accents: bool = False
     preprocessor: Preprocessor = None
     pad: bool = False
+    # Set by the builders of other neighbourhoods, so that their graphs never mix with these.
+    neighborhood: str | None = None
 
     @classmethod
     def check(cls, **options: Any) -> Self:
         """Return the parameters for a user's options, or say which one is wrong."""
         given = {field.name: field.default for field in fields(cls)} | {"lmax": None}
+        del given["neighborhood"]
         if unknown := sorted(options.keys() - given.keys()):
             raise TypeError(f"Unknown option {unknown[0]!r}; the options are {', '.join(given)}.")
         checked: dict[str, Any] = given | options
@@ -78,8 +81,8 @@ class GraphParams:
     @classmethod
     def of(cls, estimator: Any) -> Self:
         """Return the graph parameters among an estimator's attributes."""
-        names = [field.name for field in fields(cls) if hasattr(estimator, field.name)]
-        return cls.check(**{name: getattr(estimator, name) for name in names})
+        names = [field.name for field in fields(cls) if field.name != "neighborhood"]
+        return cls.check(**{n: getattr(estimator, n) for n in names if hasattr(estimator, n)})
 
     @property
     def ranks(self) -> range:

@@ -148,3 +148,23 @@ def test_accuracy_on_real_text(name, floor):
     denoised = make_pipeline(GraphNoiseRemover(), CentroidGraphClassifier()).fit(train, y_train)
     assert accuracy >= floor
     assert denoised.score(test, y_test) >= accuracy - 0.005
+
+
+@pytest.mark.parametrize("measure", ["evidence", "value"])
+def test_merging_equals_one_fit(measure):
+    rows = np.argsort(LABELS, kind="stable")
+    texts, labels, unseen = (
+        np.array(TEXTS)[rows],
+        np.array(LABELS)[rows],
+        GraphSet.from_texts(UNSEEN),
+    )
+    whole, first, second = (
+        CentroidGraphClassifier(measure).fit(GraphSet.from_texts(texts[part]), labels[part])
+        for part in (slice(None), slice(15, None), slice(15))
+    )
+    assert_allclose(first.merge(second).class_scores(unseen), whole.class_scores(unseen))
+    assert first.class_count_.tolist() == [10, 10, 10]
+    with pytest.raises(ValueError, match="To merge"):
+        first.merge(
+            CentroidGraphClassifier("value", sequential=True).fit(unseen, [0, 1, 0, 1, 0, 1, 0])
+        )

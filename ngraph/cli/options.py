@@ -1,6 +1,7 @@
 """Options that several commands share. Each group reaches its command as one dict."""
 
 import functools
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,8 @@ from ..params import MEASURES, WINDOWS
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
+
+_ENCODING_HELP = "Such as utf-8 or cp1252. Guessed if not given."
 
 
 def option_group(name: str, **options: tuple[str, dict[str, Any]]) -> Decorator:
@@ -42,7 +45,7 @@ reading_options = option_group(
         type=click.Choice(FORMATS),
         metavar="NAME",
     ),
-    encoding=_option("--encoding", "Such as utf-8 or cp1252. Guessed if not given."),
+    encoding=_option("--encoding", _ENCODING_HELP),
     header=_option("--header/--no-header", "Whether a row names the columns.", default=None),
     separator=_option("--separator", "The character between cells, or 'tab'."),
     sheet=_option("--sheet", "The spreadsheet's sheet; by default the first with data."),
@@ -51,6 +54,8 @@ text_column_option = click.option("--text-column", metavar="C", help="A name, or
 label_column_option = click.option(
     "--label-column", metavar="C", help="A name, or a number from 1."
 )
+encoding_option = click.option("--encoding", help=_ENCODING_HELP)
+literal_option = click.option("--literal", is_flag=True, help="The arguments are texts, not files.")
 jobs_option = click.option("--jobs", "n_jobs", default=-1, help="Threads; -1 for one per core.")
 
 
@@ -90,8 +95,20 @@ classifier_options = option_group(
         "Drop the edges common to the classes first.",
         type=click.Choice(["signal", "intersection"]),
     ),
+    positions=_option(
+        "--positions", "Tag symbols with their position, as for aligned DNA.", is_flag=True
+    ),
     min_df=_option("--min-df", "Keep the edges that this many texts hold.", default=1),
 )
+
+
+def check_output(output: str, *inputs: str) -> None:
+    """Before any long work: the output can be written, and would not destroy an input."""
+    from ..io.atomic import check_writable
+
+    target = check_writable(output)
+    if target.exists() and any(os.path.exists(path) and target.samefile(path) for path in inputs):
+        raise ValueError(f"{output} is also the input. Choose another name for the output.")
 
 
 def format_option(default: str = "table") -> Decorator:

@@ -1,5 +1,6 @@
 """CentroidGraphClassifier: one graph per class, and the best match wins."""
 
+from dataclasses import fields
 from typing import Any, Self
 
 import numpy as np
@@ -16,11 +17,12 @@ from .class_graphs import FoldedGraphs, MeanGraphs
 from .evidence import ClassMass, EdgeScorer
 from .labels import check_labels, check_sample_weight, class_members, require_two_classes
 from .matrix import Attachment, read_graphs, require_attachment
+from .state import SavedAttributes
 
 ClassModel = ClassMass | MeanGraphs | FoldedGraphs
 
 
-class CentroidGraphClassifier(ClassifierMixin, BaseEstimator):
+class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
     """Classify graphs by comparing them with one graph per class.
 
     Takes the output of :class:`~ngraph.NGramGraphTransformer`, or a :class:`~ngraph.GraphSet`.
@@ -59,6 +61,11 @@ class CentroidGraphClassifier(ClassifierMixin, BaseEstimator):
     """
 
     vocabulary_: Vocabulary | None
+    n_features_in_: int
+    classes_: Array
+    class_count_: Array
+    _model: ClassModel
+    _saved = ("vocabulary_", "n_features_in_", "classes_", "class_count_")
 
     def __init__(
         self, measure: str = "evidence", *, sequential: bool = False, rank_weights: Any = None
@@ -98,18 +105,69 @@ class CentroidGraphClassifier(ClassifierMixin, BaseEstimator):
         model = kind.empty(len(classes), matrix.shape[1]) if is_first else self._model
         return self._learn(model, classes, matrix, attachment, labels, weights)
 
-    def decision_function(self, X: Any) -> Array:
-        """Score the classes: shape (n_graphs, n_classes), or for two the second less the first.
+    def merge(self, other: "CentroidGraphClassifier") -> Self:
+        """Add what another classifier has learned, as if this one had seen its documents too.
+
+        The two may know different classes and, unless fitted on bare matrices, different edges.
+        """
+        check_is_fitted(self)
+        check_is_fitted(other)
+        mine: Any = self._model
+        theirs: Any = other._model
+        if type(mine) is not type(theirs) or isinstance(mine, FoldedGraphs):
+            raise ValueError(
+                'To merge, both classifiers need measure="evidence", or both a classic measure '
+                "without sequential=True, which depends on the order of the documents."
+            )
+        if isinstance(self.classes_[0], str) != isinstance(other.classes_[0], str):
+            raise ValueError("Cannot merge a classifier of string labels with one of numbers.")
+        vocabulary = self.vocabulary_
+        if vocabulary is None or other.vocabulary_ is None:
+            if vocabulary is not other.vocabulary_ or self.n_features_in_ != other.n_features_in_:
+                raise ValueError("Classifiers fitted on bare matrices need the same columns.")
+        elif vocabulary != other.vocabulary_:
+            vocabulary.params.require_same(other.vocabulary_.params)
+            vocabulary, columns = Vocabulary.merge([vocabulary, other.vocabulary_])
+            mine, theirs = (
+                mine.widen(columns[0], len(vocabulary)),
+                theirs.widen(columns[1], len(vocabulary)),
+            )
+            self.vocabulary_, self.n_features_in_ = vocabulary, len(vocabulary)
+        classes = np.union1d(self.classes_, other.classes_)
+        places = [classes.searchsorted(each.classes_) for each in (self, other)]
+        self._set_model(
+            mine.spread(places[0], len(classes)).merge(theirs.spread(places[1], len(classes)))
+        )
+        self.class_count_ = np.bincount(
+            np.concatenate(places), np.append(self.class_count_, other.class_count_)
+        )
+        self.classes_ = classes
+        return self
+
+    def class_scores(self, X: Any) -> Array:
+        """Score every class: shape (n_graphs, n_classes).
 
         Evidence scores sum to 1; a document without evidence scores the classes' frequencies.
         With a classic measure, the scores are the similarities to the centroids.
         """
-        scores = self._class_scores(X)
+        check_is_fitted(self)
+        matrix, attachment = read_graphs(self, X, reset=False)
+        if isinstance(self._scorer, SimilarityIndex):
+            whole = require_attachment(attachment, f"measure={self._scorer.measure.name!r}")
+            return self._scorer.against(GraphSet(matrix, whole.vocabulary), whole.left_out)
+        scores = self._scorer(matrix)
+        scores[~scores.any(axis=1)] = self.class_count_ if self.class_count_.any() else 1
+        scores /= scores.sum(axis=1, keepdims=True)
+        return scores
+
+    def decision_function(self, X: Any) -> Array:
+        """:meth:`class_scores`, or with two classes the second score less the first."""
+        scores = self.class_scores(X)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Any) -> Array:
         """Return the best class for each graph; of equals, the most frequent."""
-        scores = self._class_scores(X)
+        scores = self.class_scores(X)
         by_frequency = np.argsort(-self.class_count_, kind="stable")
         labels: Array = self.classes_[by_frequency[scores[:, by_frequency].argmax(axis=1)]]
         return labels
@@ -165,10 +223,8 @@ class CentroidGraphClassifier(ClassifierMixin, BaseEstimator):
         members = class_members(classes, labels)
         counts = np.bincount(members, weights, len(classes))
         self._set_model(model.learn(matrix, members, weights))
-        self.class_count_: Array = counts + (
-            self.class_count_ if self.__sklearn_is_fitted__() else 0
-        )
-        self.classes_: Array = classes
+        self.class_count_ = counts + (self.class_count_ if self.__sklearn_is_fitted__() else 0)
+        self.classes_ = classes
         return self
 
     def _set_model(self, model: ClassModel) -> None:
@@ -180,18 +236,20 @@ class CentroidGraphClassifier(ClassifierMixin, BaseEstimator):
             assert self.vocabulary_ is not None
             measure = Measure(self.measure, self.vocabulary_.params, self.rank_weights)
             self._scorer = SimilarityIndex(GraphSet(model.centroids, self.vocabulary_), measure)
-        self._model: ClassModel = model
+        self._model = model
 
-    def _class_scores(self, X: Any) -> Array:
-        check_is_fitted(self)
-        matrix, attachment = read_graphs(self, X, reset=False)
-        if isinstance(self._scorer, SimilarityIndex):
-            whole = require_attachment(attachment, f"measure={self._scorer.measure.name!r}")
-            return self._scorer.against(GraphSet(matrix, whole.vocabulary), whole.left_out)
-        scores = self._scorer(matrix)
-        scores[~scores.any(axis=1)] = self.class_count_ if self.class_count_.any() else 1
-        scores /= scores.sum(axis=1, keepdims=True)
-        return scores
+    def _export_state(self) -> dict[str, Any]:
+        if not isinstance(self._model, self._model_kind()):
+            raise ValueError("measure or sequential changed since fit; call fit before saving.")
+        return super()._export_state() | vars(self._model)
+
+    def _import_state(self, state: dict[str, Any]) -> None:
+        super()._import_state(state)
+        kind: Any = self._model_kind()
+        model = kind(**{field.name: state[field.name] for field in fields(kind)})
+        if model.shape != (len(self.classes_), self.n_features_in_):
+            raise ValueError("the class model does not fit its classes and edges")
+        self._set_model(model)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "classes_")

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array, vstack
 
 from ..arrays import Array
 from ..centroids import fold_rows, mean_rows, sum_rows
-from ..entries import with_columns
+from ..entries import with_columns, with_rows
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,19 @@ class MeanGraphs:
     def empty(cls, n_classes: int, n_columns: int) -> "MeanGraphs":
         return cls(csr_array((n_classes, n_columns)), csr_array((n_classes, n_columns)))
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Classes x edges."""
+        return tuple(self.sums.shape)
+
     def learn(self, matrix: csr_array, members: Array, weights: Array) -> "MeanGraphs":
-        sums, holders = sum_rows(matrix, members, self.sums.shape[0], weights)
-        return MeanGraphs(self.sums + sums, self.holders + holders)
+        return self.merge(MeanGraphs(*sum_rows(matrix, members, self.sums.shape[0], weights)))
+
+    def merge(self, other: "MeanGraphs") -> "MeanGraphs":
+        return MeanGraphs(self.sums + other.sums, self.holders + other.holders)
+
+    def spread(self, places: Array, n_classes: int) -> "MeanGraphs":
+        return MeanGraphs(*(with_rows(m, places, n_classes) for m in (self.sums, self.holders)))
 
     def widen(self, columns: Array, n_columns: int) -> "MeanGraphs":
         return MeanGraphs(*(with_columns(m, columns, n_columns) for m in (self.sums, self.holders)))
@@ -43,6 +53,11 @@ class FoldedGraphs:
     @classmethod
     def empty(cls, n_classes: int, n_columns: int) -> "FoldedGraphs":
         return cls(csr_array((n_classes, n_columns)), np.zeros(n_classes))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Classes x edges."""
+        return tuple(self.centroids.shape)
 
     def learn(self, matrix: csr_array, members: Array, weights: Array) -> "FoldedGraphs":
         # The centroid so far acts as a first graph that counts for all its documents.

@@ -8,7 +8,16 @@ from scipy.special import entr
 
 from ..arrays import Array
 from ..centroids import add_rows
-from ..entries import column_sums, keep_entries, make_csr, row_blocks, row_range, with_data
+from ..entries import (
+    column_sums,
+    keep_entries,
+    make_csr,
+    row_blocks,
+    row_range,
+    with_columns,
+    with_data,
+    with_rows,
+)
 
 
 @dataclass(frozen=True)
@@ -22,18 +31,30 @@ class ClassMass:
     def empty(cls, n_classes: int, n_columns: int) -> "ClassMass":
         return cls(csr_array((n_columns, n_classes)), np.zeros(n_columns))
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Classes x edges."""
+        return tuple(self.mass.shape[::-1])
+
     def learn(self, matrix: csr_array, members: Array, weights: Array) -> "ClassMass":
         amounts = weights / np.sqrt(np.maximum(np.diff(matrix.indptr), 1))
         mass = add_rows(matrix, members, self.mass.shape[1], amounts, presence=True).T.tocsr()
-        holders = self.holders + column_sums(matrix, weights)
-        return ClassMass(self.mass + mass if self.mass.nnz else mass, holders)
+        return self.merge(ClassMass(mass, column_sums(matrix, weights)))
+
+    def merge(self, other: "ClassMass") -> "ClassMass":
+        if not self.mass.nnz:
+            return other
+        return ClassMass(self.mass + other.mass, self.holders + other.holders)
+
+    def spread(self, places: Array, n_classes: int) -> "ClassMass":
+        """Move class j to ``places[j]`` among more classes."""
+        return ClassMass(with_columns(self.mass, places, n_classes), self.holders)
 
     def widen(self, columns: Array, n_columns: int) -> "ClassMass":
         """Move edge j to ``columns[j]`` of a larger vocabulary."""
-        holders, indptr = np.zeros(n_columns), np.zeros(n_columns + 1, np.int64)
-        holders[columns], indptr[columns + 1] = self.holders, np.diff(self.mass.indptr)
-        mass = make_csr(self.mass.data, self.mass.indices, indptr.cumsum(), self.mass.shape[1])
-        return ClassMass(mass, holders)
+        holders = np.zeros(n_columns)
+        holders[columns] = self.holders
+        return ClassMass(with_rows(self.mass, columns, n_columns), holders)
 
     @property
     def classes_per_edge(self) -> Array:

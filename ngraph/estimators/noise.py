@@ -14,10 +14,15 @@ from ..vocab import Vocabulary
 from .evidence import ClassMass
 from .labels import check_labels, require_two_classes
 from .matrix import attach, read_graphs
+from .state import SavedAttributes
 
 
 class GraphNoiseRemover(  # type: ignore[call-arg]
-    OneToOneFeatureMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
+    SavedAttributes,
+    OneToOneFeatureMixin,
+    TransformerMixin,
+    BaseEstimator,
+    auto_wrap_output_keys=None,
 ):
     """Remove the edges that say nothing about the class. The matrix keeps its width.
 
@@ -51,6 +56,7 @@ class GraphNoiseRemover(  # type: ignore[call-arg]
     """
 
     vocabulary_: Vocabulary | None
+    _saved = ("vocabulary_", "n_features_in_", "noise_mask_")
 
     def __init__(self, method: str = "signal", *, threshold: float = 0.05, max_df: float = 0.5):
         self.method = method

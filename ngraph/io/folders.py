@@ -11,12 +11,12 @@ _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 
 
 def read_document(source: Source, encoding: str | None = None) -> str:
-    """A whole file as one text, with ``\\n`` line ends; an ``.eml`` file as its decoded text."""
+    """A whole file as one text, however an editor ended its lines; ``.eml`` is decoded."""
     with source.binary() as file:
         data = file.read()
     if source.suffix == ".eml":
         return mail_text(data)
-    return decode_bytes(data, source.name, encoding).replace("\r\n", "\n")
+    return decode_bytes(data, source.name, encoding).replace("\r\n", "\n").rstrip("\n")
 
 
 def read_folder(folder: Path, options: ReadOptions) -> Table:

@@ -89,7 +89,7 @@ def read_parquet(source: Source, options: ReadOptions) -> Table:
         path = glob.escape(str(source.path.resolve()))
         relation = connection.read_parquet(path, hive_partitioning=False)
         is_nested = [kind.id in ("list", "array", "struct", "map") for kind in relation.types]
-        as_text = relation.select(
+        as_text: Any = relation.select(
             ", ".join(
                 f"coalesce(CAST({'to_json' * nested}(#{number}) AS VARCHAR), '')"
                 for number, nested in enumerate(is_nested, 1)

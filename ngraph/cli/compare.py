@@ -1,0 +1,88 @@
+"""``ngraph compare``"""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from ..params import MEASURES
+from . import options
+from .output import print_rows, progress
+
+MAX_TEXTS = 5000
+
+
+def read_named_texts(
+    inputs: tuple[str, ...], literal: bool, encoding: str | None
+) -> tuple[list[str], list[str]]:
+    """The names and texts of files, of the files in folders, or of the arguments themselves."""
+    from ..io import read_table, read_text
+
+    if literal:
+        return list(inputs), list(inputs)
+    names, texts = [], []
+    for path in inputs:
+        if os.path.isdir(path):
+            table = read_table(path, encoding=encoding)
+            names += [os.path.join(path, n) if inputs[1:] else n for n in table.column("file")]
+            texts += table.column("text")
+        elif path != "-" and not os.path.exists(path):
+            raise ValueError(f"{path:.60}: no such file. To pass the text itself, add --literal.")
+        else:
+            names.append(path)
+            texts.append(read_text(path, encoding))
+    return names, texts
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, metavar="FILE FILE | FOLDER")
+@options.literal_option
+@click.option(
+    "--measure", "measures", multiple=True, type=click.Choice(MEASURES), help="By default all."
+)
+@options.graph_options()
+@options.encoding_option
+@options.jobs_option
+@options.format_option()
+def compare(
+    inputs: tuple[str, ...],
+    literal: bool,
+    measures: tuple[str, ...],
+    graph: dict[str, Any],
+    encoding: str | None,
+    n_jobs: int,
+    output_format: str,
+) -> None:
+    """Measure how similar two texts are, or all in a folder.
+
+    Each file is one text. Prints a row for each pair, with scores from 0 to 1.
+
+    \b
+    Examples:
+      ngraph compare draft.txt final.txt
+      ngraph compare essays/ --measure value --format csv
+      ngraph compare --literal "the island ferry" "a ferry to the island"
+    """
+    import numpy as np
+
+    from .. import GraphSet, pairwise_similarity
+
+    names, texts = read_named_texts(inputs, literal, encoding)
+    if not 2 <= len(texts) <= MAX_TEXTS:
+        hint = " For more, use ngraph.nearest in Python." if len(texts) > MAX_TEXTS else ""
+        raise ValueError(f"Can compare 2 to {MAX_TEXTS:,} texts, got {len(texts):,}.{hint}")
+    graphs, tables = GraphSet.from_texts(texts, n_jobs=n_jobs, **graph), []
+    with progress("Comparing", len(measures or MEASURES)) as advance:
+        for measure in measures or MEASURES:
+            tables.append(pairwise_similarity(graphs, measure=measure))
+            advance()
+
+    def rows() -> Iterator[list[Any]]:
+        for first, name in enumerate(names):
+            scores = np.column_stack([table[first, first + 1 :] for table in tables]).tolist()
+            yield from (
+                [name, other, *s] for other, s in zip(names[first + 1 :], scores, strict=True)
+            )
+
+    print_rows(["first", "second", *(measures or MEASURES)], rows(), output_format)

@@ -1,0 +1,1 @@
+from .trees import draw_tree as draw_tree

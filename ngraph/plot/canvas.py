@@ -1,0 +1,39 @@
+"""What every picture needs: axes, labels that stay text, and saving."""
+
+import unicodedata
+from pathlib import Path
+from typing import Any
+
+try:
+    from matplotlib import pyplot
+    from matplotlib.axes import Axes
+except ImportError as error:
+    raise ImportError(
+        'Pictures need matplotlib: pip install matplotlib, or ".[plot]" in a clone of ngraph.'
+    ) from error
+
+from ..io.atomic import atomic_write
+
+BLUE, ORANGE, GREY = "#2a6fb0", "#e07b22", "#8a8f98"
+
+
+def axes(ax: Axes | None, size: tuple[float, float] = (7, 5)) -> Axes:
+    """The given axes, or those of a new figure of this size in inches."""
+    return pyplot.subplots(figsize=size, layout="constrained")[1] if ax is None else ax
+
+
+def label(text: Any, max_length: int = 40) -> str:
+    """Text that matplotlib draws as it is: no formula between dollars, no control characters."""
+    text = str(text)
+    text = text if len(text) <= max_length else text[: max_length - 1] + "…"
+    visible = (ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
+    return "".join(visible).replace("$", r"\$")
+
+
+def save_figure(figure: Any, path: str | Path) -> None:
+    """Write a figure in the format of the path's ending, and close it."""
+    try:
+        with atomic_write(path) as file:
+            figure.savefig(file, format=Path(path).suffix[1:].lower() or "png", dpi=150)
+    finally:
+        pyplot.close(figure)
