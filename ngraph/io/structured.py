@@ -13,6 +13,8 @@ from .grid import table_from_grid
 from .source import Source
 from .table import ReadOptions, Row, Table, note
 
+_NESTED_TYPES = ("STRUCT", "MAP")
+
 
 def read_workbook(source: Source, options: ReadOptions) -> Table:
     try:
@@ -85,26 +87,28 @@ def read_parquet(source: Source, options: ReadOptions) -> Table:
         return ValueError(f"{source.name} is not a readable Parquet file: {error}")
 
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    table = "read_parquet(?, hive_partitioning = false)"
+    path = [glob.escape(str(source.path.resolve()))]
     try:
-        path = glob.escape(str(source.path.resolve()))
-        relation = connection.read_parquet(path, hive_partitioning=False)
-        is_nested = [kind.id in ("list", "array", "struct", "map") for kind in relation.types]
-        as_text: Any = relation.select(
-            ", ".join(
-                f"coalesce(CAST({'to_json' * nested}(#{number}) AS VARCHAR), '')"
-                for number, nested in enumerate(is_nested, 1)
-            )
-        )
+        schema = connection.execute(f"DESCRIBE SELECT * FROM {table}", path).fetchall()
+        columns = [name for name, *_ in schema]
+        nested = {
+            n for n, kind, *_ in schema if kind.endswith("]") or kind.startswith(_NESTED_TYPES)
+        }
+        cells = [
+            f"coalesce(CAST({'to_json' * (name in nested)}(#{number}) AS VARCHAR), '')"
+            for number, name in enumerate(columns, 1)
+        ]
+        result = connection.execute(f"SELECT {', '.join(cells)} FROM {table}", path)
     except duckdb.Error as error:
         raise fail(error) from None
 
     def rows() -> Iterator[Row]:
         with connection:
             try:
-                while batch := as_text.fetchmany(1000):
+                while batch := result.fetchmany(1000):
                     yield from map(list, batch)
             except duckdb.Error as error:
                 raise fail(error) from None
 
-    nested = {name for name, flag in zip(relation.columns, is_nested, strict=True) if flag}
-    return Table(source.name, relation.columns, rows(), nested)
+    return Table(source.name, columns, rows(), nested)
