@@ -89,7 +89,6 @@ def draw_tree(
                 textcoords="offset points",
                 va="center",
                 fontsize=9,
-                parse_math=False,
                 bbox={"facecolor": "white", "edgecolor": "none", "pad": 1},
             )
     ax.set(xlim=(-0.15, width + 0.15), ylim=(len(leaves) - 0.3, -0.7))

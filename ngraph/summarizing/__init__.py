@@ -1,0 +1,1 @@
+"""The parts of :class:`~ngraph.GraphSummarizer`: scoring sentences, and choosing among them."""

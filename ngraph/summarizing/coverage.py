@@ -1,0 +1,72 @@
+"""The default scores: how much shared content a sentence adds, for its length."""
+
+import numpy as np
+
+from .. import ops
+from ..arrays import Array
+from ..entries import column_sums
+from ..graphs import GraphSet
+from .pool import Pool
+
+# Worth is kept in whole units, so that taking it away again leaves exactly zero.
+_UNITS = 2**16
+_LENGTH_POWER = 0.9
+_LEAD_POWER = 0.75
+
+
+class Coverage:
+    """Scores that fall as the summary covers the edges that the sentences share.
+
+    Parameters
+    ----------
+    pool : Pool
+    relevance : ndarray of shape (n_sentences,)
+        How much each sentence counts, both as a holder of edges and as a candidate.
+    background, seen : GraphSet or None
+        What is usual anywhere, and what is covered from the start.
+    """
+
+    def __init__(
+        self, pool: Pool, relevance: Array, background: GraphSet | None, seen: GraphSet | None
+    ):
+        self.pool = pool
+        worth = _worth(pool, relevance)
+        if background is not None:
+            worth *= _unusual_share(pool.graphs, background)
+        if seen is not None:
+            worth[seen.vocabulary.locate(pool.graphs.vocabulary) >= 0] = 0
+        self.worth = np.rint(worth * _UNITS)
+        self.gains = pool.presence.matrix @ self.worth
+        # The first sentence of a document counts double; a hundred lines down it hardly matters.
+        lead = 1 + (1.0 + pool.positions) ** -_LEAD_POWER
+        self.factors = relevance * lead / pool.lengths**_LENGTH_POWER
+
+    def scores(self) -> Array:
+        scores: Array = self.gains * self.factors
+        return scores
+
+    def add(self, sentence: int) -> None:
+        edges = self.pool.edges_of(sentence)
+        edges = edges[self.worth[edges] > 0]
+        self.gains -= self.pool.totals(edges, self.worth[edges])
+        self.worth[edges] = 0
+
+
+def _worth(pool: Pool, relevance: Array) -> Array:
+    """The root of each edge's further holders, of which one in the same document counts half."""
+    matrix = pool.graphs.matrix
+    n_sentences = column_sums(matrix)
+    n_documents = column_sums(ops.centroid(pool.graphs, groups=pool.sources).matrix)
+    mean_relevance = column_sums(matrix, relevance) / n_sentences
+    worth: Array = np.sqrt(((n_sentences + n_documents) / 2 - 1) * mean_relevance)
+    return worth
+
+
+def _unusual_share(graphs: GraphSet, background: GraphSet) -> Array:
+    """The part of each edge's frequency that its frequency in the background does not explain."""
+    own, usual = (column_sums(each.matrix, presence=False) for each in (graphs, background))
+    expected = np.append(usual * own.sum() / max(usual.sum(), 1), 0)  # the last is for -1
+    shares: Array = np.maximum(
+        1 - expected[background.vocabulary.locate(graphs.vocabulary)] / own, 0
+    )
+    return shares

@@ -1,0 +1,80 @@
+"""The published scores (MUDOS-NG): similarity to what the documents have in common."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import entr
+
+from .. import ops
+from ..analyzers import normalize
+from ..arrays import Array
+from ..entries import column_sums, entry_rows
+from ..graphs import GraphSet, NGramGraph
+from ..measures import similarity
+from ..weighting import reweight
+from .pool import Pool
+
+MEASURE = "normalized_value"
+
+
+@dataclass(frozen=True)
+class FixedScores:
+    """Scores that do not depend on what is chosen."""
+
+    values: Array
+
+    def scores(self) -> Array:
+        return self.values
+
+    def add(self, sentence: int) -> None:
+        pass
+
+
+def common_content(documents: GraphSet) -> NGramGraph:
+    """The intersection or, if that is empty, the edges that the most documents hold."""
+    holders = column_sums(documents.matrix)
+    mean: NGramGraph = ops.centroid(documents)
+    return reweight(mean, (holders == holders.max(initial=0)).astype(float))
+
+
+def sentence_scores(pool: Pool, content: NGramGraph) -> FixedScores:
+    return FixedScores(similarity(pool.graphs, content, MEASURE))
+
+
+def chunk_scores(pool: Pool, content: NGramGraph) -> FixedScores:
+    """A sentence scores the sum of its chunks' similarities."""
+    texts = [normalize(text, content.params) for text in pool.texts]
+    ends = re.escape(chunk_ends(texts))
+    pattern = re.compile(f"[^{ends}]*[{ends}]|[^{ends}]+" if ends else "(?s).+")
+    by_sentence = [pattern.findall(text) for text in texts]
+    places: dict[str, int] = {}
+    chunks = [places.setdefault(chunk, len(places)) for each in by_sentence for chunk in each]
+    scores = similarity(pool.build(list(places)), content, MEASURE)[chunks]
+    owners = np.repeat(np.arange(len(texts)), [len(each) for each in by_sentence])
+    return FixedScores(np.bincount(owners, scores, len(texts)))
+
+
+def chunk_ends(texts: list[str]) -> str:
+    """The characters after which the next is hardest to predict.
+
+    With the characters ranked by the entropy of what follows them, these are the ones before
+    the steepest drop in the upper half.
+
+    Examples
+    --------
+    >>> chunk_ends(["ab cd ef gh ab ij"])
+    ' '
+    """
+    long_enough = [text for text in texts if len(text) > 1] or [""]
+    pairs = GraphSet.from_texts(long_enough, lmin=1, dwin=1, window="nonsymmetric")
+    counts = column_sums(pairs.matrix, presence=False)
+    followers = reweight(ops.centroid(pairs), counts, presence=True).adjacency()
+    if followers.shape[0] < 2:
+        return ""
+    rows = entry_rows(followers)
+    chances = followers.data / followers.sum(axis=1)[rows]
+    entropy = np.bincount(rows, entr(chances), followers.shape[0])
+    ranked = np.argsort(-entropy, kind="stable")[: len(entropy) // 2 + 1]
+    characters = pairs.vocabulary.ngrams()
+    return "".join(characters[each] for each in ranked[: np.diff(entropy[ranked]).argmin() + 1])

@@ -1,0 +1,84 @@
+"""The sentences to choose from, with their graphs."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..arrays import Array
+from ..graphs import GraphSet
+from ..measures import nearest
+from ..sentences import split_sentences
+from ..weighting import reweight
+
+Build = Callable[[list[str]], GraphSet]
+
+
+def unweighted(graphs: GraphSet) -> GraphSet:
+    """With all weights at 1, ``precision`` is the share of a graph's arcs that another holds."""
+    return reweight(graphs, np.ones(len(graphs.vocabulary)), presence=True)
+
+
+class Pool:
+    """The sentences of some documents, in order.
+
+    ``sources`` and ``positions`` give each one's document, and its number there from 0.
+    """
+
+    def __init__(self, documents: list[str], language: str, build: Build):
+        by_document = [split_sentences(document, language) for document in documents]
+        self.documents, self.build = documents, build
+        self.sentences = [sentence for sentences in by_document for sentence in sentences]
+        self.texts = [sentence.text for sentence in self.sentences]
+        self.sources = np.repeat(np.arange(len(documents)), [len(each) for each in by_document])
+        self.positions = np.arange(len(self)) - self.sources.searchsorted(self.sources)
+        self.lengths = np.array([len(text) for text in self.texts], np.int64)
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    @cached_property
+    def graphs(self) -> GraphSet:
+        return self.build(self.texts)
+
+    @cached_property
+    def presence(self) -> GraphSet:
+        return unweighted(self.graphs)
+
+    @cached_property
+    def _holders(self) -> csr_array:
+        return self.presence.matrix.T.tocsr()
+
+    @cached_property
+    def _text_ids(self) -> Array:
+        ids: dict[str, int] = {}
+        return np.array([ids.setdefault(text, len(ids)) for text in self.texts])
+
+    def edges_of(self, sentence: int) -> Any:
+        matrix = self.graphs.matrix
+        return matrix.indices[matrix.indptr[sentence] : matrix.indptr[sentence + 1]]
+
+    def totals(self, edges: Array, amounts: Array) -> Array:
+        """For each sentence, the sum of the amounts of those of these edges that it holds."""
+        totals: Array = amounts @ self._holders[edges]
+        return totals
+
+    def copies_of(self, sentence: int) -> Array:
+        """Which sentences have this one's text. Graphs cannot tell where they have no edge."""
+        copies: Array = self._text_ids == self._text_ids[sentence]
+        return copies
+
+    def share_in_sentence(self, sentence: int) -> Array:
+        """The share of each sentence's arcs that lie in this one."""
+        edges = self.edges_of(sentence)
+        common = self.totals(edges, self.graphs.vocabulary.arc_counts[edges])
+        shares: Array = common / np.maximum(self.graphs.sizes.sum(axis=1), 1)
+        return shares
+
+    def share_in_any(self, other: "Pool") -> Array:
+        """The greatest share of each sentence's arcs that lie in one sentence of another pool."""
+        shares = nearest(self.presence, other.presence, "precision").scores[:, 0]
+        known = set(other.texts)
+        return np.where([text in known for text in self.texts], 1.0, shares)
