@@ -1,0 +1,142 @@
+"""CentroidGraphClustering: k-means whose centres are graphs."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
+from sklearn.cluster import KMeans
+from sklearn.preprocessing import normalize
+from sklearn.utils import check_random_state
+from sklearn.utils.extmath import randomized_svd
+from sklearn.utils.validation import check_is_fitted
+
+from ..arrays import Array
+from ..centroids import add_rows
+from ..entries import column_sums, keep_entries, make_csr, with_data
+from ..graphs import GraphSet
+from ..params import check_integer
+from ..vocab import Vocabulary
+from .matrix import read_graphs
+
+_MAX_AXES = 100
+
+
+class CentroidGraphClustering(  # type: ignore[call-arg]
+    ClusterMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
+):
+    """Group graphs around centroid graphs.
+
+    Takes the output of :class:`~ngraph.NGramGraphTransformer`, or a :class:`~ngraph.GraphSet`.
+    Weights are damped by a logarithm, and edges count by their rarity; an edge of a single graph
+    links nothing and is left out. Each graph then joins the centroid with the highest cosine,
+    until none moves. From a random start that stalls at once, as each graph resembles the
+    centroid that holds its own edges, so the start is k-means on the graphs' main axes.
+
+    Parameters
+    ----------
+    n_clusters : int, default=8
+    n_init : int, default=10
+        The number of tries for the start.
+    max_iter : int, default=30
+    random_state : int, RandomState or None, default=0
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_graphs,)
+    centroids_ : GraphSet
+        Each cluster's weighted mean graph, scaled to length 1. Its heaviest edges describe it.
+    edge_weights_ : ndarray of shape (n_edges,)
+    n_iter_ : int
+
+    Examples
+    --------
+    >>> texts = ["the ferry is late", "butter and flour", "a late ferry", "flour, then butter"]
+    >>> labels = CentroidGraphClustering(2).fit_predict(GraphSet.from_texts(texts))
+    >>> (labels == labels[0]).tolist()
+    [True, False, True, False]
+    """
+
+    vocabulary_: Vocabulary | None
+
+    def __init__(
+        self, n_clusters: int = 8, *, n_init: int = 10, max_iter: int = 30, random_state: Any = 0
+    ):
+        self.n_clusters = n_clusters
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the clusters of the graphs X."""
+        check_integer("n_init", self.n_init, 1)
+        check_integer("max_iter", self.max_iter, 1)
+        self.__dict__.pop("labels_", None)  # a failed fit must not leave an old model behind
+        matrix, _ = read_graphs(self, X, reset=True)
+        n_graphs = matrix.shape[0]
+        check_integer(f"With n_samples={n_graphs}, n_clusters", self.n_clusters, 1, n_graphs)
+        holders = column_sums(matrix)
+        is_kept = holders >= (2 if holders.max() > 1 else 1)
+        self.edge_weights_ = is_kept * np.log((1 + n_graphs) / np.maximum(holders, 1))
+        graphs = self._weigh(matrix)
+        labels = self._start(graphs, is_kept)
+        for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
+            sums = add_rows(graphs, labels, self.n_clusters, np.ones(n_graphs))
+            self._by_edge = csr_array(normalize(sums).T.astype(np.float32))
+            previous, labels = labels, (graphs @ self._by_edge).toarray().argmax(axis=1)
+            if np.array_equal(previous, labels):
+                break
+        self.labels_: Array = labels
+        return self
+
+    def transform(self, X: Any) -> Array:
+        """Return the cosine of each weighted graph with each centroid, on the fitted edges."""
+        check_is_fitted(self)
+        graphs = self._weigh(read_graphs(self, X, reset=False)[0])
+        return np.asarray((graphs @ self._by_edge).toarray(), np.float64)
+
+    def predict(self, X: Any) -> Array:
+        """Return the cluster of each graph; 0 for a graph with no known edge."""
+        return np.asarray(self.transform(X).argmax(axis=1))
+
+    @property
+    def centroids_(self) -> GraphSet:
+        check_is_fitted(self)
+        if self.vocabulary_ is None:
+            raise AttributeError("centroids_ needs graphs; this was fitted on a bare matrix.")
+        return GraphSet(self._by_edge.T.tocsr(), self.vocabulary_)
+
+    def _weigh(self, matrix: csr_array) -> csr_array:
+        damped = np.where(matrix.data > 1, 1 + np.log(matrix.data), matrix.data)
+        weights = (damped * self.edge_weights_.take(matrix.indices)).astype(np.float32)
+        graphs = keep_entries(with_data(matrix, weights), weights > 0)
+        return csr_array(normalize(graphs, copy=False))
+
+    def _start(self, graphs: csr_array, is_kept: Array) -> Array:
+        rng = check_random_state(self.random_state)
+        columns = (is_kept.cumsum() - 1).astype(graphs.indices.dtype).take(graphs.indices)
+        narrow = make_csr(graphs.data, columns, graphs.indptr, int(is_kept.sum()))
+        n_axes = min(2 * self.n_clusters, _MAX_AXES, *narrow.shape)
+        axes, lengths, _ = randomized_svd(narrow, n_axes, n_iter=4, random_state=rng)
+        kmeans = KMeans(self.n_clusters, n_init=self.n_init, random_state=rng)
+        return np.asarray(kmeans.fit_predict(normalize(axes * lengths)), np.int64)
+
+    def _export_state(self) -> dict[str, Any]:
+        names = ("vocabulary_", "edge_weights_", "labels_", "n_iter_")
+        return {name: getattr(self, name) for name in names} | {
+            "centroids": self._by_edge.T.tocsr()
+        }
+
+    def _import_state(self, state: dict[str, Any]) -> None:
+        self.vocabulary_, self.edge_weights_ = state["vocabulary_"], state["edge_weights_"]
+        self.labels_, self.n_iter_ = state["labels_"], state["n_iter_"]
+        self._by_edge = state["centroids"].T.tocsr()
+        self.n_features_in_ = len(self.edge_weights_)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "labels_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        return tags

@@ -1,0 +1,111 @@
+"""GraphKernel: similarities to the training graphs, as a precomputed matrix."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ..arrays import Array
+from ..graphs import GraphSet
+from ..measures import MAX_DENSE_CELLS, Measure, SimilarityIndex
+from ..params import check_flag
+from ..vocab import Vocabulary
+from .matrix import read_graphs, require_attachment
+
+
+class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Compare graphs with each training graph, for estimators that take ``"precomputed"``.
+
+    Takes the output of :class:`~ngraph.NGramGraphTransformer`, or a :class:`~ngraph.GraphSet`.
+    The result is dense, and limited to a billion cells.
+
+    Parameters
+    ----------
+    measure : str, default="value"
+        Any measure of :func:`~ngraph.similarity`. ``"value"``, ``"cosine"`` and ``"size"`` are
+        positive semi-definite, as an SVM expects.
+    distance : bool, default=False
+        Return 1 - similarity, for ``metric="precomputed"`` in neighbours and clustering.
+    rank_weights : array-like of shape (n_ranks,), optional
+
+    Attributes
+    ----------
+    graphs_ : GraphSet
+        The training graphs, one for each column of the result.
+
+    Examples
+    --------
+    >>> kernel = GraphKernel().fit(GraphSet.from_texts(["abcde", "vwxyz"]))
+    >>> kernel.transform(GraphSet.from_texts(["abcdef"])).tolist()
+    [[0.5, 0.0]]
+    """
+
+    vocabulary_: Vocabulary | None
+
+    def __init__(self, measure: str = "value", *, distance: bool = False, rank_weights: Any = None):
+        self.measure = measure
+        self.distance = distance
+        self.rank_weights = rank_weights
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Keep the graphs X."""
+        check_flag("distance", self.distance)
+        self.__dict__.pop("graphs_", None)  # a failed fit must not leave old graphs behind
+        matrix, attachment = read_graphs(self, X, reset=True)
+        whole = require_attachment(attachment, type(self).__name__)
+        # Edges that min_df dropped count on neither side, or no graph would equal itself.
+        self._import_state(
+            {
+                "graphs_": GraphSet(matrix.copy(), whole.vocabulary),
+                "counts_unseen_edges": not whole.left_out.any(),
+            }
+        )
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Array:
+        """Keep the graphs X, and return the square matrix between them."""
+        self.fit(X)
+        self._check_size(len(self.graphs_))
+        scores = self._finish(self._index.among_themselves())
+        if self.distance:  # also for an empty graph, which is similar to nothing
+            np.fill_diagonal(scores, 0)
+        return scores
+
+    def transform(self, X: Any) -> Array:
+        """Return an array of shape (n_graphs, n_training_graphs)."""
+        check_is_fitted(self)
+        matrix, attachment = read_graphs(self, X, reset=False)
+        whole = require_attachment(attachment, type(self).__name__)
+        self._check_size(matrix.shape[0])
+        left_out = whole.left_out if self._counts_unseen_edges else None
+        return self._finish(self._index.against(GraphSet(matrix, whole.vocabulary), left_out))
+
+    def _check_size(self, n_rows: int) -> None:
+        if n_rows * len(self.graphs_) > MAX_DENSE_CELLS:
+            raise ValueError(
+                f"{n_rows:,} x {len(self.graphs_):,} similarities are more than the limit of "
+                f"{MAX_DENSE_CELLS:,}. Use ngraph.nearest(graphs, k=...) for the nearest k."
+            )
+
+    def _finish(self, scores: Array) -> Array:
+        return np.subtract(1, scores, out=scores) if self.distance else scores
+
+    def _export_state(self) -> dict[str, Any]:
+        return {"graphs_": self.graphs_, "counts_unseen_edges": self._counts_unseen_edges}
+
+    def _import_state(self, state: dict[str, Any]) -> None:
+        graphs: GraphSet = state["graphs_"]
+        measure = Measure(self.measure, graphs.params, self.rank_weights)
+        self._index = SimilarityIndex(graphs, measure)
+        self._counts_unseen_edges = state["counts_unseen_edges"]
+        self._n_features_out, self.n_features_in_ = graphs.shape
+        self.vocabulary_, self.graphs_ = graphs.vocabulary, graphs
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "graphs_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        return tags

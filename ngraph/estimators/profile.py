@@ -1,0 +1,207 @@
+"""ProfileGraphDetector: one user's habits as a graph, and how well a new visit fits them."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import entr
+from sklearn.base import BaseEstimator, OutlierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from .. import ops
+from ..arrays import Array, find_sorted
+from ..documents import check_documents
+from ..entries import entry_rows, keep_entries, with_data
+from ..graphs import GraphSet, NGramGraph, align
+from ..measures import similarity
+from ..params import MEASURES, check_choice, check_fraction, check_integer
+from ..proximity import event_graphs
+from .state import SavedAttributes
+
+_UNSEEN = 0.1  # an edge that the profile lacks counts as this much of an average one
+_FORGOTTEN = 1e-9  # of a visit's weight
+_RECENT_VISITS = 200
+
+
+class ProfileGraphDetector(SavedAttributes, OutlierMixin, BaseEstimator):
+    """Keep a profile graph of one user's visits, and find visits that do not fit it.
+
+    A visit is a sequence of hashable actions, or with ``span`` a log of ``(time, action)`` pairs
+    as :class:`~ngraph.EventGraphTransformer` reads it. Visits come oldest first, and each moves
+    the profile by :func:`~ngraph.ops.update`. As in scikit-learn, lower scores are more
+    abnormal, and ``predict`` gives -1 for an outlier and 1 otherwise. Keep one detector a user.
+
+    Parameters
+    ----------
+    rate : float, default=0.05
+        How far a visit moves the profile; the k-th moves it by at least 1/k. With 0 all visits
+        count the same, however old.
+    contamination : float, default=0.05
+        The share of the user's own visits to flag, up to 0.5. It is judged on up to 200 recent
+        visits, each scored before it was learned, so it needs a few dozen to be accurate.
+    measure : str, default="likelihood"
+        ``"likelihood"`` is the mean log of the share that a visit's edges have in the profile,
+        where an average edge scores about 0. An edge that a visit lacks then counts as weight 0
+        in the update, so that old habits fade. Any measure of :func:`~ngraph.similarity` gives
+        the published operator instead, which never forgets an edge.
+    span : float or timedelta, optional
+        Make the window a span of time.
+    lmin : int, default=1
+    lmax : int, optional
+        By default ``lmin + 1``.
+    dwin : int, optional
+        How many actions apart neighbours may be: by default 1, or with ``span`` any number.
+    window : str, default="nonsymmetric"
+    pad : bool, default=True
+        Also learn how visits begin and end; even a visit of one action then has edges.
+
+    Attributes
+    ----------
+    profile_ : NGramGraph
+    n_visits_ : int
+        The visits learned. One without an edge is not learned, and gets the lowest score.
+    recent_scores_ : ndarray
+    offset_ : float
+        ``decision_function`` is ``score_samples`` less this.
+
+    Examples
+    --------
+    >>> habit = ["login", "mail", "news", "shop", "logout"]
+    >>> detector = ProfileGraphDetector().fit([habit, habit[:3], habit, habit[:4], habit])
+    >>> detector.predict([habit, habit[::-1]]).tolist()
+    [1, -1]
+    """
+
+    _saved = ("profile_", "n_visits_", "recent_scores_", "offset_")
+
+    def __init__(
+        self,
+        rate: float = 0.05,
+        *,
+        contamination: float = 0.05,
+        measure: str = "likelihood",
+        span: Any = None,
+        lmin: int = 1,
+        lmax: int | None = None,
+        dwin: int | None = None,
+        window: str = "nonsymmetric",
+        pad: bool = True,
+    ):
+        self.rate = rate
+        self.contamination = contamination
+        self.measure = measure
+        self.span = span
+        self.lmin = lmin
+        self.lmax = lmax
+        self.dwin = dwin
+        self.window = window
+        self.pad = pad
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the profile from scratch, from the visits X."""
+        return self._learn(X, None, 0, [])
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from further visits. The result does not depend on how they are batched."""
+        if not hasattr(self, "profile_"):
+            return self.fit(X)
+        return self._learn(X, self.profile_, self.n_visits_, self.recent_scores_.tolist())
+
+    def fit_predict(self, X: Any, y: Any = None) -> Array:
+        """Learn from the visits X, and flag those that fit the final profile badly."""
+        visits = list(X) if hasattr(X, "__next__") else X
+        return self.fit(visits).predict(visits)
+
+    def score_samples(self, X: Any) -> Array:
+        """How well each visit fits the profile: the lower, the more abnormal."""
+        check_is_fitted(self)
+        return self._score(self._graphs(X), self.profile_)
+
+    def decision_function(self, X: Any) -> Array:
+        """The score less ``offset_``: negative for an outlier."""
+        return self.score_samples(X) - self.offset_
+
+    def predict(self, X: Any) -> Array:
+        """Return 1 for each visit that fits the profile, and -1 for an outlier."""
+        return np.where(self.decision_function(X) < 0, -1, 1)
+
+    def _graphs(self, X: Any) -> GraphSet:
+        check_choice("measure", self.measure, ("likelihood", *MEASURES))
+        lmax = check_integer("lmin", self.lmin, 1) + 1 if self.lmax is None else self.lmax
+        options: dict[str, Any] = {"lmin": self.lmin, "lmax": lmax}
+        options |= {"window": self.window, "pad": self.pad}
+        if self.span is not None:
+            return event_graphs(X, self.span, dwin=self.dwin, **options)
+        dwin = 1 if self.dwin is None else self.dwin
+        return GraphSet.from_texts(_check_visits(X), analyzer="sequence", dwin=dwin, **options)
+
+    def _learn(self, X: Any, profile: Any, n_visits: int, scores: list[float]) -> Self:
+        rate = check_fraction("rate", self.rate)
+        if not 0 < check_fraction("contamination", self.contamination) <= 0.5:
+            raise ValueError(
+                f"contamination must be above 0 and at most 0.5: {self.contamination}."
+            )
+        graphs: Any = self._graphs(X)
+        if profile is not None:
+            graphs, profile = align(graphs, profile)
+        rows = np.flatnonzero(np.diff(graphs.matrix.indptr))
+        if profile is None and not len(rows):
+            raise ValueError("A profile needs at least one visit with an edge.")
+        for place, row in enumerate(rows):
+            if profile is not None and len(rows) - place <= _RECENT_VISITS:
+                scores += self._score(graphs[row : row + 1], profile).tolist()
+            n_visits += 1
+            profile = self._update(profile, graphs[row], max(rate, 1 / n_visits))
+        # The first half of a short history met a profile too young to judge it.
+        self.recent_scores_ = np.array(scores[-min(_RECENT_VISITS, max(n_visits // 2, 1)) :])
+        self.profile_: NGramGraph = profile.compact()
+        self.n_visits_ = n_visits
+        # Of n held-out scores, a new one falls below the k-th lowest with chance k / (n + 1).
+        known = self.recent_scores_ if scores else [self._lowest_score()]
+        self.offset_ = float(np.quantile(known, self.contamination, method="weibull")) - 1e-9
+        return self
+
+    def _update(self, profile: NGramGraph | None, visit: NGramGraph, rate: float) -> NGramGraph:
+        if self.measure != "likelihood":
+            return visit if profile is None else ops.update(profile, visit, rate)
+        weights = visit.matrix
+        visit = NGramGraph(with_data(weights, weights.data / weights.data.sum()), visit.vocabulary)
+        if profile is None:
+            return visit
+        # The operator leaves an edge of one side alone; move it as if the other side held 0.
+        moved = ops.update(profile, visit, rate).matrix
+        factors = np.where(find_sorted(weights.indices, moved.indices) < 0, 1 - rate, 1)
+        factors[find_sorted(profile.matrix.indices, moved.indices) < 0] = rate
+        faded = with_data(moved, moved.data * factors)
+        return NGramGraph(keep_entries(faded, faded.data > _FORGOTTEN * rate), visit.vocabulary)
+
+    def _score(self, visits: GraphSet, profile: NGramGraph) -> Array:
+        if self.measure != "likelihood":
+            return np.asarray(similarity(visits, profile, self.measure))
+        given, habits = (each.matrix for each in align(visits, profile))
+        # exp(entropy) is the number of edges in real use, however many are fading away.
+        n_habits = np.exp(entr(habits.data).sum())
+        shares = np.append(habits.data, 0)[find_sorted(habits.indices, given.indices)]
+        gains = given.data * np.log1p(shares * n_habits / _UNSEEN)
+        sums = np.bincount(entry_rows(given), gains, len(visits))
+        totals = np.bincount(entry_rows(given), given.data, len(visits))
+        scores: Array = self._lowest_score() + sums / np.where(totals > 0, totals, 1)
+        return scores
+
+    def _lowest_score(self) -> float:
+        return float(np.log(_UNSEEN)) if self.measure == "likelihood" else 0.0
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        return tags
+
+
+def _check_visits(X: Any) -> list[Any]:
+    """A list of action names is one visit, and must not pass for several, spelled out."""
+    visits = check_documents(X, "sequence")
+    if any(issubclass(kind, str) for kind in set(map(type, visits))):
+        raise ValueError(
+            "A visit must be a list of actions, not a string. For a single visit, pass [visit]; "
+            "if each character is an action, pass list(text)."
+        )
+    return visits

@@ -1,0 +1,63 @@
+"""What the transformers of other neighbourhoods share: columns that are fixed in ``fit``."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ..arrays import Array
+from ..corpus import project_in_blocks
+from ..graphs import GraphSet
+from .matrix import Attachment, GraphMatrix, attach
+from .state import SavedAttributes
+
+
+class ProximityTransformer(  # type: ignore[call-arg]
+    SavedAttributes, TransformerMixin, BaseEstimator, ABC, auto_wrap_output_keys=None
+):
+    """Gives the same kind of matrix as :class:`~ngraph.NGramGraphTransformer`."""
+
+    @abstractmethod
+    def _build(self, X: Any, *, fitting: bool) -> GraphSet: ...
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the edges of X."""
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> GraphMatrix:
+        """Learn the edges of X and return its graphs, reading X once."""
+        self.__dict__.pop("vocabulary_", None)  # a failed fit must not leave half a model behind
+        graphs = self._build(X, fitting=True)
+        if not len(graphs):
+            raise ValueError("Cannot fit on nothing. A generator can be read only once.")
+        self.vocabulary_ = graphs.vocabulary
+        attachment = Attachment.complete(graphs.vocabulary, len(graphs))
+        return attach(graphs.matrix.astype(np.float32), attachment)
+
+    def transform(self, X: Any) -> GraphMatrix:
+        """Return the graphs of X, shape (n_samples, n_edges), on the fitted columns."""
+        check_is_fitted(self, "vocabulary_")
+        graphs = self._build(X, fitting=False)
+        self.vocabulary_.params.require_same(graphs.params)
+        matrix, left_out = project_in_blocks(
+            graphs.matrix,
+            graphs.vocabulary,
+            self.vocabulary_.locate(graphs.vocabulary),
+            len(self.vocabulary_),
+        )
+        return attach(matrix.astype(np.float32), Attachment(self.vocabulary_, left_out))
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Name each column by its edge."""
+        check_is_fitted(self, "vocabulary_")
+        pattern = "%r <-> %r" if self.vocabulary_.params.symmetric else "%r -> %r"
+        return np.fromiter(map(pattern.__mod__, self.vocabulary_.edges()), object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        tags.transformer_tags.preserves_dtype = []
+        return tags

@@ -1,0 +1,196 @@
+"""SeriesGraphClassifier: numeric series, compared as graphs of their symbols."""
+
+from itertools import product
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import RidgeClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils import check_random_state, gen_batches
+from sklearn.utils.validation import check_is_fitted
+
+from ..arrays import Array
+from ..params import MAX_WINDOW, check_fraction, check_integer
+from ..series import check_series
+from .kernel import GraphKernel
+from .labels import check_labels, require_two_classes
+from .state import SavedAttributes
+from .symbolizer import SeriesSymbolizer
+from .transformer import NGramGraphTransformer
+
+_RIDGE = 0.03
+_BATCH_SERIES = 1024
+
+
+class SeriesGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
+    """Classify numeric series by the graphs of their symbols.
+
+    Series are read as :class:`~ngraph.SeriesSymbolizer` reads them: of any lengths, with gaps,
+    of shape (n_steps,) or (n_steps, n_channels). Each is seen in 20 *views*, with 4 and with 8
+    levels. Twelve hold shapes wherever they occur: values, slope and curvature, at two time
+    scales. Eight hold values and slope in place, by quarters and by sixteenths of the series.
+    Two series are as similar as their graphs' mean ``value``, and a kernel ridge classifier
+    learns from those similarities.
+
+    Parameters
+    ----------
+    dwin : int, default=16
+        The window of the shape views; the views in place use a quarter of it.
+    position_weight : float, default=0.5
+        The share of the views in place. Use 0 if series start at arbitrary moments.
+    standardize : bool, default=False
+        Ignore each series' offset and amplitude.
+    max_exemplars : int, default=1000
+        Series are compared with at most this many training series, drawn evenly from the
+        classes. All are learned from, in time that grows linearly beyond this number.
+    random_state : int, RandomState or None, default=0
+        For that draw.
+    n_jobs : int, optional
+        Threads for building graphs; -1 for one per core.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    views_ : list of Pipeline
+        Each turns series into similarities to the exemplars.
+    view_weights_ : list of float
+    dual_coef_ : ndarray of shape (n_exemplars, n_classes), or (n_exemplars, 1) for two classes
+    intercept_ : ndarray of shape (n_classes,), or (1,) for two classes
+
+    Examples
+    --------
+    >>> time = np.arange(60)
+    >>> series = [np.sin(time / 2), np.sin(time[:45] / 2.1), np.sin(time / 8), np.sin(time / 9)]
+    >>> model = SeriesGraphClassifier().fit(series, ["fast", "fast", "slow", "slow"])
+    >>> model.predict([np.cos(time[:50] / 1.9)]).tolist()
+    ['fast']
+    """
+
+    _saved = ("classes_", "views_", "view_weights_", "dual_coef_", "intercept_")
+
+    def __init__(
+        self,
+        dwin: int = 16,
+        *,
+        position_weight: float = 0.5,
+        standardize: bool = False,
+        max_exemplars: int = 1000,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ):
+        self.dwin = dwin
+        self.position_weight = position_weight
+        self.standardize = standardize
+        self.max_exemplars = max_exemplars
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn the classes y of the series X."""
+        self.__dict__.pop("classes_", None)  # a failed fit must not leave half a model behind
+        planned = self._plan_views()
+        series = check_series(X)
+        labels = check_labels(self, y, len(series))
+        if not any(map(len, series)):
+            raise ValueError("Cannot fit on series that hold no value.")
+        require_two_classes(self, labels)
+        is_exemplar = self._choose_exemplars(labels)
+        order = np.argsort(~is_exemplar, kind="stable")
+        ordered, n_exemplars = [series[row] for row in order], int(is_exemplar.sum())
+        exemplars, others = ordered[:n_exemplars], ordered[n_exemplars:]
+
+        # A view is of no use if its averaging and differencing leave nothing of any series.
+        longest = max(map(len, exemplars))
+        usable = [(w, view) for w, view in planned if longest > view[0].differences * view[0].step]
+        self.views_ = [view for _, view in usable]
+        self.view_weights_ = [weight for weight, _ in usable]
+        kernel = np.zeros((n_exemplars, n_exemplars))
+        for weight, view in usable:
+            kernel += weight * view.fit_transform(exemplars)
+
+        # Nystroem's map: a linear model on it is kernel ridge, exactly so without `others`.
+        variances, axes = np.linalg.eigh(kernel)
+        is_kept = variances > 1e-10 * variances[-1]
+        basis = axes[:, is_kept] / np.sqrt(variances[is_kept])
+        features = np.vstack([kernel, self._similarities(others, n_exemplars)]) @ basis
+        ridge = RidgeClassifier(_RIDGE, copy_X=False).fit(features, labels[order])
+        self.dual_coef_: Array = basis @ np.atleast_2d(ridge.coef_).T
+        self.intercept_: Array = ridge.intercept_
+        self.classes_: Array = np.unique(labels)
+        return self
+
+    def decision_function(self, X: Any) -> Array:
+        """Score the classes: shape (n_series, n_classes), or for two, positive for the second."""
+        check_is_fitted(self)
+        similarities = self._similarities(check_series(X), len(self.dual_coef_))
+        scores: Array = similarities @ self.dual_coef_ + self.intercept_
+        return scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: Any) -> Array:
+        """Return the best class for each series."""
+        scores = self.decision_function(X)
+        best = (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
+        labels: Array = self.classes_[best]
+        return labels
+
+    def _plan_views(self) -> list[tuple[float, Pipeline]]:
+        dwin = check_integer("dwin", self.dwin, 1, MAX_WINDOW)
+        share = check_fraction("position_weight", self.position_weight)
+        shapes = [
+            self._view(2, dwin, n_levels=n_levels, differences=differences, step=step)
+            for n_levels, differences, step in product((4, 8), (0, 1, 2), (1, 4))
+        ]
+        in_place = [
+            self._view(
+                1,
+                max(dwin // 4, 1),
+                n_levels=n_levels,
+                differences=differences,
+                n_segments=n_segments,
+                interleave=True,
+            )
+            for n_levels, differences, n_segments in product((4, 8), (0, 1), (4, 16))
+        ]
+        families = [(1 - share, shapes), (share, in_place)]
+        return [(total / len(views), view) for total, views in families if total for view in views]
+
+    def _view(self, lmax: int, dwin: int, **symbols: Any) -> Pipeline:
+        graphs = NGramGraphTransformer(
+            1, lmax, dwin, window="nonsymmetric", analyzer="sequence", pad=True, n_jobs=self.n_jobs
+        )
+        return Pipeline(
+            [
+                ("symbols", SeriesSymbolizer(standardize=self.standardize, **symbols)),
+                ("graphs", graphs),
+                ("kernel", GraphKernel(rank_weights=[1] * lmax)),
+            ]
+        )
+
+    def _choose_exemplars(self, labels: Array) -> Array:
+        """A mask: the classes take turns to give a random one of their series."""
+        limit = check_integer("max_exemplars", self.max_exemplars, 2)
+        _, members, counts = np.unique(labels, return_inverse=True, return_counts=True)
+        shuffled = check_random_state(self.random_state).permutation(len(labels))
+        by_class = shuffled[np.argsort(members[shuffled], kind="stable")]
+        turns = np.arange(len(labels)) - np.repeat(counts.cumsum() - counts, counts)
+        is_exemplar = np.zeros(len(labels), bool)
+        is_exemplar[by_class[np.argsort(turns, kind="stable")[:limit]]] = True
+        return is_exemplar
+
+    def _similarities(self, series: list[Array], n_exemplars: int) -> Array:
+        total = np.zeros((len(series), n_exemplars))
+        if series:
+            check_series(series, len(self.views_[0]["symbols"].cuts_))  # names the true position
+            for rows in gen_batches(len(series), _BATCH_SERIES):
+                for weight, view in zip(self.view_weights_, self.views_, strict=True):
+                    total[rows] += weight * view.transform(series[rows])
+        return total
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "classes_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
+        return tags

@@ -1,0 +1,127 @@
+"""SeriesSymbolizer: numeric series -> sequences of symbols."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ..arrays import Array
+from ..levels import GAP, MAX_LEVELS, equal_parts, find_cuts, to_levels
+from ..params import check_choice, check_flag, check_integer
+from ..series import average_steps, check_series, fill_gaps, standardized
+from .state import SavedAttributes
+
+
+class SeriesSymbolizer(  # type: ignore[call-arg]
+    SavedAttributes, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
+):
+    """Turn numeric series into sequences for ``NGramGraphTransformer(analyzer="sequence")``.
+
+    Each value becomes the number of its level. As in SAX the levels are equally frequent, but
+    they are learned from the training values and not from a normal curve.
+
+    A series has shape (n_steps,) or (n_steps, n_channels), and lengths may differ. NaN or None
+    is a missing value; missing steps at either end are padding, and are dropped.
+
+    Parameters
+    ----------
+    n_levels : int, default=8
+        The number of levels of each channel, at most 256.
+    differences : int, default=0
+        Symbolise the values (0), their slope (1) or their curvature (2).
+    step : int, default=1
+        First average each run of this many steps into one.
+    n_segments : int, default=1
+        Cut each series into this many equal stretches, each with symbols of its own, so that
+        it matters where a shape occurs.
+    standardize : bool, default=False
+        First bring each channel of each series to mean 0 and deviation 1, so that neither
+        offset nor amplitude matters.
+    gaps : {"interpolate", "mark"}, default="interpolate"
+        Bridge missing values with a straight line, or give them the symbol -1.
+    interleave : bool, default=False
+        Each channel has symbols of its own. They are listed channel after channel, so that
+        edges run along time; interleaved step by step, edges also link the channels.
+
+    Attributes
+    ----------
+    cuts_ : list of ndarray
+        For each channel, the thresholds between its levels.
+
+    Examples
+    --------
+    >>> symbolizer = SeriesSymbolizer(n_levels=3)
+    >>> [each.tolist() for each in symbolizer.fit_transform([[1, 2, None, 9], [8, 4]])]
+    [[0, 0, 1, 2], [2, 1]]
+    """
+
+    _saved = ("cuts_",)
+
+    def __init__(
+        self,
+        n_levels: int = 8,
+        *,
+        differences: int = 0,
+        step: int = 1,
+        n_segments: int = 1,
+        standardize: bool = False,
+        gaps: str = "interpolate",
+        interleave: bool = False,
+    ):
+        self.n_levels = n_levels
+        self.differences = differences
+        self.step = step
+        self.n_segments = n_segments
+        self.standardize = standardize
+        self.gaps = gaps
+        self.interleave = interleave
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the levels of the series X."""
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> list[Array]:
+        """Learn the levels of the series X and return their symbols, reading X once."""
+        self._check_params()
+        series = check_series(X)
+        if not any(map(len, series)):
+            raise ValueError("Cannot fit on series that hold no value.")
+        prepared = list(map(self._prepare, series))
+        self.cuts_ = [find_cuts(channel, self.n_levels) for channel in np.concatenate(prepared).T]
+        return list(map(self._symbolize, prepared))
+
+    def transform(self, X: Any) -> list[Array]:
+        """Return an array of integer symbols for each series."""
+        check_is_fitted(self)
+        return [self._symbolize(self._prepare(each)) for each in check_series(X, len(self.cuts_))]
+
+    def _check_params(self) -> None:
+        check_integer("n_levels", self.n_levels, 2, MAX_LEVELS)
+        check_integer("differences", self.differences, 0, 2)
+        check_integer("step", self.step, 1, 10**9)
+        check_integer("n_segments", self.n_segments, 1, 10**6)
+        check_flag("standardize", self.standardize)
+        check_flag("interleave", self.interleave)
+        check_choice("gaps", self.gaps, ("interpolate", "mark"))
+
+    def _prepare(self, values: Array) -> Array:
+        if self.gaps == "interpolate":
+            values = fill_gaps(values)
+        if self.standardize:
+            values = standardized(values)
+        return np.diff(average_steps(values, self.step), self.differences, axis=0)
+
+    def _symbolize(self, values: Array) -> Array:
+        n_steps, n_channels = values.shape
+        levels = to_levels(values, self.cuts_)
+        places = equal_parts(n_steps, self.n_segments)[:, None] * n_channels + np.arange(n_channels)
+        symbols = np.where(levels == GAP, GAP, places * self.n_levels + levels)
+        return (symbols if self.interleave else symbols.T).reshape(-1)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
+        tags.transformer_tags.preserves_dtype = []
+        return tags
