@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..arrays import Array, index_dtype
 from ..corpus import build_matrix, project_in_blocks, project_matrix
 from ..entries import column_sums
+from ..hashing import check_n_features, hashed_matrix
 from ..params import Analyzer, GraphParams, Preprocessor, check_fraction, check_integer
 from .matrix import Attachment, GraphMatrix, attach
 from .state import SavedAttributes
@@ -43,6 +44,11 @@ class NGramGraphTransformer(
         Add boundary symbols, so that even a text of one symbol has edges.
     min_df : int or float, default=1
         Keep the edges that this many documents hold, or as a float this share of them.
+    n_features : int, optional
+        Hash the edges into this many columns, at most ``2**30``; ``2**22`` suits most corpora.
+        The transformer then needs no ``fit`` and gives the same columns on every machine, which
+        streams and clusters need. Edges that share a column add up. The classic measures,
+        ``min_df`` and the edges' names are not available.
     dtype : {numpy.float32, numpy.float64}, default=numpy.float32
     n_jobs : int, optional
         Threads; -1 for one per core. The result does not depend on it.
@@ -50,7 +56,7 @@ class NGramGraphTransformer(
     Attributes
     ----------
     vocabulary_ : Vocabulary
-        The edge that each column stands for.
+        The edge that each column stands for. Absent with ``n_features``.
 
     Examples
     --------
@@ -60,8 +66,6 @@ class NGramGraphTransformer(
     >>> transformer.get_feature_names_out().tolist()
     ["'abc' <-> 'bcd'", "'bcd' <-> 'cde'"]
     """
-
-    _saved = ("vocabulary_",)
 
     def __init__(
         self,
@@ -76,6 +80,7 @@ class NGramGraphTransformer(
         preprocessor: Preprocessor = None,
         pad: bool = False,
         min_df: float = 1,
+        n_features: int | None = None,
         dtype: Any = np.float32,
         n_jobs: int | None = None,
     ):
@@ -89,16 +94,22 @@ class NGramGraphTransformer(
         self.preprocessor = preprocessor
         self.pad = pad
         self.min_df = min_df
+        self.n_features = n_features
         self.dtype = dtype
         self.n_jobs = n_jobs
 
     def fit(self, X: Iterable[Any], y: Any = None) -> Self:
         """Learn the edges of the texts X."""
-        self.fit_transform(X)
+        if self.n_features is None:
+            self.fit_transform(X)
+        else:  # nothing to learn, so a generator is left unread
+            self._hash(X if isinstance(X, str) else [])
         return self
 
     def fit_transform(self, X: Iterable[Any], y: Any = None) -> GraphMatrix:
         """Learn the edges of the texts X and return their graphs, reading X once."""
+        if self.n_features is not None:
+            return self._hash(X)
         is_count = isinstance(self.min_df, Integral)
         if is_count:
             check_integer("min_df", self.min_df, 1)
@@ -121,15 +132,32 @@ class NGramGraphTransformer(
 
     def transform(self, X: Iterable[Any]) -> GraphMatrix:
         """Return the graphs of the texts X, shape (n_texts, n_edges), on the fitted columns."""
+        if self.n_features is not None:
+            return self._hash(X)
         check_is_fitted(self)
         matrix, left_out = project_matrix(X, self.vocabulary_, self._dtype(), self.n_jobs)
         return attach(matrix, Attachment(self.vocabulary_, left_out))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Name each column by its edge."""
+        if self.n_features is not None:
+            raise ValueError("Hashed columns have no names. Fit with n_features=None.")
         check_is_fitted(self)
         pattern = "%r <-> %r" if self.vocabulary_.params.symmetric else "%r -> %r"
         return np.fromiter(map(pattern.__mod__, self.vocabulary_.edges()), object)
+
+    def _hash(self, X: Iterable[Any]) -> GraphMatrix:
+        if self.min_df != 1 or not isinstance(self.min_df, Integral):
+            raise ValueError("min_df needs a vocabulary, so it cannot go with n_features.")
+        options = GraphParams.of(self), check_n_features(self.n_features), self._dtype()
+        return attach(hashed_matrix(X, *options, self.n_jobs), None)
+
+    @property
+    def _saved(self) -> tuple[str, ...]:  # type: ignore[override]
+        return ("vocabulary_",) if self.n_features is None else ()
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self.n_features is not None or hasattr(self, "vocabulary_")
 
     def _dtype(self) -> np.dtype[Any]:
         if self.dtype not in (np.float32, np.float64, float, "float32", "float64"):

@@ -1,0 +1,28 @@
+"""``ngraph merge``"""
+
+import click
+
+from . import options
+
+
+@click.command()
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True)
+@click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
+def merge(models: tuple[str, ...], output: str) -> None:
+    """Join classifiers that were trained apart, as if one had seen all their texts.
+
+    They must have been trained with the same options.
+
+    \b
+    Examples:
+      ngraph merge january.ngraph february.ngraph --output winter.ngraph
+    """
+    from .. import load_model, save_model
+    from ..estimators.streaming import merge_models
+    from ..io.table import note
+
+    options.check_output(output)
+    merged = merge_models(map(load_model, models))
+    save_model(merged, output)
+    n_texts = merged[-1].class_count_.sum()
+    note(f"Merged {len(merged.classes_)} classes from {n_texts:.0f} texts; wrote {output}.")

@@ -1,0 +1,176 @@
+"""Training, prediction and summary scoring on Dask. Needs the ``dask`` extra.
+
+The data is a Dask bag, a Dask data frame, or a list of partitions. A partition is a
+:class:`~ngraph.io.text_files.TextFile`, a ``dask.delayed`` or any other collection of rows. Work
+runs on the current ``distributed.Client``. Every task can be repeated from its inputs, and nothing
+is scattered, so the loss of a worker costs only time.
+"""
+
+import logging
+import threading
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
+from itertools import zip_longest
+from os import PathLike
+from typing import Any
+
+from sklearn.pipeline import Pipeline
+
+from .estimators.prediction import batches, predict_with_scores, require_text_classifier
+from .estimators.streaming import Tally, add_tallies, check_additive, finish, tally_rows
+from .io.table import note
+from .io.text_files import TextFile, unify_counted_labels
+
+try:
+    import dask.bag
+    import distributed
+    from dask.delayed import Delayed, delayed
+except ImportError as error:
+    raise ImportError('Clusters need Dask: pip install ".[dask]" (in a clone).') from error
+
+__all__ = ["evaluate", "fit", "predict"]
+
+Work = Callable[[Any, Iterable[Any]], Any]
+Noted = tuple[Any, list[str]]
+
+
+def fit(data: Any, model: Pipeline | None = None) -> Pipeline:
+    """Train as :func:`~ngraph.fit_stream` does, on partitions of (text, label) rows.
+
+    Each worker counts its partitions, and the counts are added in pairs. In files, labels that
+    differ only in case or spacing become one.
+    """
+    model, partitions = check_additive(model), _partitions(data)
+    tasks = _tasks(tally_rows, model, partitions)
+    while len(tasks) > 1:  # a fixed tree, so that rounding does not depend on who finishes first
+        tasks = [delayed(_add)(*pair) for pair in zip_longest(tasks[::2], tasks[1::2])]
+    tally = _announce(tasks[0].compute())
+    are_files = all(isinstance(partition, TextFile) for partition in partitions)
+    return finish(model, tally, unify_counted_labels if are_files else None)
+
+
+def predict(data: Any, model: Any) -> Any:
+    """Return a lazy bag of (label, score), in order, for partitions of texts."""
+    return _bag(_predict, require_text_classifier(model, "model"), data)
+
+
+def evaluate(data: Any, evaluator: Any = None) -> Any:
+    """Return a lazy bag of ``{metric: score}``, in order, for rows of (summary, references).
+
+    ``evaluator`` is a :class:`~ngraph.SummaryEvaluator`, by default one with its defaults.
+    """
+    from .estimators.summary import SummaryEvaluator
+
+    return _bag(_evaluate, SummaryEvaluator() if evaluator is None else evaluator, data)
+
+
+@contextmanager
+def connect(address: str) -> Iterator[None]:
+    """Make the scheduler at this address the current one."""
+    try:
+        client = distributed.Client(address)  # type: ignore[no-untyped-call]
+    except OSError as error:
+        raise OSError(f"No Dask scheduler answers at {address}. Is it running?") from error
+    with client, warnings.catch_warnings():
+        # A model travels in the task graph on purpose: scattered data dies with its worker.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        if not client.nthreads():  # type: ignore[no-untyped-call]
+            note(f"Waiting for a worker to join {address}.")
+        try:
+            yield
+        except distributed.KilledWorker as error:
+            raise OSError(
+                "Several workers died on the same partition. Give them more memory."
+            ) from error
+
+
+def map_in_order(work: Work, shared: Any, data: Any) -> Iterator[Any]:
+    """Yield ``work(shared, partition)`` for each partition, holding one result at a time."""
+    futures = deque(distributed.get_client().compute(_tasks(work, shared, _partitions(data))))  # type: ignore[no-untyped-call]
+    while futures:
+        yield _announce(futures.popleft().result())
+
+
+def _partitions(data: Any) -> list[Any]:
+    is_single = isinstance(data, str | PathLike | TextFile)
+    partitions = data.to_delayed() if hasattr(data, "to_delayed") else [data] if is_single else data
+    partitions = list(partitions)
+    if not partitions or any(isinstance(each, str | bytes | PathLike) for each in partitions):
+        raise ValueError(
+            "Expected a Dask bag or data frame, or a list of partitions. For files, pass "
+            "[TextFile(path) for path in paths]; for rows in memory, dask.bag.from_sequence(rows)."
+        )
+    return partitions
+
+
+def _tasks(work: Work, shared: Any, partitions: list[Any]) -> list[Any]:
+    def node(value: Any) -> Any:
+        return value if isinstance(value, Delayed) else delayed(value, traverse=False)
+
+    shared = node(shared)  # one task, so a worker receives it once
+    return [delayed(_run)(work, shared, node(partition)) for partition in partitions]
+
+
+def _bag(work: Work, shared: Any, data: Any) -> Any:
+    tasks = _tasks(work, shared, _partitions(data))
+    return dask.bag.from_delayed([delayed(_announce)(task) for task in tasks])  # type: ignore[no-untyped-call]
+
+
+class _ThreadNotes(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.thread = threading.get_ident()
+        self.notes: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.thread == self.thread:
+            self.notes.append(record.getMessage())
+
+
+def _run(work: Work, shared: Any, partition: Any) -> Noted:
+    """Also collect what the reader says, such as skipped rows, as nobody watches a worker."""
+    if hasattr(partition, "itertuples"):
+        is_column = partition.shape[1] == 1
+        partition = partition.iloc[:, 0] if is_column else partition.itertuples(False, None)
+    logger, handler = logging.getLogger("ngraph"), _ThreadNotes()
+    if not logger.level:
+        logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        return work(shared, partition), handler.notes
+    finally:
+        logger.removeHandler(handler)
+
+
+def _announce(noted: Noted) -> Any:
+    result, notes = noted
+    for line in notes:
+        note(line)
+    return result
+
+
+def _add(first: Noted, second: Noted | None) -> tuple[Tally | None, list[str]]:
+    return first if second is None else (add_tallies(first[0], second[0]), first[1] + second[1])
+
+
+def _size(text: Any) -> int:
+    return len(text) if isinstance(text, Sized) else 1  # the model names what is wrong with it
+
+
+def _predict(model: Any, texts: Iterable[Any]) -> list[tuple[Any, float]]:
+    results: list[tuple[Any, float]] = []
+    for batch in batches(texts, _size):
+        labels, scores = predict_with_scores(model, batch)
+        results += zip(labels.tolist(), scores.tolist(), strict=True)
+    return results
+
+
+def _evaluate(evaluator: Any, rows: Iterable[Any]) -> list[dict[str, float]]:
+    results: list[dict[str, float]] = []
+    for batch in batches(rows, lambda row: _size(row[0])):
+        scores = evaluator.evaluate([row[0] for row in batch], [row[1] for row in batch])
+        columns = (values.tolist() for values in scores.values())
+        results += (dict(zip(scores, row, strict=True)) for row in zip(*columns, strict=True))
+    return results

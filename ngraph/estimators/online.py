@@ -1,0 +1,310 @@
+"""OnlineGraphClassifier: learns and scores one text at a time."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from ..analyzers import Symbols, analyze
+from ..arrays import Array
+from ..documents import check_documents
+from ..hashing import check_n_features, hashed_matrix
+from ..params import MEASURES, Analyzer, GraphParams, Preprocessor, check_choice, check_integer
+from .labels import check_labels, class_members, require_two_classes
+from .ledger import Ledger
+from .prediction import batches
+from .running import HashedGraph, RunningModel
+from .running_centroids import RunningCentroids
+from .running_margin import RunningMargin
+
+MAX_CELLS = 1 << 28
+MAX_REMEMBERED = 10**7
+SPAM_THRESHOLD = 0.2
+
+_MEASURES = ("margin", *(measure for measure in MEASURES if measure != "cosine"))
+_FREE_TO_CHANGE = ("threshold", "half_life", "max_length", "random_state")
+
+
+class OnlineGraphClassifier(ClassifierMixin, BaseEstimator):
+    """Learn from texts as they arrive, in fixed memory and at a fixed cost per text.
+
+    The result does not depend on how a stream is cut into batches. The graph parameters, from
+    ``lmin`` to ``pad``, are those of :class:`~ngraph.NGramGraphTransformer`.
+
+    Parameters
+    ----------
+    measure : str, default="margin"
+        With ``"margin"`` the class graphs move only when a text is not on its own side by a
+        margin of 1. Any measure of :func:`~ngraph.similarity` but ``"cosine"`` gives the slides'
+        far less accurate form instead: a centroid per class, and the most similar wins.
+    threshold : float, optional
+        With two classes, the score that the second needs to win. Raise it to misfile less of
+        the first. By default 0, but for ``"margin"`` 0.2 if the second is named ``"spam"``, as
+        losing good mail costs more than seeing spam.
+    half_life : float, optional
+        Forget: a text counts half after this many more. By default nothing fades.
+    max_length : int, default=3000
+        Read this many symbols from the start of each text.
+    n_features : int, default=2**20
+        The columns that edges are hashed into. Each takes at most 16 bytes a class.
+    remember : int, default=0
+        Recognise this many of the texts learned last. Given again, such a text is skipped if its
+        label is the same, and otherwise taken out of its old class.
+    random_state : int, RandomState or None, default=0
+        For the order in which ``fit`` takes the texts.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    class_count_ : ndarray of shape (n_classes,)
+        The number of texts learned in each class, after fading.
+    threshold_ : float
+        The threshold in use.
+
+    Examples
+    --------
+    >>> model = OnlineGraphClassifier()
+    >>> model = model.partial_fit(["Win cash now"], ["spam"], classes=["ham", "spam"])
+    >>> model = model.partial_fit(["Lunch at noon?"], ["ham"])
+    >>> model.predict(["win cash today", "lunch is late"]).tolist()
+    ['spam', 'ham']
+    """
+
+    def __init__(
+        self,
+        lmin: int = 3,
+        lmax: int | None = None,
+        dwin: int = 1,
+        *,
+        window: str = "symmetric",
+        analyzer: Analyzer = "char",
+        lowercase: bool = True,
+        strip_accents: bool = False,
+        preprocessor: Preprocessor = None,
+        pad: bool = True,
+        measure: str = "margin",
+        threshold: float | None = None,
+        half_life: float | None = None,
+        max_length: int = 3000,
+        n_features: int = 2**20,
+        remember: int = 0,
+        random_state: Any = 0,
+    ):
+        self.lmin = lmin
+        self.lmax = lmax
+        self.dwin = dwin
+        self.window = window
+        self.analyzer = analyzer
+        self.lowercase = lowercase
+        self.strip_accents = strip_accents
+        self.preprocessor = preprocessor
+        self.pad = pad
+        self.measure = measure
+        self.threshold = threshold
+        self.half_life = half_life
+        self.max_length = max_length
+        self.n_features = n_features
+        self.remember = remember
+        self.random_state = random_state
+
+    def fit(self, X: Iterable[Any], y: Any) -> Self:
+        """Learn from scratch in one pass: shuffled, or with ``half_life`` in the given order."""
+        self.__dict__.pop("classes_", None)
+        texts = check_documents(X, self.analyzer)
+        labels = check_labels(self, y, len(texts))
+        if not texts:
+            raise ValueError("Cannot fit on no texts. A generator can be read only once.")
+        if self.half_life is None:
+            order = check_random_state(self.random_state).permutation(len(texts))
+            texts, labels = [texts[row] for row in order], labels[order]
+        return self.partial_fit(texts, labels, np.unique(labels))
+
+    def partial_fit(self, X: Iterable[Any], y: Any, classes: Any = None) -> Self:
+        """Learn more texts, in order. The first call needs ``classes``, all that will occur."""
+        self.score_then_learn(X, y, classes)
+        return self
+
+    def score_then_learn(self, X: Iterable[Any], y: Any, classes: Any = None) -> Array:
+        """:meth:`partial_fit`, returning each text's decision from just before it was learned."""
+        texts = check_documents(X, self.analyzer)
+        classes = self._check_classes(classes)
+        members = self._members(classes, y, len(texts))
+        if not self.__sklearn_is_fitted__():
+            self._start(classes)
+        graphs = self._graphs(texts)
+        return self._decide([self._learn(*pair) for pair in zip(graphs, members, strict=True)])
+
+    def decision_function(self, X: Iterable[Any]) -> Array:
+        """Score the classes: shape (n_texts, n_classes).
+
+        With two classes, shape (n_texts,): the second's lead less ``threshold_``, so that it wins
+        above 0. With ``"margin"``, a lead beyond 1 or -1 is a confident one.
+        """
+        return self._decide([self._model.score(graph) for graph in self._read(X)])
+
+    def predict(self, X: Iterable[Any]) -> Array:
+        """Return the best class for each text; of equals, the first."""
+        scores = self.decision_function(X)
+        best = (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
+        labels: Array = self.classes_[best]
+        return labels
+
+    def learned_as(self, X: Iterable[Any]) -> list[Any]:
+        """Each text's label if it is among the last ``remember`` learned, otherwise None."""
+        lessons = [self._ledger.find(graph.digest) for graph in self._read(X)]
+        labels = self.classes_.tolist()
+        return [None if lesson is None else labels[lesson[0]] for lesson in lessons]
+
+    @property
+    def class_count_(self) -> Array:
+        check_is_fitted(self)
+        return self._model.totals.copy()
+
+    @property
+    def threshold_(self) -> float:
+        if self.threshold is not None:
+            return float(self.threshold)
+        is_spam_filter = len(self.classes_) == 2 and str(self.classes_[1]).lower() == "spam"
+        return SPAM_THRESHOLD if is_spam_filter and self.measure == "margin" else 0.0
+
+    def _check_classes(self, classes: Any) -> Array:
+        known = self.classes_ if self.__sklearn_is_fitted__() else None
+        if known is not None and (classes is None or np.array_equal(classes, known)):
+            return known
+        if classes is None:
+            raise ValueError("classes must be passed on the first call to partial_fit.")
+        checked: Array = np.unique(check_labels(self, classes, None))
+        if known is not None and not np.array_equal(checked, known):
+            raise ValueError(f"classes={checked.tolist()} differs from {known.tolist()} before.")
+        require_two_classes(self, checked)
+        return checked
+
+    def _members(self, classes: Array, y: Any, n_texts: int) -> list[int]:
+        """Each label's class number. The full check takes as long as learning a text does."""
+        if isinstance(y, list | tuple) and len(y) == n_texts <= 1:
+            known = classes.tolist()
+            if all(isinstance(label, str | Integral) and label in known for label in y):
+                return [known.index(label) for label in y]
+        return list(class_members(classes, check_labels(self, y, n_texts)).tolist())
+
+    def _check_free_params(self, n_classes: int) -> None:
+        check_integer("max_length", self.max_length, 1)
+        threshold: Any = 0 if self.threshold is None else self.threshold
+        if not isinstance(threshold, Real) or not math.isfinite(threshold):
+            raise ValueError(f"threshold must be a finite number, got {threshold!r}.")
+        if self.threshold and n_classes > 2:
+            raise ValueError(f"threshold needs two classes, not {n_classes}. Leave it out.")
+        half_life: Any = self.half_life
+        if half_life is not None and not (isinstance(half_life, Real) and float(half_life) >= 1):
+            raise ValueError(f"half_life must be None or at least 1 text, got {half_life!r}.")
+
+    def _start(self, classes: Array) -> None:
+        self._check_free_params(len(classes))
+        check_choice("measure", self.measure, _MEASURES)
+        self._params = GraphParams.of(self)
+        shape = len(classes), check_n_features(self.n_features)
+        if math.prod(shape) > MAX_CELLS:
+            raise ValueError(
+                f"{shape[0]:,} classes x {shape[1]:,} features are more than the limit of "
+                f"{MAX_CELLS:,}. Lower n_features, or use CentroidGraphClassifier."
+            )
+        self._ledger = Ledger(check_integer("remember", self.remember, 0, MAX_REMEMBERED))
+        self._model: RunningModel = (
+            RunningMargin(*shape)
+            if self.measure == "margin"
+            else RunningCentroids(*shape, self.measure)
+        )
+        self._fixed = {
+            name: value for name, value in self.get_params().items() if name not in _FREE_TO_CHANGE
+        }
+        self.classes_: Array = classes
+
+    def _read(self, X: Iterable[Any]) -> Iterator[HashedGraph]:
+        if not self.__sklearn_is_fitted__():  # asking scikit-learn takes as long as a short text
+            check_is_fitted(self)
+        return self._graphs(check_documents(X, self.analyzer))
+
+    def _graphs(self, texts: list[Any]) -> Iterator[HashedGraph]:
+        self._check_free_params(len(self.classes_))
+        for name, value in self._fixed.items():
+            if getattr(self, name) != value:
+                raise ValueError(f"{name} changed after learning began; call fit.")
+        # Cut after analysis, so that equal texts are cut alike, and then analyse no further.
+        starts = (analyze(text, self._params)[: self.max_length] for text in texts)
+        analyzer = "char" if self.analyzer == "char" else "sequence"
+        params = replace(
+            self._params, analyzer=analyzer, lowercase=False, strip_accents=False, preprocessor=None
+        )
+        if len(texts) == 1 and analyzer == "char":
+            return iter([_hash_one(str(next(starts)), params, self.n_features)])
+        return (
+            graph
+            for batch in batches(starts, len)
+            for graph in _hash_all(batch, params, self.n_features)
+        )
+
+    def _learn(self, graph: HashedGraph, member: int) -> Array:
+        model = self._model
+        lesson = self._ledger.find(graph.digest) if self.remember else None
+        if lesson is None:
+            scores = model.learn(graph, member)
+        else:
+            scores, (old_member, learned_at) = model.score(graph), lesson
+            if old_member == member:
+                return scores
+            half_lives = (model.clock - learned_at) / (self.half_life or math.inf)
+            model.count(graph, old_member, -(0.5**half_lives))
+            model.learn(graph, member, is_correction=True)
+        if self.remember:
+            self._ledger.add(graph.digest, member, model.clock)
+        model.tick(self.half_life)
+        return scores
+
+    def _decide(self, rows: list[Array]) -> Array:
+        scores = np.array(rows).reshape(len(rows), len(self._model.table))
+        if len(self.classes_) > 2:
+            return scores
+        lead: Array = scores[:, 0] if scores.shape[1] == 1 else scores[:, 1] - scores[:, 0]
+        return lead - self.threshold_
+
+    def _export_state(self) -> dict[str, Any]:
+        return {
+            "classes_": self.classes_,
+            "model": self._model.export_state(),
+            "ledger": self._ledger.export_state(),
+        }
+
+    def _import_state(self, state: dict[str, Any]) -> None:
+        self._start(state["classes_"])
+        self._model.import_state(state["model"])
+        self._ledger.import_state(state["ledger"])
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "classes_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+
+def _hash_all(texts: list[Symbols], params: GraphParams, n_features: int) -> list[HashedGraph]:
+    matrix = hashed_matrix(texts, params, n_features, np.float32, None)
+    return [
+        HashedGraph(matrix.indices[start:stop].astype(np.intp), matrix.data[start:stop].copy())
+        for start, stop in pairwise(matrix.indptr.tolist())
+    ]
+
+
+@lru_cache(maxsize=1)  # a text that was just scored is usually learned next
+def _hash_one(text: str, params: GraphParams, n_features: int) -> HashedGraph:
+    return _hash_all([text], params, n_features)[0]

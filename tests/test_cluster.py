@@ -1,0 +1,87 @@
+"""On a real cluster: two worker processes on the loopback interface."""
+
+import os
+import signal
+from functools import partial
+
+import dask.bag
+import joblib
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from sklearn.pipeline import make_pipeline
+from support import labelled_texts
+
+from ngraph import CentroidGraphClassifier, NGramGraphTransformer, cluster
+from ngraph.estimators.prediction import predict_with_scores
+from ngraph.io.text_files import TextFile
+
+TEXTS, LABELS = labelled_texts(120)
+ROWS = sorted(zip(TEXTS, LABELS, strict=True), key=lambda row: row[1])
+NEW = labelled_texts(30, seed=1)[0]
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, processes=True, **options) as local, Client(local) as client:
+        yield client
+
+
+def pipeline(measure="evidence", **params):
+    return make_pipeline(NGramGraphTransformer(**params), CentroidGraphClassifier(measure))
+
+
+def assert_as_on_one_machine(results, model):
+    labels, scores = predict_with_scores(model.fit(TEXTS, LABELS), NEW)
+    assert [label for label, _ in results] == labels.tolist()
+    assert [score for _, score in results] == pytest.approx(scores, rel=1e-9)
+
+
+@pytest.mark.parametrize("model", [pipeline(n_features=2**14), pipeline("normalized_value")])
+def test_bags(client, model):
+    rows = dask.bag.concat([dask.bag.from_sequence(part, npartitions=5) for part in (ROWS, [])])
+    fitted = cluster.fit(rows, model)
+    texts = dask.bag.from_sequence(NEW, npartitions=3)
+    assert_as_on_one_machine(cluster.predict(texts, fitted).compute(), model)
+
+
+def test_partitions_that_are_data_frames(client):
+    frames = [dask.delayed(pd.DataFrame)(part) for part in (ROWS[:50], ROWS[50:])]
+    fitted = cluster.fit(frames, pipeline())
+    texts = [pd.DataFrame(NEW[:9]), pd.Series(NEW[9:])]
+    assert_as_on_one_machine(cluster.predict(texts, fitted).compute(), pipeline())
+
+
+def test_workers_killed_in_training_and_in_prediction(client, tmp_path):
+    def die_once(mark, victim, text):
+        if text == victim and not mark.exists():
+            mark.touch()
+            os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+        return text
+
+    marks = tmp_path / "training", tmp_path / "prediction"
+    model = pipeline(n_features=2**14, preprocessor=partial(die_once, marks[0], ROWS[70][0]))
+    fitted = cluster.fit(dask.bag.from_sequence(ROWS, npartitions=8), model)
+    fitted[0].preprocessor = partial(die_once, marks[1], NEW[20])
+    results = cluster.predict(dask.bag.from_sequence(NEW, npartitions=5), fitted).compute()
+    assert all(mark.exists() for mark in marks)
+    assert_as_on_one_machine(results, pipeline(n_features=2**14))
+
+
+def test_n_jobs_uses_the_active_backend(client, tmp_path, monkeypatch):
+    monkeypatch.setattr("ngraph.chunks.MAX_PIECES", 40)
+    for n_features in (None, 2**14):
+        transformer = NGramGraphTransformer(n_features=n_features, n_jobs=2)
+        expected = transformer.fit_transform(TEXTS)
+        before = client.cluster.scheduler.n_tasks
+        with joblib.parallel_config(backend="dask"):
+            assert (transformer.fit_transform(TEXTS) != expected).nnz == 0
+        assert client.cluster.scheduler.n_tasks > before
+
+
+def test_bad_data(client):
+    with pytest.raises(ValueError, match="TextFile"):
+        cluster.fit(["a.csv"])
+    with pytest.raises(FileNotFoundError):
+        cluster.fit([TextFile("no-such-file.csv")])

@@ -1,0 +1,90 @@
+import weakref
+from unittest.mock import patch
+
+import pytest
+from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
+from support import labelled_texts
+
+from ngraph import CentroidGraphClassifier, GraphNoiseRemover, NGramGraphTransformer, PositionTagger
+from ngraph.estimators.streaming import fit_stream, merge_models
+
+TEXTS, LABELS = labelled_texts()
+# Sorted, so that most batches hold one class; the first holds no edge.
+ROWS = [("", "sea")] * 8 + sorted(zip(TEXTS, LABELS, strict=True), key=lambda row: row[1])
+NEW = labelled_texts(20, seed=1)[0]
+
+
+def pipeline(measure="evidence", **params):
+    return make_pipeline(NGramGraphTransformer(**params), CentroidGraphClassifier(measure))
+
+
+MODELS = [
+    pipeline(n_features=2**12),
+    pipeline(lmin=2, lmax=3),
+    pipeline("normalized_value", analyzer="word", lmin=1),
+    make_pipeline(PositionTagger(9), *pipeline(analyzer="sequence", n_features=999)),
+]
+
+
+def assert_same(model, expected):
+    assert model.classes_.tolist() == expected.classes_.tolist()
+    assert model[-1].class_count_.tolist() == expected[-1].class_count_.tolist()
+    assert model.decision_function(NEW) == pytest.approx(expected.decision_function(NEW))
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_stream_gives_what_fit_gives(model):
+    with patch("ngraph.estimators.prediction.BATCH_ROWS", 2):
+        streamed = fit_stream(iter(ROWS), model)
+    assert_same(streamed, clone(model).fit(*zip(*ROWS, strict=True)))
+    assert not hasattr(model, "classes_")
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_merging_gives_what_fit_gives(model):
+    parts = [fit_stream(ROWS[:35], model), fit_stream(ROWS[35:], model)]
+    assert_same(merge_models(iter(parts)), fit_stream(ROWS, model))
+    assert_same(parts[0], fit_stream(ROWS[:35], model))
+
+
+def test_only_a_batch_of_texts_is_held():
+    class Text(str):
+        pass
+
+    alive, most = weakref.WeakSet(), 0
+
+    def rows():
+        nonlocal most
+        for number in range(200):
+            alive.add(text := Text(f"text {number}"))
+            most = max(most, len(alive))
+            yield text, number % 2
+
+    with patch("ngraph.estimators.prediction.BATCH_ROWS", 5):
+        assert fit_stream(rows(), MODELS[0])[-1].class_count_.tolist() == [100, 100]
+    assert most <= 40
+
+
+@pytest.mark.parametrize(
+    ("rows", "model", "message"),
+    [
+        ([], MODELS[0], "no texts"),
+        (["ab", "cd"], MODELS[0], "rows of"),
+        (ROWS[:9][-1:], MODELS[0], "one class"),
+        ([("a", 1), ("b", 2)], pipeline(), "no edge"),
+        ([("some text", 1), (None, 2)], MODELS[0], "is None"),
+        (ROWS, pipeline(min_df=2), "min_df"),
+        (ROWS, pipeline("value", n_features=8), "leave out n_features"),
+        (ROWS, make_pipeline(MODELS[1][0], GraphNoiseRemover(), MODELS[1][1]), "noise removal"),
+    ],
+)
+def test_what_cannot_be_streamed(rows, model, message):
+    with pytest.raises(ValueError, match=message):
+        fit_stream(rows, model)
+
+
+def test_hashed_models_of_other_graphs_are_not_merged():
+    parts = [fit_stream(ROWS, pipeline(lmin=lmin, n_features=64)) for lmin in (2, 3)]
+    with pytest.raises(ValueError, match="lmin=2 against 3"):
+        merge_models(parts)
