@@ -16,8 +16,8 @@ from .analyzers import add_padding, analyze, encode, join_ngrams
 from .arrays import Array, concatenated_ranges, number_keys, offsets_of
 from .documents import check_documents
 from .graphs import GraphSet
-from .measures import pairwise_similarity
 from .grouped import Pairing, grouped_similarity
+from .measures import pairwise_similarity
 from .params import GraphParams, check_integer
 
 MAX_LEVELS = 8
@@ -94,7 +94,12 @@ class HierarchicalGraphs:
 
     @classmethod
     def build(
-        cls, texts: list[Any], params: GraphParams, n_levels: int, stride: int, n_jobs: int | None
+        cls,
+        texts: list[Any],
+        params: GraphParams,
+        n_levels: int = 3,
+        stride: int = 1,
+        n_jobs: int | None = None,
     ) -> Self:
         """:meth:`from_texts`, for texts and graph parameters that are already checked."""
         n_levels = check_integer("n_levels", n_levels, 1, MAX_LEVELS)

@@ -1,0 +1,220 @@
+"""Summaries with their references: out of a table, or out of line-aligned text files."""
+
+import ast
+import json
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .reader import read_table
+from .table import Table, name_key, note
+
+_NAMES = {
+    "summary": ("summary", "prediction", "candidate", "hypothesis", "decoded", "peer", "output"),
+    "system": ("system", "system id", "system name", "model", "model id"),
+    "document": ("doc id", "document id", "doc", "topic"),
+    "source": ("source", "article", "document"),
+    "human": ("human", "human score"),
+}
+_REFERENCE = re.compile(r"(references?|refs?)( summary| summaries)? ?(\d*|\b[a-z])")
+_REFERENCE_NAMES = ("references", "reference", "reference 1", "ref", "ref1")
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+
+
+@dataclass(frozen=True)
+class Summaries:
+    """One entry per summary in each list. A missing human score is NaN."""
+
+    summaries: list[str]
+    references: list[list[str]]
+    systems: list[str]
+    documents: list[str]
+    sources: list[str] | None = None
+    human: dict[str, list[float]] = field(default_factory=dict)
+
+
+def read_summaries(
+    path: str | Path,
+    *,
+    summary: str | None = None,
+    references: Sequence[str] = (),
+    system: str | None = None,
+    document: str | None = None,
+    source: str | None = None,
+    human: Sequence[str] = (),
+    **options: Any,
+) -> Summaries:
+    """Read a table with a row per summary. Columns that are not given are found by their names.
+
+    A cell of references holds one text or a list. A cell of human scores holds a number, or an
+    object of them, in which ``human=["human.relevance"]`` picks one. Without a document column,
+    rows with equal references are one document. The other options are those of ``open_table``.
+    """
+    given = summary, system, document, source, *references, *human
+    usual = *_NAMES["summary"], *_NAMES["system"], *_REFERENCE_NAMES
+    table = read_table(path, expected=(*given, *usual), needs_columns=True, **options)
+    rows = list(table.rows)
+    if not rows:
+        raise ValueError(f"{table.name} has no rows.")
+    keys = list(map(name_key, table.columns))
+    in_references = [table.find(name) for name in references]
+    taken = {*in_references, *(table.find(name) for name in given[:4] if name is not None)}
+
+    def find(role: str, column: str | None) -> int | None:
+        if column is not None:
+            return table.find(column)
+        places = (table.find(name) for name in _NAMES[role] if name in keys)
+        return next((place for place in places if place not in taken), None)
+
+    def cells(place: int | None) -> list[str]:
+        return [] if place is None else [row[place] for row in rows]
+
+    in_summary = find("summary", summary)
+    in_references = in_references or [
+        place for place, key in enumerate(keys) if _REFERENCE.fullmatch(key) and place not in taken
+    ]
+    if in_summary is None or not in_references:
+        role = "summary" if in_summary is None else "reference"
+        raise ValueError(
+            f"Cannot tell which column of {table.name} holds the {role}. Give --{role}-column, "
+            f"one of: {table.describe_columns()}. For plain text files, give --reference FILE."
+        )
+    if in_summary in in_references or table.columns[in_summary] in table.nested:
+        raise ValueError(f"The summary column of {table.name} must hold one text a row, its own.")
+    if summary is None or not references:
+        chosen = [repr(table.columns[place]) for place in (in_summary, *in_references)]
+        note(f"{table.name}: summaries from {chosen[0]}, references from {', '.join(chosen[1:])}.")
+
+    places = [f"{table.name}, row {number}" for number in range(1, len(rows) + 1)]
+    lists = [
+        _references([text for p in in_references for text in _texts_in(row[p], place)], place)
+        for row, place in zip(rows, places, strict=True)
+    ]
+    numbers: dict[tuple[str, ...], int] = {}
+    by_references = [str(numbers.setdefault(tuple(sorted(r)), len(numbers) + 1)) for r in lists]
+    in_human = None if human else find("human", None)
+    ratings: dict[str, list[float]] = {}
+    for column in human if in_human is None else [table.columns[in_human]]:
+        ratings |= _human_scores(table, column, places)
+    return Summaries(
+        cells(in_summary),
+        lists,
+        _names(cells(find("system", system)), "system", places) or [_stem(path)] * len(rows),
+        _names(cells(find("document", document)), "document", places) or by_references,
+        cells(find("source", source)) or None,
+        ratings,
+    )
+
+
+def read_aligned_summaries(
+    system_paths: Sequence[str],
+    reference_paths: Sequence[str],
+    *,
+    source_path: str | None = None,
+    n_per_line: int = 1,
+    encoding: str | None = None,
+) -> Summaries:
+    """Read a file per system and per reference, in which line i belongs to document i.
+
+    A blank reference is a missing one. With ``n_per_line``, tabs part the references on a line.
+    """
+    paths = [*system_paths, *reference_paths, *([source_path] if source_path else [])]
+    lines = {
+        path: read_table(path, format="lines", encoding=encoding).column(1)
+        for path in dict.fromkeys(paths)
+    }
+    count = len(lines[reference_paths[0]])
+    for path in paths:
+        if len(lines[path]) != count or not count:
+            raise ValueError(
+                f"{path} has {len(lines[path])} lines and {reference_paths[0]} has {count}. "
+                "Each file needs one line for each document."
+            )
+    lists = []
+    for number, texts in enumerate(zip(*map(lines.__getitem__, reference_paths), strict=True), 1):
+        place = f"{reference_paths[0]}, line {number}"
+        parts = [p for text in texts for p in (text.split("\t") if n_per_line > 1 else [text])]
+        if len(parts) != n_per_line * len(texts):
+            raise ValueError(f"{place}: {len(parts)} references, not {n_per_line} a file.")
+        lists.append(_references(parts, place))
+    system_paths = list(dict.fromkeys(system_paths))
+    stems = list(map(_stem, system_paths))
+    names = stems if len(set(stems)) == len(stems) else system_paths
+    return Summaries(
+        [line for path in system_paths for line in lines[path]],
+        lists * len(names),
+        [name for name in names for _ in range(count)],
+        list(map(str, range(1, count + 1))) * len(names),
+        lines[source_path] * len(names) if source_path else None,
+    )
+
+
+def _stem(path: str | Path) -> str:
+    return "stdin" if str(path) == "-" else Path(Path(path).name.removesuffix(".gz")).stem
+
+
+def _names(cells: list[str], role: str, places: list[str]) -> list[str]:
+    names = [cell.strip() for cell in cells]
+    if "" in names:
+        raise ValueError(f"{places[names.index('')]}: the {role} is blank. Fill it in.")
+    return names
+
+
+def _parse(cell: str) -> Any:
+    """A list or an object as JSON spells it, or as pandas does in CSV; any other cell as it is."""
+    if re.match(r"""\s*(\[\s*(["'\]{\[]|null\b|None\b)|\{\s*["'}])""", cell):
+        for parse in (json.loads, ast.literal_eval):
+            try:
+                return parse(cell.strip())
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                continue
+    return cell
+
+
+def _texts_in(cell: str, place: str) -> list[str]:
+    value = _parse(cell)
+    texts = [text for text in (value if isinstance(value, list) else [value]) if text is not None]
+    if not all(isinstance(text, str) for text in texts):
+        raise ValueError(f"{place}: {cell!r:.60} is neither a reference nor a list of them.")
+    return texts
+
+
+def _references(texts: list[str], place: str) -> list[str]:
+    if not (filled := [text for text in texts if text.strip()]):
+        raise ValueError(f"{place}: there is no reference. Give one, or leave the document out.")
+    return filled
+
+
+def _human_scores(table: Table, column: str, places: list[str]) -> dict[str, list[float]]:
+    """The column's scores under its name, or those of each key of its objects."""
+    outer, _, key = column.rpartition(".")
+    if not outer or name_key(column) in map(name_key, table.columns):
+        outer, key = column, ""
+    values = list(map(_parse, table.column(outer)))
+    objects = [value if isinstance(value, dict) else {} for value in values]
+    names = list(dict.fromkeys(name for each in objects for name in each))
+    if key and key not in names:
+        raise ValueError(f"The column {outer!r} of {table.name} has no key {key!r}, only {names}.")
+    if not names:
+        return {table.columns[table.find(outer)].strip(): _numbers(values, places)}
+    wanted = [key] if key else names
+    return {str(name): _numbers([each.get(name) for each in objects], places) for name in wanted}
+
+
+def _numbers(values: list[Any], places: list[str]) -> list[float]:
+    cells = [str(value).strip().replace("\u2212", "-") for value in values]
+    # Commas are decimal ones, unless each might just as well part thousands.
+    if not all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell) for cell in cells if "," in cell):
+        cells = [cell.replace(",", ".") for cell in cells]
+    numbers = []
+    for cell, place in zip(cells, places, strict=True):
+        try:
+            numbers.append(math.nan if cell.casefold() in _MISSING else float(cell))
+        except ValueError:
+            numbers.append(math.inf)
+        if math.isinf(numbers[-1]):
+            raise ValueError(f"{place}: the human score {cell!r:.40} is not a number such as 3.5.")
+    return numbers

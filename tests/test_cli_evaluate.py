@@ -1,0 +1,139 @@
+"""``ngraph evaluate`` and its readers."""
+
+import csv
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import ROOT, run_cli
+
+from ngraph import SummaryEvaluator, TrainedSummaryEvaluator, save_model
+from ngraph.io.summaries import read_summaries
+
+TABLE = ROOT / "examples" / "summaries.jsonl"
+LINES = ROOT / "examples" / "summaries"
+REFERENCES = "--reference", LINES / "reference-1.txt", "--reference", LINES / "reference-2.txt"
+FRAME = pd.DataFrame(map(json.loads, TABLE.read_text().splitlines()))
+
+
+def report(*arguments, **options):
+    return json.loads(run_cli("evaluate", *arguments, "--format", "json", **options).stdout)
+
+
+def write(path, text):
+    path.write_bytes(text.encode())
+    return path
+
+
+def test_scores_are_the_librarys():
+    found = report(TABLE, "--lmin", 2, "--jackknife")
+    evaluator = SummaryEvaluator(lmin=2, jackknife=True)
+    assert found["signature"] == evaluator.signature()
+    for metric, scores in evaluator.evaluate(FRAME.summary, FRAME.references).items():
+        assert [row[metric] for row in found["summaries"]] == scores.tolist()
+        best = found["systems"][0]
+        assert best[metric] == pytest.approx(scores[::3].mean())
+        assert best[f"{metric}_low"] < best[metric] < best[f"{metric}_high"]
+    assert found["correlations"][0]["summary_kendall"] == evaluator.score(FRAME, FRAME.human)
+
+
+def test_the_table_for_people():
+    lines = run_cli("evaluate", TABLE, "--metric", "recall", "--human-system", "careful").stdout
+    assert lines.split()[:6] == ["system", "summaries", "recall", "low", "high", "precision"]
+    assert "(systems: all)" in lines
+    assert "(systems: no humans)" in lines
+    assert lines.splitlines()[-1].startswith("Signature: lmin:3|")
+
+
+def test_aligned_files_score_as_the_table():
+    aligned = report(LINES / "careful.txt", LINES / "vague.txt", *REFERENCES)["systems"]
+    assert aligned == [row for row in report(TABLE)["systems"] if row["system"] != "lead"]
+
+
+def test_lines_end_only_at_line_feeds_and_blank_references_are_missing(tmp_path):
+    system = write(tmp_path / "s.txt", "ab\rcd\u2028ef\n\nlast one")
+    references = write(tmp_path / "r.txt", "ab\rcd\u2028ef\t\r\nsome\ttext\r\n\tlast one\r\n")
+    found = report(system, "--reference", references, "--num-refs", 2)
+    assert [row["autosummeng"] for row in found["summaries"]] == [1, 0, 1]
+
+
+def test_every_layout_reads_alike(tmp_path):
+    expected = read_summaries(TABLE)
+    wide = FRAME.drop(columns="references").join(
+        pd.DataFrame(FRAME.references.tolist(), columns=["Reference 1", "ref_2"])
+    )
+    for frame, options in [(FRAME, {}), (wide, {"sep": ";", "decimal": ","})]:
+        frame.to_csv(tmp_path / "t.csv", index=False, **options)
+        assert read_summaries(tmp_path / "t.csv") == expected
+
+
+def test_nested_and_missing_human_scores(tmp_path):
+    frame = FRAME.assign(human=[{"up": y, "down": -y} for y in FRAME.human[:-1]] + [None])
+    path = write(tmp_path / "t.jsonl", frame.drop(columns="doc_id").to_json(orient="records"))
+    up, down = report(path, "--metric", "f1")["correlations"]
+    assert up["summary_kendall"] == -down["summary_kendall"] > 0
+    assert report(path, "--metric", "f1", "--human-column", "human.down")["correlations"] == [down]
+
+
+def test_csv_output_stays_text(tmp_path):
+    path = write(tmp_path / "t.csv", "system,summary,reference\n=cmd,[sic] abcd,[sic] abcd\n")
+    output = run_cli("evaluate", path, "--format", "csv", "--show", "summaries").stdout
+    (row,) = csv.DictReader(io.StringIO(output))
+    assert (row["system"], row["autosummeng"]) == ("'=cmd", "1.0")
+
+
+def test_fail_under():
+    run_cli("evaluate", TABLE, "--fail-under", 0.05)
+    assert "FAILED: vague" in run_cli("evaluate", TABLE, "--fail-under", 0.1, code=1).stderr
+
+
+def test_baseline(tmp_path):
+    good, bad = LINES / "careful.txt", LINES / "vague.txt"
+    saved = write(tmp_path / "run.json", json.dumps(report(good, *REFERENCES)))
+    check = *REFERENCES, "--baseline", saved
+    run_cli("evaluate", good, *check)
+    (failed,) = report(bad, *check, code=1)["checks"]
+    assert failed["pvalue"] == 2 / 64  # worse on five of the six documents
+    one_worse = write(tmp_path / "s.txt", good.read_text().replace("A storm stopped", "No"))
+    assert report(one_worse, *check)["checks"][0]["difference"] < 0
+    reversed_rows = FRAME[::-1].to_json(orient="records")
+    assert report("-", "--baseline", saved, input=reversed_rows)["checks"][0]["difference"] == 0
+    for arguments, message in [
+        ((good, *check, "--lowercase"), "same settings"),
+        ((good, *check[2:]), "other references"),
+        ((bad, *check, "--alpha", 0.01), "too few"),
+        ((good, *REFERENCES, "--baseline", TABLE), "holds no autosummeng scores"),
+    ]:
+        assert message in run_cli("evaluate", *arguments, code=2).stderr
+
+
+def test_explain():
+    assert "[A storm closed" in run_cli("evaluate", TABLE, "--explain", 2).stdout
+
+
+def test_a_trained_model(tmp_path):
+    model = TrainedSummaryEvaluator().fit(FRAME, FRAME.human)
+    save_model(model, tmp_path / "model")
+    found = report(TABLE, "--model", tmp_path / "model", "--metric", "f1")
+    assert np.array_equal([row["trained"] for row in found["summaries"]], model.predict(FRAME))
+    assert found["signature"].startswith("model:")
+
+
+@pytest.mark.parametrize(
+    ("content", "arguments", "message"),
+    [
+        ("summary,other\nabcd,abcd\n", [], "--reference-column"),
+        ("summary,reference\nabcd,abcd\nabcd,\n", [], "row 2: there is no reference"),
+        ("summary,reference,human\nabcd,abcd,good\n", [], "'good' is not a number"),
+        ("summary,reference\nabcd,abcd\n", ["--show", "correlations"], "--human-column"),
+        ("summary,reference\nabcd,abcd\n", ["--explain", 2], "only 1 summaries"),
+        ("summary,reference\nabcd,abcd\n", ["--fail-under", "nan"], "must be numbers"),
+        ("summary,reference\nabcd,abcd\n", ["--metric", "rouge"], "'autosummeng'"),
+        ("one line\n", REFERENCES, "has 1 lines and"),
+    ],
+)
+def test_errors(tmp_path, content, arguments, message):
+    path = write(tmp_path / "t.csv", content)
+    assert message in run_cli("evaluate", path, *arguments, code=2).stderr
