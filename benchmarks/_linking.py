@@ -1,0 +1,46 @@
+"""Tables with known matches, and F1 against them. The tests use these too."""
+
+import numpy as np
+from sklearn.metrics.cluster import pair_confusion_matrix
+
+
+def two_tables(rows, halved_by=None):
+    """The left records, the right ones and the true pairs. ``halved_by`` is a seed."""
+    rng = np.random.default_rng(halved_by or 0)
+    tables = []
+    for name in dict.fromkeys(row["table"] for row in rows):
+        table = [row for row in rows if row["table"] == name]
+        size = len(table) if halved_by is None else len(table) // 2
+        tables.append([table[place] for place in rng.permutation(len(table))[:size]])
+    left, right = tables
+    places = {row["id"]: place for place, row in enumerate(right)}
+    true = {(i, places[id]) for i, row in enumerate(left) for id in row["matches"] if id in places}
+    return [row["fields"] for row in left], [row["fields"] for row in right], true
+
+
+def one_table(rows):
+    """Both tables shuffled into one, and each record's true cluster."""
+    left, right, true = two_tables(rows)
+    records, labels = left + right, np.arange(len(left) + len(right))
+    for i, j in true:
+        labels[len(left) + j] = i
+    order = np.random.default_rng(0).permutation(len(records))
+    return [records[place] for place in order], labels[order]
+
+
+def joined(records):
+    return [" ".join(record.values()) for record in records]
+
+
+def link_f1(pairs, true):
+    return 2 * len(set(map(tuple, pairs.tolist())) & true) / (len(pairs) + len(true))
+
+
+def pairwise_f1(true_labels, labels):
+    (_, wrong), (missed, right) = pair_confusion_matrix(true_labels, labels)
+    return 2 * right / (2 * right + wrong + missed)
+
+
+def share_merged(labels):
+    """The share of rows that are in a cluster with another."""
+    return np.mean(np.bincount(labels)[labels] > 1)

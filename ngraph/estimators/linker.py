@@ -1,0 +1,158 @@
+"""RecordLinker: link two tables, or find the duplicates in one, without labels."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from ..linking.candidates import find_candidates
+from ..linking.one_table import deduplicate_table
+from ..linking.published import link_as_published
+from ..linking.records import Records
+from ..linking.result import Linkage
+from ..linking.tables import column_weights, default_columns, find_columns, read_columns
+from ..linking.two_tables import link_tables
+from ..params import GraphParams, Preprocessor, check_choice, check_fraction, check_integer
+from .state import SavedAttributes
+
+MAX_CANDIDATES = 1000
+
+
+class RecordLinker(SavedAttributes, BaseEstimator):
+    """Find the records that describe the same thing, in two tables or in one. Needs no labels.
+
+    A table is a data frame, a dict of columns, or a list of dicts, of tuples or of strings.
+    ``None``, NaN and ``""`` are blanks. Nothing is fitted: each call learns from its own tables.
+
+    Parameters
+    ----------
+    columns : list, optional
+        The columns to compare: names, or ``(left name, right name)`` pairs. By default all that
+        the tables share, except row ids.
+    weights : dict, optional
+        From a column's (left) name to its weight; others weigh 1. By default found from the data.
+    exact : list, optional
+        Columns, given as in ``columns``, that must be equal but for case and spacing. A blank
+        equals nothing.
+    threshold : float, optional
+        The lowest score of a link, from 0 to 1. By default it is estimated for two tables, and
+        0.5 within one.
+    relation : {"one-to-one", "many-to-one"}, default="one-to-one"
+        In ``link``, whether several left rows may have the same right one.
+    method : {"columns", "published"}, default="columns"
+        ``"published"`` is the slides' form: ``value`` on whole records, and every pair that
+        reaches the threshold (0.5 by default) is a link. It has no weights and no ``relation``.
+    n_candidates : int, default=10
+        How many likely partners each record is compared with, at most 1,000.
+    lmin, lmax, dwin, window, analyzer, lowercase, strip_accents, preprocessor, pad
+        As in :class:`~ngraph.NGramGraphTransformer`, with defaults for short records. The
+        analyzer is ``"char"`` or ``"word"``; the preprocessor is given each cell.
+    n_jobs : int, optional
+        Threads; -1 for one per core. The result does not depend on it.
+
+    Examples
+    --------
+    >>> linker = RecordLinker()
+    >>> linker.link(["Acme Ltd", "Globex Corp."], ["GLOBEX CORP", "Initech"]).pairs.tolist()
+    [[1, 0]]
+    >>> people = {"name": ["John Smith", "Jane Smith", "Jon Smith"], "street": ["4 Mill Lane"] * 3}
+    >>> linker.deduplicate(people).labels.tolist()
+    [0, 1, 0]
+    """
+
+    def __init__(
+        self,
+        columns: Any = None,
+        *,
+        weights: Mapping[Any, float] | None = None,
+        exact: Any = None,
+        threshold: float | None = None,
+        relation: str = "one-to-one",
+        method: str = "columns",
+        n_candidates: int = 10,
+        lmin: int = 2,
+        lmax: int | None = None,
+        dwin: int = 2,
+        window: str = "symmetric",
+        analyzer: str = "char",
+        lowercase: bool = True,
+        strip_accents: bool = True,
+        preprocessor: Preprocessor = None,
+        pad: bool = True,
+        n_jobs: int | None = None,
+    ):
+        self.columns = columns
+        self.weights = weights
+        self.exact = exact
+        self.threshold = threshold
+        self.relation = relation
+        self.method = method
+        self.n_candidates = n_candidates
+        self.lmin = lmin
+        self.lmax = lmax
+        self.dwin = dwin
+        self.window = window
+        self.analyzer = analyzer
+        self.lowercase = lowercase
+        self.strip_accents = strip_accents
+        self.preprocessor = preprocessor
+        self.pad = pad
+        self.n_jobs = n_jobs
+
+    def link(self, left: Any, right: Any) -> Linkage:
+        """Link the rows of ``left`` to their partners in ``right``, where they have one."""
+        return self._run(left, right)
+
+    def deduplicate(self, records: Any) -> Linkage:
+        """Cluster the rows of one table that describe the same thing."""
+        return self._run(records)
+
+    def candidates(self, left: Any, right: Any = None) -> Any:
+        """The pairs of rows, shape (n_pairs, 2), that would be compared at all.
+
+        Exact copies are represented by the first of them.
+        """
+        records = self._read([left] if right is None else [left, right])[0]
+        rows = records.first_rows[find_candidates(records, self.n_candidates)]
+        return rows.T - [0, sum(records.table_sizes[:-1])]
+
+    def _run(self, *tables: Any) -> Linkage:
+        records, names, weights = self._read(list(tables))
+        pairs = find_candidates(records, self.n_candidates)
+        threshold = None if self.threshold is None else float(self.threshold)
+        if self.method == "published":
+            decision = link_as_published(records, pairs, threshold)
+        elif len(tables) == 1:
+            decision = deduplicate_table(records, pairs, weights, threshold)
+        else:
+            one_to_one = self.relation == "one-to-one"
+            decision = link_tables(records, pairs, weights, threshold, one_to_one)
+        return Linkage(records, decision, names)
+
+    def _read(self, given: list[Any]) -> tuple[Records, list[Hashable], Any]:
+        """Return the records, the compared columns' names, and their weights if the user's."""
+        params = self._check_params()
+        tables = list(map(read_columns, given))
+        exact = find_columns(tables, self.exact, "exact")
+        compared = find_columns(tables, self.columns, "columns")
+        if self.columns is not None and not compared:
+            raise ValueError("columns is empty. Name a column, or leave it at None for all.")
+        compared = compared or default_columns(tables, exact)
+        weights: Any = column_weights(tables[0], compared, self.weights)
+        if weights is not None:
+            compared = [names for names, weight in zip(compared, weights, strict=True) if weight]
+            weights = np.array([weight for weight in weights if weight]) / sum(weights)
+        records = Records.build(tables, compared, exact, params, self.n_jobs)
+        return records, [names[0] for names in compared], weights
+
+    def _check_params(self) -> GraphParams:
+        check_choice("relation", self.relation, ("one-to-one", "many-to-one"))
+        check_choice("method", self.method, ("columns", "published"))
+        check_choice("analyzer", self.analyzer, ("char", "word"))
+        check_integer("n_candidates", self.n_candidates, 1, MAX_CANDIDATES)
+        if self.threshold is not None:
+            check_fraction("threshold", self.threshold)
+        if self.method == "published" and self.weights is not None:
+            raise ValueError("The published method joins the columns, so it takes no weights.")
+        return GraphParams.of(self)

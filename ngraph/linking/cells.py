@@ -1,0 +1,78 @@
+"""The similarity of the cells of listed pairs of records."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import Array, number_keys, run_offsets, sort_with_order
+from ..entries import column_sums
+from ..graphs import GraphSet
+from ..grouped import Pairing, grouped_similarity
+from ..weighting import inverse_frequency, reweight
+from .records import Cells, Records, number_items
+
+_BATCH_COST = 1 << 20
+
+
+def batches(costs: Array) -> Iterator[slice]:
+    """Consecutive slices of bounded total cost."""
+    for start, stop in pairwise(run_offsets(costs.cumsum() // _BATCH_COST)):
+        yield slice(start, stop)
+
+
+def distinct_pairs(pairs: Array) -> tuple[Array, Array]:
+    """The distinct pairs, and each pair's place among them."""
+    base = int(pairs.max(initial=0)) + 1
+    keys, places = number_keys(pairs[0].astype(np.int64) * base + pairs[1])
+    return np.stack(np.divmod(keys, base)), places
+
+
+def compare_graphs(graphs: GraphSet, pairs: Array, measure: str) -> Array:
+    """The similarity of each pair of rows."""
+    scores = np.empty(pairs.shape[1])
+    order = sort_with_order(pairs[1])[1]  # a partner that recurs within a batch is read once
+    lengths = np.diff(graphs.matrix.indptr)[pairs[:, order]]
+    for batch in batches(lengths.sum(axis=0) // 8 + 1):
+        (rows, firsts), (partners, seconds) = map(number_keys, pairs[:, order[batch]])
+        pairing = Pairing.listed(firsts, seconds)
+        sides = graphs.take(rows), graphs.take(partners)
+        scores[order[batch]] = grouped_similarity(*sides, pairing, measure)[0]
+    return scores
+
+
+class CellSimilarity:
+    """The cosine of two cells' graphs, an edge weighing a power of its idf among the cells."""
+
+    def __init__(self, records: Records, cells: Cells, power: float):
+        graphs = records.graphs(cells.texts)
+        # An edge that only one cell has, as a typo makes, is no rarer than a true pair's.
+        holders = np.maximum(column_sums(graphs.matrix), 2)
+        rarity = inverse_frequency(holders, max(len(graphs), 2))
+        self.graphs = reweight(graphs, rarity**power, presence=True)
+        self.numbers, self.is_filled = cells.numbers, cells.is_filled
+
+    def __call__(self, pairs: Array) -> Array:
+        """NaN where either cell is blank."""
+        cells, is_known = self.numbers[pairs], self.is_filled[pairs].all(axis=0)
+        scores = np.where(is_known, 1.0, np.nan)
+        differs = is_known & (cells[0] != cells[1])
+        distinct, places = distinct_pairs(cells[:, differs])
+        # "100000" and "1000000" have the same edges, but only equal cells may score 1.
+        scores[differs] = np.minimum(compare_graphs(self.graphs, distinct, "cosine"), 0.999)[places]
+        return scores
+
+
+def whole_records(records: Records) -> Cells:
+    """All cells of each record as one, which also finds a value typed in another column."""
+    return Cells(*number_items(records.texts))
+
+
+def informativeness(records: Records) -> Array:
+    """A weight for each column, from the entropy of its values: a title says more than a year."""
+    weights = []
+    for column in records.columns:
+        counts = np.bincount(column.numbers[column.is_filled])
+        shares = counts[counts > 0] / max(counts.sum(), 1)
+        weights.append((1 - shares @ np.log(shares)) * max(counts.sum(), 1e-9))
+    return np.asarray(np.divide(weights, sum(weights)))

@@ -1,0 +1,28 @@
+"""The slides' method: ``value`` on whole records, a threshold, and connected components."""
+
+import numpy as np
+
+from ..arrays import Array
+from .cells import compare_graphs
+from .one_table import THRESHOLD, with_copies
+from .records import Records
+from .result import Decision
+
+
+def link_as_published(records: Records, pairs: Array, threshold: float | None) -> Decision:
+    threshold = THRESHOLD if threshold is None else threshold
+    scores = compare_graphs(records.graphs(records.texts), pairs, "value")
+    is_linked = (scores >= threshold) & (scores > 0)
+    pairs, scores = pairs[:, is_linked], scores[is_linked]
+    if len(records.table_sizes) == 1:
+        return Decision(*with_copies(records, pairs, scores), threshold, None)
+    # Each further copy joins through one pair of its record, so the pairs still span the clusters.
+    place_of_record = np.full(len(records), -1)
+    place_of_record[pairs] = np.arange(len(scores))
+    is_copy = records.first_rows[records.of_row] != np.arange(len(records.of_row))
+    copies = np.flatnonzero(is_copy & (place_of_record[records.of_row] >= 0))
+    places = place_of_record[records.of_row[copies]]
+    ends = pairs[:, places]
+    joined = np.where(ends == records.of_row[copies], copies, records.first_rows[ends])
+    rows = np.hstack([records.first_rows[pairs], joined])
+    return Decision(rows, np.append(scores, scores[places]), threshold, None)

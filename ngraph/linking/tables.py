@@ -1,0 +1,165 @@
+"""Any kind of table -> named columns of strings, and the choice of columns to compare."""
+
+import logging
+import math
+import re
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from numbers import Real
+from typing import Any
+
+from ..documents import as_list
+
+Columns = dict[Hashable, list[str]]
+# A column's name in each table.
+Names = tuple[Hashable, ...]
+
+_ROW_ID = re.compile(r"(.*[\W_])?((?i:id|uuid|guid))|.*[a-z]I[dD]|(?i:|#|index|row|unnamed: \d+)")
+note = logging.getLogger("ngraph").info
+
+
+def read_columns(table: Any) -> Columns:
+    """Read a data frame, a dict of columns, or a list of dicts, rows or strings."""
+    if hasattr(table, "columns"):
+        names = list(getattr(table, "column_names", table.columns))
+        if len(set(names)) < len(names):
+            raise ValueError(f"The column names {names} repeat. Rename one of each.")
+        columns = {name: _values(table[name]) for name in names}
+    elif isinstance(table, Mapping):
+        columns = {name: _values(values) for name, values in table.items()}
+    elif getattr(getattr(table, "dtype", None), "names", None):
+        columns = {name: _values(table[name]) for name in table.dtype.names}
+    else:
+        columns = _from_rows(as_list(table))
+    if len({len(values) for values in columns.values()}) > 1:
+        lengths = {name: len(values) for name, values in columns.items()}
+        raise ValueError(f"The columns must be of one length, but have {lengths}.")
+    return {name: list(map(_as_text, values)) for name, values in columns.items()} or {0: []}
+
+
+def _values(column: Any) -> list[Any]:
+    return as_list(column.to_pylist() if hasattr(column, "to_pylist") else column)
+
+
+def _from_rows(rows: list[Any]) -> dict[Hashable, list[Any]]:
+    if not any(issubclass(kind, Mapping | list | tuple) for kind in set(map(type, rows))):
+        return {0: rows}
+    records = [_as_record(row, position) for position, row in enumerate(rows)]
+    names = dict.fromkeys(name for record in records for name in record) or {0: None}
+    return {name: [record.get(name) for record in records] for name in names}
+
+
+def _as_record(row: Any, position: int) -> Mapping[Any, Any]:
+    if isinstance(row, Mapping):
+        return row
+    if isinstance(row, list | tuple):
+        return dict(zip(getattr(row, "_fields", range(len(row))), row, strict=True))
+    if _as_text(row):
+        raise ValueError(
+            f"The record at position {position} is {row!r:.40}, while others have columns. "
+            "Give every record in the same form."
+        )
+    return {}
+
+
+def _as_text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell
+    if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
+        return ""
+    if isinstance(cell, bytes | bytearray):
+        raise ValueError(f"The value {cell!r:.40} is bytes. Decode it first.")
+    if isinstance(cell, Real) and not isinstance(cell, int):
+        # One gap turns a data frame's whole numbers into floats.
+        number = float(cell)
+        return "" if math.isnan(number) else str(int(number) if number.is_integer() else cell)
+    if isinstance(cell, list | tuple):
+        return " ".join(map(_as_text, cell))
+    return str(cell)
+
+
+def n_rows(table: Columns) -> int:
+    return len(next(iter(table.values())))
+
+
+def _key(name: Hashable) -> str:
+    return re.sub(r"[\s_\-]+", "", str(name).casefold())
+
+
+def _find(table: Columns, name: Any) -> list[Hashable]:
+    """The column of this name, or else those that differ from it in case or spacing."""
+    return [own for own in table if own == name] or [o for o in table if _key(o) == _key(name)]
+
+
+def find_columns(tables: Sequence[Columns], wanted: Any, option: str) -> list[Names]:
+    """Resolve a name, or a list of names and (left name, right name) pairs."""
+    if wanted is None:
+        return []
+    if isinstance(wanted, Mapping):
+        raise ValueError(f"{option} must be a list of names or of (left, right) pairs, not a dict.")
+    found: list[Names] = []
+    for item in [wanted] if isinstance(wanted, str) or not isinstance(wanted, Iterable) else wanted:
+        names = item if isinstance(item, list | tuple) else (item, item)
+        if len(names) != 2:
+            raise ValueError(f"{option} holds {item!r}; expected a name or a (left, right) pair.")
+        found.append(tuple(_require(t, n, option) for t, n in zip(tables, names, strict=False)))
+    if len({names[0] for names in found}) < len(found):
+        raise ValueError(f"{option} names a column twice: {wanted!r}.")
+    return found
+
+
+def _require(table: Columns, name: Any, option: str) -> Hashable:
+    matches = _find(table, name)
+    if len(matches) != 1 and n_rows(table):
+        raise ValueError(f"{option} names {name!r}, but the table has the columns {list(table)}.")
+    if not matches:  # a table without rows, such as [], has whatever columns are asked for
+        table[name] = []
+    return _find(table, name)[0]
+
+
+def default_columns(tables: Sequence[Columns], exact: list[Names]) -> list[Names]:
+    """The columns that all tables have, except row ids and those that must match exactly."""
+    if all(len(table) == 1 for table in tables):
+        return [tuple(next(iter(table)) for table in tables)]
+    shared: list[Names] = []
+    for name in next(filter(n_rows, tables), tables[0]):
+        if all(len(_find(table, name)) == 1 or not n_rows(table) for table in tables):
+            shared.append(tuple(_require(table, name, "columns") for table in tables))
+    taken = {names[0] for names in exact}
+    ids = [names for names in shared if all(map(_is_row_id, tables, names))]
+    chosen = [names for names in shared if names not in ids and names[0] not in taken] or exact
+    if not chosen:
+        names = " and ".join(str(list(table)) for table in tables)
+        raise ValueError(
+            f"There is no shared column to compare among {names}. "
+            "Name the columns, pairing those whose names differ."
+        )
+    note(f"Comparing the columns {', '.join(repr(names[0]) for names in chosen)}.")
+    return chosen
+
+
+def _is_row_id(table: Columns, name: Hashable) -> bool:
+    """Named like an id and never repeated, or counting the rows."""
+    values = table[name]
+    if _ROW_ID.fullmatch(str(name).strip()):
+        return len(set(values)) == len(values) or _key(name) == "id"
+    counts_from = (all(v == str(n) for n, v in enumerate(values, start)) for start in (0, 1))
+    return len(values) != 1 and any(counts_from)
+
+
+def column_weights(table: Columns, columns: list[Names], weights: Any) -> list[float] | None:
+    """A weight for each compared column; 1 for those that the user's dict leaves out."""
+    if weights is None:
+        return None
+    if not isinstance(weights, Mapping):
+        raise ValueError(f"weights must be a dict from column names to numbers, got {weights!r}.")
+    chosen = {names[0]: 1.0 for names in columns}
+    for name, weight in weights.items():
+        own = _require(table, name, "weights")
+        if own not in chosen:
+            raise ValueError(f"weights names {name!r}, but only {list(chosen)} are compared.")
+        if not isinstance(weight, Real) or not 0 <= float(weight) < math.inf:
+            raise ValueError(f"The weight of {name!r} must be 0 or more, got {weight!r}.")
+        chosen[own] = float(weight)
+    if not any(chosen.values()):
+        raise ValueError("At least one of the weights must be above 0.")
+    return list(chosen.values())

@@ -1,0 +1,85 @@
+import csv
+import json
+
+import pytest
+from support import ROOT, run_cli
+
+from ngraph import RecordLinker
+
+CUSTOMERS, ORDERS = ROOT / "examples" / "customers.csv", ROOT / "examples" / "orders.csv"
+
+
+def rows_of(text):
+    return list(csv.reader(text.splitlines()))
+
+
+def records(*arguments, **options):
+    return json.loads(run_cli("link", *arguments, "--format=json", **options).stdout)
+
+
+def test_returns_the_rows_unchanged_with_three_more_columns():
+    output = rows_of(run_cli("link", CUSTOMERS).stdout)
+    assert [row[:-3] for row in output] == rows_of(CUSTOMERS.read_text("utf-8"))
+    assert output[0][-3:] == ["cluster", "score", "keep"]
+    assert [int(row[-3]) for row in output[1:]] == [0, 1, 2, 0, 3, 2, 4, 0, 3, 5, 6, 7]
+    assert [row[0] for row in output if row[-1] == "False"] == ["004", "006", "008", "009"]
+    assert output[2][-2] == ""
+
+
+def test_equals_the_library():
+    table = list(csv.DictReader(CUSTOMERS.read_text("utf-8").splitlines()))
+    linker = RecordLinker(["name", "street"], weights={"name": 2}, exact="town", threshold=0.6)
+    arguments = "--column=2 --column=STREET --weight=name=2 --exact=town --threshold=0.6 --pairs"
+    found, expected = records(CUSTOMERS, *arguments.split()), linker.deduplicate(table)
+    assert [row["score"] for row in found] == expected.scores.round(4).tolist()
+    assert [row["right_id"] for row in found] == ["004", "008", "006"]
+
+
+def test_two_files():
+    arguments = ORDERS, CUSTOMERS, "--column=buyer=name", "--column=street"
+    pairs = records(*arguments, "--many-to-one", "--pairs")
+    assert [row["right_id"] for row in pairs] == ["007", "010", "011", "002", "007"]
+    rows = records(*arguments)
+    assert [row["source"] for row in rows] == [str(ORDERS)] * 6 + [str(CUSTOMERS)] * 12
+    assert [row["street"] for row in rows if row["cluster"] == 1] == [
+        "58 Station Ave",
+        "58 Station Avenue",
+    ]
+    assert sum(row["keep"] for row in rows) == 14
+
+
+def test_a_plain_list_keeps_its_first_line_and_its_commas(tmp_path):
+    (tmp_path / "names.txt").write_text("Smith, John\nJohn Smith\nLee, Ann\n")
+    rows = records(tmp_path / "names.txt")
+    assert [(row["text"], row["cluster"]) for row in rows] == [
+        ("Smith, John", 0),
+        ("John Smith", 0),
+        ("Lee, Ann", 1),
+    ]
+
+
+def test_the_users_columns_are_not_hidden_and_formulas_stay_text():
+    output = rows_of(run_cli("link", "-", input="name,score\n=1+1,07\n").stdout)
+    assert output == [
+        ["name", "score", "cluster", "score_2", "keep"],
+        ["'=1+1", "07", "0", "", "True"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([CUSTOMERS, "--column=phone"], "2 'name'"),
+        ([CUSTOMERS, "--weight=name"], "COLUMN=NUMBER"),
+        ([CUSTOMERS, "--weight=name=nan"], "0 or more"),
+        ([CUSTOMERS, "--many-to-one"], "second file"),
+        ([CUSTOMERS, "--threshold=85"], "0<=x<=1"),
+        ([CUSTOMERS, "missing.csv"], "No such file"),
+        ([CUSTOMERS, ROOT / "examples" / "requests.csv"], "no shared column"),
+        (["-", "-"], "standard input"),
+    ],
+)
+def test_errors_are_one_line(arguments, message):
+    result = run_cli("link", *arguments, code=2)
+    assert message in result.stderr.splitlines()[-1]
+    assert not result.stdout
