@@ -18,6 +18,11 @@ class Visit(NamedTuple):
     is_last: bool  # among its parent's children
 
 
+def spell_out(label: str) -> str:
+    """Write control characters as escapes, so that a label stays on its line."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], label)
+
+
 def walk_tree(edges: Edges, root: Hashable | None = None) -> list[Visit]:
     """List the nodes, each before its children, and those in the order of the edges.
 
@@ -72,7 +77,7 @@ def format_tree(
         label = str((labels or {}).get(node, node))
         del rails[max(depth - 1, 0) :]
         branch = ("└── " if is_last else "├── ") if depth else ""
-        lines.append("".join(rails) + branch + _CONTROL.sub(lambda m: ascii(m[0])[1:-1], label))
+        lines.append("".join(rails) + branch + spell_out(label))
         if depth:
             rails.append("    " if is_last else "│   ")
     return "\n".join(lines)

@@ -228,7 +228,7 @@ class GraphSummarizer(SavedAttributes, BaseEstimator):
 
     def _relevance(self, pool: Pool, terms: Synonyms) -> Array:
         if terms:
-            # Words are matched at rank 3 whatever the user's graphs, in which they may have no edge.
+            # Words are matched at rank 3: in the user's own graphs they may have no edge.
             params = GraphParams(
                 lowercase=self.lowercase,
                 strip_accents=self.strip_accents,

@@ -1,0 +1,146 @@
+"""``ngraph stemma``"""
+
+import os
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from . import options
+from .output import print_json, print_rows, printable, say
+
+if TYPE_CHECKING:
+    from ..io.named import Document
+    from ..stemma import Stemma
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, metavar="FOLDER|FILE...")
+@click.option(
+    "--method",
+    type=click.Choice(["parsimony", "threshold", "spanning"]),
+    default="parsimony",
+    help="Where lost copies are added: where they explain, on weak links, or nowhere.",
+)
+@click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    help="The similarity that joins a family. Chosen from the texts if not given.",
+)
+@click.option("--root", metavar="NAME", help="The version at the top; by default the most central.")
+@click.option("--newick", metavar="FILE", help="Also write the tree as Newick.")
+@click.option("--graphml", metavar="FILE", help="Also write the tree as GraphML.")
+@click.option("--plot", metavar="FILE", help="Also draw the tree: .png, .svg or .pdf.")
+@click.option(
+    "--true-tree",
+    metavar="FILE",
+    help="Score against a known tree: Newick, or a table of parents and children.",
+)
+@options.text_column_option
+@click.option("--name-column", metavar="C", help="In a table, the versions' names.")
+@options.graph_options(lmin=None, dwin=1)
+@options.reading_options
+@options.jobs_option
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["tree", "newick", "table", "csv", "json", "jsonl"]),
+    default="tree",
+    help="Of the output.",
+)
+def stemma(
+    inputs: tuple[str, ...],
+    newick: str | None,
+    graphml: str | None,
+    plot: str | None,
+    true_tree: str | None,
+    text_column: str | None,
+    name_column: str | None,
+    graph: dict[str, Any],
+    reading: dict[str, Any],
+    output_format: str,
+    **settings: Any,
+) -> None:
+    """Find the family tree of the versions of a text.
+
+    Each file is a version, named by the file without its ending; a table or a FASTA file holds
+    one a row. Copies that are inferred but lost appear in brackets. Unless given, --lmin is
+    chosen from the texts.
+
+    \b
+    Examples:
+      ngraph stemma examples/manuscripts
+      ngraph stemma examples/manuscripts --root A --plot tree.png --newick tree.nwk
+      ngraph stemma examples/manuscripts --true-tree examples/manuscripts.nwk
+    """
+    from ..io.atomic import atomic_write
+    from ..io.export import write_graphml
+    from ..io.known_tree import read_tree
+    from ..io.named import read_documents
+    from ..stemma import build_stemma
+
+    if plot:
+        from ..plot.canvas import save_figure
+        from ..plot.stemma import draw_stemma
+
+    documents = read_documents(inputs, text_column, name_column, named=True, **reading)
+    for output in filter(None, (newick, graphml, plot)):
+        options.check_output(output, true_tree or "", *{each.file for each in documents})
+    known = read_tree(true_tree, reading["encoding"]) if true_tree else None
+    result = build_stemma(_witnesses(documents), **settings, **graph)
+    score = None if known is None else result.sign_similarity(known)
+
+    if plot:
+        save_figure(draw_stemma(result).figure, plot)
+    if newick:
+        with atomic_write(newick) as file:
+            file.write(f"{result.to_newick()}\n".encode())
+    if graphml:
+        write_graphml(result.to_networkx(), graphml)
+    _print(result, score, output_format)
+
+
+def _witnesses(documents: list["Document"]) -> dict[str, str]:
+    if len(documents) < 2:
+        raise ValueError(
+            f"A stemma needs at least two versions, found {len(documents)}. Give a folder, several "
+            "files, or a table with --text-column."
+        )
+    # The shortest way of naming that tells all the files apart.
+    for shorten in (_stem, os.path.basename, str):
+        names = [
+            (each.label or "").strip() or (f"row {each.row}" if each.row else shorten(each.file))
+            for each in documents
+        ]
+        name, n_uses = Counter(names).most_common(1)[0]
+        if n_uses == 1:
+            return {name: each.text for name, each in zip(names, documents, strict=True)}
+    raise ValueError(f"{n_uses} versions are named {name!r}. Rename one, or give --name-column.")
+
+
+def _stem(path: str) -> str:
+    return os.path.splitext(os.path.basename(path).removesuffix(".gz"))[0]
+
+
+def _print(result: "Stemma", score: float | None, output_format: str) -> None:
+    parents, family_of = result.parents, result.family_of
+    columns = ["name", "parent", "similarity", "family", "latent"]
+    rows = [
+        [name, *parents.get(name, (None, None)), family_of.get(name), name not in family_of]
+        for name in (result.root, *parents)
+    ]
+    if output_format == "json":
+        nodes = [dict(zip(columns, row, strict=True)) for row in rows]
+        found = {"nodes": nodes, "families": result.families, "threshold": result.threshold}
+        print_json(found | ({} if score is None else {"sign_similarity": score}))
+        return
+    if output_format == "tree":
+        say(f"{result}\n\nFamilies, at a similarity of {result.threshold:.4f}:")
+        for number, names in enumerate(result.families, 1):
+            say(printable(f"{number:>3}  {', '.join(names)}"))
+    elif output_format == "newick":
+        click.echo(result.to_newick().encode())
+    else:
+        print_rows(columns, rows, output_format)
+    if score is not None:
+        click.echo(f"Average sign similarity: {score:.4f}", err=output_format != "tree")

@@ -1,0 +1,111 @@
+"""Whole documents with the names of their sources, out of files, folders and tables."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from .columns import choose_columns
+from .reader import _recognise, open_table, read_text
+from .source import open_source
+from .table import Table, name_key
+
+_NAME_COLUMNS = ("name", "witness", "siglum", "id", "file")
+
+
+class Document(NamedTuple):
+    """A text, from a file or from a row of a table, counted from 1 below the header."""
+
+    text: str
+    file: str
+    row: int | None = None
+    label: str | None = None
+
+    @property
+    def source(self) -> str:
+        return self.file if self.row is None else f"{self.file}, row {self.row}"
+
+
+def read_documents(
+    paths: Sequence[str],
+    text_column: str | None = None,
+    label_column: str | None = None,
+    *,
+    named: bool = False,
+    text_files: bool = False,
+    **options: Any,
+) -> list[Document]:
+    """Read a document from each text file, each file of a folder, and each row of a table.
+
+    A file is a table if its ending or first bytes say so, or if an option for tables is given.
+    With ``text_files``, those options are for the tables among the paths, and other files stay
+    whole. With ``named``, a column such as ``name`` or ``id`` is the default
+    ``label_column``. The other options are those of :func:`open_table`.
+    """
+    for_tables = [text_column, label_column, *(v for k, v in options.items() if k != "encoding")]
+    wants_tables = not text_files and any(option is not None for option in for_tables)
+    documents: list[Document] = []
+    for path in paths:
+        is_folder = os.path.isdir(path)
+        if not (is_folder or wants_tables or _is_table(path)):
+            documents.append(Document(read_text(path, options.get("encoding")), path))
+            continue
+        expected = text_column, label_column, *(_NAME_COLUMNS if named else ())
+        with open_table(path, expected=expected, **options) as table:
+            if is_folder:
+                label = None if label_column is None else table.find(label_column)
+                documents += [
+                    Document(
+                        r[-1], os.path.join(path, r[0]), None, None if label is None else r[label]
+                    )
+                    for r in table.rows
+                ]
+            else:
+                documents += _rows(table, text_column, label_column, named)
+    return documents
+
+
+def _is_table(path: str) -> bool:
+    if path == "-" or not os.path.isfile(path):  # a pipe can be read only once
+        return False
+    with open_source(path, None) as source:
+        return _recognise(source) not in ("", "eml")
+
+
+def _rows(
+    table: Table, text_column: str | None, label_column: str | None, named: bool
+) -> Iterator[Document]:
+    text, _ = choose_columns(table, text_column, label_column, labelled=False)
+    if table.columns[text] in table.nested:
+        raise ValueError(
+            f"The column {table.columns[text]!r} of {table.name} holds lists or objects, "
+            "where each row needs one text."
+        )
+    label = None if label_column is None else table.find(label_column)
+    if label is None and named:
+        others = {name_key(name): p for p, name in enumerate(table.columns) if name and p != text}
+        usual = [others[name] for name in _NAME_COLUMNS if name in others]
+        label = next(iter(usual or (others.values() if len(others) == 1 else ())), None)
+    for number, row in enumerate(table.rows, 1):
+        yield Document(row[text], table.name, number, None if label is None else row[label])
+
+
+def read_synonyms(path: str, encoding: str | None = None) -> dict[str, Any]:
+    """Read a JSON object of lists, or lines that each hold a word and then its synonyms.
+
+    Colons, commas, semicolons or tabs separate the entries of a line.
+    """
+    text = read_text(path, encoding)
+    if text.lstrip().startswith("{"):
+        try:
+            return dict(json.loads(text))
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise ValueError(f"{path} is not valid JSON: {error}.") from None
+    synonyms: dict[str, list[str]] = {}
+    for line in text.splitlines():
+        if entries := [entry for cell in re.split("[:,;\t]", line) if (entry := cell.strip(' "'))]:
+            synonyms.setdefault(entries[0], []).extend(entries[1:])
+    if not any(synonyms.values()):
+        raise ValueError(f"{path} holds no synonyms. Write lines such as 'cost: price, fee'.")
+    return synonyms

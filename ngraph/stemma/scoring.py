@@ -1,0 +1,61 @@
+"""How near a tree comes to the true one."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import shortest_path
+
+from ..arrays import Array
+from ..documents import as_list
+from ..trees import Edges
+
+
+def sign_similarity(edges: Edges, true_edges: Edges, witnesses: Iterable[Hashable]) -> float:
+    """The average sign similarity of two trees: 1 if they agree, about 0.55 by chance.
+
+    For every three witnesses A, B and C, each tree says whether B or C is fewer links from A.
+    The triple scores 1 if the trees say the same, 1/2 if only one sees a tie, and otherwise 0.
+
+    Parameters
+    ----------
+    edges, true_edges : iterable of pairs of nodes
+        Directions do not matter. Either tree may hold further nodes, which count as steps.
+    witnesses : iterable of nodes
+        At least three, all of them in both trees.
+
+    Examples
+    --------
+    >>> chain, star = [("A", "B"), ("B", "C")], [("?", "A"), ("?", "B"), ("?", "C")]
+    >>> round(sign_similarity(star, chain, ["A", "B", "C"]), 3)
+    0.667
+    """
+    names = list(dict.fromkeys(as_list(witnesses)))
+    if (n := len(names)) < 3:
+        raise ValueError(f"Sign similarity needs at least three witnesses, got {n}.")
+    disagreement = 0
+    both = _hops(edges, names, "tree"), _hops(true_edges, names, "true tree")
+    for found, true in zip(*both, strict=True):
+        # Pairs with A itself add nothing: in both trees it is nearer than any other.
+        signs = np.sign(found[:, None] - found) - np.sign(true[:, None] - true)
+        disagreement += int(np.abs(signs).sum())
+    return 1 - disagreement / (2 * n * (n - 1) * (n - 2))
+
+
+def _hops(edges: Edges, names: list[Any], which: str) -> Array:
+    places: dict[Hashable, int] = {}
+    ends = np.array(
+        [[places.setdefault(node, len(places)) for node in (a, b)] for a, b in edges], np.int32
+    )
+    if missing := [name for name in names if name not in places]:
+        raise ValueError(
+            f"The {which} lacks {len(missing)} of the witnesses, such as {missing[0]!r}. "
+            "Spell the names alike in both."
+        )
+    links = csr_array((np.ones(len(ends)), tuple(ends.T)), shape=(len(places),) * 2)
+    rows = [places[name] for name in names]
+    hops: Array = shortest_path(links, directed=False, unweighted=True, indices=rows)[:, rows]
+    if np.isinf(hops).any():
+        raise ValueError(f"The {which} does not connect all the witnesses. Add the missing links.")
+    return hops.astype(np.int32)
