@@ -1,0 +1,45 @@
+"""Choosing the knowledge base, and reading the text, for the commands on meaning."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from . import options
+
+if TYPE_CHECKING:
+    from ..semantics import KnowledgeBase
+
+knowledge_options = options.option_group(
+    "knowledge",
+    wordnet=("--wordnet", {"metavar": "FOLDER", "help": "WordNet 3.0, if not in its usual place."}),
+    thesaurus=("--thesaurus", {"metavar": "FILE", "help": "Use a table of term, definition."}),
+    links=("--links", {"metavar": "FILE", "help": "Use a table of article, link."}),
+)
+form_option = click.option(
+    "--published", "form", flag_value="published", default="default", show_default=False,
+    help="Use the method as published.",
+)  # fmt: skip
+
+
+def open_knowledge(knowledge: dict[str, Any], reading: dict[str, Any]) -> "KnowledgeBase":
+    if sum(path is not None for path in knowledge.values()) > 1:
+        raise click.UsageError("Give only one of --wordnet, --thesaurus and --links.")
+    from .. import semantics
+    from ..io.term_tables import read_definitions, read_links
+
+    if knowledge["thesaurus"] is not None:
+        return semantics.Thesaurus.from_table(read_definitions(knowledge["thesaurus"], **reading))
+    if knowledge["links"] is not None:
+        return semantics.LinkGraph.from_table(read_links(knowledge["links"], **reading))
+    return semantics.WordNet(knowledge["wordnet"])
+
+
+def read_input(file: str, literal: bool, encoding: str | None) -> str:
+    from ..io import read_text
+
+    if literal:
+        return file
+    if file != "-" and not os.path.exists(file):
+        raise ValueError(f"{file:.60}: no such file. To pass the text itself, add --literal.")
+    return read_text(file, encoding)

@@ -1,0 +1,17 @@
+from .clustering import layered_clustering as layered_clustering
+from .disambiguation import Disambiguation as Disambiguation
+from .disambiguation import disambiguate as disambiguate
+from .knowledge import KnowledgeBase as KnowledgeBase
+from .knowledge import Sense as Sense
+from .links import LinkGraph as LinkGraph
+from .mentions import Mention as Mention
+from .mentions import find_mentions as find_mentions
+from .polarity import PolarityClassifier as PolarityClassifier
+from .pruning import prune_concepts as prune_concepts
+from .reading import Reading as Reading
+from .reading import disambiguate_text as disambiguate_text
+from .rules import Group as Group
+from .settree import SetTree as SetTree
+from .symbolic import SymbolicGraph as SymbolicGraph
+from .thesaurus import Thesaurus as Thesaurus
+from .wordnet import WordNet as WordNet

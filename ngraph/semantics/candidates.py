@@ -1,0 +1,80 @@
+"""The one place where a user's terms and relatedness become senses and a matrix."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+from scipy.spatial.distance import squareform
+
+from ..arrays import Array
+from ..documents import as_list
+from .knowledge import KnowledgeBase, check_sense_count
+from .wordnet import WordNet
+
+Relatedness = KnowledgeBase | Callable[[Any, Any], float] | Array | None
+
+
+def or_wordnet(relatedness: Any) -> Any:
+    return WordNet() if relatedness is None else relatedness
+
+
+def require_knowledge(knowledge: Any) -> KnowledgeBase:
+    knowledge = or_wordnet(knowledge)
+    if not isinstance(knowledge, KnowledgeBase):
+        raise ValueError(
+            f"Reading text needs a WordNet, Thesaurus or LinkGraph, got {knowledge!r:.40}."
+        )
+    return knowledge
+
+
+def candidate_senses(terms: Iterable[Any], relatedness: Relatedness) -> list[list[Any]]:
+    """A list is a term's senses, a knowledge base looks a string up, and all else is one sense."""
+    candidates = []
+    for position, term in enumerate(as_list(terms)):
+        if term is None or (isinstance(term, float) and np.isnan(term)):
+            raise ValueError(f"The term at position {position} is {term!r}. Drop it.")
+        if isinstance(term, str) and isinstance(relatedness, KnowledgeBase):
+            candidates.append(relatedness.senses(term))
+        else:
+            candidates.append(list(term) if isinstance(term, list | tuple | range) else [term])
+    return candidates
+
+
+def relatedness_matrix(senses: Sequence[Any], relatedness: Relatedness) -> Array:
+    """Senses x senses. A user's own values are averaged over the two directions."""
+    check_sense_count(len(senses))
+    if not senses:
+        return np.zeros((0, 0))
+    if isinstance(relatedness, KnowledgeBase):
+        return relatedness.sense_relatedness(require_senses(senses))
+    if callable(relatedness):
+        both = [relatedness(a, b) + relatedness(b, a) for a, b in combinations(senses, 2)]
+        relatedness = squareform(np.array(both, float) / 2)
+    matrix = square_matrix("relatedness", relatedness, len(senses))
+    symmetric: Array = (matrix + matrix.T) / 2
+    return symmetric
+
+
+def require_senses(senses: Sequence[Any]) -> Sequence[Any]:
+    for sense in senses:
+        if not hasattr(sense, "key"):
+            raise ValueError(
+                f"{sense!r:.40} is neither a term nor a Sense. Give strings, or senses from the "
+                "knowledge base's senses(term)."
+            )
+    return senses
+
+
+def square_matrix(name: str, values: Any, size: int | None = None) -> Array:
+    try:
+        matrix = np.asarray(values.toarray() if issparse(values) else values, float)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must be a square matrix, got {values!r:.40}.") from None
+    if matrix.ndim != 2 or matrix.shape != (len(matrix) if size is None else size,) * 2:
+        wanted = "square" if size is None else f"{size} x {size}"
+        raise ValueError(f"{name} must be a {wanted} matrix, got the shape {matrix.shape}.")
+    if not np.isfinite(matrix).all():
+        raise ValueError(f"{name} holds NaN or infinity. Use 0 for unrelated pairs.")
+    return matrix

@@ -1,0 +1,127 @@
+"""disambiguate: one sense for each term, so that the senses are most related."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..params import check_choice
+from .candidates import (
+    Relatedness,
+    candidate_senses,
+    or_wordnet,
+    relatedness_matrix,
+    require_senses,
+)
+from .knowledge import KnowledgeBase, flatten
+from .search import SEARCHES, Objective, check_combinations
+
+
+@dataclass(frozen=True)
+class Disambiguation:
+    """The chosen senses, and how the search went.
+
+    Attributes
+    ----------
+    senses : list
+        One for each term; None for a term that has none.
+    objective : float
+        The mean relatedness of their pairs, plus their mean prior.
+    history : list of float
+        The objective after the first guess and after each sweep.
+    """
+
+    senses: list[Any]
+    objective: float
+    history: list[float]
+
+    @property
+    def sweeps(self) -> int:
+        """The passes after the first guess; the last changed nothing. The exact method has 0."""
+        return len(self.history) - 1
+
+
+def disambiguate(
+    terms: Iterable[Any],
+    relatedness: Relatedness = None,
+    *,
+    method: str = "fast",
+    prior: float | None = None,
+) -> Disambiguation:
+    """Choose one sense for each term, to maximise the mean relatedness of their pairs.
+
+    For running text, see :func:`disambiguate_text`.
+
+    Parameters
+    ----------
+    terms : iterable
+        Each is a string to look up or a list of senses, commonest first; at most 20,000 senses
+        in all. With a knowledge base, the repeats of a term count as one term.
+    relatedness : KnowledgeBase, callable or array, optional
+        A :class:`WordNet` (the default), :class:`Thesaurus` or :class:`LinkGraph`; a function of
+        two senses; or a square matrix over all the senses in the order given.
+    method : {"fast", "exact"}, default="fast"
+        ``"fast"`` guesses, then sweeps until no change of one sense helps, which may be a local
+        optimum. ``"exact"`` tries every combination, and refuses more than ten million.
+    prior : float, optional
+        How much to favour common senses: each costs this times the log of how much rarer it is
+        than its term's commonest. 0 gives the paper's objective. By default the knowledge base's
+        ``prior_weight``, and without one 0.
+
+    Examples
+    --------
+    >>> def same_topic(a, b):
+    ...     return float(a.split(":")[0] == b.split(":")[0])
+    >>> terms = [["money:bank", "river:bank"], ["river:current", "wire:current"], ["river:otter"]]
+    >>> result = disambiguate(terms, same_topic)
+    >>> result.senses, round(result.objective, 3), result.sweeps
+    (['river:bank', 'river:current', 'river:otter'], 1.0, 1)
+    """
+    check_choice("method", method, SEARCHES)
+    relatedness = or_wordnet(relatedness)
+    prior = check_prior(prior, relatedness)
+    candidates = candidate_senses(terms, relatedness)
+    is_known = isinstance(relatedness, KnowledgeBase)
+    if is_known:
+        require_senses(flatten(candidates)[0])
+    names = [tuple(each) if is_known else place for place, each in enumerate(candidates)]
+    distinct = {name: each for name, each in zip(names, candidates, strict=True) if each}
+    senses, sizes = flatten(list(distinct.values()))
+    if method == "exact":
+        check_combinations(sizes)
+    matrix = relatedness_matrix(senses, relatedness)
+    choice, history = choose_senses(list(distinct.values()), matrix, relatedness, method, prior)
+    chosen = dict(zip(distinct, (senses[number] for number in choice), strict=True))
+    return Disambiguation([chosen.get(name) for name in names], history[-1], history)
+
+
+def choose_senses(
+    candidates: list[list[Any]], matrix: Array, relatedness: Relatedness, method: str, prior: float
+) -> tuple[Array, list[float]]:
+    """Search with every pair of terms weighing the same."""
+    n_terms = len(candidates)
+    weights = (1 - np.eye(n_terms)) / max(n_terms * (n_terms - 1) / 2, 1)
+    bonuses = prior * log_odds(candidates, relatedness) / max(n_terms, 1)
+    return SEARCHES[method](Objective(flatten(candidates)[1], matrix, weights, bonuses))
+
+
+def check_prior(prior: Any, relatedness: Relatedness) -> float:
+    if prior is None:
+        return relatedness.prior_weight if isinstance(relatedness, KnowledgeBase) else 0.0
+    if not isinstance(prior, Real) or isinstance(prior, bool) or not 0 <= float(prior) < np.inf:
+        raise ValueError(f"prior must be a number of at least 0, or None, got {prior!r}.")
+    return float(prior)
+
+
+def log_odds(candidates: Sequence[Sequence[Any]], relatedness: Relatedness) -> Array:
+    """Per sense, the log of its frequency over that of its term's commonest, or of 1 / rank."""
+    logs = [
+        relatedness.log_frequency(senses)
+        if isinstance(relatedness, KnowledgeBase)
+        else -np.log(np.arange(1, len(senses) + 1))
+        for senses in candidates
+    ]
+    return np.concatenate([np.zeros(0), *(each - each.max() for each in logs)])

@@ -1,0 +1,186 @@
+"""What every knowledge base offers: the senses of a term, and how related senses are."""
+
+import re
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+
+from ..arrays import Array, offsets_of
+from ..documents import check_documents
+
+MAX_SENSES = 20_000
+_PAIRS_AT_ONCE = 50
+_GAPS = re.compile(r"[\s_]+")
+
+
+def fold(text: str) -> str:
+    """A term as it is looked up: without case, and with single spaces for underscores too."""
+    return _GAPS.sub(" ", unicodedata.normalize("NFC", text.casefold())).replace("’", "'")
+
+
+def term_key(term: Any) -> str:
+    if not isinstance(term, str):
+        raise ValueError(f"A term must be a string, got {term!r:.40} ({type(term).__name__}).")
+    return fold(term).strip()
+
+
+@dataclass(frozen=True)
+class Sense:
+    """One meaning of one term.
+
+    Attributes
+    ----------
+    key : str
+        Unique in its knowledge base: a WordNet sense key, an article's title, or ``term#number``.
+    term : str
+    definition : str
+    rank : int
+        Its place among the term's senses, from 1. WordNet numbers each part of speech apart.
+    count : int
+        How often it was met: in WordNet's tagged texts, or as the target of a link.
+    pos : str
+        In WordNet, ``"n"``, ``"v"``, ``"a"`` or ``"r"`` (adverb).
+    synset : str
+        In WordNet, what the senses of synonyms share.
+    synonyms, examples : tuple of str
+    """
+
+    key: str
+    term: str = field(repr=False)
+    definition: str = ""
+    rank: int = field(default=1, repr=False)
+    count: int = field(default=0, repr=False)
+    pos: str = field(default="", repr=False)
+    synset: str = field(default="", repr=False)
+    synonyms: tuple[str, ...] = field(default=(), repr=False)
+    examples: tuple[str, ...] = field(default=(), repr=False)
+
+    def __str__(self) -> str:
+        return f"{self.term}.{self.pos}.{self.rank}" if self.pos else self.key
+
+
+class KnowledgeBase(ABC):
+    """Terms, their senses, and a relatedness of senses. Subclass it to bring your own."""
+
+    prior_weight = 0.016
+    """How much relatedness one unit of :meth:`log_frequency` is worth."""
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[str]:
+        """Every term."""
+
+    @abstractmethod
+    def senses(self, term: str) -> list[Sense]:
+        """The senses of a term in any letter case; none if it is unknown."""
+
+    @abstractmethod
+    def sense_relatedness(self, senses: Sequence[Sense]) -> Array:
+        """A symmetric array with the relatedness of every pair of senses."""
+
+    def __contains__(self, term: object) -> bool:
+        return isinstance(term, str) and bool(self.senses(term))
+
+    @cached_property
+    def sorted_terms(self) -> list[str]:
+        """Every term as :func:`term_key` spells it, in order, for searches by prefix."""
+        return sorted(map(term_key, self))
+
+    def meanings(self, term: str) -> list[Sense]:
+        """The senses that stand for a term when it is compared with another."""
+        return self.senses(term)
+
+    def log_frequency(self, senses: Sequence[Sense]) -> Array:
+        """How common each sense is. The rank settles it among senses that were seldom counted."""
+        return np.log([sense.count + 1 / sense.rank for sense in senses])
+
+    @cached_property
+    def everyday_senses(self) -> list[Sense]:
+        """A sample of the senses met in any text, where that is known."""
+        return []
+
+    def is_used_before(self, sense: Sense, word: str) -> bool:
+        """Whether the sense is known to be used right before this word."""
+        return False
+
+    def pairwise_relatedness(self, terms: Iterable[str], **options: Any) -> Array:
+        """The relatedness of every pair of terms: the mean over all pairs of their senses.
+
+        A term without a meaning scores 0. The options are those of :meth:`sense_relatedness`.
+        """
+        meanings = [self.meanings(term) for term in check_documents(terms)]
+        senses, sizes = flatten(meanings)
+        check_sense_count(len(senses))
+        scores = np.zeros((len(sizes), len(sizes)))
+        if senses:
+            known = np.flatnonzero(sizes)
+            starts = offsets_of(sizes)[known]
+            sums = np.add.reduceat(self.sense_relatedness(senses, **options), starts, axis=1)
+            scores[np.ix_(known, known)] = np.add.reduceat(sums, starts, axis=0)
+        means: Array = (scores + scores.T) / np.maximum(2 * np.outer(sizes, sizes), 1)
+        return means
+
+    def paired_relatedness(
+        self, firsts: Iterable[str], seconds: Iterable[str], **options: Any
+    ) -> Array:
+        """The :meth:`pairwise_relatedness` of two lists of terms, row by row."""
+        firsts, seconds = check_documents(firsts), check_documents(seconds)
+        if len(firsts) != len(seconds):
+            raise ValueError(f"Cannot pair {len(firsts)} terms with {len(seconds)}.")
+        scores = np.zeros(len(firsts))
+        for start in range(0, len(firsts), _PAIRS_AT_ONCE):
+            span = slice(start, start + _PAIRS_AT_ONCE)
+            terms, places = np.unique(
+                np.array(firsts[span] + seconds[span], object), return_inverse=True
+            )
+            scores[span] = self.pairwise_relatedness(terms, **options)[*places.reshape(2, -1)]
+        return scores
+
+    def relatedness(self, first: str, second: str, **options: Any) -> float:
+        """The :meth:`pairwise_relatedness` of two terms."""
+        return float(self.pairwise_relatedness([first, second], **options)[0, 1])
+
+    def __sklearn_clone__(self) -> Self:
+        return self  # it never changes, so the folds of a cross-validation may share it
+
+
+def flatten(groups: Sequence[Sequence[Any]]) -> tuple[list[Any], Array]:
+    """All the members, and the size of each group."""
+    return list(chain.from_iterable(groups)), np.fromiter(map(len, groups), np.int64, len(groups))
+
+
+def check_sense_count(count: int, limit: int = MAX_SENSES) -> None:
+    if count > limit:
+        raise ValueError(
+            f"{count:,} senses are more than the limit of {limit:,}, as every pair is compared. "
+            "Give fewer terms at a time."
+        )
+
+
+def group_rows(table: Any, what: str) -> dict[str, list[str]]:
+    """Gather rows of two cells by the first. The second is a string or a list of them."""
+    if isinstance(table, str | bytes) or not isinstance(table, Iterable):
+        raise ValueError(
+            f"Expected a mapping or rows of ({what}), got {table!r:.40}. "
+            "For a file, pass ngraph.io.read_table(path).rows."
+        )
+    rows: Any = table.items() if isinstance(table, Mapping) else table
+    grouped: dict[str, list[str]] = {}
+    for position, row in enumerate(rows.to_numpy() if hasattr(rows, "columns") else rows):
+        cells = list(row) if isinstance(row, list | tuple | np.ndarray) else []
+        if len(cells) == 2 and isinstance(cells[0], str) and isinstance(cells[1], Iterable):
+            values = [cells[1]] if isinstance(cells[1], str) else list(cells[1])
+            if all(isinstance(value, str) for value in values):
+                if name := cells[0].strip():
+                    grouped.setdefault(name, []).extend(filter(None, map(str.strip, values)))
+                continue
+        raise ValueError(
+            f"The row at position {position} is {row!r:.60}. Each needs two cells ({what}): a "
+            "string, and a string or a list of strings."
+        )
+    return grouped

@@ -1,0 +1,94 @@
+"""Finding the terms of a knowledge base in plain text."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+import regex
+
+from ..sentences import split_sentences
+from .english import BEFORE_NOUN, BEFORE_VERB, STOP_WORDS
+from .knowledge import KnowledgeBase, Sense, fold
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]"
+UNSPACED = regex.compile(_UNSPACED)
+# In a script without spaces every letter is a token, and the longest match finds the words.
+TOKEN = regex.compile(rf"{_UNSPACED}\p{{M}}*|(?i:{_LETTER}+n['’]t\b)|{_LETTER}+", regex.V1)
+_JOINS_TOKENS = regex.compile(r"\s{0,2}|[-_'’]|\. ?")
+_CLITIC = regex.compile(r"(?<=\w['’])(?:s|d|m|ll|re|ve)\b", regex.IGNORECASE)
+_MAX_WORDS, _MAX_LETTERS = 5, 12
+
+
+class Mention(NamedTuple):
+    """A known term at ``source[start:end]``, with the senses that it may have there."""
+
+    text: str
+    start: int
+    end: int
+    senses: tuple[Sense, ...]
+    sentence: int = 0
+    following: str = ""  # the next word, in lower case
+
+
+def check_text(text: Any) -> str:
+    if not isinstance(text, str):
+        raise ValueError(f"Expected one text, got {text!r:.40} ({type(text).__name__}).")
+    return text
+
+
+def find_mentions(text: str, knowledge: KnowledgeBase) -> list[Mention]:
+    """Find the known terms of a text, the longest first, without overlap.
+
+    English stop words and numbers are passed over. There is no tagger, but the word before may
+    rule out a part of speech: "the saw", "she saw".
+
+    Examples
+    --------
+    >>> from ngraph.semantics import Thesaurus
+    >>> food = Thesaurus({"dog": "a pet", "hot dog": "a sausage in a roll"})
+    >>> [(each.text, each.start) for each in find_mentions("The dog ate a Hot Dog.", food)]
+    [('dog', 4), ('Hot Dog', 14)]
+    """
+    look_up = cache(knowledge.senses)
+    return [
+        Mention(
+            sentence.text[start:end], sentence.start + start, sentence.start + end, senses, n, word
+        )
+        for n, sentence in enumerate(split_sentences(check_text(text)))
+        for start, end, senses, word in _scan(sentence.text, look_up)
+    ]
+
+
+def _scan(
+    sentence: str, look_up: Callable[[str], list[Sense]]
+) -> Iterator[tuple[int, int, tuple[Sense, ...], str]]:
+    spans = [token.span() for token in TOKEN.finditer(sentence)]
+    words = [fold(sentence[start:end]) for start, end in spans] + [""]
+    taken = 0
+    for first, (start, _) in enumerate(spans):
+        if first < taken or _CLITIC.match(sentence, start):
+            continue
+        for last in reversed(range(first, _reach(sentence, spans, first) + 1)):
+            phrase, end = words[first : last + 1], spans[last][1]
+            is_name = last > first and sentence[spans[last][0]].isupper()
+            if all(word in STOP_WORDS or word.isdecimal() for word in phrase):
+                break
+            if (phrase[0] not in STOP_WORDS or is_name) and (found := look_up(sentence[start:end])):
+                yield start, end, _possible(found, words[first - 1]), words[last + 1]
+                taken = last + 1
+                break
+
+
+def _reach(sentence: str, spans: list[tuple[int, int]], first: int) -> int:
+    """The last token that could belong to a term starting at ``first``."""
+    longest = _MAX_LETTERS if UNSPACED.match(sentence, spans[first][0]) else _MAX_WORDS
+    last, limit = first, min(first + longest, len(spans)) - 1
+    while last < limit and _JOINS_TOKENS.fullmatch(sentence, spans[last][1], spans[last + 1][0]):
+        last += 1
+    return last
+
+
+def _possible(senses: list[Sense], previous: str) -> tuple[Sense, ...]:
+    allowed = "nar" if previous in BEFORE_NOUN else "vr" if previous in BEFORE_VERB else "nvar"
+    return tuple([sense for sense in senses if sense.pos in allowed] or senses)

@@ -1,0 +1,199 @@
+"""PolarityClassifier: positive or negative, for a word, a sense or a sentence."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import regex
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ..analyzers import WORD
+from ..arrays import Array
+from ..documents import as_list
+from ..estimators.centroid import CentroidGraphClassifier
+from ..estimators.labels import check_labels
+from ..estimators.state import SavedAttributes
+from ..graphs import GraphSet
+from .english import NEGATIONS
+from .knowledge import Sense, flatten, fold
+from .mentions import TOKEN, UNSPACED, Mention, find_mentions
+from .reading import read_documents
+from .thesaurus import Thesaurus, add_groups
+from .wordnet import WordNet
+
+_CLAUSE_END = regex.compile(r"[,;:.!?]|\bbut\b")
+_NEGATION_REACH = 3  # words
+_LOOK_BACK = 80  # characters, enough for those words
+_BATCH_ITEMS = 2_000
+
+
+class Vote(NamedTuple):
+    """What one word adds to a sentence's score: above 0 is for the second class."""
+
+    text: str
+    sense: Sense
+    score: float
+
+
+class PolarityClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
+    """Learn two poles, such as positive and negative, from the senses of seed words.
+
+    An item is a word or phrase, a :class:`Sense`, or a sentence. A word is judged by the graph of
+    all its senses. A sentence is disambiguated, and its senses vote, the most polar the loudest;
+    an English negation turns round the next three words of its clause.
+
+    Parameters
+    ----------
+    thesaurus : Thesaurus, mapping or path, optional
+        A path is a :class:`WordNet` folder. By default the installed WordNet.
+    measure : str, default="evidence"
+        As for :class:`~ngraph.CentroidGraphClassifier`.
+    form : {"default", "published"}, default="default"
+        Of the senses' graphs; see :class:`Thesaurus`.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (2,)
+    classifier_ : CentroidGraphClassifier
+
+    Examples
+    --------
+    >>> words = {
+    ...     "joy": "a feeling of great pleasure", "delight": "great pleasure",
+    ...     "agony": "a feeling of severe pain", "ache": "a dull pain",
+    ... }
+    >>> model = PolarityClassifier(words).fit(["joy", "agony"], ["pos", "neg"])
+    >>> model.predict(["ache", "It was a delight.", "It was no delight."]).tolist()
+    ['neg', 'pos', 'neg']
+    """
+
+    _saved = ("classes_", "classifier_")
+
+    def __init__(self, thesaurus: Any = None, *, measure: str = "evidence", form: str = "default"):
+        self.thesaurus = thesaurus
+        self.measure = measure
+        self.form = form
+
+    def fit(self, X: Iterable[str | Sense], y: Any) -> Self:
+        """Learn from seed words or senses. Words that the thesaurus lacks are passed over."""
+        items, thesaurus = _check_items(X), self._open()
+        labels = check_labels(self, y, len(items))
+        classes = np.unique(labels)
+        if len(classes) != 2:
+            raise ValueError(f"Polarity needs two classes, got {classes.tolist()[:5]}.")
+        senses = [[item] if isinstance(item, Sense) else thesaurus.senses(item) for item in items]
+        is_known = np.array(list(map(bool, senses)))
+        if lacking := np.setdiff1d(classes, labels[is_known]).tolist():
+            raise ValueError(f"The thesaurus has none of the seed words for {lacking[0]!r}.")
+        graphs = self._graphs(thesaurus, list(filter(None, senses)))
+        self.classifier_ = CentroidGraphClassifier(self.measure).fit(graphs, labels[is_known])
+        self.classes_, self._thesaurus = classes, thesaurus
+        return self
+
+    def decision_function(self, X: Iterable[str | Sense]) -> Array:
+        """From -1 for the first class to 1 for the second; 0 where nothing is known."""
+        check_is_fitted(self)
+        items = _check_items(X)
+        scores = np.zeros(len(items))
+        for start in range(0, len(items), _BATCH_ITEMS):
+            scores[start : start + _BATCH_ITEMS] = self._score(items[start : start + _BATCH_ITEMS])
+        return scores
+
+    def predict(self, X: Iterable[str | Sense]) -> Array:
+        """The class of each item; with a score of 0, the class of most seed words."""
+        scores = self.decision_function(X)
+        commonest = self.classifier_.class_count_.argmax()
+        labels: Array = self.classes_[np.where(scores == 0, commonest, scores > 0)]
+        return labels
+
+    def explain(self, sentence: str) -> list[Vote]:
+        """The chosen senses of a sentence with their votes, which add up to its score."""
+        check_is_fitted(self)
+        return self._votes([sentence])[0]
+
+    def _score(self, items: list[Any]) -> Array:
+        is_sentence = np.array(list(map(self._is_sentence, items)))
+        sentences = [items[row] for row in np.flatnonzero(is_sentence)]
+        others = [items[row] for row in np.flatnonzero(~is_sentence)]
+        scores = np.zeros(len(items))
+        scores[is_sentence] = [sum(v.score for v in votes) for votes in self._votes(sentences)]
+        scores[~is_sentence] = self._margins(
+            [
+                [each] if isinstance(each, Sense) else self._thesaurus.meanings(each)
+                for each in others
+            ]
+        )
+        return scores
+
+    def _is_sentence(self, item: str | Sense) -> bool:
+        if isinstance(item, Sense) or item in self._thesaurus:
+            return False
+        return not WORD.fullmatch(item.strip()) or bool(UNSPACED.search(item))
+
+    def _votes(self, texts: list[str]) -> list[list[Vote]]:
+        documents = [find_mentions(text, self._thesaurus) for text in texts]
+        readings = read_documents(documents, self._thesaurus)
+        senses = dict.fromkeys(sense for reading in readings for sense in reading.senses)
+        margins = dict(zip(senses, self._margins([[sense] for sense in senses]), strict=True))
+        votes = []
+        for text, reading in zip(texts, readings, strict=True):
+            signs = [-1 if _is_negated(text, mention) else 1 for mention in reading.mentions]
+            values = np.array([margins[sense] for sense in reading.senses]) * signs
+            # A mean weighted by the squares, so that the many neutral words do not drown the rest.
+            shares = values**3 / ((values**2).sum() or 1)
+            names = [mention.text for mention in reading.mentions]
+            votes.append(list(map(Vote, names, reading.senses, shares.tolist())))
+        return votes
+
+    def _margins(self, groups: Sequence[Sequence[Sense]]) -> Array:
+        if not any(groups):
+            return np.zeros(len(groups))
+        graphs = self._graphs(self._thesaurus, groups)
+        margins: Array = self.classifier_.decision_function(graphs)
+        if self.measure == "evidence":  # which answers no evidence with the classes' frequencies
+            counts = self.classifier_.class_count_ / self.classifier_.class_count_.sum()
+            margins[margins == counts[1] - counts[0]] = 0
+        return margins
+
+    def _graphs(self, thesaurus: Thesaurus, groups: Sequence[Sequence[Sense]]) -> GraphSet:
+        senses, sizes = flatten(groups)
+        return add_groups(thesaurus.sense_graphs(senses, self.form), sizes)
+
+    def _open(self) -> Thesaurus:
+        if isinstance(self.thesaurus, Thesaurus):
+            return self.thesaurus
+        if isinstance(self.thesaurus, Mapping):
+            return Thesaurus(self.thesaurus)
+        if self.thesaurus is None or isinstance(self.thesaurus, str | os.PathLike):
+            return WordNet(self.thesaurus)
+        raise ValueError(
+            f"thesaurus must be a Thesaurus, a mapping or a folder, got {self.thesaurus!r:.40}."
+        )
+
+    def _import_state(self, state: dict[str, Any]) -> None:
+        super()._import_state(state)
+        self._thesaurus = self._open()
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = tags.classifier_tags.multi_class = False
+        return tags
+
+
+def _check_items(items: Any) -> list[Any]:
+    checked = as_list(items)
+    for position, item in enumerate(checked):
+        if not isinstance(item, str | Sense):
+            raise ValueError(
+                f"The item at position {position} is {item!r:.40}, not a string or Sense. Drop it."
+            )
+    return checked
+
+
+def _is_negated(text: str, mention: Mention) -> bool:
+    before = fold(text[max(mention.start - _LOOK_BACK, 0) : mention.start])
+    words = TOKEN.findall(_CLAUSE_END.split(before)[-1])[-_NEGATION_REACH:]
+    return any(word in NEGATIONS or word.endswith("n't") for word in words)

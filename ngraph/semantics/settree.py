@@ -1,0 +1,122 @@
+"""SetTree: sets inside sets, as clustering and pruning return them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..params import check_integer
+from ..trees import format_tree, walk_tree
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_LABEL_WIDTH = 70
+
+
+@dataclass(eq=False)
+class SetTree:
+    """A set of items, with the subsets found in it. It prints as a tree.
+
+    Attributes
+    ----------
+    items : list
+    indices : ndarray
+        The items' places among those of the whole tree.
+    cohesion : float
+        The mean similarity of their pairs.
+    children : list of SetTree
+
+    Examples
+    --------
+    >>> pair = SetTree(["oak", "elm"], np.array([0, 2]), 0.9)
+    >>> print(SetTree(["oak", "tax", "elm"], np.arange(3), 0.3, [pair]))
+    3 items, cohesion 0.300: tax
+    └── 2 items, cohesion 0.900: oak, elm
+    """
+
+    items: list[Any]
+    indices: Array
+    cohesion: float
+    children: list["SetTree"] = field(default_factory=list)
+
+    @property
+    def loose(self) -> list[Any]:
+        """The items that are in no child."""
+        return self._select(~self._in_a_child())
+
+    @property
+    def core(self) -> list[Any]:
+        """The items of the children or, if there are none, all the items."""
+        return self._select(self._in_a_child()) if self.children else list(self.items)
+
+    @property
+    def edges(self) -> list[tuple["SetTree", "SetTree"]]:
+        edges = [(self, child) for child in self.children]
+        for _, node in edges:  # the list grows as it is read
+            edges += [(node, child) for child in node.children]
+        return edges
+
+    def __iter__(self) -> Iterator["SetTree"]:
+        """Every set, each before its subsets."""
+        return (visit.node for visit in walk_tree(self.edges, self))
+
+    def leaves(self) -> list["SetTree"]:
+        return [node for node in self if not node.children]
+
+    def labels(self, depth: int | None = None) -> Array:
+        """Number each item's set at one depth, by default its leaf; -1 for an item in none."""
+        depth = None if depth is None else check_integer("depth", depth, 0)
+        layer = [
+            visit.node
+            for visit in walk_tree(self.edges, self)
+            if visit.depth == depth
+            or (not visit.node.children and (depth is None or visit.depth < depth))
+        ]
+        labels = np.full(len(self.items), -1)
+        for number, node in enumerate(layer):
+            labels[self.indices.searchsorted(node.indices)] = number
+        return labels
+
+    def to_dict(self) -> dict[str, Any]:
+        """The tree as plain values, with the items as strings."""
+        return {
+            "items": list(map(str, self.items)),
+            "cohesion": self.cohesion,
+            "children": [child.to_dict() for child in self.children],
+        }
+
+    def draw(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw sets as rings and each item under the smallest set that holds it."""
+        from ..plot.trees import draw_tree
+
+        edges: list[tuple[Any, Any]] = list(self.edges)
+        labels: dict[Any, str] = {node: f"{node.cohesion:.2f}" for node in self}
+        groups = {}
+        for number, node in enumerate(self):
+            for place, item in enumerate(node.loose):
+                edges.append((node, (number, place)))
+                labels[number, place] = str(item)
+                if number:
+                    groups[number, place] = number - 1
+        return draw_tree(edges, labels, root=self, hollow=set(self), groups=groups, ax=ax)
+
+    def __str__(self) -> str:
+        """Each item is named once, at the smallest set that holds it."""
+        return format_tree(self.edges, {node: node._describe() for node in self}, root=self)
+
+    def __repr__(self) -> str:
+        return f"<SetTree: {len(self.items):,} items, {len(self.children)} children>"
+
+    def _describe(self) -> str:
+        size = f"{len(self.items):,} item{'s' * (len(self.items) != 1)}"
+        names = ", ".join(str(item)[:_LABEL_WIDTH] for item in self.loose)
+        return f"{size}, cohesion {self.cohesion:.3f}{': ' * bool(names)}{names}"
+
+    def _in_a_child(self) -> Array:
+        return np.isin(self.indices, [i for child in self.children for i in child.indices])
+
+    def _select(self, mask: Array) -> list[Any]:
+        return [self.items[place] for place in np.flatnonzero(mask)]

@@ -1,0 +1,168 @@
+"""WordNet: the English lexical database as a thesaurus."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+
+from ..graphs import GraphSet
+from ..params import check_choice
+from .english import ENDINGS, STOP_WORDS
+from .knowledge import Sense, term_key
+from .thesaurus import Thesaurus
+from .wordnet_files import FILE_OF, Database, Entry, find_folder
+
+_N_EVERYDAY = 300
+_WORD = re.compile(r"[a-z0-9]+")
+_EXAMPLE = re.compile(r'"([^"]+)"')
+_FIRST_EXAMPLE = re.compile(r'[;:]\s*"')
+
+
+class WordNet(Thesaurus):
+    """WordNet 3.0, read from its database folder. It knows inflected forms.
+
+    In the default form, a sense's graph joins its lemmas, gloss and examples with those of the
+    senses that it links to, antonyms apart. The vertices are base forms of words, each linked to
+    itself and to its neighbours.
+
+    Parameters
+    ----------
+    path : str or Path, optional
+        By default ``$WNSEARCHDIR``, else ``/usr/share/wordnet`` (Debian's ``wordnet-base`` and
+        ``wordnet-sense-index``), else NLTK's unpacked copy.
+
+    Examples
+    --------
+    >>> wordnet = WordNet()  # doctest: +SKIP
+    >>> str(wordnet.senses("geese")[0])  # doctest: +SKIP
+    'goose.n.1'
+    """
+
+    def __init__(self, path: str | os.PathLike[str] | None = None):
+        self.path = None if path is None else os.fspath(path)
+        self._database = Database(find_folder(path))
+        self._graph = {}
+        self._stems: dict[str, str] = {}
+
+    def __iter__(self) -> Iterator[str]:
+        lemmas = dict.fromkeys(line.partition("%")[0] for line in self._database.index)
+        return (lemma.replace("_", " ") for lemma in lemmas)
+
+    def __repr__(self) -> str:
+        return f"WordNet({'' if self.path is None else repr(self.path)})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.path,)
+
+    def get_params(self, deep: bool = False) -> dict[str, Any]:
+        return {"path": self.path}
+
+    def senses(self, term: str, pos: str | None = None, *, inflected: bool = True) -> list[Sense]:
+        """The senses of a word or phrase: nouns, verbs, adjectives, adverbs, each by rank.
+
+        Parameters
+        ----------
+        term : str
+        pos : {"n", "v", "a", "r"}, optional
+            Only this part of speech.
+        inflected : bool, default=True
+            Add the senses of its base forms: those of "see" for "saw".
+        """
+        if pos is not None:
+            check_choice("pos", pos, FILE_OF)
+        word = term_key(term).replace(" ", "_")
+        entries = self._entries_of(word, pos, inflected)
+        if not entries and inflected:  # compounds are written open, hyphenated or closed
+            spellings = word.replace("-", "_"), word.replace("_", "-"), word.replace("-", "")
+            found = (self._entries_of(each, pos, True) for each in spellings if each != word)
+            entries = next(filter(None, found), [])
+        return list(map(self._sense, entries))
+
+    def _entries_of(self, word: str, pos: str | None, inflected: bool) -> list[Entry]:
+        return [
+            entry
+            for part in pos or FILE_OF
+            for lemma in dict.fromkeys([word, *(self._bases(word, part) if inflected else ())])
+            for entry in self._database.entries(lemma, part)
+        ]
+
+    def _bases(self, word: str, pos: str) -> list[str]:
+        """What a word may be a form of."""
+        if irregular := self._database.irregular[pos].get(word):
+            return irregular
+        if "_" in word:  # "gave up" inflects its first word, "field mice" its last
+            words = word.split("_")
+            if pos == "v":
+                return ["_".join([base, *words[1:]]) for base in self._bases(words[0], pos)]
+            return ["_".join([*words[:-1], base]) for base in self._bases(words[-1], pos)]
+        if pos == "n" and (len(word) < 3 or word.endswith("ss")):
+            return []
+        for ending, replacement in ENDINGS[pos]:
+            base = word.removesuffix(ending) + replacement
+            # The first rule that fits wins: "hoped" is a form of "hope", not of "hop".
+            if word.endswith(ending) and self._database.entries(base, pos):
+                return [base]
+        return []
+
+    def _sense(self, entry: Entry) -> Sense:
+        synset = self._database.synset(entry.synset)
+        definition = _FIRST_EXAMPLE.split(synset.gloss)[0]
+        return Sense(
+            key=entry.key,
+            term=entry.key.partition("%")[0].replace("_", " "),
+            definition=definition.strip("; "),
+            rank=entry.rank,
+            count=entry.times_tagged,
+            pos=entry.pos,
+            synset=entry.synset,
+            synonyms=synset.lemmas,
+            examples=tuple(_EXAMPLE.findall(synset.gloss[len(definition) :])),
+        )
+
+    def base_form(self, word: str) -> str:
+        """The base form of the commonest sense of a word in lower case, or else the word."""
+        if word not in self._stems:
+            inflects = any(self._bases(word, pos) for pos in FILE_OF)
+            entries = self._entries_of(word, None, True) if inflects else []
+            best = max(entries, key=lambda entry: entry.times_tagged, default=None)
+            self._stems[word] = word if best is None else best.key.partition("%")[0]
+        return self._stems[word]
+
+    @cached_property
+    def everyday_senses(self) -> list[Sense]:
+        """An even sample of the words in WordNet's tagged texts."""
+        database = self._database
+        tagged = [database.entry(line) for line in database.index if not line.endswith(" 0")]
+        totals = np.cumsum([entry.times_tagged for entry in tagged])
+        places = totals.searchsorted(np.linspace(1, totals[-1], _N_EVERYDAY)) if tagged else []
+        return [self._sense(tagged[place]) for place in places]
+
+    def is_used_before(self, sense: Sense, word: str) -> bool:
+        """Whether one of the sense's examples has it, or a synonym, right before this word."""
+        return any(
+            second == word
+            and (first in sense.synonyms or self.base_form(first) == self.base_form(sense.term))
+            for example in sense.examples
+            for first, second in pairwise(_WORD.findall(example.lower()))
+        )
+
+    def _parts(self, sense: Sense) -> Sequence[str]:
+        if not sense.synset:
+            raise ValueError(f"{sense!r:.60} is not from WordNet. Take senses from senses(term).")
+        return [sense.synset, *self._database.synset(sense.synset).links]
+
+    def _all_parts(self) -> Sequence[str]:
+        return list(self._database.records)
+
+    def _part_graphs(self, parts: Sequence[Any]) -> GraphSet:
+        sequences = []
+        for synset in map(self._database.synset, parts):
+            words = _WORD.findall(" ".join([*synset.lemmas, synset.gloss]).lower())
+            stems = [self.base_form(word) for word in words if word not in STOP_WORDS]
+            # Said twice, a word is its own neighbour, so one shared word is a shared edge.
+            sequences.append(list(chain.from_iterable(zip(stems, stems, strict=True))))
+        return GraphSet.from_texts(sequences, analyzer="sequence", lmin=1, dwin=1)
