@@ -170,7 +170,6 @@ def _predict(model: Any, texts: Iterable[Any]) -> list[tuple[Any, float]]:
 def _evaluate(evaluator: Any, rows: Iterable[Any]) -> list[dict[str, float]]:
     results: list[dict[str, float]] = []
     for batch in batches(rows, lambda row: _size(row[0])):
-        scores = evaluator.evaluate([row[0] for row in batch], [row[1] for row in batch])
-        columns = (values.tolist() for values in scores.values())
-        results += (dict(zip(scores, row, strict=True)) for row in zip(*columns, strict=True))
+        names, table = evaluator.get_feature_names_out(), evaluator.transform(batch).tolist()
+        results += (dict(zip(names, scores, strict=True)) for scores in table)
     return results

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 from sklearn.pipeline import make_pipeline
-from support import labelled_texts
+from support import ROOT, labelled_texts, run_cli
 
-from ngraph import CentroidGraphClassifier, NGramGraphTransformer, cluster
+from ngraph import CentroidGraphClassifier, NGramGraphTransformer, SummaryEvaluator, cluster
 from ngraph.estimators.prediction import predict_with_scores
 from ngraph.io.text_files import TextFile
 
@@ -78,6 +78,18 @@ def test_n_jobs_uses_the_active_backend(client, tmp_path, monkeypatch):
         with joblib.parallel_config(backend="dask"):
             assert (transformer.fit_transform(TEXTS) != expected).nnz == 0
         assert client.cluster.scheduler.n_tasks > before
+
+
+def test_summaries(client):
+    rows = [(text, TEXTS[row : row + 2]) for row, text in enumerate(NEW)]
+    scores = cluster.evaluate(dask.bag.from_sequence(rows, npartitions=3)).compute()
+    for metric, expected in SummaryEvaluator().evaluate(*zip(*rows, strict=True)).items():
+        assert [each[metric] for each in scores] == pytest.approx(expected)
+    command = "evaluate", ROOT / "examples" / "summaries.jsonl", "--show", "summaries"
+    before = client.cluster.scheduler.n_tasks
+    result = run_cli(*command, "--scheduler", client.scheduler.address)
+    assert result.stdout == run_cli(*command).stdout
+    assert client.cluster.scheduler.n_tasks > before
 
 
 def test_bad_data(client):

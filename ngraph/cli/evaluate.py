@@ -9,6 +9,7 @@ import click
 
 from . import options
 from .output import print_json, print_rows, printable, say
+from .scheduler import scheduler_option, score_rows
 
 if TYPE_CHECKING:
     from ..estimators.summary import SummaryEvaluator
@@ -78,6 +79,7 @@ _line_options = options.option_group(
 @options.graph_options()
 @options.reading_options
 @options.jobs_option
+@scheduler_option
 @options.format_option()
 def evaluate(
     files: tuple[str, ...],
@@ -97,6 +99,7 @@ def evaluate(
     graph: dict[str, Any],
     reading: dict[str, Any],
     n_jobs: int,
+    scheduler: str | None,
     output_format: str,
 ) -> None:
     """Score summaries against references.
@@ -133,10 +136,12 @@ def evaluate(
     if (people or show == "correlations") and not data.human:
         raise ValueError("There are no human scores to correlate with. Give --human-column.")
 
-    scores = evaluator.evaluate(data.summaries, data.references)
+    rows = list(zip(data.summaries, data.references, strict=True))
+    table = score_rows(scheduler, SummaryEvaluator.transform, evaluator, rows)
+    scores = dict(zip(evaluator.get_feature_names_out(), table.T.copy(), strict=True))
     signature = evaluator.signature()
     if model is not None:
-        trained, digest = _trained_scores(model, data, n_jobs)
+        trained, digest = _trained_scores(model, data, n_jobs, scheduler)
         scores, signature = {"trained": trained} | scores, f"model:{digest}|{signature}"
     report = SummaryReport(scores, data.systems, data.documents, data.references, signature, seed)
     checks = [] if fail_under is None else report.check_minimum(fail_under)
@@ -168,7 +173,9 @@ def _read(
     return read_aligned_summaries(files, **lines, encoding=reading["encoding"])
 
 
-def _trained_scores(path: str, data: "Summaries", n_jobs: int) -> tuple[Any, str]:
+def _trained_scores(
+    path: str, data: "Summaries", n_jobs: int, scheduler: str | None
+) -> tuple[Any, str]:
     import hashlib
 
     from .. import TrainedSummaryEvaluator, load_model
@@ -179,9 +186,10 @@ def _trained_scores(path: str, data: "Summaries", n_jobs: int) -> tuple[Any, str
     if model.uses_sources_ and data.sources is None:
         raise ValueError(f"{path} was trained with sources. Give --source-column or --source.")
     sources = data.sources or [None] * len(data.summaries)
-    rows = zip(data.summaries, data.references, sources, strict=True)
+    rows = list(zip(data.summaries, data.references, sources, strict=True))
     digest = hashlib.sha256(model.coef_.tobytes()).hexdigest()[:8]
-    return model.set_params(n_jobs=n_jobs).predict(rows), digest
+    model.set_params(n_jobs=n_jobs)
+    return score_rows(scheduler, TrainedSummaryEvaluator.predict, model, rows), digest
 
 
 def _explain(evaluator: "SummaryEvaluator", data: "Summaries", row: int) -> None:
