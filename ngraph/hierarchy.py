@@ -180,6 +180,6 @@ def _number_rows(rows: Array) -> Array:
 
 def _proximity_graphs(texts: list[Array], params: GraphParams, n_jobs: int | None) -> GraphSet:
     # Upper levels run out of symbols as a matter of course, which deserves no warning.
-    long_enough = [text if len(text) > 1 else [] for text in texts]
+    long_enough = [text if len(text) > 1 else text[:0] for text in texts]
     options = {"lmin": 1, "dwin": params.dwin, "window": params.window, "analyzer": "sequence"}
     return GraphSet.from_texts(long_enough, n_jobs=n_jobs, **options)

@@ -3,6 +3,7 @@
 import math
 import os
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -185,7 +186,7 @@ def _trained_scores(
         raise ValueError(f"{path} does not hold a fitted TrainedSummaryEvaluator.")
     if model.uses_sources_ and data.sources is None:
         raise ValueError(f"{path} was trained with sources. Give --source-column or --source.")
-    sources = data.sources or [None] * len(data.summaries)
+    sources: list[Any] = data.sources or [None] * len(data.summaries)
     rows = list(zip(data.summaries, data.references, sources, strict=True))
     digest = hashlib.sha256(model.coef_.tobytes()).hexdigest()[:8]
     model.set_params(n_jobs=n_jobs)
@@ -211,7 +212,7 @@ def _print(
 ) -> None:
     for_people = output_format == "table"
     with_intervals = [report.headline] if for_people else list(report.scores)
-    tables = {
+    tables: dict[str, Callable[[], list[Record]]] = {
         "systems": lambda: report.by_system(with_intervals),
         "summaries": lambda: report.by_summary,
         "correlations": lambda: report.correlations(human, people),

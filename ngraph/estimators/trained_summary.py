@@ -64,6 +64,12 @@ class TrainedSummaryEvaluator(SavedAttributes, RegressorMixin, BaseEstimator):
     """
 
     _saved = ("features_", "coef_", "intercept_", "bounds_", "uses_sources_", "rarities_")
+    features_: list[str]
+    coef_: Array
+    intercept_: float
+    bounds_: Array
+    uses_sources_: bool
+    rarities_: dict[str, dict[str, Any]]
 
     def __init__(
         self,
