@@ -18,15 +18,16 @@ scores 0 and keeps its weight.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .arrays import Array
-from .entries import row_blocks, sum_by_rank
+from .entries import common_entries, row_blocks, row_range, sum_by_rank
 from .graphs import Graphs, NGramGraph, align, as_graphs, require_pairs
-from .overlap import EdgeIndex, Term, cross_overlap, paired_overlap
+from .overlap import EdgeIndex, Term, arc_terms, cross_overlap, paired_overlap
 from .params import MEASURES, GraphParams, check_choice, check_integer
 
 MAX_DENSE_CELLS = 10**9
@@ -72,7 +73,8 @@ class Measure:
             total: Any = 0.0
             for index, weight in enumerate(self.rank_weights):
                 at_rank = partial(overlap, index)
-                total += weight * _at_rank(name, at_rank, first[..., index], second[..., index])
+                if weight:
+                    total += weight * _at_rank(name, at_rank, first[..., index], second[..., index])
             return np.asarray(total / sum(self.rank_weights))
 
         if self.name == "normalized_value":
@@ -132,6 +134,25 @@ class SimilarityIndex:
                 scores[first.rows, second.rows] = self.compare(first, second)
         return scores
 
+    def contributions(self, query: Graphs, left_out: Array | None, graphs: Graphs) -> Array:
+        """One query's edges x the indexed ``graphs``: each edge's part in each similarity."""
+        parts = np.zeros((query.matrix.nnz, self.n_graphs))
+        if self.measure.name == "size":
+            return parts
+        row, vocabulary = query.matrix, query.vocabulary
+        ranks = vocabulary.rank_indices(row.indices)
+        mine = self.measure.magnitudes(query, left_out)
+        theirs = np.concatenate([tile.magnitudes for tile in self.tiles])
+        # A score is linear in the overlap. The unit is tiny, to stay clear of the cap at 1.
+        units = np.eye(mine.shape[1])[:, :, None] * 2.0**-64
+        rates = np.array([self.measure.score(u.__getitem__, mine, theirs) for u in units]) * 2.0**64
+        for number in range(self.n_graphs):
+            other = row_range(graphs.matrix, number, number + 1)
+            in_row, in_other = common_entries(row, other)
+            values = arc_terms(self.measure.term, row.data[in_row], other.data[in_other], None)
+            parts[in_row, number] = values * rates[ranks[in_row], number]
+        return parts * vocabulary.arc_counts[row.indices, None]
+
     def among_themselves(self) -> Array:
         scores = np.empty((self.n_graphs, self.n_graphs))
         is_symmetric = self.measure.name not in ("precision", "recall")
@@ -142,6 +163,34 @@ class SimilarityIndex:
                     block = np.maximum(block, block.T) if first is second else block
                     scores[second.rows, first.rows] = block.T
                 scores[first.rows, second.rows] = block
+        return scores
+
+
+class RankSimilarities:
+    """Graphs prepared once, to be compared by several measures with the ranks kept apart."""
+
+    def __init__(self, graphs: Graphs, names: Iterable[str]):
+        self.names = list(names)
+        measures = [Measure(name, graphs.params) for name in self.names]
+        self._terms = [measure.term for measure in measures]
+        one_per_term = dict(zip(self._terms, measures, strict=True))
+        self._indexes = [SimilarityIndex(graphs, measure) for measure in one_per_term.values()]
+
+    def against(self, queries: Graphs, left_out: Array | None = None) -> Array:
+        """Queries x measures x indexed graphs x ranks."""
+        one_hot = np.eye(len(queries.params.ranks))
+        scores = np.empty(
+            (queries.n_graphs, len(self.names), self._indexes[0].n_graphs, len(one_hot))
+        )
+        for index in self._indexes:
+            places = [i for i, term in enumerate(self._terms) if term is index.measure.term]
+            for first in index.prepare(queries, left_out):
+                for second in index.tiles:
+                    overlap = cache(partial(cross_overlap, first.index, second.index))
+                    for place, (rank, weights) in product(places, enumerate(one_hot)):
+                        measure = Measure(self.names[place], queries.params, weights)
+                        block = measure.score(overlap, first.magnitudes[:, None], second.magnitudes)
+                        scores[first.rows, place, second.rows, rank] = block
         return scores
 
 

@@ -38,7 +38,7 @@ class Term(Enum):
     PRODUCT = auto()
 
 
-def _terms(
+def arc_terms(
     term: Term, first: Array, second: Array, counters: tuple[Array | int, Array | int] | None
 ) -> Array:
     values: Array
@@ -69,7 +69,7 @@ def paired_overlap(a: Graphs, b: Graphs, term: Term) -> Array:
     first, second = a.matrix, b.matrix
     in_a, in_b = common_entries(first, second)
     counters = _counters_at(a.counters, in_a, b.counters, in_b)
-    values = _terms(term, first.data[in_a], second.data[in_b], counters)
+    values = arc_terms(term, first.data[in_a], second.data[in_b], counters)
     common = make_csr(values, first.indices[in_a], in_a.searchsorted(first.indptr), first.shape[1])
     return sum_by_rank(common, a.vocabulary, values)
 
@@ -92,7 +92,7 @@ class EdgeIndex:
     @classmethod
     def build(cls, graphs: Graphs, term: Term) -> "EdgeIndex":
         matrix = graphs.matrix
-        levels, n_levels = _variant_levels(matrix.data, graphs.counters, term)
+        levels, n_levels = variant_levels(matrix.data, graphs.counters, term)
         keys, order = sort_with_order(matrix.indices.astype(np.int64) * n_levels + levels)
         variant_starts = run_offsets(keys)
         variant_edges = keys[variant_starts[:-1]] // n_levels
@@ -120,7 +120,7 @@ class EdgeIndex:
         return starts, self.variant_starts[self.edge_starts[edges + 1]] - starts
 
 
-def _variant_levels(weights: Array, counters: Array | None, term: Term) -> tuple[Array | int, int]:
+def variant_levels(weights: Array, counters: Array | None, term: Term) -> tuple[Array | int, int]:
     """Number the entries by whatever their term depends on in a way that is not linear."""
     levels: Array | int = 0
     if term is Term.RATIO:
@@ -199,5 +199,5 @@ def _term_matrix(
     values = right.weights.take(in_right)
     if left.term is not Term.PRODUCT:
         counters = _counters_at(left.counters, in_left, right.counters, in_right)
-        values = _terms(left.term, left.weights.take(in_left), values, counters)
+        values = arc_terms(left.term, left.weights.take(in_left), values, counters)
     return make_csr(values, right.rows.take(in_right), offsets_of(counts), right.n_rows)

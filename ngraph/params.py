@@ -1,5 +1,6 @@
 """The parameters that define a graph, and the checks that all options share."""
 
+import math
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
@@ -26,6 +27,12 @@ def check_integer(name: str, value: Any, low: int, high: int | None = None) -> i
 def check_fraction(name: str, value: Any) -> float:
     if not isinstance(value, Real) or isinstance(value, bool) or not 0 <= float(value) <= 1:
         raise ValueError(f"{name} must be a number from 0 to 1, got {value!r}.")
+    return float(value)
+
+
+def check_number(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or isinstance(value, bool) or not 0 <= float(value) < math.inf:
+        raise ValueError(f"{name} must be a finite number of at least 0, got {value!r}.")
     return float(value)
 
 

@@ -3,16 +3,36 @@
 from collections.abc import Sequence
 from typing import Any
 
+from .options import was_given
 from .output import print_json, print_rows, say
+
+_PLAIN = {
+    "model": "centroid",
+    "measure": "evidence",
+    "noise": None,
+    "positions": False,
+    "min_df": 1,
+}
 
 
 def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: int) -> Any:
     from sklearn.pipeline import Pipeline
 
-    from .. import CentroidGraphClassifier, GraphNoiseRemover, NGramGraphTransformer
+    from .. import (
+        CentroidGraphClassifier,
+        GraphNoiseRemover,
+        NGramGraphTransformer,
+        linear_pipeline,
+    )
     from ..params import GraphParams
 
     GraphParams.check(**graph)  # before any file is read
+    classifier = _PLAIN | classifier
+    is_linear = classifier["model"] == "linear"
+    if is_linear and (classifier["measure"] != "evidence" or classifier["noise"]):
+        raise ValueError("--measure and --remove-noise belong to --model centroid.")
+    if is_linear and not was_given("graph_lowercase"):
+        graph = graph | {"lowercase": True}
     steps: list[tuple[str, Any]] = []
     if classifier["positions"]:
         from .. import PositionTagger
@@ -22,6 +42,8 @@ def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: in
         graph = graph | {"analyzer": "sequence"}
     graphs = NGramGraphTransformer(**graph, min_df=classifier["min_df"], n_jobs=n_jobs)
     steps.append(("graphs", graphs))
+    if is_linear:
+        return Pipeline([*steps, *linear_pipeline().steps[1:]])
     if classifier["noise"]:
         steps.append(("noise", GraphNoiseRemover(classifier["noise"])))
     return Pipeline([*steps, ("clf", CentroidGraphClassifier(classifier["measure"]))])

@@ -14,7 +14,7 @@ from .output import progress
 @options.text_column_option
 @options.label_column_option
 @click.option("--folds", type=click.IntRange(2), help="5 by default. Overrides a split column.")
-@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For the shuffle.")
+@options.seed_option
 @options.graph_options()
 @options.classifier_options
 @options.reading_options
@@ -42,17 +42,13 @@ def crossval(
       ngraph crossval examples/requests.csv
       ngraph crossval reviews.xlsx --text-column review --label-column stars --lmin 4
     """
-    from ..estimators.validation import choose_splits, predict_held_out
+    from ..estimators.validation import choose_splits, predict_splits
     from ..io import read_texts
 
     pipeline = build_pipeline(graph, classifier, n_jobs)
     data = read_texts(file, text_column, label_column, **reading)
     assert data.labels is not None
     splits, method = choose_splits(data.labels, data.splits, folds, seed)
-    labels, predicted = [], []
     with progress("Testing", len(splits)) as advance:
-        for train, test in splits:
-            labels += [data.labels[row] for row in test]
-            predicted += predict_held_out(pipeline, data.texts, data.labels, train, test)
-            advance()
+        labels, predicted = predict_splits(pipeline, data.texts, data.labels, splits, advance)
     print_report(labels, predicted, output_format, method=method)

@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import click
@@ -56,10 +56,13 @@ label_column_option = click.option(
 )
 encoding_option = click.option("--encoding", help=_ENCODING_HELP)
 literal_option = click.option("--literal", is_flag=True, help="The arguments are texts, not files.")
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For whatever is random."
+)
 jobs_option = click.option("--jobs", "n_jobs", default=-1, help="Threads; -1 for one per core.")
 
 
-def graph_options(**defaults: Any) -> Decorator:
+def graph_options(without: Collection[str] = (), **defaults: Any) -> Decorator:
     """The graph parameters as the dict ``graph``, with an application's own defaults."""
 
     def option(name: str, default: Any, help: str, **settings: Any) -> tuple[str, dict[str, Any]]:
@@ -67,8 +70,7 @@ def graph_options(**defaults: Any) -> Decorator:
         flag = f"--{flag}/--no-{flag}" if isinstance(default, bool) else f"--{flag}"
         return _option(flag, help, default=defaults.get(name, default), **settings)
 
-    return option_group(
-        "graph",
+    every = dict(  # noqa: C408
         lmin=option("lmin", 3, "The shortest n-gram."),
         lmax=option("lmax", None, "The longest n-gram; by default --lmin.", type=int),
         dwin=option("dwin", 3, "How far apart neighbouring n-grams may start."),
@@ -80,10 +82,19 @@ def graph_options(**defaults: Any) -> Decorator:
         strip_accents=option("strip_accents", False, "Ignore accents."),
         pad=option("pad", False, "Mark the ends, so that very short texts have edges."),
     )
+    return option_group("graph", **{key: each for key, each in every.items() if key not in without})
 
 
+_MODEL = _option(
+    "--model",
+    "linear is the most accurate, and slower; it ignores letter case by default.",
+    type=click.Choice(["centroid", "linear"]),
+    default="centroid",
+)
+model_option = click.option(_MODEL[0], **_MODEL[1])
 classifier_options = option_group(
     "classifier",
+    model=_MODEL,
     measure=_option(
         "--measure",
         "How a text is matched with a class.",
@@ -100,6 +111,11 @@ classifier_options = option_group(
     ),
     min_df=_option("--min-df", "Keep the edges that this many texts hold.", default=1),
 )
+
+
+def was_given(parameter: str) -> bool:
+    source = click.get_current_context().get_parameter_source(parameter)
+    return source is not click.core.ParameterSource.DEFAULT
 
 
 def check_output(output: str, *inputs: str) -> None:

@@ -123,9 +123,14 @@ def say(line: str = "") -> None:
 
 
 @contextmanager
-def progress(description: str, total: int | None = None) -> Iterator[Any]:
-    """Show a bar while stderr is a terminal. Yields a function that advances it by a count."""
-    if not sys.stderr.isatty():
+def progress(
+    description: str, total: int | None = None, *, beside_results: bool = False
+) -> Iterator[Any]:
+    """Show a bar while stderr is a terminal. Yields a function that advances it by a count.
+
+    Results that stream to the same terminal would tear the bar; ``beside_results`` drops it then.
+    """
+    if not sys.stderr.isatty() or (beside_results and sys.stdout.isatty()):
         yield lambda count=1: None
         return
     from rich import progress as bars

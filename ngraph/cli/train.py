@@ -35,6 +35,7 @@ def train(
     \b
     Examples:
       ngraph train examples/requests.csv --output requests.ngraph
+      ngraph train examples/requests.csv --output requests.ngraph --model linear
       ngraph train reviews.xlsx -o reviews.ngraph --text-column review --label-column stars
     """
     from .. import save_model

@@ -15,6 +15,7 @@ from ..params import MEASURES, check_choice, check_flag
 from ..vocab import Vocabulary
 from .class_graphs import FoldedGraphs, MeanGraphs
 from .evidence import ClassMass, EdgeScorer
+from .explanation import Explanation, explain
 from .labels import check_labels, check_sample_weight, class_members, require_two_classes
 from .matrix import Attachment, read_graphs, require_attachment
 from .state import SavedAttributes
@@ -171,6 +172,32 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         by_frequency = np.argsort(-self.class_count_, kind="stable")
         labels: Array = self.classes_[by_frequency[scores[:, by_frequency].argmax(axis=1)]]
         return labels
+
+    def explain(self, text: Any, label: Any = None, *, top: int = 10) -> Explanation:
+        """The edges behind the prediction for one text. In a pipeline, use ``ngraph.explain``."""
+        return explain(self, text, label, top=top)
+
+    def edge_contributions(self, X: Any) -> tuple[Array, Array]:
+        """One graph's columns, and their parts in its scores: shape (n_columns, n_classes)."""
+        check_is_fitted(self)
+        matrix, attachment = read_graphs(self, X, reset=False)
+        if matrix.shape[0] != 1:
+            raise ValueError(f"Expected one graph, got {matrix.shape[0]}.")
+        if isinstance(self._scorer, SimilarityIndex):
+            whole = require_attachment(attachment, f"measure={self._scorer.measure.name!r}")
+            query = GraphSet(matrix, whole.vocabulary)
+            return matrix.indices, self._scorer.contributions(
+                query, whole.left_out, self.centroids_
+            )
+        evidence = self._scorer.rows(matrix.indices)
+        return matrix.indices, evidence / (evidence.sum() or 1)
+
+    def edge_strengths(self, class_index: int) -> Array:
+        """For one class, each column's evidence, or its weight in the centroid."""
+        check_is_fitted(self)
+        model = self._model
+        table = model.evidence() if isinstance(model, ClassMass) else model.centroids.T
+        return np.asarray(table @ np.eye(1, len(self.classes_), class_index)[0])
 
     @property
     def centroids_(self) -> GraphSet:

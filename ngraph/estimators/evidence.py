@@ -31,6 +31,13 @@ class ClassMass:
     def empty(cls, n_classes: int, n_columns: int) -> "ClassMass":
         return cls(csr_array((n_columns, n_classes)), np.zeros(n_columns))
 
+    @classmethod
+    def of(cls, matrix: csr_array, labels: Array) -> "ClassMass":
+        classes, members = np.unique(labels, return_inverse=True)
+        return cls.empty(len(classes), matrix.shape[1]).learn(
+            matrix, members, np.ones(len(members))
+        )
+
     @property
     def shape(self) -> tuple[int, ...]:
         """Classes x edges."""
@@ -60,15 +67,22 @@ class ClassMass:
     def classes_per_edge(self) -> Array:
         return np.asarray(np.diff(self.mass.indptr))
 
-    def shares_and_signal(self) -> tuple[Array, Array]:
+    def shares_and_signal(self, smoothing: float = 0) -> tuple[Array, Array]:
         """Each entry's share of its edge, and each edge's signal: 0 if even, 1 if one-sided."""
         mass, ones = self.mass, np.ones(self.mass.shape[1])
         class_totals = mass.T @ np.ones(mass.shape[0])
         shares = mass.data / class_totals.take(mass.indices)
         shares /= np.repeat(with_data(mass, shares) @ ones, self.classes_per_edge)
-        entropy = with_data(mass, entr(shares)) @ ones
         # A class without examples so far is no alternative, and must not dilute the entropy.
-        signal = 1 - entropy / np.log(max(int(np.count_nonzero(class_totals)), 2))
+        n_classes = max(int(np.count_nonzero(class_totals)), 2)
+        entropy = np.zeros(mass.shape[0])
+        if smoothing:
+            even = smoothing / (self.holders + smoothing) / n_classes
+            floors = np.repeat(even, self.classes_per_edge)
+            shares += floors * (1 - n_classes * shares)
+            entropy += (n_classes - self.classes_per_edge) * entr(even)
+        entropy += with_data(mass, entr(shares)) @ ones
+        signal = 1 - entropy / np.log(n_classes)
         signal[signal < 1e-12] = 0  # rounding error is not evidence
         return shares, signal
 
@@ -95,6 +109,13 @@ class EdgeScorer:
     def __call__(self, matrix: csr_array) -> Array:
         scores = [self._score(row_range(matrix, *block)) for block in row_blocks(matrix)]
         return np.concatenate(scores)
+
+    def rows(self, columns: Array) -> Array:
+        """The table's rows for some edges, dense."""
+        rows: Array = self.sparse[columns].toarray()
+        places = self.dense_rows[columns]
+        rows[places >= 0] = self.dense[places[places >= 0]]
+        return rows
 
     def _score(self, block: csr_array) -> Array:
         ones, dense_rows = np.ones(block.nnz), self.dense_rows.take(block.indices)

@@ -7,8 +7,8 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
-from ..entries import column_sums, keep_entries
-from ..graphs import Graphs
+from ..entries import column_sums, keep_entries, make_csr
+from ..graphs import Graphs, NGramGraph
 from ..params import check_choice, check_fraction
 from ..vocab import Vocabulary
 from .evidence import ClassMass
@@ -43,6 +43,10 @@ class GraphNoiseRemover(  # type: ignore[call-arg]
     ----------
     noise_mask_ : ndarray of bool, shape (n_edges,)
         The columns that are removed.
+    noise_weights_ : ndarray of shape (n_noise_edges,)
+        Their mean weights in the training documents that hold them.
+    noise_graph_ : NGramGraph
+        The two above as a graph.
     vocabulary_ : Vocabulary or None
         The edges of the columns; None after fitting on a bare matrix.
 
@@ -51,12 +55,12 @@ class GraphNoiseRemover(  # type: ignore[call-arg]
     >>> from ngraph import GraphSet
     >>> graphs = GraphSet.from_texts(["the cat", "the dog"], dwin=1)
     >>> remover = GraphNoiseRemover().fit(graphs, ["cat", "dog"])
-    >>> graphs.vocabulary.edges(remover.noise_mask_.nonzero()[0])
-    [('he ', 'the')]
+    >>> remover.noise_graph_.edges()
+    {('he ', 'the'): 1.0, ('the', 'he '): 1.0}
     """
 
     vocabulary_: Vocabulary | None
-    _saved = ("vocabulary_", "n_features_in_", "noise_mask_")
+    _saved = ("vocabulary_", "n_features_in_", "noise_mask_", "noise_weights_")
 
     def __init__(self, method: str = "signal", *, threshold: float = 0.05, max_df: float = 0.5):
         self.method = method
@@ -71,17 +75,28 @@ class GraphNoiseRemover(  # type: ignore[call-arg]
         self.__dict__.pop("noise_mask_", None)  # a failed fit must not leave an old mask behind
         matrix, _ = read_graphs(self, X, reset=True)
         if y is None:
-            self.noise_mask_: Array = column_sums(matrix) > max(max_df * matrix.shape[0], 1)
-            return self
-        labels = check_labels(self, y, matrix.shape[0])
-        require_two_classes(self, labels)
-        classes, members = np.unique(labels, return_inverse=True)
-        empty = ClassMass.empty(len(classes), matrix.shape[1])
-        mass = empty.learn(matrix, members, np.ones(len(members)))
-        self.noise_mask_ = mass.classes_per_edge == len(classes)
-        if self.method == "signal":
-            self.noise_mask_ &= mass.shares_and_signal()[1] < threshold
+            holders = column_sums(matrix)
+            is_noise = holders > max(max_df * matrix.shape[0], 1)
+        else:
+            labels = check_labels(self, y, matrix.shape[0])
+            require_two_classes(self, labels)
+            mass = ClassMass.of(matrix, labels)
+            holders, is_noise = mass.holders, mass.classes_per_edge == mass.shape[0]
+            if self.method == "signal":
+                is_noise &= mass.shares_and_signal()[1] < threshold
+        self.noise_weights_ = column_sums(matrix, presence=False)[is_noise] / holders[is_noise]
+        self.noise_mask_: Array = is_noise
         return self
+
+    @property
+    def noise_graph_(self) -> NGramGraph:
+        check_is_fitted(self)
+        if self.vocabulary_ is None:
+            raise AttributeError("noise_graph_ needs named edges, which a bare matrix lacks.")
+        columns = np.flatnonzero(self.noise_mask_)
+        indptr = np.array([0, len(columns)])
+        matrix = make_csr(self.noise_weights_, columns, indptr, len(self.noise_mask_))
+        return NGramGraph(matrix, self.vocabulary_)
 
     def transform(self, X: Any) -> Any:
         """Return X without its noise: a GraphSet for a GraphSet, otherwise a sparse matrix."""
@@ -102,7 +117,7 @@ class GraphNoiseRemover(  # type: ignore[call-arg]
         return type(graphs)(matrix, graphs.vocabulary)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "noise_mask_")
+        return hasattr(self, "noise_mask_", "noise_weights_")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

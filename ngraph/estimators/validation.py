@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -50,8 +50,18 @@ def _own_split(marks: Sequence[str]) -> tuple[Array, Array]:
     return train, test
 
 
-def predict_held_out(
-    model: Any, texts: Sequence[str], labels: Sequence[str], train: Array, test: Array
-) -> list[str]:
-    fitted = clone(model).fit([texts[row] for row in train], [labels[row] for row in train])
-    return list(fitted.predict([texts[row] for row in test]).tolist())
+def predict_splits(
+    model: Any,
+    texts: Sequence[str],
+    labels: Sequence[str],
+    splits: list[tuple[Array, Array]],
+    advance: Callable[[], Any] = lambda: None,
+) -> tuple[list[str], list[str]]:
+    """The true and the predicted labels of every split's test rows."""
+    expected, predicted = [], []
+    for train, test in splits:
+        fitted = clone(model).fit([texts[row] for row in train], [labels[row] for row in train])
+        expected += [labels[row] for row in test]
+        predicted += fitted.predict([texts[row] for row in test]).tolist()
+        advance()
+    return expected, predicted

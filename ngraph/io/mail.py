@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+import html
 import mailbox
 import re
 import shutil
@@ -9,13 +10,15 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from email.message import Message
-from html.parser import HTMLParser
 from pathlib import Path
 
 from .source import Source, guess_encoding
 from .table import ReadOptions, Table
 
 MBOX_START = re.compile(rb"From \S+ .*\r?\n[!-9;-~]+:")
+_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1\s*>|\Z)", re.S | re.I)
+_BREAK = re.compile(r"</?(?:br|div|h[1-3]|li|p|td|tr)\b[^<>]*>", re.I)
+_TAG = re.compile(r"<[a-zA-Z/!?][^<>]*>")
 _MAX_SUBJECT_LENGTH = 4000  # the standard library's header parser is not linear
 
 
@@ -60,31 +63,10 @@ def _decode(data: bytes, declared: str | None) -> str:
     return data.decode(guess_encoding(data) or "latin-1", "replace")
 
 
-class _VisibleText(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.parts: list[str] = []
-        self.is_hidden = False
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self.is_hidden = tag in ("script", "style")
-        if tag in ("br", "div", "h1", "h2", "h3", "li", "p", "td", "tr"):
-            self.parts.append(" ")
-
-    def handle_endtag(self, tag: str) -> None:
-        self.handle_starttag(tag, None)
-        self.is_hidden = False
-
-    def handle_data(self, data: str) -> None:
-        if not self.is_hidden:
-            self.parts.append(data)
-
-
-def _visible_text(html: str) -> str:
-    parser = _VisibleText()
-    parser.feed(html)
-    parser.close()
-    return " ".join("".join(parser.parts).split())
+def _visible_text(markup: str) -> str:
+    """By patterns, because ``html.parser`` takes quadratic time on unclosed tags."""
+    text = _TAG.sub("", _BREAK.sub(" ", _HIDDEN.sub("", markup)))
+    return " ".join(html.unescape(text).split())
 
 
 def mbox_messages(source: Source) -> Iterator[bytes]:
@@ -110,7 +92,13 @@ def is_maildir(folder: Path) -> bool:
 def maildir_messages(folder: Path) -> Iterator[tuple[str, bytes]]:
     """Each message's key and bytes, in the order of the keys."""
     box = mailbox.Maildir(folder, create=False)
-    return ((key, box.get_bytes(key)) for key in sorted(box.keys()) if not key.startswith("."))
+    for key in sorted(box.keys()):
+        try:
+            raw = box.get_bytes(key)
+        except (KeyError, FileNotFoundError):  # a mail client has just removed it
+            continue
+        if not key.startswith("."):
+            yield key, raw
 
 
 def read_eml(source: Source, options: ReadOptions) -> Table:

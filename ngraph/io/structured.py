@@ -23,7 +23,8 @@ def read_workbook(source: Source, options: ReadOptions) -> Table:
         names = book.sheet_names
         if options.sheet is not None and options.sheet not in names:
             raise ValueError(f"{source.name} has no sheet {options.sheet!r}; it has {names}.")
-        sheets = map(book.get_sheet_by_name, names if options.sheet is None else [options.sheet])
+        wanted = names if options.sheet is None else [options.sheet]
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
         sheet = next((each for each in sheets if each.height), None)
     except CalamineError as error:
         raise ValueError(f"{source.name} is not a readable spreadsheet: {error}.") from None

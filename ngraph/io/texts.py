@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,13 @@ class Texts:
     texts: list[str]
     labels: list[str] | None = None
     splits: list[str] | None = None
+
+    def without_test_rows(self) -> "Texts":
+        if self.splits is None:
+            return self
+        keep = [mark.strip().casefold() != "test" for mark in self.splits]
+        labels = None if self.labels is None else list(compress(self.labels, keep))
+        return Texts(list(compress(self.texts, keep)), labels, list(compress(self.splits, keep)))
 
 
 @contextmanager
@@ -60,15 +68,19 @@ def read_texts(
     """
     with open_texts(path, text_column, label_column, labelled=labelled, **options) as opened:
         table, text, label = opened
-        if label is None:
-            return Texts([row[text] for row in table.rows])
         keys = [name_key(name) for name in table.columns]
         has_split = "split" in keys and keys.index("split") not in (text, label)
-        split = keys.index("split") if has_split else label
-        rows = [(row[text], row[label], row[split]) for row in table.rows]
+        split = keys.index("split") if has_split else text
+        rows = [(row[text], "" if label is None else row[label], row[split]) for row in table.rows]
+    if label is None:
+        return Texts(
+            [row[0] for row in rows], None, [row[2] for row in rows] if has_split else None
+        )
     kept = [row for row in rows if row[1].strip()]
     if not kept:
         raise ValueError(f"{table.name} has no row with a label.")
+    if not any(row[0].strip() for row in kept):
+        raise ValueError(f"The column {table.columns[text]!r} of {table.name} holds no text.")
     if len(kept) < len(rows):
         note(f"{table.name}: skipped {len(rows) - len(kept)} row(s) without a label.")
     texts, labels, splits = map(list, zip(*kept, strict=True))
@@ -76,7 +88,7 @@ def read_texts(
 
 
 def _label_key(label: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", label).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
 def unify_labels(labels: list[str], known: Iterable[str] = ()) -> list[str]:

@@ -1,0 +1,140 @@
+"""GraphSimilarityFeatures: how much a document resembles each class, as a small dense table."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.model_selection import StratifiedKFold
+from sklearn.utils.validation import check_is_fitted
+
+from ..arrays import Array
+from ..centroids import mean_rows, sum_rows
+from ..graphs import GraphSet
+from ..measures import RankSimilarities
+from ..params import MEASURES, check_choice, check_integer
+from ..vocab import Vocabulary
+from .labels import check_labels, require_two_classes
+from .matrix import Attachment, read_graphs, require_attachment
+from .state import SavedAttributes
+
+
+class GraphSimilarityFeatures(SavedAttributes, TransformerMixin, BaseEstimator):
+    """Describe each graph by its similarity to every class graph, at every rank.
+
+    ``fit_transform`` cross-fits: no document meets a class graph that contains it. So it differs
+    from ``fit`` followed by ``transform``, and is the one to use on training data.
+
+    Parameters
+    ----------
+    measures : sequence of str, default=("containment", "value", "normalized_value")
+    cv : int, default=5
+        The folds of the cross-fitting; fewer if no class has that many documents.
+    random_state : int or None, default=0
+        Shuffles the folds.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    centroids_ : GraphSet
+        The class graphs.
+
+    Examples
+    --------
+    >>> from ngraph import GraphSet
+    >>> graphs = GraphSet.from_texts(["apple pie", "apple tart", "fish soup", "fish stew"])
+    >>> features = GraphSimilarityFeatures(["containment"])
+    >>> features.fit_transform(graphs, ["sweet", "sweet", "salty", "salty"]).round(2)[0].tolist()
+    [0.0, 0.4]
+    >>> features.get_feature_names_out().tolist()
+    ['containment_salty_rank3', 'containment_sweet_rank3']
+    """
+
+    vocabulary_: Vocabulary
+    _saved = ("vocabulary_", "n_features_in_", "classes_", "centroids_")
+
+    def __init__(
+        self,
+        measures: Sequence[str] = ("containment", "value", "normalized_value"),
+        *,
+        cv: int = 5,
+        random_state: int | None = 0,
+    ):
+        self.measures = measures
+        self.cv = cv
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Build a centroid graph for each class."""
+        self._fit(X, y)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Array:
+        """Fit, and compare each graph with class graphs built from the other folds."""
+        matrix, whole, members = self._fit(X, y)
+        n_folds = min(self.cv, int(np.bincount(members).max()))
+        if n_folds < 2:
+            raise ValueError("Cross-fitting needs a class with at least two documents.")
+        folds = StratifiedKFold(n_folds, shuffle=True, random_state=self.random_state)
+        features = np.empty((len(members), len(self.get_feature_names_out())))
+        for _, held_out in folds.split(members, members):
+            weights = np.ones(len(members))
+            weights[held_out] = 0
+            others = RankSimilarities(self._centroids(matrix, members, weights), self.measures)
+            features[held_out] = self._table(others, matrix[held_out], whole.left_out[held_out])
+        return features
+
+    def transform(self, X: Any) -> Array:
+        """Return the similarities, shape (n_graphs, n_measures * n_classes * n_ranks)."""
+        check_is_fitted(self)
+        matrix, attachment = read_graphs(self, X, reset=False)
+        whole = require_attachment(attachment, type(self).__name__)
+        return self._table(self._similarities, matrix, whole.left_out)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Name each column by its measure, class and rank."""
+        check_is_fitted(self)
+        names = [
+            f"{measure}_{label}_rank{rank}"
+            for measure in self._similarities.names
+            for label in self.classes_
+            for rank in self.vocabulary_.params.ranks
+        ]
+        return np.array(names, object)
+
+    def _fit(self, X: Any, y: Any) -> tuple[csr_array, Attachment, Array]:
+        check_integer("cv", self.cv, 2)
+        if isinstance(self.measures, str) or not len(self.measures):
+            raise ValueError(f"measures must be a list such as ['value'], got {self.measures!r}.")
+        for measure in self.measures:
+            check_choice("Each of measures", measure, MEASURES)
+        self.__dict__.pop("centroids_", None)  # a failed fit must not leave old class graphs
+        matrix, attachment = read_graphs(self, X, reset=True)
+        whole = require_attachment(attachment, type(self).__name__)
+        labels = check_labels(self, y, matrix.shape[0])
+        require_two_classes(self, labels)
+        self.classes_, members = np.unique(labels, return_inverse=True)
+        self.centroids_ = self._centroids(matrix, members, np.ones(len(members)))
+        self._similarities = RankSimilarities(self.centroids_, self.measures)
+        return matrix, whole, members
+
+    def _centroids(self, matrix: csr_array, members: Array, weights: Array) -> GraphSet:
+        sums = sum_rows(matrix, members, len(self.classes_), weights)
+        return GraphSet(mean_rows(*sums), self.vocabulary_)
+
+    def _table(self, similarities: RankSimilarities, matrix: csr_array, left_out: Array) -> Array:
+        scores = similarities.against(GraphSet(matrix, self.vocabulary_), left_out)
+        return scores.reshape(len(scores), -1)
+
+    def _import_state(self, state: dict[str, Any]) -> None:
+        super()._import_state(state)
+        self._similarities = RankSimilarities(self.centroids_, self.measures)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "centroids_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = tags.target_tags.required = True
+        return tags

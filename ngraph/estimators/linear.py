@@ -1,0 +1,27 @@
+"""The most accurate ready-made pipeline."""
+
+from typing import Any
+
+from sklearn.pipeline import Pipeline
+from sklearn.svm import LinearSVC
+
+from .transformer import NGramGraphTransformer
+from .weighter import EdgeWeighter
+
+
+def linear_pipeline(**params: Any) -> Pipeline:
+    """Graphs, :class:`~ngraph.EdgeWeighter` and a linear SVM, as ``graphs``, ``weights``, ``clf``.
+
+    ``params`` go to :class:`~ngraph.NGramGraphTransformer`; here ``lowercase`` defaults to True.
+
+    Examples
+    --------
+    >>> model = linear_pipeline().fit(["the harbour is shut", "der Hafen ist zu"], ["en", "de"])
+    >>> model.predict(["im hafen"]).tolist()
+    ['de']
+    """
+    graphs = NGramGraphTransformer(**{"lowercase": True} | params)
+    weights = EdgeWeighter(signal_power="auto", smoothing=1, max_count=2)
+    # With few examples a new text's scores are small, and a full intercept would drown them.
+    classifier = LinearSVC(C=2, dual=True, tol=0.1, intercept_scaling=0.1, random_state=0)
+    return Pipeline([("graphs", graphs), ("weights", weights), ("clf", classifier)])

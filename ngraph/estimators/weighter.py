@@ -1,0 +1,113 @@
+"""EdgeWeighter: weights edges for a linear model."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.preprocessing import normalize
+from sklearn.utils.validation import check_is_fitted
+
+from ..arrays import Array
+from ..entries import column_sums, with_data
+from ..params import check_integer, check_number
+from ..vocab import Vocabulary
+from ..weighting import inverse_frequency
+from .evidence import ClassMass
+from .labels import check_labels, require_two_classes
+from .matrix import GraphMatrix, attach, read_graphs
+from .state import SavedAttributes
+
+
+class EdgeWeighter(  # type: ignore[call-arg]
+    SavedAttributes,
+    OneToOneFeatureMixin,
+    TransformerMixin,
+    BaseEstimator,
+    auto_wrap_output_keys=None,
+):
+    """Replace each edge's weight by how telling the edge is, and scale rows to unit length.
+
+    By default an edge that is present weighs sqrt(signal * idf). Signal is 0 for an edge spread
+    evenly over the classes and 1 for an edge of one class. Without labels it weighs its idf.
+    :func:`~ngraph.linear_pipeline` sets the options to what measured best.
+
+    Parameters
+    ----------
+    signal_power : float or "auto", default=0.5
+        The exponent of the signal. ``"auto"`` falls from 1.2 towards 0.5 as the classes grow:
+        the more examples, the more the linear model can learn for itself.
+    smoothing : float, default=0
+        Imagined documents per edge, spread evenly over the classes, which weaken the signal of
+        rare edges.
+    max_count : int, default=1
+        Multiply by the square root of the edge's own weight, capped at this. 1 is presence.
+
+    Attributes
+    ----------
+    weights_ : ndarray of shape (n_edges,)
+        0 for an edge that no training document holds.
+    vocabulary_ : Vocabulary or None
+        The edges of the columns; None after fitting on a bare matrix.
+
+    Examples
+    --------
+    >>> EdgeWeighter().fit_transform([[3, 1, 0], [2, 0, 1]], ["a", "b"]).toarray().tolist()
+    [[0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]
+    """
+
+    vocabulary_: Vocabulary | None
+    _saved = ("vocabulary_", "n_features_in_", "weights_")
+
+    def __init__(
+        self, *, signal_power: float | str = 0.5, smoothing: float = 0, max_count: int = 1
+    ):
+        self.signal_power = signal_power
+        self.smoothing = smoothing
+        self.max_count = max_count
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn a weight for each edge of the graphs X, with the classes y if given."""
+        if self.signal_power != "auto":
+            check_number('signal_power, unless "auto",', self.signal_power)
+        smoothing = check_number("smoothing", self.smoothing)
+        check_integer("max_count", self.max_count, 1)
+        self.__dict__.pop("weights_", None)  # a failed fit must not leave old weights behind
+        matrix, _ = read_graphs(self, X, reset=True)
+        n_rows = matrix.shape[0]
+        if y is None:
+            holders = column_sums(matrix)
+            weights = inverse_frequency(holders, n_rows)
+        else:
+            labels = check_labels(self, y, n_rows)
+            require_two_classes(self, labels)
+            mass = ClassMass.of(matrix, labels)
+            per_class = n_rows / mass.shape[0]
+            power = (
+                0.5 + 0.7 / (1 + per_class / 30)
+                if self.signal_power == "auto"
+                else self.signal_power
+            )
+            holders, signal = mass.holders, mass.shares_and_signal(smoothing)[1]
+            weights = signal ** float(power) * np.sqrt(inverse_frequency(holders, n_rows))
+        self.weights_: Array = np.where(holders > 0, weights, 0)
+        return self
+
+    def transform(self, X: Any) -> GraphMatrix:
+        """Return the weighted rows as a sparse matrix of the same shape."""
+        check_is_fitted(self)
+        matrix, _ = read_graphs(self, X, reset=False)
+        values = self.weights_.take(matrix.indices).astype(matrix.dtype, copy=False)
+        if self.max_count > 1:
+            values *= np.sqrt(np.minimum(matrix.data, self.max_count))
+        weighted = with_data(matrix, values).copy()  # the input's indices must stay as they are
+        weighted.eliminate_zeros()
+        return attach(normalize(weighted, copy=False), None)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "weights_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

@@ -1,0 +1,130 @@
+"""Pictures of one graph, and of two with their common part."""
+
+from typing import Any
+
+import networkx
+import numpy as np
+
+from ..graphs import NGramGraph
+from ..io.export import to_networkx
+from ..params import check_integer
+from .canvas import BLUE, GREY, ORANGE, Axes, axes, label
+
+MAX_EDGES = 500
+_COMMON = "#20262e"
+
+
+def draw_graph(
+    graph: NGramGraph, rank: int | None = None, *, max_edges: int = 30, ax: Axes | None = None
+) -> Axes:
+    """Draw a graph with its weights. A larger one shows its ``max_edges`` heaviest edges."""
+    network = to_networkx(
+        graph, rank, max_edges=check_integer("max_edges", max_edges, 1, MAX_EDGES)
+    )
+    ax = axes(ax, (8, 6))
+    _draw(network, ax, with_weights=True)
+    shown = _count_arcs(network)
+    total = graph.size(rank)
+    ax.set_title(f"{total:,} arcs" if shown == total else f"The heaviest {shown} of {total:,} arcs")
+    return ax
+
+
+def draw_overlap(
+    first: NGramGraph,
+    second: NGramGraph,
+    rank: int | None = None,
+    *,
+    names: tuple[str, str] = ("first", "second"),
+    max_edges: int = 45,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw two graphs as one, with the common part dark. Each part shows its heaviest edges."""
+    max_edges = check_integer("max_edges", max_edges, 1, MAX_EDGES)
+    parts = [
+        (first - second, BLUE, f"only {label(names[0])}"),
+        (second - first, ORANGE, f"only {label(names[1])}"),
+        (first & second, _COMMON, "both"),
+    ]
+    fits = (
+        sum(to_networkx(part, rank, max_edges=max_edges + 1).size() for part, *_ in parts)
+        <= max_edges
+    )
+    ax, networks = axes(ax, (8, 6)), []
+    for part, colour, name in parts:
+        networks.append(
+            to_networkx(part, rank, max_edges=max_edges if fits else -(-max_edges // 3))
+        )
+        networkx.set_edge_attributes(networks[-1], colour, "colour")
+        ax.plot([], [], color=colour, linewidth=2, label=f"{name}: {part.size(rank):,} arcs")
+    _draw(networkx.compose_all(networks), ax, with_weights=False)
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, frameon=False)
+    ax.set_title("" if fits else "The heaviest edges of each part")
+    return ax
+
+
+def _count_arcs(network: Any) -> int:
+    if network.is_directed():
+        return int(network.size())
+    return int(2 * network.size() - networkx.number_of_selfloops(network))
+
+
+def _layout(network: Any) -> dict[Any, Any]:
+    """Lay out each connected part alone, then pack the parts in rows, the largest first."""
+    undirected = network.to_undirected()
+    order = {node: place for place, node in enumerate(undirected)}
+    components = sorted(networkx.connected_components(undirected), key=len, reverse=True)
+    shapes = []
+    for component in components:
+        part = networkx.Graph()
+        part.add_nodes_from(sorted(component, key=order.__getitem__))  # a set's order varies
+        part.add_edges_from(undirected.edges(part))
+        points = np.array(list(networkx.kamada_kawai_layout(part).values()))
+        points = points @ np.linalg.svd(points, full_matrices=True)[2].T  # lay it flat
+        ends = np.array([[list(part).index(node) for node in edge] for edge in part.edges])
+        points /= np.linalg.norm(points[ends[:, 0]] - points[ends[:, 1]], axis=1).mean() or 1
+        shapes.append((list(part), points - points.min(axis=0)))
+    extents = [points.max(axis=0) + 0.8 for _, points in shapes]
+    width = np.sqrt(1.6 * sum(extent.prod() for extent in extents))
+    positions, x, y, height = {}, 0.0, 0.0, 0.0
+    for (nodes, points), extent in zip(shapes, extents, strict=True):
+        if x and x + extent[0] > width:
+            x, y, height = 0.0, y - height, 0.0
+        positions.update(zip(nodes, points * [1, -1] + [x, y], strict=True))
+        x, height = x + extent[0], max(height, extent[1])
+    return positions
+
+
+def _draw(network: Any, ax: Axes, with_weights: bool) -> None:
+    ax.set_axis_off()
+    if not network:
+        ax.text(0.5, 0.5, "no edges", ha="center", color=GREY, transform=ax.transAxes)
+        return
+    positions, weights = _layout(network), networkx.get_edge_attributes(network, "weight")
+    # Bend an arc that has a partner in the other direction, so that both show.
+    is_bent = network.is_directed() and any(a != b and (b, a) in weights for a, b in weights)
+    style = {"connectionstyle": f"arc3,rad={0.15 * is_bent}", "node_size": 800, "ax": ax}
+    networkx.draw_networkx_edges(
+        network,
+        positions,
+        width=[1 + 2 * weight / max(weights.values()) for weight in weights.values()],
+        edge_color=[colour for *_, colour in network.edges(data="colour", default=GREY)],
+        arrows=True,
+        arrowstyle="-|>" if network.is_directed() else "-",
+        arrowsize=14,
+        **style | {"node_size": 800 if network.is_directed() else 300},
+    )
+    if with_weights:
+        texts = {
+            edge: f"{weight:.3g}" if weight < 1000 else f"{weight:,.0f}"
+            for edge, weight in weights.items()
+        }
+        box = {"boxstyle": "round,pad=0.1", "color": "white"}
+        networkx.draw_networkx_edge_labels(
+            network, positions, texts, font_size=8, rotate=False, bbox=box, **style
+        )
+    box = {"boxstyle": "round,pad=0.3", "facecolor": "#eaf2fb", "edgecolor": BLUE}
+    for node, (x, y) in positions.items():
+        name = label(node, 24)
+        name = name.replace(" ", "␣") if name != name.strip() or len(name) <= 4 else name
+        ax.text(x, y, name, ha="center", va="center", family="monospace", size=9, bbox=box)
+    ax.margins(0.04)

@@ -1,0 +1,82 @@
+import csv
+import io
+
+import numpy as np
+import plain
+import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
+from support import ROOT, assert_same_graph, labelled_texts, run_cli
+
+from ngraph import CentroidGraphClassifier as Classifier
+from ngraph import GraphNoiseRemover, GraphSet, explain, linear_pipeline, strongest_edges
+from ngraph import NGramGraphTransformer as Graphs
+
+TEXT = "with some <b>garlic</b> on the ferry, and butter and flour"
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize(
+    "model",
+    [
+        make_pipeline(Graphs(), Classifier()),
+        make_pipeline(Graphs(2, 4), GraphNoiseRemover(), Classifier()),
+        make_pipeline(Graphs(2, 4), Classifier("normalized_value")),
+        make_pipeline(Graphs(), Classifier("cosine")),
+        linear_pipeline().set_params(clf__fit_intercept=False),
+    ],
+)
+def test_the_edges_add_up_to_the_margin(model, n_classes):
+    model.fit(*labelled_texts(30, n_classes))
+    why = explain(model, TEXT, top=10**6)
+    scores = model.decision_function([TEXT])[0]
+    margin = abs(scores) if n_classes == 2 else np.diff(np.sort(scores))[-1]
+    assert why.label == model.predict([TEXT])[0]
+    assert why.margin == pytest.approx(margin, rel=1e-5)
+    assert sum(edge.weight for edge in why.edges) == pytest.approx(margin, rel=1e-5)
+    assert why.highlighted.strengths.sum() == pytest.approx(margin, rel=1e-5)
+    assert explain(model, TEXT, why.rival).margin == pytest.approx(-margin, rel=1e-5)
+    assert "<b>garlic" not in why._repr_html_()
+
+
+def test_spans_and_strongest_edges_are_the_telling_words():
+    texts, labels = labelled_texts(90)
+    for model in (make_pipeline(Graphs(), Classifier()), linear_pipeline()):
+        strengths = explain(model.fit(texts, labels), TEXT, "food").highlighted.strengths
+        assert strengths[TEXT.index("arlic")] > 0 > strengths[TEXT.index("erry")]
+        for source, target, weight in strongest_edges(model, "food", top=3):
+            assert weight > 0
+            assert all(gram in " butter flour oven simmer garlic " for gram in (source, target))
+    classifier = Classifier().fit(GraphSet.from_texts(texts), labels)
+    assert classifier.explain("the ferry").label == "sea"
+    assert classifier.explain("").edges == []
+
+
+def test_the_noise_subgraph():
+    texts = ["the cat the end", "the dog"]
+    remover = GraphNoiseRemover("intersection").fit(GraphSet.from_texts(texts), [0, 1])
+    assert_same_graph(remover.noise_graph_, plain.intersection(*map(plain.graph, texts)))
+
+
+@pytest.mark.parametrize(
+    ("model", "label", "message"),
+    [
+        (make_pipeline(Graphs(n_features=1 << 12), Classifier()), None, "cannot name its edges"),
+        (make_pipeline(Graphs(), DecisionTreeClassifier()), None, "linear models"),
+        (make_pipeline(Graphs(), Classifier()), "other", "not among"),
+    ],
+)
+def test_errors(model, label, message):
+    with pytest.raises(ValueError, match=message):
+        explain(model.fit(*labelled_texts(9)), TEXT, label)
+
+
+@pytest.mark.parametrize("kind", ["centroid", "linear"])
+def test_predict_explains(kind, tmp_path):
+    run_cli("train", ROOT / "examples" / "requests.csv", "-o", tmp_path / "m", "--model", kind)
+    result = run_cli("predict", tmp_path / "m", "--explain", input="zzz parcel zzz\n\n")
+    first, blank = csv.DictReader(io.StringIO(result.stdout))
+    assert first["label"] == "delivery"
+    assert "[" in first["explanation"]
+    assert "'arc'" in first["edges"]
+    assert blank["explanation"] == ""

@@ -1,0 +1,105 @@
+"""Pictures, export, and the commands that make them."""
+
+import json
+
+import networkx
+import pytest
+from matplotlib import pyplot
+from support import ROOT, labelled_texts, run_cli
+
+from ngraph import NGramGraph, SignalToNoiseSelector, plot, to_networkx, write_graphml
+from ngraph.io import read_texts
+
+EXAMPLE = ROOT / "examples" / "requests.csv"
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    pyplot.close("all")
+
+
+def shown(ax):
+    ax.figure.canvas.draw()
+    return sorted(text.get_text() for text in ax.texts)
+
+
+@pytest.mark.parametrize("window", ["symmetric", "nonsymmetric"])
+def test_a_graph_shows_its_ngrams_and_weights(window):
+    edges = {("a", "b"): 2.5, ("b", "c"): 1, ("d", "d"): 4}
+    graph = NGramGraph.from_edges(edges, lmin=1, window=window)
+    assert shown(plot.draw_graph(graph)) == ["1", "2.5", "4", "a", "b", "c", "d"]
+    heaviest = plot.draw_graph(graph, max_edges=2)
+    assert shown(heaviest) == ["2.5", "4", "a", "b", "d"]
+    assert "heaviest" in heaviest.get_title()
+    assert shown(plot.draw_graph(NGramGraph.from_text(""))) == ["no edges"]
+
+
+def test_dollars_are_no_formula():
+    graph = NGramGraph.from_text("$\\x$\n", lmin=4)
+    assert r"\$\x\$" in shown(plot.draw_graph(graph))
+    assert (
+        shown(plot.draw_similarity([[1, 0.5], [0.5, 1]], [r"$\x$", "b"]))
+        == ["0.50"] * 2 + ["1.00"] * 2
+    )
+
+
+def test_overlap_counts_the_three_parts():
+    first, second = (NGramGraph.from_text(text, dwin=1) for text in ("abcde", "bcdefg"))
+    legend = plot.draw_overlap(first, second, names=("x", "y")).get_legend()
+    assert [text.get_text() for text in legend.texts] == [
+        "only x: 2 arcs",
+        "only y: 4 arcs",
+        "both: 2 arcs",
+    ]
+
+
+def test_charts():
+    ax = plot.draw_recall(list("aabb"), {"all right": list("aabb"), "half": list("abab")})
+    assert [[bar.get_height() for bar in bars][5::4] for bars in ax.containers] == [[0, 2], [2, 0]]
+    ax = plot.draw_signal_to_noise([1, 2, 3, float("inf")], [0.5, 0.6, 0.7, 0.1], list("abcd"))
+    assert (ax.get_title(), shown(ax)) == ("Pearson correlation 1.00", ["a", "b", "c"])
+
+
+def test_export(tmp_path):
+    graph = NGramGraph.from_text("<&\0<&", lmin=1, dwin=1, window="nonsymmetric")
+    assert networkx.get_edge_attributes(to_networkx(graph), "weight") == graph.edges()
+    write_graphml(graph, tmp_path / "graph.graphml")
+    read = networkx.read_graphml(tmp_path / "graph.graphml")
+    names = dict(read.nodes(data="label"))
+    arcs = {(names[a], names[b]): weight for a, b, weight in read.edges(data="weight")}
+    assert arcs == {("<", "&"): 2, ("&", r"\x00"): 1, (r"\x00", "<"): 1}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["draw", "--literal", "banana bandana", "-o"],
+        ["draw", "--literal", "banana", "bandana", "-o"],
+        ["draw", "--literal", *labelled_texts(3)[0], "-o"],
+        ["draw", EXAMPLE, "--kind=recall", "-o"],
+        ["tune", EXAMPLE, "--plot"],
+    ],
+)
+def test_commands_draw(arguments, tmp_path):
+    run_cli(*arguments, tmp_path / "picture.png")
+    assert pyplot.imread(tmp_path / "picture.png").std() > 0.01
+
+
+def test_tune(tmp_path):
+    def tune(*arguments, table=None):
+        return json.loads(run_cli("tune", *arguments, "--format=json", input=table).stdout)
+
+    selector = SignalToNoiseSelector().fit(read_texts(EXAMPLE).texts)
+    assert tune(EXAMPLE, "--method=heuristic")["best"] == selector.best_params_
+    both = tune(EXAMPLE)
+    assert both["best"] in selector.short_list_
+    assert both["settings"][0]["accuracy"] == max(row["accuracy"] for row in both["settings"])
+    searched = tune(EXAMPLE, "--ranks=7", "--dwins=2")
+    check = run_cli("crossval", EXAMPLE, "--lmin=7", "--dwin=2", "--folds=3", "--format=json")
+    assert searched["settings"][0]["accuracy"] == pytest.approx(
+        json.loads(check.stdout)["accuracy"]
+    )
+    header, *rows = EXAMPLE.read_text("utf-8").splitlines()
+    marked = [f"{header},split", *(f"{row},train" for row in rows), *["the parcel,login,test"] * 30]
+    assert tune("-", "--ranks=7", "--dwins=2", table="\n".join(marked)) == searched
