@@ -32,7 +32,7 @@ class GridGraphTransformer(ProximityTransformer, auto_wrap_output_keys=None):  #
         Each channel's values are cut into this many equally frequent levels.
     n_segments : int or (int, int), default=1
         Cut the height and the width into this many equal stretches, each region with symbols of
-        its own. With 1, place does not matter, as suits textures. Centred shapes want about 4,
+        its own. With 1, place does not matter, as suits textures. Centred shapes want 2 to 4,
         and a spectrogram wants them along its frequencies alone, as in ``(8, 1)``.
     window : {"nonsymmetric", "symmetric"}, default="nonsymmetric"
         Arcs run in reading order, or both ways.

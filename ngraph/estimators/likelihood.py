@@ -1,0 +1,110 @@
+"""LikelihoodGraphClassifier: each class graph as a distribution over edges."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import log_softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.preprocessing import normalize
+from sklearn.utils.validation import check_is_fitted
+
+from ..arrays import Array
+from ..centroids import add_rows
+from ..entries import with_data
+from ..params import check_fraction
+from ..vocab import Vocabulary
+from .evidence import EdgeScorer
+from .labels import check_labels, check_sample_weight, require_two_classes
+from .matrix import read_graphs
+
+
+class LikelihoodGraphClassifier(ClassifierMixin, BaseEstimator):
+    """Choose the class whose graph makes a document's edges most likely.
+
+    This is naive Bayes on edges, kept sparse so that hundreds of classes fit in memory. It suits
+    short pieces against classes known from one long text each, as in language identification.
+    There ``evidence`` is weaker, because it ignores how often a text repeats an edge.
+
+    Takes the output of :class:`~ngraph.NGramGraphTransformer`, or a :class:`~ngraph.GraphSet`.
+
+    Parameters
+    ----------
+    smoothing : float, default=0.5
+        The share of each class's probability that is spread evenly over all known edges.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    class_count_ : ndarray of shape (n_classes,)
+    edge_gains_ : csr_array of shape (n_classes, n_edges)
+        The log of how much likelier an edge is in a class than one that the class lacks.
+
+    Examples
+    --------
+    >>> from ngraph import GraphSet
+    >>> graphs = GraphSet.from_texts(["the harbour is shut", "der Hafen ist zu", "im Hafen"])
+    >>> LikelihoodGraphClassifier().fit(graphs[:2], ["en", "de"]).predict(graphs[2:]).tolist()
+    ['de']
+    """
+
+    vocabulary_: Vocabulary | None
+
+    def __init__(self, smoothing: float = 0.5):
+        self.smoothing = smoothing
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn the classes. A sample weight acts as repetition."""
+        smoothing = check_fraction("smoothing", self.smoothing)
+        if smoothing in (0, 1):
+            raise ValueError(f"smoothing must be above 0 and below 1, got {self.smoothing!r}.")
+        self.__dict__.pop("classes_", None)  # a failed fit must not leave an old model behind
+        matrix, _ = read_graphs(self, X, reset=True)
+        labels = check_labels(self, y, matrix.shape[0])
+        weights = check_sample_weight(sample_weight, len(labels))
+        require_two_classes(self, labels, weights)
+        classes, members = np.unique(labels, return_inverse=True)
+        shares = normalize(add_rows(matrix, members, len(classes), weights), "l1")
+        n_known = np.count_nonzero(np.bincount(shares.indices))
+        gains = np.log1p(shares.data * n_known * (1 - smoothing) / smoothing)
+        self.edge_gains_ = with_data(shares, gains)
+        self._scorer = EdgeScorer(self.edge_gains_.T.tocsr())
+        self.class_count_: Array = np.bincount(members, weights)
+        self.classes_: Array = classes
+        return self
+
+    def predict_log_proba(self, X: Any) -> Array:
+        """The log of :meth:`predict_proba`."""
+        check_is_fitted(self)
+        with np.errstate(divide="ignore"):  # a class of weight 0
+            priors = np.log(self.class_count_)
+        gains = self._scorer(read_graphs(self, X, reset=False)[0])
+        return np.asarray(log_softmax(gains + priors, axis=1))
+
+    def predict_proba(self, X: Any) -> Array:
+        """The classes' probabilities; too sure, as always in naive Bayes."""
+        return np.asarray(np.exp(self.predict_log_proba(X)))
+
+    def predict(self, X: Any) -> Array:
+        """Return the likeliest class for each graph. Each of its edges counts once."""
+        best = self.predict_log_proba(X).argmax(axis=1)
+        labels: Array = self.classes_[best]
+        return labels
+
+    def _export_state(self) -> dict[str, Any]:
+        names = ("vocabulary_", "edge_gains_", "class_count_", "classes_")
+        return {name: getattr(self, name) for name in names}
+
+    def _import_state(self, state: dict[str, Any]) -> None:
+        self.vocabulary_, self.edge_gains_ = state["vocabulary_"], state["edge_gains_"]
+        self.class_count_, self.classes_ = state["class_count_"], state["classes_"]
+        self.n_features_in_ = self.edge_gains_.shape[1]
+        self._scorer = EdgeScorer(self.edge_gains_.T.tocsr())
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "classes_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        tags.classifier_tags.poor_score = True  # a document's own weights are ignored
+        return tags
