@@ -4,6 +4,9 @@
 python3 run.py example              classify the example table
 python3 run.py test [PYTEST ARGS]   run the tests
 python3 run.py lint                 ruff on everything, mypy on the source
+python3 run.py docs                 build the manual into build/docs
+python3 run.py package              train and predict from an installed wheel and git URL
+python3 run.py oldest               run the tests on the oldest dependencies allowed
 python3 run.py benchmark [NAMES]    accuracy, time and memory beside the peers
 """
 
@@ -21,7 +24,10 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 # Each task's extra, and the modules that it runs.
 TASKS = {
     "example": ("", [["ngraph", "crossval", "examples/requests.csv"]]),
-    "test": ("test", [["pytest"]]),
+    "test": ("test", [["pytest", "--numprocesses=2"]]),
+    "docs": ("docs", [["sphinx", "--quiet", "--fail-on-warning", "docs", "build/docs"]]),
+    "package": ("release", [["tests.installed", "package"]]),
+    "oldest": ("release", [["tests.installed", "oldest"]]),
     "lint": ("lint", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]),
     "benchmark": ("benchmark", [["benchmarks"]]),
 }

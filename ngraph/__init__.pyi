@@ -12,7 +12,6 @@ from .vocab import Vocabulary as Vocabulary
 __version__: str
 from . import correlation as correlation
 from . import io as io
-from . import plot as plot
 from . import semantics as semantics
 from .estimators.clustering import CentroidGraphClustering as CentroidGraphClustering
 from .estimators.events import EventGraphTransformer as EventGraphTransformer
@@ -21,6 +20,7 @@ from .estimators.explanation import strongest_edges as strongest_edges
 from .estimators.features import GraphSimilarityFeatures as GraphSimilarityFeatures
 from .estimators.grids import GridGraphTransformer as GridGraphTransformer
 from .estimators.kernel import GraphKernel as GraphKernel
+from .estimators.likelihood import LikelihoodGraphClassifier as LikelihoodGraphClassifier
 from .estimators.linear import linear_pipeline as linear_pipeline
 from .estimators.linker import RecordLinker as RecordLinker
 from .estimators.online import OnlineGraphClassifier as OnlineGraphClassifier

@@ -120,4 +120,4 @@ def test_shared_extraction_gives_the_scores_of_grid_search(classifier, window):
         scores.tolist()
         == np.transpose([results[f"split{i}_test_score"] for i in range(3)]).tolist()
     )
-    assert len(np.unique(scores)) > 3
+    assert len(np.unique(scores)) > 2

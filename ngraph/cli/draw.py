@@ -53,10 +53,10 @@ def draw(
       ngraph draw essays/ -o similarity.png
       ngraph draw examples/requests.csv --kind recall -o recall.png
     """
-    from .. import GraphSet, pairwise_similarity, plot, to_networkx, write_graphml
+    from .. import GraphSet, pairwise_similarity, to_networkx, write_graphml
 
     options.check_output(output, *inputs)
-    limit = {"max_edges": max_edges} if max_edges else {}
+    limit: dict[str, Any] = {"max_edges": max_edges} if max_edges else {}
     if kind == "recall":
         ax = _draw_recall(inputs, (text_column, label_column), graph, reading, n_jobs)
     else:
@@ -72,6 +72,8 @@ def draw(
         if kind == "graph" and output.lower().endswith(".graphml"):
             write_graphml(to_networkx(graphs[0], max_edges=max_edges), output)
             return
+        from .. import plot
+
         if kind == "graph":
             ax = plot.draw_graph(graphs[0], **limit)
         elif kind == "overlap":

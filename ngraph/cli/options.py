@@ -71,7 +71,7 @@ def graph_options(without: Collection[str] = (), **defaults: Any) -> Decorator:
         return _option(flag, help, default=defaults.get(name, default), **settings)
 
     every = dict(  # noqa: C408
-        lmin=option("lmin", 3, "The shortest n-gram."),
+        lmin=option("lmin", 3, "The shortest n-gram.", type=int),
         lmax=option("lmax", None, "The longest n-gram; by default --lmin.", type=int),
         dwin=option("dwin", 3, "How far apart neighbouring n-grams may start."),
         window=option("window", "symmetric", "How neighbours link.", type=click.Choice(WINDOWS)),

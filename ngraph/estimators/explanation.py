@@ -79,7 +79,7 @@ def _take_apart(model: Any) -> tuple[list[Any], Vocabulary, list[Any], Any]:
     check_is_fitted(classifier)
     if not (hasattr(classifier, "edge_contributions") or hasattr(classifier, "coef_")):
         raise ValueError(
-            f"Can explain CentroidGraphClassifier and linear models, not {type(classifier).__name__}."
+            f"Can explain centroid and linear models, not {type(classifier).__name__}."
         )
     every = [*steps, classifier]
     first = next((i for i, step in enumerate(every) if hasattr(step, "vocabulary_")), 0)

@@ -20,7 +20,8 @@ def linear_pipeline(**params: Any) -> Pipeline:
     >>> model.predict(["im hafen"]).tolist()
     ['de']
     """
-    graphs = NGramGraphTransformer(**{"lowercase": True} | params)
+    params.setdefault("lowercase", True)
+    graphs = NGramGraphTransformer(**params)
     weights = EdgeWeighter(signal_power="auto", smoothing=1, max_count=2)
     # With few examples a new text's scores are small, and a full intercept would drown them.
     classifier = LinearSVC(C=2, dual=True, tol=0.1, intercept_scaling=0.1, random_state=0)

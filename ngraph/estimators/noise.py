@@ -117,7 +117,7 @@ class GraphNoiseRemover(  # type: ignore[call-arg]
         return type(graphs)(matrix, graphs.vocabulary)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "noise_mask_", "noise_weights_")
+        return hasattr(self, "noise_mask_")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

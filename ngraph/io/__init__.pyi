@@ -1,6 +1,7 @@
 from .mail import mail_text as mail_text
 from .messages import filter_text as filter_text
 from .messages import read_messages as read_messages
+from .named import read_documents as read_documents
 from .reader import open_table as open_table
 from .reader import read_table as read_table
 from .reader import read_text as read_text

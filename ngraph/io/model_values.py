@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,8 @@ class Encoder:
     def __call__(self, value: Any, where: str) -> Any:
         if isinstance(value, np.generic) and value.dtype.kind in "biufUS":
             value = value.item()
+        if isinstance(value, np.timedelta64):
+            value = value.astype("timedelta64[us]").item()
         match value:
             case str() if _SURROGATE_PAIR.search(value):
                 return {"code_points": list(map(ord, value))}
@@ -44,6 +47,8 @@ class Encoder:
                 return value
             case bytes():
                 return {"bytes": value.hex()}
+            case timedelta():
+                return {"timedelta": [value.days, value.seconds, value.microseconds]}
             case list():
                 return [self(item, where) for item in value]
             case tuple():
@@ -128,6 +133,8 @@ class Decoder:
                 return float(body)
             case "bytes":
                 return bytes.fromhex(body)
+            case "timedelta":
+                return timedelta(*body)
             case "tuple":
                 return tuple(self(body))
             case "frozenset":

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from .columns import choose_columns
-from .reader import _recognise, open_table, read_text
+from .reader import open_table, read_text, recognise
 from .source import open_source
 from .table import Table, name_key
 
@@ -70,7 +70,7 @@ def _is_table(path: str) -> bool:
     if path == "-" or not os.path.isfile(path):  # a pipe can be read only once
         return False
     with open_source(path, None) as source:
-        return _recognise(source) not in ("", "eml")
+        return recognise(source) not in ("", "eml")
 
 
 def _rows(

@@ -74,7 +74,7 @@ def open_table(
     if format in ("folder", "maildir"):
         raise ValueError(f"{path} is not a folder.")
     with open_source(path, encoding) as source:
-        reader = _READERS.get(format or _recognise(source), _read_unmarked)
+        reader = _READERS.get(format or recognise(source), _read_unmarked)
         yield reader(source, options)
 
 
@@ -90,7 +90,7 @@ def read_text(path: str | Path, encoding: str | None = None) -> str:
         return read_document(source, encoding)
 
 
-def _recognise(source: Source) -> str:
+def recognise(source: Source) -> str:
     with source.binary() as file:
         start = file.read(1000)
     for signature, name in _SIGNATURES.items():

@@ -4,13 +4,8 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-try:
-    from matplotlib import pyplot
-    from matplotlib.axes import Axes
-except ImportError as error:
-    raise ImportError(
-        'Pictures need matplotlib: pip install matplotlib, or ".[plot]" in a clone of ngraph.'
-    ) from error
+from matplotlib import pyplot
+from matplotlib.axes import Axes
 
 from ..io.atomic import atomic_write
 

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from sklearn.metrics import recall_score
 
-from .canvas import BLUE, GREY, ORANGE, Axes, axes, label
+from .canvas import BLUE, GREY, ORANGE, axes, label
 
 _MAX_NAMES = 40
 _MAX_NUMBERS = 12
@@ -87,13 +88,20 @@ def draw_signal_to_noise(
     finite = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     ax = axes(ax, (7, 4.5))
     ax.scatter(x[finite], y[finite], color=BLUE)
-    for place in finite if names is not None else ():
+    for place in finite.tolist() if names is not None else ():
         assert names is not None
         ax.annotate(
-            label(names[place]), (x[place], y[place]), (4, 4), textcoords="offset points", size=8
+            label(names[place]),
+            (x[place], y[place]),
+            (0, -6),
+            textcoords="offset points",
+            size=8,
+            rotation=90,
+            ha="center",
+            va="top",
         )
     ax.set(xlabel="signal to noise (dB)", ylabel="cross-validated accuracy")
-    ax.margins(0.08)
+    ax.margins(0.05, 0.12)
     if len(set(x[finite])) > 1 and len(set(y[finite])) > 1:
         ax.set_title(f"Pearson correlation {np.corrcoef(x[finite], y[finite])[0, 1]:.2f}")
     return ax

@@ -4,11 +4,12 @@ from typing import Any
 
 import networkx
 import numpy as np
+from matplotlib.axes import Axes
 
 from ..graphs import NGramGraph
 from ..io.export import to_networkx
 from ..params import check_integer
-from .canvas import BLUE, GREY, ORANGE, Axes, axes, label
+from .canvas import BLUE, GREY, ORANGE, axes, label
 
 MAX_EDGES = 500
 _COMMON = "#20262e"
@@ -85,7 +86,8 @@ def _layout(network: Any) -> dict[Any, Any]:
         shapes.append((list(part), points - points.min(axis=0)))
     extents = [points.max(axis=0) + 0.8 for _, points in shapes]
     width = np.sqrt(1.6 * sum(extent.prod() for extent in extents))
-    positions, x, y, height = {}, 0.0, 0.0, 0.0
+    positions: dict[Any, Any] = {}
+    x = y = height = 0.0
     for (nodes, points), extent in zip(shapes, extents, strict=True):
         if x and x + extent[0] > width:
             x, y, height = 0.0, y - height, 0.0
@@ -120,7 +122,7 @@ def _draw(network: Any, ax: Axes, with_weights: bool) -> None:
         }
         box = {"boxstyle": "round,pad=0.1", "color": "white"}
         networkx.draw_networkx_edge_labels(
-            network, positions, texts, font_size=8, rotate=False, bbox=box, **style
+            network, positions, texts, label_pos=0.4, font_size=8, rotate=False, bbox=box, **style
         )
     box = {"boxstyle": "round,pad=0.3", "facecolor": "#eaf2fb", "edgecolor": BLUE}
     for node, (x, y) in positions.items():
