@@ -5,6 +5,7 @@ import statistics
 import timeit
 from itertools import product
 
+import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
@@ -28,6 +29,18 @@ def vectorize(vectorizer):
     return work
 
 
+def sort_floor():
+    """One sort of three random keys per character, a million at a time."""
+    n_keys = 3 * sum(map(len, news_texts()))
+    keys = np.random.default_rng(0).integers(0, 2**64, n_keys, np.uint64)
+
+    def work():
+        for start in range(0, n_keys, 10**6):
+            keys[start : start + 10**6].sort()
+
+    return work
+
+
 def extraction():
     runs = {
         "`CountVectorizer`, character 3-grams": CountVectorizer(
@@ -37,18 +50,32 @@ def extraction():
         "Graphs, `n_jobs=2`": NGramGraphTransformer(n_jobs=2),
     }
     runs = {name: measure(vectorize, vectorizer) for name, vectorizer in runs.items()}
-    peer = next(iter(runs.values())).seconds
+    peer, floor = next(iter(runs.values())).seconds, measure(sort_floor).seconds
     rows = [
         [
-            name,
-            f"{run.seconds:.1f}",
-            f"{peer / run.seconds:.1f}",
-            f"{run.result:.0f}",
-            f"{run.peak_mb - run.start_mb:.0f}",
+            "The floor: sorting three keys a character",
+            f"{floor:.1f}",
+            f"{peer / floor:.1f}",
+            "1.0",
+            "",
+            "",
         ]
-        for name, run in runs.items()
     ]
-    columns = ["Vectoriser", "Seconds", "Speed / peer's", "Matrix MB", "Added peak MB"]
+    for name, run in runs.items():
+        timing = [
+            f"{ratio:.1f}" for ratio in (run.seconds, peer / run.seconds, run.seconds / floor)
+        ]
+        rows.append(
+            [name, *timing, f"{run.result:.0f}", f"{(run.peak_mb - run.start_mb) / run.result:.2f}"]
+        )
+    columns = [
+        "Work",
+        "Seconds",
+        "Speed / `CountVectorizer`'s",
+        "Time / floor",
+        "Matrix MB",
+        "Added peak / matrix",
+    ]
     print_table("`fit_transform` on all of 20news", columns, rows)
 
 
@@ -72,12 +99,24 @@ def pairs_by_dict():
     return lambda: len([value(a, b) for a, b in product(graphs, repeat=2)])
 
 
+def pairs_by_ngram_graphs():
+    """That package links adjacent n-grams only, so its graphs have a sixth of the arcs."""
+    import ngram_graphs
+
+    graphs = ngram_graphs.Generator(3).generate_text_graphs(short_texts(20))
+    return lambda: len([ngram_graphs.value_similarity(*pair) for pair in product(graphs, repeat=2)])
+
+
 def all_pairs():
-    runs = {"Dicts, on 150 of them": pairs_by_dict, "`pairwise_similarity`": pairs_by_matrix}
+    runs = {
+        "Dicts, on 150 of them": pairs_by_dict,
+        "PyPI's `ngram-graphs`, on 20": pairs_by_ngram_graphs,
+        "`pairwise_similarity`": pairs_by_matrix,
+    }
     runs = {name: measure(work) for name, work in runs.items()}
     rates = {name: run.result / run.seconds for name, run in runs.items()}
     peer = next(iter(rates.values()))
-    rows = [[name, f"{rate:,.0f}", f"{rate / peer:,.0f}"] for name, rate in rates.items()]
+    rows = [[name, f"{rate:,.0f}", f"{rate / peer:,.1f}"] for name, rate in rates.items()]
     columns = ["Method", "Pairs a second", "Speed / peer's"]
     print_table("All pairs by `value`, 3,000 texts of 400 characters", columns, rows)
 

@@ -4,8 +4,10 @@ NumPy's plain integer sort is vectorised and releases the GIL, and ``argsort`` i
 slower. So wherever the bits allow, a key's position travels in its low bits.
 """
 
+import mmap
 from collections.abc import Sequence
-from typing import Any
+from itertools import pairwise
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +17,9 @@ from .parallel import run_parallel
 Array = NDArray[Any]
 
 KEY_BITS = 63
-_MERGE_PART_SIZE = 1 << 19
-_MAX_MERGE_PARTS = 64
+_PARKED_BYTES = 1 << 19
+_MERGE_PART_SIZE = 1 << 18
+_MAX_MERGE_PARTS = 128
 
 
 def bits_for(count: int) -> int:
@@ -32,6 +35,19 @@ def read_only(array: Array) -> Array:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def parked(array: Array) -> Array:
+    """A copy whose memory goes back to the system once it is dropped.
+
+    The allocator keeps the memory of arrays of a few megabytes for reuse. The pieces of a corpus
+    would then stay on the bill after they have been copied into one large matrix.
+    """
+    if array.nbytes < _PARKED_BYTES:
+        return array
+    copy = np.frombuffer(mmap.mmap(-1, array.nbytes, access=mmap.ACCESS_COPY), array.dtype)
+    copy[:] = array
+    return copy
 
 
 def offsets_of(lengths: Any) -> Array:
@@ -81,9 +97,11 @@ def number_keys(keys: Array) -> tuple[Array, Array]:
         return distinct, places.take(keys)
     ordered, order = sort_with_order(keys)
     offsets = run_offsets(ordered)
+    numbers = np.zeros(len(keys), index_dtype(len(keys)))
+    numbers[offsets[1:-1]] = 1
     places = np.empty(len(keys), np.int64)
-    places[order] = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-    return ordered[offsets[:-1]], places
+    places[order] = numbers.cumsum(out=numbers)
+    return ordered.take(offsets[:-1]), places
 
 
 def find_sorted(table: Array, keys: Array) -> Array:
@@ -95,7 +113,17 @@ def find_sorted(table: Array, keys: Array) -> Array:
     return places
 
 
-def merge_sorted(tables: Sequence[Array], n_jobs: int | None = None) -> tuple[Array, list[Array]]:
+class SortedKeys(Protocol):
+    """A sorted array, or something that computes its slices when asked."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, span: slice, /) -> Array: ...
+    def searchsorted(self, keys: Array, /) -> Array: ...
+
+
+def merge_sorted(
+    tables: Sequence[SortedKeys], n_jobs: int | None = None
+) -> tuple[Array, list[Array]]:
     """Return the union of sorted tables, and for each table its keys' places in the union."""
     total = sum(map(len, tables))
     n_parts = min(total // _MERGE_PART_SIZE + 1, _MAX_MERGE_PARTS)
@@ -109,9 +137,9 @@ def merge_sorted(tables: Sequence[Array], n_jobs: int | None = None) -> tuple[Ar
         spans = [slice(cut[part], cut[part + 1]) for cut in cuts]
         keys = [table[span] for table, span in zip(tables, spans, strict=True)]
         distinct, found = number_keys(np.concatenate(keys))
-        shares = np.split(found, np.cumsum([len(each) for each in keys[:-1]], dtype=np.int64))
-        for target, span, share in zip(places, spans, shares, strict=True):
-            target[span] = share
+        bounds = pairwise(offsets_of([len(each) for each in keys]).tolist())
+        for target, span, (start, stop) in zip(places, spans, bounds, strict=True):
+            target[span] = found[start:stop]
         return distinct
 
     parts = run_parallel(merge_part, range(n_parts), n_jobs, shares_memory=True)

@@ -8,12 +8,19 @@ from scipy.sparse import csr_array
 
 from .arrays import Array, number_keys, offsets_of, sort_with_order
 from .entries import column_sums, entry_rows, make_csr, with_data
+from .parallel import run_parallel
 
 _DENSE_CELLS_PER_ENTRY = 8
 
 
 def add_rows(
-    matrix: csr_array, members: Array, n_groups: int, row_weights: Array, *, presence: bool = False
+    matrix: csr_array,
+    members: Array,
+    n_groups: int,
+    row_weights: Array,
+    *,
+    presence: bool = False,
+    n_jobs: int | None = None,
 ) -> csr_array:
     """Groups x columns: the weighted sum of each group's rows, or of their 0/1 patterns."""
     rows = np.flatnonzero(row_weights)
@@ -24,12 +31,15 @@ def add_rows(
         sums = make_csr(row_weights[rows], rows, starts, matrix.shape[0]) @ values
         sums.sort_indices()
         return sums
+
     # With few groups, a dense row each is faster than the sparse product, and far leaner.
-    columns, totals = [], []
-    for group in np.split(rows, starts[1:-1]):
+    def add_group(group: Array) -> tuple[Array, Array]:
         dense = column_sums(matrix, row_weights, rows=group, presence=presence)
-        columns.append(np.flatnonzero(dense > 0).astype(matrix.indices.dtype))
-        totals.append(dense.take(columns[-1]))
+        filled = np.flatnonzero(dense > 0)
+        return filled.astype(matrix.indices.dtype), dense.take(filled)
+
+    sums = run_parallel(add_group, np.split(rows, starts[1:-1]), n_jobs, shares_memory=True)
+    columns, totals = zip(*sums, strict=True)
     indptr = offsets_of([len(each) for each in columns])
     return make_csr(np.concatenate(totals), np.concatenate(columns), indptr, matrix.shape[1])
 

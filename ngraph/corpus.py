@@ -11,14 +11,14 @@ from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
 from .analyzers import Symbols, add_padding, analyze
-from .arrays import Array, index_dtype, offsets_of
+from .arrays import Array, index_dtype, offsets_of, parked
 from .chunks import Chunk, cut_into_chunks
 from .documents import check_documents
 from .entries import make_csr, project, row_blocks, row_range
 from .extract import extract
 from .parallel import run_parallel
 from .params import GraphParams
-from .vocab import Vocabulary
+from .vocab import RankTable, Vocabulary
 
 Block = tuple[csr_array, Vocabulary]
 Finished = TypeVar("Finished")
@@ -32,8 +32,17 @@ def build_matrix(
     documents: Any, params: GraphParams, dtype: DTypeLike, n_jobs: int | None
 ) -> tuple[csr_array, Vocabulary]:
     """Return documents x edges, and the vocabulary of all the edges."""
-    blocks = map_blocks(documents, params, lambda *block: block, n_jobs)
+    blocks = map_blocks(documents, params, _park, n_jobs)
     return join_blocks(blocks, dtype, n_jobs)
+
+
+def _park(matrix: csr_array, vocabulary: Vocabulary) -> Block:
+    tables = [RankTable(t.grams, parked(t.sources), parked(t.targets)) for t in vocabulary.tables]
+    return _park_matrix(matrix), Vocabulary(vocabulary.params, vocabulary.alphabet, tables)
+
+
+def _park_matrix(matrix: csr_array) -> csr_array:
+    return make_csr(parked(matrix.data), parked(matrix.indices), matrix.indptr, matrix.shape[1])
 
 
 def project_matrix(
@@ -42,7 +51,8 @@ def project_matrix(
     """Return documents x the vocabulary's edges, and the totals of the other edges."""
 
     def finish(matrix: csr_array, own: Vocabulary) -> tuple[csr_array, Array]:
-        return project(matrix, own, vocabulary.locate(own), len(vocabulary))
+        known, left_out = project(matrix, own, vocabulary.locate(own), len(vocabulary))
+        return _park_matrix(known), left_out
 
     return _stack_projected(map_blocks(documents, vocabulary.params, finish, n_jobs), dtype, n_jobs)
 
@@ -108,7 +118,7 @@ def _process(
 ) -> tuple[int | None, Any]:
     """A piece of a long document stays unfinished, under its row, until the rest are done."""
     block = extract(chunk, params)
-    return (None, finish(*block)) if chunk.is_whole else (chunk.first_row, block)
+    return (None, finish(*block)) if chunk.is_whole else (chunk.first_row, _park(*block))
 
 
 def _add_pieces(pieces: list[Block], n_jobs: int | None) -> Block:

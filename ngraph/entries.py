@@ -77,10 +77,12 @@ def column_sums(
     rows = np.arange(matrix.shape[0]) if rows is None else rows
     lengths = matrix.indptr[rows + 1] - matrix.indptr[rows]
     for start, stop in pairwise(run_offsets(lengths.cumsum() // _BLOCK_ENTRIES)):
-        block = matrix[rows[start:stop]]
+        chosen = rows[start:stop]
+        is_range = (np.diff(chosen) == 1).all()
+        block = row_range(matrix, chosen[0], chosen[-1] + 1) if is_range else matrix[chosen]
         amounts: Any = 1.0
-        if row_weights is not None:
-            amounts = np.repeat(row_weights[rows[start:stop]], lengths[start:stop])
+        if row_weights is not None and (row_weights[chosen] != 1).any():
+            amounts = np.repeat(row_weights[chosen], lengths[start:stop])
         np.add.at(sums, block.indices, amounts if presence else block.data * np.float64(amounts))
     return sums
 

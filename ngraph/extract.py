@@ -25,6 +25,7 @@ from .params import GraphParams
 from .vocab import RankTable, Vocabulary, symbol_dtype
 
 _NO_PAIR = np.iinfo(np.int64).max
+_CACHED_KEYS = 1 << 15  # steps on this many keys stay within the processor's cache
 
 
 def extract(chunk: Chunk, params: GraphParams) -> tuple[csr_array, Vocabulary]:
@@ -43,7 +44,8 @@ def extract(chunk: Chunk, params: GraphParams) -> tuple[csr_array, Vocabulary]:
         counts.append(edge_counts)
         rows.append(edge_rows)
         weights.append(edge_weights)
-    matrix = _by_row(*map(np.concatenate, (counts, rows, weights)), n_rows=len(lengths))
+    joined = (np.concatenate(each) if each[1:] else each[0] for each in (counts, rows, weights))
+    matrix = _by_row(*joined, n_rows=len(lengths))
     return matrix, Vocabulary(params, alphabet, tables)
 
 
@@ -104,6 +106,7 @@ def _count_pairs(
         entries, weights = _sum_gaussian(keys, room, params.dwin)
     else:
         entries, weights = _run_lengths(_sort_pairs(keys, room))
+    del keys
     return _group_by_edge(entries, weights, vertex_bits, piece_bits, params.symmetric)
 
 
@@ -130,7 +133,7 @@ def count_pairs(
 
 def _run_lengths(keys: Array) -> tuple[Array, Array]:
     runs = run_offsets(keys)
-    return keys.take(runs[:-1]), np.diff(runs)
+    return keys.take(runs[:-1]), np.subtract(runs[1:], runs[:-1], dtype=np.int32)
 
 
 def _by_row(counts: Array, rows: Array, weights: Array, *, n_rows: int) -> csr_array:
@@ -173,16 +176,22 @@ def _pair_keys(
 
     as_source = (vertices << (vertex_bits + piece_bits)) | pieces
     as_target = vertices << piece_bits
-    keys: Array = as_source | ahead(as_target)
-    if params.symmetric:
-        np.minimum(keys, ahead(as_source) | as_target, out=keys)
+    later_sources, later_targets = ahead(as_source), ahead(as_target)
+    keys = np.empty((reach, len(vertices)), np.int64)
+    step = _CACHED_KEYS // max(reach, 1)
+    for start in range(0, len(vertices), step):
+        span = slice(start, start + step)
+        slab = np.bitwise_or(as_source[span], later_targets[:, span], out=keys[:, span])
+        if params.symmetric:
+            np.minimum(slab, later_sources[:, span] | as_target[span], out=slab)
     return keys
 
 
 def _sort_pairs(keys: Array, room: Array) -> Array:
     """Sort the keys in place, and leave out the pairs that run past the end of a piece."""
-    is_outside = np.arange(len(keys))[:, None] >= room
-    keys[is_outside] = _NO_PAIR
+    near_end = np.flatnonzero(room < len(keys))
+    is_outside = np.arange(len(keys))[:, None] >= room.take(near_end)
+    keys[:, near_end] = np.where(is_outside, _NO_PAIR, keys[:, near_end])
     flat = keys.reshape(-1)
     flat.sort()
     return flat[: len(flat) - np.count_nonzero(is_outside)]

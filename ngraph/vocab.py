@@ -26,7 +26,6 @@ from .arrays import (
     offsets_of,
     read_only,
 )
-from .parallel import run_parallel
 from .params import GraphParams, check_integer
 
 
@@ -44,7 +43,8 @@ class RankTable:
 
     @classmethod
     def from_keys(cls, grams: Array, edge_keys: Array) -> "RankTable":
-        sources, targets = np.divmod(edge_keys, max(len(grams), 1))
+        sources = edge_keys // max(len(grams), 1)  # several times faster than divmod
+        targets = edge_keys - sources * len(grams)
         return cls(grams, sources.astype(np.int32), targets.astype(np.int32))
 
     def edge_keys(self, vertex_ids: Array, n_vertices: int) -> Array:
@@ -233,6 +233,8 @@ class Vocabulary:
             tables.append(table)
             places_by_rank.append(edge_places)
         union = Vocabulary(parts[0].params, alphabet, tables)
+        if len(tables) == 1:
+            return union, places_by_rank[0]
         offsets = union.rank_offsets[:-1].astype(index_dtype(len(union)))
         return union, [
             np.concatenate([found + offset for found, offset in zip(ranks, offsets, strict=True)])
@@ -273,6 +275,28 @@ def _look_up(places: dict[Hashable, int], symbols: Alphabet) -> Array:
     return np.fromiter(map(places.get, symbols, repeat(-1)), np.int64, len(symbols))
 
 
+class _RenamedEdges:
+    """A table's edge keys over more vertices, made a slice at a time to save memory."""
+
+    def __init__(self, table: RankTable, vertex_ids: Array, n_vertices: int):
+        self.table, self.n_vertices = table, n_vertices
+        self.as_target = vertex_ids.astype(np.int64)
+        self.as_source = self.as_target * n_vertices
+
+    def __len__(self) -> int:
+        return len(self.table.sources)
+
+    def __getitem__(self, span: slice) -> Array:
+        keys: Array = self.as_source.take(self.table.sources[span])
+        keys += self.as_target.take(self.table.targets[span])
+        return keys
+
+    def searchsorted(self, keys: Array) -> Array:
+        """Where each key's source starts: a coarser cut, but the same one in every table."""
+        sources = self.as_target.searchsorted(keys // self.n_vertices)
+        return self.table.sources.searchsorted(sources.astype(self.table.sources.dtype))
+
+
 def _merge_tables(
     tables: Sequence[RankTable], symbol_ids: Sequence[Array], n_symbols: int, n_jobs: int | None
 ) -> tuple[RankTable, list[Array]]:
@@ -281,11 +305,8 @@ def _merge_tables(
     grams = np.empty((len(gram_keys), renamed[0].shape[1]), renamed[0].dtype)
     for ids, rows in zip(vertex_ids, renamed, strict=True):
         grams[ids] = rows
-    keys_by_table = run_parallel(
-        lambda index: tables[index].edge_keys(vertex_ids[index], len(grams)),
-        range(len(tables)),
-        n_jobs,
-        shares_memory=True,
-    )
+    keys_by_table = [
+        _RenamedEdges(table, ids, len(grams)) for table, ids in zip(tables, vertex_ids, strict=True)
+    ]
     edge_keys, edge_places = merge_sorted(keys_by_table, n_jobs)
     return RankTable.from_keys(grams, edge_keys), edge_places

@@ -46,7 +46,9 @@ def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: in
         return Pipeline([*steps, *linear_pipeline().steps[1:]])
     if classifier["noise"]:
         steps.append(("noise", GraphNoiseRemover(classifier["noise"])))
-    return Pipeline([*steps, ("clf", CentroidGraphClassifier(classifier["measure"]))])
+    return Pipeline(
+        [*steps, ("clf", CentroidGraphClassifier(classifier["measure"], n_jobs=n_jobs))]
+    )
 
 
 def load_classifier(path: str, n_jobs: int) -> Any:

@@ -14,10 +14,17 @@ from ..measures import Measure, SimilarityIndex
 from ..params import MEASURES, check_choice, check_flag
 from ..vocab import Vocabulary
 from .class_graphs import FoldedGraphs, MeanGraphs
-from .evidence import ClassMass, EdgeScorer
+from .evidence import ClassMass
 from .explanation import Explanation, explain
-from .labels import check_labels, check_sample_weight, class_members, require_two_classes
+from .labels import (
+    best_classes,
+    check_labels,
+    check_sample_weight,
+    class_members,
+    require_two_classes,
+)
 from .matrix import Attachment, read_graphs, require_attachment
+from .scorer import EdgeScorer
 from .state import SavedAttributes
 
 ClassModel = ClassMass | MeanGraphs | FoldedGraphs
@@ -40,6 +47,8 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         With a classic measure, fold the centroids in document order, as the slides do.
     rank_weights : array-like of shape (n_ranks,), optional
         With a classic measure, the weight of each rank.
+    n_jobs : int, optional
+        Threads for ``"evidence"``; -1 for one per core. The result does not depend on it.
 
     Attributes
     ----------
@@ -69,11 +78,17 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
     _saved = ("vocabulary_", "n_features_in_", "classes_", "class_count_")
 
     def __init__(
-        self, measure: str = "evidence", *, sequential: bool = False, rank_weights: Any = None
+        self,
+        measure: str = "evidence",
+        *,
+        sequential: bool = False,
+        rank_weights: Any = None,
+        n_jobs: int | None = None,
     ):
         self.measure = measure
         self.sequential = sequential
         self.rank_weights = rank_weights
+        self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn the classes from scratch. A sample weight acts as repetition."""
@@ -156,7 +171,7 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         if isinstance(self._scorer, SimilarityIndex):
             whole = require_attachment(attachment, f"measure={self._scorer.measure.name!r}")
             return self._scorer.against(GraphSet(matrix, whole.vocabulary), whole.left_out)
-        scores = self._scorer(matrix)
+        scores = self._scorer(matrix, self.n_jobs)
         scores[~scores.any(axis=1)] = self.class_count_ if self.class_count_.any() else 1
         scores /= scores.sum(axis=1, keepdims=True)
         return scores
@@ -169,8 +184,7 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> Array:
         """Return the best class for each graph; of equals, the most frequent."""
         scores = self.class_scores(X)
-        by_frequency = np.argsort(-self.class_count_, kind="stable")
-        labels: Array = self.classes_[by_frequency[scores[:, by_frequency].argmax(axis=1)]]
+        labels: Array = self.classes_[best_classes(scores, self.class_count_)]
         return labels
 
     def explain(self, text: Any, label: Any = None, *, top: int = 10) -> Explanation:
@@ -249,7 +263,10 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
             require_attachment(attachment, f"measure={self.measure!r}")
         members = class_members(classes, labels)
         counts = np.bincount(members, weights, len(classes))
-        self._set_model(model.learn(matrix, members, weights))
+        if isinstance(model, ClassMass):
+            self._set_model(model.learn(matrix, members, weights, self.n_jobs))
+        else:
+            self._set_model(model.learn(matrix, members, weights))
         self.class_count_ = counts + (self.class_count_ if self.__sklearn_is_fitted__() else 0)
         self.classes_ = classes
         return self
@@ -258,7 +275,7 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         """Prepare now whatever prediction needs, so that predicting never scans the model."""
         self._scorer: EdgeScorer | SimilarityIndex
         if isinstance(model, ClassMass):
-            self._scorer = EdgeScorer(model.evidence())
+            self._scorer = EdgeScorer(model.evidence(self.n_jobs))
         else:
             assert self.vocabulary_ is not None
             measure = Measure(self.measure, self.vocabulary_.params, self.rank_weights)

@@ -1,6 +1,7 @@
 """Evidence: how strongly each edge speaks for each class. It is noise removal made gradual."""
 
 from dataclasses import dataclass
+from operator import call
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,14 +11,15 @@ from ..arrays import Array
 from ..centroids import add_rows
 from ..entries import (
     column_sums,
-    keep_entries,
-    make_csr,
     row_blocks,
     row_range,
     with_columns,
     with_data,
     with_rows,
 )
+from ..parallel import run_parallel
+
+_THREADED_ENTRIES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,16 @@ class ClassMass:
         """Classes x edges."""
         return tuple(self.mass.shape[::-1])
 
-    def learn(self, matrix: csr_array, members: Array, weights: Array) -> "ClassMass":
+    def learn(
+        self, matrix: csr_array, members: Array, weights: Array, n_jobs: int | None = None
+    ) -> "ClassMass":
         amounts = weights / np.sqrt(np.maximum(np.diff(matrix.indptr), 1))
-        mass = add_rows(matrix, members, self.mass.shape[1], amounts, presence=True).T.tocsr()
-        return self.merge(ClassMass(mass, column_sums(matrix, weights)))
+        by_class = add_rows(
+            matrix, members, self.mass.shape[1], amounts, presence=True, n_jobs=n_jobs
+        )
+        steps = by_class.T.tocsr, lambda: column_sums(matrix, weights)
+        threads = n_jobs if matrix.nnz > _THREADED_ENTRIES else None
+        return self.merge(ClassMass(*run_parallel(call, steps, threads, shares_memory=True)))
 
     def merge(self, other: "ClassMass") -> "ClassMass":
         if not self.mass.nnz:
@@ -67,60 +75,52 @@ class ClassMass:
     def classes_per_edge(self) -> Array:
         return np.asarray(np.diff(self.mass.indptr))
 
-    def shares_and_signal(self, smoothing: float = 0) -> tuple[Array, Array]:
-        """Each entry's share of its edge, and each edge's signal: 0 if even, 1 if one-sided."""
-        mass, ones = self.mass, np.ones(self.mass.shape[1])
-        class_totals = mass.T @ np.ones(mass.shape[0])
-        shares = mass.data / class_totals.take(mass.indices)
-        shares /= np.repeat(with_data(mass, shares) @ ones, self.classes_per_edge)
+    def signal(self, smoothing: float = 0) -> Array:
+        """Per edge: 0 if it is spread evenly over the classes, 1 if one class has it all."""
+        totals = self._class_totals()
+        return np.concatenate(
+            [self._assess(*b, totals, smoothing)[1] for b in row_blocks(self.mass)]
+        )
+
+    def evidence(self, n_jobs: int | None = None, totals: Array | None = None) -> csr_array:
+        """Edges x classes: share x signal x log(1 + holders).
+
+        ``totals`` is each class's whole mass, for a table that has only some of the edges.
+        """
+        whole = self._class_totals() if totals is None else totals
+        indptr, values = self.mass.indptr, np.empty(self.mass.nnz)
+
+        def fill(block: tuple[int, int]) -> None:
+            start, stop = block
+            shares, signal = self._assess(start, stop, whole, 0)
+            strength = signal * np.log1p(self.holders[start:stop])
+            shares *= np.repeat(strength, np.diff(indptr[start : stop + 1]))
+            values[indptr[start] : indptr[stop]] = shares
+
+        run_parallel(fill, row_blocks(self.mass), n_jobs, shares_memory=True)
+        return with_data(self.mass, values)
+
+    def _class_totals(self) -> Array:
+        totals = np.zeros(self.mass.shape[1])
+        np.add.at(totals, self.mass.indices, self.mass.data)
+        return totals
+
+    def _assess(
+        self, start: int, stop: int, totals: Array, smoothing: float
+    ) -> tuple[Array, Array]:
+        """For a range of edges: each entry's share of its edge, and each edge's signal."""
+        mass, ones = row_range(self.mass, start, stop), np.ones(len(totals))
+        n_holding = np.diff(mass.indptr)
+        shares = mass.data / totals.take(mass.indices)
+        shares /= np.repeat(with_data(mass, shares) @ ones, n_holding)
         # A class without examples so far is no alternative, and must not dilute the entropy.
-        n_classes = max(int(np.count_nonzero(class_totals)), 2)
-        entropy = np.zeros(mass.shape[0])
+        n_classes = max(int(np.count_nonzero(totals)), 2)
+        entropy = np.zeros(stop - start)
         if smoothing:
-            even = smoothing / (self.holders + smoothing) / n_classes
-            floors = np.repeat(even, self.classes_per_edge)
-            shares += floors * (1 - n_classes * shares)
-            entropy += (n_classes - self.classes_per_edge) * entr(even)
+            even = smoothing / (self.holders[start:stop] + smoothing) / n_classes
+            shares += np.repeat(even, n_holding) * (1 - n_classes * shares)
+            entropy += (n_classes - n_holding) * entr(even)
         entropy += with_data(mass, entr(shares)) @ ones
         signal = 1 - entropy / np.log(n_classes)
         signal[signal < 1e-12] = 0  # rounding error is not evidence
         return shares, signal
-
-    def evidence(self) -> csr_array:
-        """Edges x classes: share x signal x log(1 + holders)."""
-        shares, signal = self.shares_and_signal()
-        shares *= np.repeat(signal * np.log1p(self.holders), self.classes_per_edge)
-        return with_data(self.mass, shares)
-
-
-class EdgeScorer:
-    """Sums a table, edges x classes, over each document's edges without scanning the table.
-
-    A few edges are held by many classes and occur in most documents. Their rows are kept dense.
-    """
-
-    def __init__(self, table: csr_array):
-        filled = np.diff(table.indptr)
-        is_dense = filled * 6 > table.shape[1]
-        self.dense = table[is_dense].toarray()
-        self.dense_rows = np.where(is_dense, is_dense.cumsum() - 1, -1).astype(np.int32)
-        self.sparse = keep_entries(table, np.repeat(~is_dense, filled))
-
-    def __call__(self, matrix: csr_array) -> Array:
-        scores = [self._score(row_range(matrix, *block)) for block in row_blocks(matrix)]
-        return np.concatenate(scores)
-
-    def rows(self, columns: Array) -> Array:
-        """The table's rows for some edges, dense."""
-        rows: Array = self.sparse[columns].toarray()
-        places = self.dense_rows[columns]
-        rows[places >= 0] = self.dense[places[places >= 0]]
-        return rows
-
-    def _score(self, block: csr_array) -> Array:
-        ones, dense_rows = np.ones(block.nnz), self.dense_rows.take(block.indices)
-        is_dense = dense_rows >= 0
-        common = keep_entries(make_csr(ones, dense_rows, block.indptr, len(self.dense)), is_dense)
-        rare = keep_entries(with_data(block, ones), ~is_dense)
-        scores: Array = common @ self.dense + (rare @ self.sparse).toarray()
-        return scores

@@ -67,3 +67,9 @@ def class_members(classes: Array, labels: Array) -> Array:
             f"The label {labels[is_unknown].tolist()[0]!r} is not among classes={classes.tolist()}."
         )
     return find_sorted(classes, labels)
+
+
+def best_classes(scores: Array, class_counts: Array) -> Array:
+    """The place of each row's highest score; of equals, that of the most frequent class."""
+    by_frequency = np.argsort(-class_counts, kind="stable")
+    return np.asarray(by_frequency[scores[:, by_frequency].argmax(axis=1)])

@@ -13,9 +13,9 @@ from ..centroids import add_rows
 from ..entries import with_data
 from ..params import check_fraction
 from ..vocab import Vocabulary
-from .evidence import EdgeScorer
 from .labels import check_labels, check_sample_weight, require_two_classes
 from .matrix import read_graphs
+from .scorer import EdgeScorer
 
 
 class LikelihoodGraphClassifier(ClassifierMixin, BaseEstimator):

@@ -83,7 +83,7 @@ class GraphNoiseRemover(  # type: ignore[call-arg]
             mass = ClassMass.of(matrix, labels)
             holders, is_noise = mass.holders, mass.classes_per_edge == mass.shape[0]
             if self.method == "signal":
-                is_noise &= mass.shares_and_signal()[1] < threshold
+                is_noise &= mass.signal() < threshold
         self.noise_weights_ = column_sums(matrix, presence=False)[is_noise] / holders[is_noise]
         self.noise_mask_: Array = is_noise
         return self

@@ -10,13 +10,17 @@ from sklearn.base import clone
 from sklearn.model_selection import check_cv
 
 from ..arrays import Array
+from ..centroids import add_rows
 from ..corpus import build_matrix
 from ..documents import check_documents
+from ..entries import column_sums, keep_entries, with_columns, with_data
 from ..parallel import run_parallel
 from ..params import GraphParams
 from .centroid import CentroidGraphClassifier
-from .labels import check_labels
+from .evidence import ClassMass
+from .labels import best_classes, check_labels, require_two_classes
 from .matrix import Attachment, attach
+from .scorer import EdgeScorer
 
 Setting = dict[str, int]
 
@@ -102,6 +106,25 @@ def score_settings(
 def _evidence_accuracies(
     matrix: csr_array, labels: Array, splits: list[tuple[Array, Array]]
 ) -> Iterator[float]:
+    """The default classifier on each split, without the edges that cannot bear on its scores.
+
+    Most edges occur in one text only. In training those count towards nothing but the totals.
+    """
+    lengths = np.diff(matrix.indptr)
+    is_shared = column_sums(matrix) > 1
+    matrix = _keep_columns(with_data(matrix, np.ones(matrix.nnz, np.int8)), is_shared)
     for train, test in splits:
-        model = CentroidGraphClassifier().fit(matrix[train], labels[train])
-        yield model.score(matrix[test], labels[test])
+        require_two_classes(CentroidGraphClassifier(), labels[train])
+        classes, members = np.unique(labels[train], return_inverse=True)
+        known, amounts = matrix[train], 1 / np.sqrt(np.maximum(lengths[train], 1))
+        by_class = add_rows(known, members, len(classes), amounts, presence=True)
+        mass = ClassMass(by_class.T.tocsr(), column_sums(known))
+        totals = np.bincount(members, amounts * lengths[train])
+        scores = EdgeScorer(mass.evidence(totals=totals))(matrix[test])
+        yield float(np.mean(classes[best_classes(scores, np.bincount(members))] == labels[test]))
+
+
+def _keep_columns(matrix: csr_array, keep: Array) -> csr_array:
+    columns = np.where(keep, keep.cumsum() - 1, -1).astype(matrix.indices.dtype)
+    moved = with_columns(matrix, columns, max(int(keep.sum()), 1))
+    return keep_entries(moved, moved.indices >= 0)

@@ -87,7 +87,7 @@ class EdgeWeighter(  # type: ignore[call-arg]
                 if self.signal_power == "auto"
                 else self.signal_power
             )
-            holders, signal = mass.holders, mass.shares_and_signal(smoothing)[1]
+            holders, signal = mass.holders, mass.signal(smoothing)
             weights = signal ** float(power) * np.sqrt(inverse_frequency(holders, n_rows))
         self.weights_: Array = np.where(holders > 0, weights, 0)
         return self
