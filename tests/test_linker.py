@@ -359,3 +359,9 @@ def test_survives_cloning_and_a_model_file(tmp_path):
     linker = RecordLinker([("name", "who")], weights={"name": 2}, exact=["zip"], threshold=0.6)
     ngraph.save_model(clone(linker), tmp_path / "linker")
     assert ngraph.load_model(tmp_path / "linker").get_params() == linker.get_params()
+
+
+def test_a_relative_is_no_partner_even_in_tiny_tables():
+    home = {"last": "Smith", "street": "12 High Street", "town": "Alderwick", "zip": "04120"}
+    assert links([home | {"first": "Jane"}], [home | {"first": "John"}]) == []
+    assert links([home | {"first": "Jon"}], [home | {"first": "John"}]) == [[0, 0]]

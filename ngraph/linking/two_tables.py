@@ -14,7 +14,7 @@ from .result import Decision
 
 _IDF_POWER = 2
 _SHORTLIST = 4  # pairs a record that are checked for contradictions
-_PENALTY = 0.5  # what a contradiction leaves of a score, in a column where matches have none
+_PENALTY = 0.35  # what a contradiction leaves of a score, in a column where matches have none
 _PRIOR_PAIRS = 20  # the weight of the first guess against the tables' own evidence
 _DUPLICATE_SCORE = 0.5
 
@@ -42,7 +42,8 @@ def link_tables(
     found = verdict.contradiction
     scores += (1 - scores) * (weights @ verdict.credit(views[:-1, is_listed]))
     strictness *= _learn_strictness(found, split_by_decoys(pairs, scores, one_to_one))
-    scores = np.round(scores * _PENALTY ** (strictness @ found), 12)
+    # A second contradiction costs no more: the similarities already count every wrong cell.
+    scores = np.round(scores * _PENALTY ** np.minimum(strictness @ found, 1), 12)
     if threshold is None:
         # A close runner-up that nothing contradicts is a table's own duplicate, not a false match.
         is_distinct = (scores < _DUPLICATE_SCORE) | found.any(axis=0)
