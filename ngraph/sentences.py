@@ -10,7 +10,7 @@ import sentencex
 # sentencex takes quadratic time in a paragraph's length, so it sees a window at a time.
 _WINDOW = 6000
 _LOOKAHEAD = 1000
-_WRAP_WIDTHS = range(30, 121)
+_WRAP_WIDTHS = range(25, 121)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _OTHER_LINE_END = re.compile("\r(?!\n)|[\v\f\x85\u2028\u2029]")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")

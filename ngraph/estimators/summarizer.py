@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -127,6 +127,10 @@ class GraphSummarizer(SavedAttributes, BaseEstimator):
         tags.requires_fit = False
         return tags
 
+    def fit(self, X: Any = None, y: Any = None) -> Self:
+        """Learn nothing. It is here so that ``GridSearchCV`` can tune the parameters."""
+        return self
+
     def summarize(
         self,
         documents: Iterable[str],
@@ -174,7 +178,7 @@ class GraphSummarizer(SavedAttributes, BaseEstimator):
         costs = np.column_stack([[count_words(text) for text in pool.texts], pool.lengths + 1])
         budget = Budget(costs, limits + np.array([0, 1]))
         weights = self._relevance(pool, terms)
-        allowed = weights > 0 if self.scoring == "coverage" else np.ones(len(pool), bool)
+        allowed = self._eligible(pool, weights)
         if len(known):
             allowed &= pool.share_in_any(known) <= max_overlap
         _warn_if_none_fits(budget, allowed)
@@ -244,6 +248,14 @@ class GraphSummarizer(SavedAttributes, BaseEstimator):
                 stacklevel=3,
             )
         return np.ones(len(pool))
+
+    def _eligible(self, pool: Pool, weights: Array) -> Array:
+        if self.scoring != "coverage":
+            return np.ones(len(pool), bool)
+        # A heading tells what matters, but would only fill the last few words of a summary.
+        is_relevant: Array = weights > 0
+        sentences: Array = is_relevant & ~pool.headings()
+        return sentences if sentences.any() else is_relevant
 
     def _content(
         self, pool: Pool, query: str | None, terms: Synonyms, background: list[str] | NGramGraph

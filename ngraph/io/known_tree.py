@@ -16,17 +16,14 @@ def read_tree(path: str, encoding: str | None = None) -> list[tuple[Hashable, Ha
         text = read_text(path, encoding).strip()
         if text.startswith(("(", "[")) or path == "-":
             return read_newick(text)
-    table = read_table(path, encoding=encoding, expected=("parent", "child"), needs_columns=True)
-    keys = [name_key(column) for column in table.columns]
-    child = "child" if "child" in keys else "name"
-    if "parent" in keys and child in keys:
-        pairs = list(zip(table.column("parent"), table.column(child), strict=True))
-    elif len(keys) == 2:  # every row is a link; a header only adds a stray one, which is harmless
-        rows = read_table(path, encoding=encoding, header=False, needs_columns=True).rows
-        pairs = [(row[0], row[1]) for row in rows]
-    else:
-        raise ValueError(
-            f"{path} is neither Newick nor a table with the columns parent and child; it has "
-            f"{table.describe_columns()}."
+    table = read_table(path, encoding=encoding, header=False, needs_columns=True)
+    # With two columns every row is a link. A header only adds a stray one, which is harmless.
+    places = [0, 1]
+    if len(table.columns) != 2:
+        table = read_table(
+            path, encoding=encoding, expected=("parent", "child"), needs_columns=True
         )
+        has_child = "child" in map(name_key, table.columns)
+        places = [table.find("parent"), table.find("child" if has_child else "name")]
+    pairs = [(row[places[0]], row[places[1]]) for row in table.rows]
     return [(a.strip(), b.strip()) for a, b in pairs if a.strip() and b.strip()]

@@ -59,7 +59,7 @@ def build_stemma(
         the direction of copying, and the root changes no link.
     lmin : int, optional
         By default long enough that an edge marks one place in the text: about 6 for English,
-        3 for Chinese and 13 for DNA, and 1 for words.
+        3 for Chinese and 14 for DNA, and 1 for words.
     dwin, n_jobs, **params
         As in :class:`~ngraph.NGramGraphTransformer`; ``analyzer`` is ``"char"`` or ``"word"``.
 

@@ -13,7 +13,7 @@ from ..trees import Edges
 
 
 def sign_similarity(edges: Edges, true_edges: Edges, witnesses: Iterable[Hashable]) -> float:
-    """The average sign similarity of two trees: 1 if they agree, about 0.55 by chance.
+    """The average sign similarity of two trees, from 0 to 1.
 
     For every three witnesses A, B and C, each tree says whether B or C is fewer links from A.
     The triple scores 1 if the trees say the same, 1/2 if only one sees a tie, and otherwise 0.

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import regex
 from scipy.sparse import csr_array
 
 from ..arrays import Array
@@ -14,6 +15,9 @@ from ..sentences import split_sentences
 from ..weighting import reweight
 
 Build = Callable[[list[str]], GraphSet]
+
+_END_MARK = regex.compile(r"[\p{Sentence_Terminal};…]\W*$")
+_MAX_HEADING_CHARS = 50
 
 
 def unweighted(graphs: GraphSet) -> GraphSet:
@@ -55,6 +59,13 @@ class Pool:
     def _text_ids(self) -> Array:
         ids: dict[str, int] = {}
         return np.array([ids.setdefault(text, len(ids)) for text in self.texts])
+
+    def headings(self) -> Array:
+        """Short lines without an end mark before more text, unless such lines are the rule."""
+        is_bare = np.array([not _END_MARK.search(text[-8:]) for text in self.texts])
+        has_next = np.append(self.positions[1:] > 0, False)
+        is_heading: Array = is_bare & has_next & (self.lengths <= _MAX_HEADING_CHARS)
+        return is_heading & (is_heading.sum() <= (~is_bare).sum())
 
     def edges_of(self, sentence: int) -> Any:
         matrix = self.graphs.matrix

@@ -1,0 +1,54 @@
+import textwrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ngraph.sentences import split_sentences
+
+
+def texts_of(text, language="en"):
+    return [sentence.text for sentence in split_sentences(text, language)]
+
+
+@pytest.mark.parametrize(
+    ("parts", "between", "language"),
+    [
+        (["Use fruit (e.g. pears).", "Then bake."], " ", "en"),
+        (["今天好。", "明天也好！"], "", "en"),
+        (["नमस्ते दुनिया।", "यह है।"], " ", "en"),
+        (["Τι κάνεις;", "Καλά."], " ", "el"),
+        (["Am 3. Mai kam er.", "Gut."], " ", "de-AT"),
+        (["A \ud800 and a \0 stay.", "So be it."], " ", "en"),
+        (["A heading", "The first paragraph begins right below it."], "\r\n", "en"),
+        (["Bring these things", "- a rope", "- a lamp"], "\n", "en"),
+        (["no full stop", "nor here"], "\n \n", "en"),
+    ],
+)
+def test_sentences_end_where_a_reader_would_say(parts, between, language):
+    assert texts_of(between.join(parts), language) == parts
+
+
+def test_wrapped_lines_run_on():
+    parts = ["The ferry from Port Averil to Sker and Little Sker sails on Friday.", "It is full."]
+    for width in range(30, 70):
+        found = texts_of(textwrap.fill(" ".join(parts), width))
+        assert [" ".join(text.split()) for text in found] == parts
+
+
+def test_a_paragraph_of_many_windows_is_cut_like_a_short_one():
+    parts = [f"Dr. Lee counted {number} gulls (e.g. at the quay)." for number in range(1000)]
+    parts[500] = "Very " + "long " * 4000 + "indeed."
+    assert texts_of(" ".join(parts)) == parts
+
+
+@given(st.text('aB .!"\n\r。😀\ud800\x1c\u2028', max_size=60))
+def test_every_character_but_space_is_in_one_sentence_at_its_offsets(text):
+    sentences = split_sentences(text)
+    assert all(each.text == text[each.start : each.end] != "" for each in sentences)
+    assert "".join("".join(texts_of(text)).split()) == "".join(text.split())
+
+
+def test_a_language_is_a_code():
+    with pytest.raises(ValueError, match="such as 'en'"):
+        split_sentences("Hello.", "English")
