@@ -10,13 +10,22 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from .arrays import Array, concatenated_ranges, number_keys, offsets_of, sort_with_order
+from .arrays import (
+    Array,
+    concatenated_ranges,
+    find_sorted,
+    number_keys,
+    offsets_of,
+    sort_with_order,
+)
 from .entries import make_csr
 from .graphs import Graphs, align
 from .measures import Measure
 from .overlap import Term, arc_terms, variant_levels
 
 _TABLE_CELLS = 1 << 20
+_MIN_TABLE_ENTRIES = 1 << 15
+_SEARCH_ENTRIES = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +107,10 @@ def grouped_overlap(graphs: Graphs, others: Graphs, pairing: Pairing, term: Term
     pair_starts, member_starts = offsets_of(pairing.counts), pairing.member_starts
     member_groups = np.repeat(np.arange(n_groups), pairing.group_sizes)
     places = np.arange(len(member_groups)) - member_starts.take(member_groups)  # within the group
-    step = max(min(_TABLE_CELLS // max(len(vocabulary), 1), n_groups), 1)
-    table = np.zeros(step * len(vocabulary), np.int32)
     left_matrix, right_matrix = graphs.matrix, others.matrix
+    n_entries = np.diff(left_matrix.indptr)[pairing.rows].sum()
+    n_entries += np.diff(right_matrix.indptr)[pairing.members].sum()
+    step, table = _plan(n_groups, len(vocabulary), int(n_entries))
 
     total = np.zeros(pair_starts[-1] * n_ranks)
     for start in range(0, n_groups, step):
@@ -111,10 +121,7 @@ def grouped_overlap(graphs: Graphs, others: Graphs, pairing: Pairing, term: Term
         right = right_matrix[pairing.members[in_right]]
         left_cells = _cells(left, groups[in_left] - start)
         right_cells = _cells(right, member_groups[in_right] - start)
-        # A (group, edge) is named after one of the members' entries for it, counting from 1.
-        table[right_cells] = np.arange(1, right.nnz + 1, dtype=np.int32)
-        left_names, right_names = table.take(left_cells), table.take(right_cells)
-        table[right_cells] = 0
+        left_names, right_names = _name_cells(left_cells, right_cells, table)
 
         holders, names, weights = _variants(left, left_names, term)
         by_name = make_csr(right.data, right_names, right.indptr, right.nnz + 1).T.tocsr()
@@ -132,6 +139,27 @@ def grouped_overlap(graphs: Graphs, others: Graphs, pairing: Pairing, term: Term
     return total.reshape(-1, n_ranks)
 
 
+def _plan(n_groups: int, n_edges: int, n_entries: int) -> tuple[int, Array | None]:
+    """How many groups to take at a time, and a table for them unless it would stay nearly empty."""
+    step = max(min(_TABLE_CELLS // max(n_edges, 1), n_groups), 1)
+    if step * n_entries >= _MIN_TABLE_ENTRIES * n_groups:
+        return step, np.zeros(step * n_edges, np.int32)
+    return max(_SEARCH_ENTRIES * n_groups // max(n_entries, 1), 1), None
+
+
+def _name_cells(left: Array, right: Array, table: Array | None) -> tuple[Array, Array]:
+    """Name each cell after one place in ``right`` that holds it, counting from 1; else 0."""
+    if table is None:
+        cells, places = number_keys(right)
+        names = np.zeros(len(cells) + 1, np.int64)
+        names[places] = np.arange(1, len(right) + 1)
+        return names.take(find_sorted(cells, left)), names.take(places)
+    table[right] = np.arange(1, len(right) + 1, dtype=np.int32)
+    found = table.take(left), table.take(right)
+    table[right] = 0
+    return found
+
+
 def _cells(matrix: csr_array, groups: Array) -> Array:
     """Each entry's place in a table of groups x edges."""
     cells: Array = np.repeat(groups * matrix.shape[1], np.diff(matrix.indptr))
@@ -145,10 +173,12 @@ def _variants(matrix: csr_array, names: Array, term: Term) -> tuple[csr_array, A
     weights = matrix.data.take(named)
     is_linear = term is Term.PRODUCT  # then the weight can stay with its row
     levels, n_levels = variant_levels(weights, None, term)
-    keys, variants = number_keys(names.take(named).astype(np.int64) * n_levels + levels)
+    # In two steps, each of whose keys are usually dense enough to be numbered without a sort.
+    used, places = number_keys(names.take(named).astype(np.int64))
+    keys, variants = number_keys(places * n_levels + levels)
     variant_weights = np.ones(len(keys))
     if not is_linear:
         variant_weights[variants] = weights
     data = weights if is_linear else np.ones(len(named))
     holders = make_csr(data, variants, named.searchsorted(matrix.indptr), len(keys))
-    return holders, keys // n_levels, variant_weights
+    return holders, used.take(keys // n_levels), variant_weights

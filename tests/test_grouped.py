@@ -22,8 +22,9 @@ places = st.integers(0, 3)
     st.lists(st.lists(places, max_size=3), min_size=4, max_size=4),
     st.lists(st.tuples(places, places), max_size=6),
     st.sampled_from([1, 200, 10**6]),
+    st.sampled_from([0, 10**9]),
 )
-def test_groups_agree_with_the_plain_version(corpus, params, members, rows, table_cells):
+def test_groups_agree_with_the_plain_version(corpus, params, members, rows, size, min_entries):
     graphs, expected = (
         GraphSet.from_texts(corpus, **params),
         [plain.graph(t, **params) for t in corpus],
@@ -33,7 +34,8 @@ def test_groups_agree_with_the_plain_version(corpus, params, members, rows, tabl
         np.array([place for group in members for place in group], int),
         np.array(list(map(len, members))),
     )
-    with patch("ngraph.grouped._TABLE_CELLS", table_cells):
+    limits = {"_TABLE_CELLS": size, "_SEARCH_ENTRIES": size, "_MIN_TABLE_ENTRIES": min_entries}
+    with patch.multiple("ngraph.grouped", **limits):
         found = grouped_similarity(graphs, graphs, pairing, *MEASURES)
     pairs = [(expected[row], expected[other]) for row, group in rows for other in members[group]]
     for measure, scores in zip(MEASURES, found, strict=True):
