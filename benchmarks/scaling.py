@@ -11,8 +11,7 @@ import numpy as np
 from distributed import Client, LocalCluster
 from sklearn.pipeline import make_pipeline
 
-from ngraph import CentroidGraphClassifier, NGramGraphTransformer, cluster
-from ngraph.estimators.streaming import fit_stream
+from ngraph import CentroidGraphClassifier, NGramGraphTransformer, cluster, fit_stream
 
 from ._harness import load_split, print_table
 

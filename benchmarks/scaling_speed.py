@@ -4,8 +4,8 @@ from itertools import chain, repeat
 
 from sklearn.pipeline import make_pipeline
 
-from ngraph import CentroidGraphClassifier, NGramGraphTransformer
-from ngraph.estimators.streaming import DEFAULT_FEATURES, fit_stream
+from ngraph import CentroidGraphClassifier, NGramGraphTransformer, fit_stream
+from ngraph.estimators.streaming import DEFAULT_FEATURES
 
 from ._harness import load_rows, measure, print_table
 

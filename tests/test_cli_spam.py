@@ -56,7 +56,7 @@ def test_correction_and_repeats(model):
     stored = b"From ann Mon Mar  2 09:15:00 2026\nStatus: RO\n" + delivered + b"\n"
     assert "corrected 1" in run_cli("spam", "learn", "--ham", input=stored).stderr
     assert verdicts(input=NOTE, code=1) == ["ham"]
-    assert "skipped 5" in run_cli("spam", "learn", "--spam", SPAM, OFFER).stderr
+    assert "skipped 6" in run_cli("spam", "learn", "--spam", SPAM, OFFER, OFFER).stderr
     assert load_model(model).class_count_.tolist() == [6, 6]
     run_cli("spam", "learn", "--ham", HAM, "--half-life", 500)
     assert load_model(model).half_life == 500
@@ -124,6 +124,8 @@ def test_splitting_loses_no_byte(lines):
 def test_a_line_of_prose_does_not_start_a_message():
     raw = b"From ann Mon Mar  2 09:15:00 2026\nA: b\n\nFrom here it is a mile.\nOr two.\n"
     assert list(split_messages((raw * 2).splitlines(keepends=True))) == [raw, raw]
+    for start in (b"\n", b"\xef\xbb\xbf"):
+        assert list(split_messages((start + raw * 2).splitlines(True))) == [start + raw, raw]
 
 
 def test_long_headers_leave_room_for_the_sender_and_the_body():

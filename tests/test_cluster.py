@@ -92,6 +92,35 @@ def test_summaries(client):
     assert client.cluster.scheduler.n_tasks > before
 
 
+@pytest.mark.parametrize("options", [["--n-features", 2**14], ["--measure", "normalized_value"]])
+def test_many_files_on_the_command_line(client, options, tmp_path, monkeypatch):
+    """From one file, from several and on the cluster, the output is the same."""
+    monkeypatch.chdir(tmp_path)
+    rows = [
+        (text, label.upper() if row % 7 == 0 else label) for row, (text, label) in enumerate(ROWS)
+    ]
+    parts = {"a.csv": [*rows[:30], ("no label", "")], "b.csv": rows[30:70], "c.csv": rows[70:]}
+    for name, part in (parts | {"all.csv": rows}).items():
+        pd.DataFrame(part, columns=["text", "label"]).to_csv(name, index=False)
+    on_cluster = "--scheduler", client.scheduler.address
+    run_cli("train", "all.csv", "-o", "whole", *options)
+    run_cli("train", *parts, "-o", "batches", *options)
+    result = run_cli("train", *parts, "-o", "cluster", *options, *on_cluster)
+    assert "a.csv: skipped 1 row(s)" in result.stderr
+    assert "Learned 3 classes from 120 texts" in result.stderr
+
+    def predicted(*arguments):
+        result = run_cli("predict", *arguments, "--keep-columns", "--format", "table")
+        return result.stdout.splitlines()
+
+    expected = predicted("whole", *parts)
+    assert len(expected) == 122
+    assert predicted("batches", *parts) == predicted("cluster", *parts, *on_cluster) == expected
+    assert "files" in run_cli("predict", "whole", *on_cluster, code=2).stderr
+    assert "d.csv" in run_cli("predict", "whole", "d.csv", *on_cluster, code=2).stderr
+    run_cli("train", *parts, "-o", "model", "--min-df", 2, *on_cluster, code=2)
+
+
 def test_bad_data(client):
     with pytest.raises(ValueError, match="TextFile"):
         cluster.fit(["a.csv"])

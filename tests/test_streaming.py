@@ -4,10 +4,17 @@ from unittest.mock import patch
 import pytest
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
-from support import labelled_texts
+from support import labelled_texts, run_cli
 
-from ngraph import CentroidGraphClassifier, GraphNoiseRemover, NGramGraphTransformer, PositionTagger
-from ngraph.estimators.streaming import fit_stream, merge_models
+from ngraph import (
+    CentroidGraphClassifier,
+    GraphNoiseRemover,
+    NGramGraphTransformer,
+    PositionTagger,
+    fit_stream,
+    load_model,
+    merge_models,
+)
 
 TEXTS, LABELS = labelled_texts()
 # Sorted, so that most batches hold one class; the first holds no edge.
@@ -73,6 +80,7 @@ def test_only_a_batch_of_texts_is_held():
         (["ab", "cd"], MODELS[0], "rows of"),
         (ROWS[:9][-1:], MODELS[0], "one class"),
         ([("a", 1), ("b", 2)], pipeline(), "no edge"),
+        ([("a", 1), ("b", 2)], MODELS[0], "no edge"),
         ([("some text", 1), (None, 2)], MODELS[0], "is None"),
         (ROWS, pipeline(min_df=2), "min_df"),
         (ROWS, pipeline("value", n_features=8), "leave out n_features"),
@@ -88,3 +96,20 @@ def test_hashed_models_of_other_graphs_are_not_merged():
     parts = [fit_stream(ROWS, pipeline(lmin=lmin, n_features=64)) for lmin in (2, 3)]
     with pytest.raises(ValueError, match="lmin=2 against 3"):
         merge_models(parts)
+
+
+def test_train_merge_and_predict_commands(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, rows in {"a": ROWS[8:35], "b": ROWS[35:]}.items():
+        lines = [f"{text},{label}\n" for text, label in [("text", "label"), *rows]]
+        (tmp_path / f"{name}.csv").write_text("".join(lines))
+        run_cli("train", f"{name}.csv", "-o", name, "--n-features", 4096)
+    assert "3 classes from 60 texts" in run_cli("merge", "a", "b", "-o", "both").stderr
+    assert_same(load_model("both"), clone(MODELS[0]).fit(TEXTS, LABELS))
+    result = run_cli("train", "a.csv", "b.csv", "-o", "linear", "--model", "linear")
+    assert "read into memory" in result.stderr
+    run_cli("merge", "a", "linear", "-o", "both", code=2)
+    (tmp_path / "new.txt").write_text("ferry anchor\n")
+    assert run_cli("predict", "both", "new.txt", "new.txt").stdout.count("\nsea,") == 2
+    result = run_cli("predict", "both", "a.csv", "new.txt", "--keep-columns", code=2)
+    assert "other columns" in result.stderr

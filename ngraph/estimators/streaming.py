@@ -47,6 +47,12 @@ class Tally(CentroidGraphClassifier):
         model = self._model_kind().empty(len(classes), matrix.shape[1])
         return self._learn(model, classes, matrix, attachment, labels, np.ones(len(labels)))
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether no text had an edge."""
+        model: Any = self._model
+        return not (model.mass if isinstance(model, ClassMass) else model.sums).nnz
+
     def rename(self, names: Sequence[Any]) -> None:
         """Give each class a new name. Classes that get the same one are added up."""
         classes, places = np.unique(names, return_inverse=True)
@@ -202,7 +208,7 @@ def finish(model: Pipeline, tally: Tally | None, rename: Rename | None = None) -
         if (names := list(rename(dict(zip(labels, counts, strict=True))))) != labels:
             tally.rename(names)
     require_two_classes(model[-1], tally.classes_)
-    if not tally.n_features_in_:
+    if tally.is_empty:
         raise ValueError("These texts have no edge at all. Lower lmin, or set pad=True.")
     model[-1]._import_state(tally._export_state())
     if model[-2].n_features is None:

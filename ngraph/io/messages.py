@@ -15,7 +15,7 @@ _FIELD_LENGTH = 300
 _PARSED_BYTES = 1 << 16  # only the start is read, and the MIME parser is not linear on all input
 FILTER_TEXT_LENGTH = _AUTHOR_LENGTH + _DELIVERY_LENGTH + _BODY_LENGTH + 2
 
-_ENVELOPE = re.compile(rb"From (?![ \t]*:).*\n")
+_ENVELOPE = re.compile(rb"(?:\xef\xbb\xbf)?[\r\n]*From (?![ \t]*:).*\n")
 _CLOCK_TIME = re.compile(rb" \d\d?:\d\d\b.* \d{4}\b")
 _FIELD_NAME = re.compile(rb"[!-9;-~]+:")
 _QUOTED_FROM = re.compile(rb"^>+From ", re.MULTILINE)
@@ -86,8 +86,11 @@ def split_messages(lines: Iterable[bytes]) -> Iterator[bytes]:
     The standard ``mailbox`` drops bytes, and cuts a single message at any "From " in its body.
     """
     message: list[bytes] = []
+    is_mbox = None  # until the first line that is not blank
     for line, following in pairwise(chain(lines, [b""])):
-        if line.startswith(b"From ") and message and message[0].startswith(b"From "):
+        if is_mbox is None and line.strip():
+            is_mbox = bool(_ENVELOPE.match(line))
+        elif is_mbox and line.startswith(b"From "):
             starts_head = not message[-1].strip() and _FIELD_NAME.match(following)
             if starts_head or _CLOCK_TIME.search(line[:300]):
                 yield b"".join(message)

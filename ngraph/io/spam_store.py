@@ -70,7 +70,9 @@ def learn_messages(
             model.set_params(half_life=half_life or None)
         for group in chain(first, groups):
             texts, labels = zip(*group, strict=True)
-            for old, label in zip(model.learned_as(texts), labels, strict=True):
+            latest = dict(zip(texts, model.learned_as(texts), strict=True))
+            for text, label in group:
+                old, latest[text] = latest[text], label
                 outcomes["new" if old is None else "known" if old == label else "corrected"] += 1
             model.partial_fit(texts, labels)
         for draft in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.tmp"):

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, cast
 
-from .table import note
+from .table import Table, name_key, note
 from .texts import open_texts, unify_labels
 
 
@@ -28,19 +29,36 @@ class TextFile:
         self.columns = text_column, label_column
         self.options = options | {"labelled": labelled}
 
+    def open(self) -> AbstractContextManager[tuple[Table, int, int | None]]:
+        """The whole table, with the places of its text and label columns."""
+        return open_texts(self.path, *self.columns, **self.options)
+
     def __iter__(self) -> Iterator[Any]:
-        with open_texts(self.path, *self.columns, **self.options) as (table, text, label):
+        with self.open() as (table, text, label):
             if label is None:
                 yield from (row[text] for row in table.rows)
                 return
-            n_skipped = 0
-            for row in table.rows:
-                if row[label].strip():
-                    yield row[text], row[label]
-                else:
-                    n_skipped += 1
-            if n_skipped:
-                note(f"{table.name}: skipped {n_skipped} row(s) without a label.")
+            yield from _labelled_rows(table, text, label)
+
+
+def _labelled_rows(table: Table, text: int, label: int) -> Iterator[tuple[str, str]]:
+    others = (place for place in range(len(table.columns)) if place not in (text, label))
+    split = next((place for place in others if name_key(table.columns[place]) == "split"), None)
+    n_kept = n_skipped = 0
+    has_test_rows = False
+    for row in table.rows:
+        if not row[label].strip():
+            n_skipped += 1
+            continue
+        n_kept += 1
+        has_test_rows |= split is not None and row[split].strip().casefold() == "test"
+        yield row[text], row[label]
+    if n_skipped and not n_kept:
+        raise ValueError(f"{table.name} has no row with a label.")
+    if n_skipped:
+        note(f"{table.name}: skipped {n_skipped} row(s) without a label.")
+    if has_test_rows:
+        note(f"{table.name}: took all rows, also those that the split column marks as test.")
 
 
 def unify_counted_labels(counts: dict[str, int]) -> list[str]:
