@@ -3,12 +3,14 @@
 import math
 import random
 from collections import Counter
+from itertools import chain, groupby
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.cluster.hierarchy import fcluster, linkage, to_tree
 from scipy.spatial.distance import squareform
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
@@ -22,10 +24,15 @@ from ngraph.semantics import (
     layered_clustering,
     prune_concepts,
 )
+from ngraph.semantics.disambiguation import choose_senses
 
 from . import _semantics_tasks as tasks
 from ._harness import load_rows, load_split, print_table
 
+TOPICS = {
+    "r8": ("earn", "crude", "trade", "ship"),
+    "20news": ("sci.space", "rec.autos", "sci.med", "comp.graphics"),
+}
 SLIDES = {
     ("run", "jump"): 0.0017,
     ("smart", "stupid"): 0.0020,
@@ -108,6 +115,11 @@ def senses(wordnet):
     methods = {
         "`disambiguate_text`": lambda mentions: disambiguate_text(mentions, wordnet).senses,
         "The same, no prior, senses shuffled": lambda each: tasks.without_order(each, wordnet),
+        "`disambiguate`, a sentence at a time": lambda mentions: [
+            sense
+            for _, sentence in groupby(mentions, lambda mention: mention.sentence)
+            for sense in disambiguate([each.senses for each in sentence], wordnet).senses
+        ],
         "First sense": lambda mentions: [mention.senses[0] for mention in mentions],
     }
     rows = []
@@ -131,16 +143,17 @@ def exactness(documents, wordnet):
         for terms in sentences.values()
         if sum(len(term) > 1 for term in terms) > 1 and math.prod(map(len, terms)) <= 10**7
     ]
+    matrices = [wordnet.sense_relatedness(list(chain(*terms))) for terms in searchable]
     rows = []
-    for name, prior in (("The paper's", 0), ("With the default prior", None)):
+    for name, prior in (("The paper's", 0), ("With the default prior", wordnet.prior_weight)):
         is_exact, sweeps = [], []
-        for terms in searchable:
+        for terms, matrix in zip(searchable, matrices, strict=True):
             fast, exact = (
-                disambiguate(terms, wordnet, method=method, prior=prior)
+                choose_senses(terms, matrix, wordnet, method, prior)[1]
                 for method in ("fast", "exact")
             )
-            is_exact.append(fast.objective >= exact.objective - 1e-12)
-            sweeps.append(fast.sweeps)
+            is_exact.append(fast[-1] >= exact[-1] - 1e-12)
+            sweeps.append(len(fast) - 1)
         rows.append([name, f"{100 * np.mean(is_exact):.1f}", f"{np.mean(sweeps):.2f}", max(sweeps)])
     columns = ["Objective", "Fast is exact, %", "Mean sweeps", "Most sweeps"]
     print_table(f"Fast against exact, {len(searchable)} sentences", columns, rows)
@@ -163,6 +176,29 @@ def clustering():
         rows.append([kind, *(f"{score:.3f}" for score in np.mean(scores, axis=0))])
     columns = ["Input", "Outer", "Inner", "Average linkage told 3: outer", "Told 9: inner"]
     print_table("Planted groups, adjusted Rand index over 20 draws", columns, rows)
+
+
+def document_clustering():
+    rows = []
+    for name, topics in TOPICS.items():
+        test = list(zip(*load_split(name)[2:], strict=True))
+        random.Random(0).shuffle(test)
+        texts = [t for topic in topics for t in [t for t, label in test if label == topic][:30]]
+        words = cosine_similarity(TfidfVectorizer(sublinear_tf=True).fit_transform(texts))
+        merges = linkage(squareform(2 - words, checks=False), "average")
+        trees = (
+            [node.indices for node in layered_clustering(texts)],
+            [node.indices for node in layered_clustering(words)],
+            [np.array(node.pre_order()) for node in to_tree(merges, rd=True)[1]],
+        )
+        rows.append([name, *(f"{best_f1(sets, len(topics), 30):.2f}" for sets in trees)])
+    columns = ["Data", "Texts", "Word TF-IDF cosines", "Average linkage on those"]
+    print_table("Four topics of 30 documents, F1 of each topic's best set", columns, rows)
+
+
+def best_f1(sets, n_topics, size):
+    scores = [2 * np.bincount(s // size, minlength=n_topics) / (len(s) + size) for s in sets]
+    return np.max(scores, axis=0).mean()
 
 
 def pruning():
@@ -197,4 +233,5 @@ def main():
     polarity(wordnet)
     senses(wordnet)
     clustering()
+    document_clustering()
     pruning()

@@ -27,12 +27,13 @@ def open_knowledge(knowledge: dict[str, Any], reading: dict[str, Any]) -> "Knowl
         raise click.UsageError("Give only one of --wordnet, --thesaurus and --links.")
     from .. import semantics
     from ..io.term_tables import read_definitions, read_links
+    from ..semantics.wordnet import open_wordnet
 
     if knowledge["thesaurus"] is not None:
         return semantics.Thesaurus.from_table(read_definitions(knowledge["thesaurus"], **reading))
     if knowledge["links"] is not None:
         return semantics.LinkGraph.from_table(read_links(knowledge["links"], **reading))
-    return semantics.WordNet(knowledge["wordnet"])
+    return open_wordnet(knowledge["wordnet"])
 
 
 def read_input(file: str, literal: bool, encoding: str | None) -> str:

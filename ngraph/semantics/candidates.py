@@ -11,13 +11,13 @@ from scipy.spatial.distance import squareform
 from ..arrays import Array
 from ..documents import as_list
 from .knowledge import KnowledgeBase, check_sense_count
-from .wordnet import WordNet
+from .wordnet import open_wordnet
 
 Relatedness = KnowledgeBase | Callable[[Any, Any], float] | Array | None
 
 
 def or_wordnet(relatedness: Any) -> Any:
-    return WordNet() if relatedness is None else relatedness
+    return open_wordnet() if relatedness is None else relatedness
 
 
 def require_knowledge(knowledge: Any) -> KnowledgeBase:
@@ -31,7 +31,7 @@ def require_knowledge(knowledge: Any) -> KnowledgeBase:
 
 def candidate_senses(terms: Iterable[Any], relatedness: Relatedness) -> list[list[Any]]:
     """A list is a term's senses, a knowledge base looks a string up, and all else is one sense."""
-    candidates = []
+    candidates: list[list[Any]] = []
     for position, term in enumerate(as_list(terms)):
         if term is None or (isinstance(term, float) and np.isnan(term)):
             raise ValueError(f"The term at position {position} is {term!r}. Drop it.")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import rustworkx
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
@@ -50,7 +51,7 @@ def layered_clustering(
         ``stop(group)`` is true for a :class:`Group` that must stay whole.
     accept : callable, optional
         ``accept(part)`` is true for a part that counts as a cluster. By default it must have
-        three items and be clearly closer within than to the rest of its parent.
+        two items and be clearly closer within than to the rest of its parent.
     n_neighbors : int or None, default=10
         Link each item to this many of the most similar in its group, and to any tied with those.
         None keeps every link.
@@ -166,29 +167,37 @@ class _Links:
     """A graph that is being taken apart."""
 
     def __init__(self, similarity: Array, is_linked: Array):
-        import igraph
-
-        is_directed = not np.array_equal(similarity, similarity.T)
-        ends = np.argwhere(is_linked if is_directed else np.triu(is_linked))
-        self.strengths = similarity[tuple(ends.T)]
-        self.graph = igraph.Graph(len(similarity), ends.tolist(), directed=is_directed)
+        self.size = len(similarity)
+        self.is_directed = not np.array_equal(similarity, similarity.T)
+        self.ends = np.argwhere(is_linked if self.is_directed else np.triu(is_linked))
+        self.strengths = similarity[tuple(self.ends.T)]
 
     def components(self) -> list[Array]:
-        return [np.array(each) for each in self.graph.connected_components(mode="strong")]
+        links = csr_array((self.strengths, self.ends.T), shape=(self.size, self.size))
+        labels = connected_components(links, self.is_directed, connection="strong")[1]
+        return np.split(np.argsort(labels, kind="stable"), np.bincount(labels).cumsum()[:-1])
 
     def remove_busiest(self, share: float) -> bool:
         """Remove the links of highest betweenness for their strength, unless none are left."""
-        size, n_links = self.graph.vcount(), self.graph.ecount()
-        if not n_links:
+        if not len(self.ends):
             return False
-        if size * n_links > MAX_ITEMS_X_LINKS:
+        load = self._betweenness() / self.strengths
+        # Ties go together, so that the order of the items does not matter.
+        is_kept = load < np.sort(load)[-max(int(share * len(load)), 1)] * (1 - 1e-9)
+        self.ends, self.strengths = self.ends[is_kept], self.strengths[is_kept]
+        return True
+
+    def _betweenness(self) -> Array:
+        if self.size * len(self.ends) > MAX_ITEMS_X_LINKS:
             raise ValueError(
-                f"{size:,} items x {n_links:,} links is more than the limit of "
+                f"{self.size:,} items x {len(self.ends):,} links is more than the limit of "
                 f"{MAX_ITEMS_X_LINKS:,} for betweenness. Lower n_neighbors, or drop weak links."
             )
-        load = np.array(self.graph.edge_betweenness()) / self.strengths
-        # Ties go together, so that the order of the items does not matter.
-        is_busiest = load >= np.sort(load)[-max(int(share * n_links), 1)] * (1 - 1e-9)
-        self.graph.delete_edges(np.flatnonzero(is_busiest).tolist())
-        self.strengths = self.strengths[~is_busiest]
-        return True
+        graph: Any = rustworkx.PyDiGraph() if self.is_directed else rustworkx.PyGraph()
+        graph.add_nodes_from(range(self.size))
+        graph.add_edges_from_no_data(list(map(tuple, self.ends.tolist())))
+        # One thread: a pool would not survive a fork, and its sums would vary in the last digit.
+        values = rustworkx.edge_betweenness_centrality(
+            graph, normalized=False, parallel_threshold=MAX_ITEMS + 1
+        )
+        return np.array([values[link] for link in range(len(self.ends))])

@@ -68,7 +68,7 @@ class Sense:
 class KnowledgeBase(ABC):
     """Terms, their senses, and a relatedness of senses. Subclass it to bring your own."""
 
-    prior_weight = 0.016
+    prior_weight = 0.032
     """How much relatedness one unit of :meth:`log_frequency` is worth."""
 
     @abstractmethod

@@ -21,7 +21,7 @@ from .knowledge import Sense, flatten, fold
 from .mentions import TOKEN, UNSPACED, Mention, find_mentions
 from .reading import read_documents
 from .thesaurus import Thesaurus, add_groups
-from .wordnet import WordNet
+from .wordnet import open_wordnet
 
 _CLAUSE_END = regex.compile(r"[,;:.!?]|\bbut\b")
 _NEGATION_REACH = 3  # words
@@ -167,7 +167,7 @@ class PolarityClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         if isinstance(self.thesaurus, Mapping):
             return Thesaurus(self.thesaurus)
         if self.thesaurus is None or isinstance(self.thesaurus, str | os.PathLike):
-            return WordNet(self.thesaurus)
+            return open_wordnet(self.thesaurus)
         raise ValueError(
             f"thesaurus must be a Thesaurus, a mapping or a folder, got {self.thesaurus!r:.40}."
         )

@@ -152,7 +152,7 @@ def _distinct_cores(matrix: Array, width: int, log_alpha: float) -> list[Array]:
     left = np.arange(len(matrix))
     # The pairs inside a core leave the background, so that a tight core cannot hide a looser one.
     background, pairs = inner_values(matrix, left), np.array(np.triu_indices(len(matrix), 1))
-    cores = []
+    cores: list[Array] = []
     while True:
         subsets = (each for each in descend(matrix, left, width) if len(each.members) < len(matrix))
         worth = partial(_worth, mean=background.mean(), n_pairs=len(background))

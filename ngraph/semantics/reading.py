@@ -1,5 +1,6 @@
 """disambiguate_text: the senses of the words in running text, a passage at a time."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -15,9 +16,11 @@ from .mentions import Mention, check_text, find_mentions
 from .search import SEARCHES, Objective, check_combinations
 
 PASSAGE_TERMS = 400
+_PASSAGE_SENSES = 5000
 _BATCH_SENSES = 2500
 # These were chosen on SemEval-2007; docs/semantics.md gives the objective.
 _KNEE = 0.05
+_PRIOR_SHARE = 0.25
 _SHORT_PASSAGE = 50
 _EVERYDAY_SHARE = 0.5
 _USAGE_BONUS = 0.016
@@ -75,9 +78,11 @@ def disambiguate_text(
     ['otter#1', 'bank#2']
     """
     knowledge = require_knowledge(knowledge)
-    is_tagged = isinstance(text, list | tuple) and all(isinstance(m, Mention) for m in text)
-    mentions = text if is_tagged else find_mentions(check_text(text), knowledge)
-    return read_documents([mentions], knowledge, method, prior)[0]  # type: ignore[list-item]
+    if isinstance(text, list | tuple) and all(isinstance(each, Mention) for each in text):
+        mentions = list(text)
+    else:
+        mentions = find_mentions(check_text(text), knowledge)
+    return read_documents([mentions], knowledge, method, prior)[0]
 
 
 def read_documents(
@@ -118,7 +123,9 @@ def _passages(mentions: Sequence[Mention]) -> Iterator[Sequence[Mention]]:
     """Parts of about equal length, each ending with a sentence where one ends."""
     start = 0
     while left := len(mentions) - start:
-        stop = start + -(-left // -(-left // PASSAGE_TERMS))
+        length = math.ceil(left / math.ceil(left / PASSAGE_TERMS))
+        n_senses = np.cumsum([len(each.senses) for each in mentions[start : start + length]])
+        stop = start + max(int(n_senses.searchsorted(_PASSAGE_SENSES, "right")), 1)
         if stop < len(mentions):
             cuts = range(stop, (start + stop) // 2, -1)
             stop = next((c for c in cuts if mentions[c].sentence != mentions[c - 1].sentence), stop)
@@ -150,9 +157,8 @@ class _Context:
             for each in passage
             for sense in each.senses
         ]
-        # Each pair's weight is counted once for its two terms, so the prior is halved to match.
         bonuses = (
-            self.prior / 2 * log_odds(candidates, self.knowledge)
+            _PRIOR_SHARE * self.prior * log_odds(candidates, self.knowledge)
             + _USAGE_BONUS * np.array(is_attested)
             - _EVERYDAY_SHARE * np.repeat(weights.sum(axis=1), sizes) * self.vagueness[rows]
         )

@@ -43,12 +43,12 @@ Rule = Callable[[Group], bool]
 
 
 def stands_out(group: Group) -> bool:
-    """The default acceptance rule: three or more items, closer to each other than to the rest.
+    """The default acceptance rule: two or more items, closer to each other than to the rest.
 
     Either each has, on average, three times as much similarity inside the group as outside, or
     a t-test finds the inner pairs closer even allowing for every subset of that size.
     """
-    if len(group) < 3:
+    if len(group) < 2:
         return False
     inside = inner_values(group.similarity, group.indices)
     outside = cross_values(group.similarity, group.indices, group.others)

@@ -6,6 +6,7 @@ Senses are numbered term by term, and a *choice* holds one such number for each 
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class Objective:
     def starts(self) -> Array:
         return offsets_of(self.sizes)
 
-    def span(self, term: int) -> slice:
+    def span(self, term: int | np.integer[Any]) -> slice:
         return slice(self.starts[term], self.starts[term + 1])
 
     def value(self, choice: Array) -> float:

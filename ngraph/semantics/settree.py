@@ -1,5 +1,6 @@
 """SetTree: sets inside sets, as clustering and pruning return them."""
 
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -13,7 +14,7 @@ from ..trees import format_tree, walk_tree
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_LABEL_WIDTH = 70
+_LINE_WIDTH = 96
 
 
 @dataclass(eq=False)
@@ -105,14 +106,16 @@ class SetTree:
 
     def __str__(self) -> str:
         """Each item is named once, at the smallest set that holds it."""
-        return format_tree(self.edges, {node: node._describe() for node in self}, root=self)
+        text = format_tree(self.edges, {node: node._describe() for node in self}, root=self)
+        lines = zip(text.split("\n"), self, strict=True)
+        return "\n".join(_wrap(line, bool(node.children)) for line, node in lines)
 
     def __repr__(self) -> str:
         return f"<SetTree: {len(self.items):,} items, {len(self.children)} children>"
 
     def _describe(self) -> str:
         size = f"{len(self.items):,} item{'s' * (len(self.items) != 1)}"
-        names = ", ".join(str(item)[:_LABEL_WIDTH] for item in self.loose)
+        names = ", ".join(map(str, self.loose))
         return f"{size}, cohesion {self.cohesion:.3f}{': ' * bool(names)}{names}"
 
     def _in_a_child(self) -> Array:
@@ -120,3 +123,11 @@ class SetTree:
 
     def _select(self, mask: Array) -> list[Any]:
         return [self.items[place] for place in np.flatnonzero(mask)]
+
+
+def _wrap(line: str, has_children: bool) -> str:
+    """Break a long line of a tree, carrying its rails down."""
+    branch = line[: len(line) - len(line.lstrip("│├└─ "))]
+    rails = branch.translate(str.maketrans("├└─", "│  ")) + ("│   " if has_children else "    ")
+    width = max(_LINE_WIDTH, len(rails) + 40)
+    return textwrap.fill(line, width, subsequent_indent=rails, break_on_hyphens=False)

@@ -60,7 +60,7 @@ class Thesaurus(KnowledgeBase):
         self._graph = graph
         merged: dict[str, dict[str, None]] = {}
         for term, descriptions in group_rows(entries, "term, description").items():
-            if descriptions:
+            if descriptions and term_key(term):
                 merged.setdefault(term_key(term), {}).update(dict.fromkeys(descriptions))
         if not merged:
             raise ValueError("A thesaurus needs at least one term with a description.")

@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -137,8 +138,10 @@ class WordNet(Thesaurus):
         """An even sample of the words in WordNet's tagged texts."""
         database = self._database
         tagged = [database.entry(line) for line in database.index if not line.endswith(" 0")]
+        if not tagged:
+            return []
         totals = np.cumsum([entry.times_tagged for entry in tagged])
-        places = totals.searchsorted(np.linspace(1, totals[-1], _N_EVERYDAY)) if tagged else []
+        places = totals.searchsorted(np.linspace(1, totals[-1], _N_EVERYDAY))
         return [self._sense(tagged[place]) for place in places]
 
     def is_used_before(self, sense: Sense, word: str) -> bool:
@@ -166,3 +169,13 @@ class WordNet(Thesaurus):
             # Said twice, a word is its own neighbour, so one shared word is a shared edge.
             sequences.append(list(chain.from_iterable(zip(stems, stems, strict=True))))
         return GraphSet.from_texts(sequences, analyzer="sequence", lmin=1, dwin=1)
+
+
+@lru_cache(maxsize=1)
+def _shared_wordnet(folder: Path) -> WordNet:
+    return WordNet(folder)
+
+
+def open_wordnet(path: str | os.PathLike[str] | None = None) -> WordNet:
+    """The same WordNet as last time if the folder is the same, so that it is read only once."""
+    return _shared_wordnet(find_folder(path).resolve())
