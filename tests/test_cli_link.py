@@ -58,6 +58,10 @@ def test_a_plain_list_keeps_its_first_line_and_its_commas(tmp_path):
     ]
 
 
+def test_a_header_without_rows():
+    assert run_cli("link", "-", input="name,town\n").stdout == "name,town,cluster,score,keep\n"
+
+
 def test_the_users_columns_are_not_hidden_and_formulas_stay_text():
     output = rows_of(run_cli("link", "-", input="name,score\n=1+1,07\n").stdout)
     assert output == [

@@ -127,6 +127,8 @@ def default_columns(tables: Sequence[Columns], exact: list[Names]) -> list[Names
     taken = {names[0] for names in exact}
     ids = [names for names in shared if all(map(_is_row_id, tables, names))]
     chosen = [names for names in shared if names not in ids and names[0] not in taken] or exact
+    if not any(map(n_rows, tables)):
+        return shared
     if not chosen:
         names = " and ".join(str(list(table)) for table in tables)
         raise ValueError(
