@@ -77,6 +77,14 @@ def test_nested_and_missing_human_scores(tmp_path):
     assert report(path, "--metric", "f1", "--human-column", "human.down")["correlations"] == [down]
 
 
+def test_slips_in_a_table_are_mended_or_noted(tmp_path):
+    rows = "doc_id,system,summary,reference\nd,Bart,abcd,abcd\nd.,bart ,,abcd\n"
+    result = run_cli("evaluate", write(tmp_path / "t.csv", rows))
+    assert result.stdout.splitlines()[1].split()[:3] == ["Bart", "2", "0.5000"]
+    assert "2 documents share 1 sets of references" in result.stderr
+    assert "1 of 2 summaries are blank" in result.stderr
+
+
 def test_csv_output_stays_text(tmp_path):
     path = write(tmp_path / "t.csv", "system,summary,reference\n=cmd,[sic] abcd,[sic] abcd\n")
     output = run_cli("evaluate", path, "--format", "csv", "--show", "summaries").stdout

@@ -4,6 +4,7 @@ import ast
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 
 from .reader import read_table
 from .table import Table, name_key, note
+from .texts import unify_labels
 
 _NAMES = {
     "summary": ("summary", "prediction", "candidate", "hypothesis", "decoded", "peer", "output"),
@@ -99,11 +101,17 @@ def read_summaries(
     ratings: dict[str, list[float]] = {}
     for column in human if in_human is None else [table.columns[in_human]]:
         ratings |= _human_scores(table, column, places)
+    systems = _names(cells(find("system", system)), "system", places)
+    documents = _names(cells(find("document", document)), "document", places) or by_references
+    if (n_documents := len(set(documents))) > len(numbers):
+        note(f"{table.name}: {n_documents} documents share {len(numbers)} sets of references.")
+    if n_blank := sum(not text.strip() for text in cells(in_summary)):
+        note(f"{table.name}: {n_blank} of {len(rows)} summaries are blank.")
     return Summaries(
         cells(in_summary),
         lists,
-        _names(cells(find("system", system)), "system", places) or [_stem(path)] * len(rows),
-        _names(cells(find("document", document)), "document", places) or by_references,
+        unify_labels(systems) or [_stem(path)] * len(rows),
+        documents,
         cells(find("source", source)) or None,
         ratings,
     )
@@ -157,7 +165,7 @@ def _stem(path: str | Path) -> str:
 
 
 def _names(cells: list[str], role: str, places: list[str]) -> list[str]:
-    names = [cell.strip() for cell in cells]
+    names = [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
     if "" in names:
         raise ValueError(f"{places[names.index('')]}: the {role} is blank. Fill it in.")
     return names
