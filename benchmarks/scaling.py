@@ -21,7 +21,7 @@ def pipeline(n_features):
 
 
 def hashing():
-    widths = {"Vocabulary": None, "2^18": 2**18, "2^20": 2**20, "2^22": 2**22, "2^24": 2**24}
+    widths = {"Vocabulary": None, "2^18": 2**18, "2^20": 2**20, "2^22": 2**22}
     rows = []
     for name in ("20news", "r8", "mr"):
         train, labels, test, truth = load_split(name)
