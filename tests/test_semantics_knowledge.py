@@ -39,7 +39,7 @@ def test_a_score_does_not_depend_on_its_batch(form):
 
 
 def test_tables_frames_and_mappings_agree():
-    rows = [("Café", "a place"), ("cafe\u0301", "a drink"), ("café", "a drink"), ("tea", "")]
+    rows = [("Café", "a place"), ("cafe\u0301", "a drink"), ("ｃafé", "a\xa0\ndrink"), ("tea", "")]
     for words in (
         Thesaurus.from_table(rows),
         Thesaurus.from_table(pd.DataFrame(rows)),

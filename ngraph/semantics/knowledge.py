@@ -20,8 +20,8 @@ _GAPS = re.compile(r"[\s_]+")
 
 
 def fold(text: str) -> str:
-    """A term as it is looked up: without case, and with single spaces for underscores too."""
-    return _GAPS.sub(" ", unicodedata.normalize("NFC", text.casefold())).replace("’", "'")
+    """A term as it is looked up: without case or width, and with one space for any gap."""
+    return _GAPS.sub(" ", unicodedata.normalize("NFKC", text).casefold()).replace("’", "'")
 
 
 def term_key(term: Any) -> str:

@@ -61,7 +61,8 @@ class Thesaurus(KnowledgeBase):
         merged: dict[str, dict[str, None]] = {}
         for term, descriptions in group_rows(entries, "term, description").items():
             if descriptions and term_key(term):
-                merged.setdefault(term_key(term), {}).update(dict.fromkeys(descriptions))
+                tidy = (" ".join(description.split()) for description in descriptions)
+                merged.setdefault(term_key(term), {}).update(dict.fromkeys(tidy))
         if not merged:
             raise ValueError("A thesaurus needs at least one term with a description.")
         self._entries = {term: list(descriptions) for term, descriptions in merged.items()}
