@@ -1,0 +1,71 @@
+"""Imports run one way."""
+
+import ast
+import graphlib
+import importlib
+import re
+
+import pytest
+from support import ROOT
+
+import ngraph
+
+# A part may import from its own line and from the lines below.
+LAYERS = [
+    "__main__ cli",
+    "cluster",
+    "io plot",
+    "semantics",
+    "estimators correlation",
+    "linking stemma summarizing",
+    "ops measures hierarchy grouped overlap weighting proximity pairs",
+    "graphs hashing highlight symbols",
+    "corpus centroids",
+    "extract chunks entries",
+    "vocab analyzers documents series levels timestamps sentences trees",
+    "arrays parallel params",
+]
+DEPTH = {part: depth for depth, line in enumerate(LAYERS) for part in line.split()}
+AGAINST_THE_FLOW = {("graphs", "ops")}  # `a | b` and its kin
+
+
+def imported_modules(path):
+    """Every module of ours that a file imports, wherever in the file."""
+    package = ".".join(path.relative_to(ROOT).parts[:-1])
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            if module != "ngraph":
+                yield module
+                continue
+            for alias in node.names:  # a lazy top-level name
+                value = getattr(ngraph, alias.name, None)
+                yield getattr(value, "__module__", f"ngraph.{alias.name}")
+
+
+IMPORTS = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts): {
+        name for name in imported_modules(path) if re.match(r"ngraph\.(?!__version__)", name)
+    }
+    for path in (ROOT / "ngraph").rglob("*.py")
+    if path != ROOT / "ngraph" / "__init__.py"
+}
+
+
+def test_no_import_runs_upwards():
+    links = {(m.split(".")[1], t.split(".")[1]) for m, targets in IMPORTS.items() for t in targets}
+    assert {(a, b) for a, b in links if DEPTH[b] < DEPTH[a]} == AGAINST_THE_FLOW
+
+
+def test_no_cycle():
+    graph = IMPORTS | {"ngraph.graphs": IMPORTS["ngraph.graphs"] - {"ngraph.ops"}}
+    order = list(graphlib.TopologicalSorter(graph).static_order())
+    assert order.index("ngraph.extract") < order.index("ngraph.graphs")
+
+
+@pytest.mark.parametrize("package", ["ngraph", "ngraph.io", "ngraph.plot", "ngraph.semantics"])
+def test_every_public_name_loads_and_is_documented(package):
+    module = importlib.import_module(package)
+    assert [name for name in module.__all__ if not getattr(module, name).__doc__] == []
