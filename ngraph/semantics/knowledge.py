@@ -20,8 +20,8 @@ _GAPS = re.compile(r"[\s_]+")
 
 
 def fold(text: str) -> str:
-    """A term as it is looked up: without case, and with single spaces for underscores too."""
-    return _GAPS.sub(" ", unicodedata.normalize("NFC", text.casefold())).replace("’", "'")
+    """A term as it is looked up: without case or width, and with one space for any gap."""
+    return _GAPS.sub(" ", unicodedata.normalize("NFKC", text).casefold()).replace("’", "'")
 
 
 def term_key(term: Any) -> str:
@@ -68,7 +68,7 @@ class Sense:
 class KnowledgeBase(ABC):
     """Terms, their senses, and a relatedness of senses. Subclass it to bring your own."""
 
-    prior_weight = 0.016
+    prior_weight = 0.032
     """How much relatedness one unit of :meth:`log_frequency` is worth."""
 
     @abstractmethod

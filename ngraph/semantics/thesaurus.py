@@ -60,8 +60,9 @@ class Thesaurus(KnowledgeBase):
         self._graph = graph
         merged: dict[str, dict[str, None]] = {}
         for term, descriptions in group_rows(entries, "term, description").items():
-            if descriptions:
-                merged.setdefault(term_key(term), {}).update(dict.fromkeys(descriptions))
+            if descriptions and term_key(term):
+                tidy = (" ".join(description.split()) for description in descriptions)
+                merged.setdefault(term_key(term), {}).update(dict.fromkeys(tidy))
         if not merged:
             raise ValueError("A thesaurus needs at least one term with a description.")
         self._entries = {term: list(descriptions) for term, descriptions in merged.items()}
