@@ -114,22 +114,14 @@ def test_documents_read_together_do_not_affect_each_other():
         assert reading.objective == pytest.approx(alone.objective)
 
 
-def right_answers(rows, choose):
-    documents = tasks.tagged_documents(rows, wordnet())
-    return np.concatenate(list(tasks.hits(documents, choose).values()))
-
-
-def test_f1_on_real_text():
+@pytest.mark.parametrize(
+    ("choose", "floor"),
+    [(lambda *given: disambiguate_text(*given).senses, 0.685), (tasks.without_order, 0.57)],
+)
+def test_f1_on_real_text(choose, floor):
     rows = [row for row in load_rows("wsd_all") if row["dataset"] != tasks.DEVELOPMENT]
-    hits = right_answers(rows, lambda mentions: disambiguate_text(mentions).senses)
+    documents = tasks.tagged_documents(rows, wordnet())
+    by_set = tasks.hits(documents, lambda mentions: choose(mentions, wordnet()))
+    hits = np.concatenate(list(by_set.values()))
     assert len(hits) == 6798
-    assert hits.mean() >= 0.685
-
-
-def test_f1_without_sense_order_on_the_first_document_of_each_set():
-    rows = [
-        row
-        for row in load_rows("wsd_all")
-        if row["dataset"] != tasks.DEVELOPMENT and row["doc_id"].endswith("d000")
-    ]
-    assert right_answers(rows, lambda each: tasks.without_order(each, wordnet())).mean() >= 0.57
+    assert hits.mean() >= floor
