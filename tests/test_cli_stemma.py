@@ -52,6 +52,13 @@ def test_files_that_differ_in_their_ending_alone_keep_it(tmp_path):
     assert run_cli("stemma", tmp_path, "--format", "newick").stdout == "(ms.2:0.000000)ms.1;\n"
 
 
+def test_blank_versions_are_pointed_out(tmp_path):
+    for name, text in (("a", TEXTS["A"]), ("b", "\n")):
+        (tmp_path / name).write_text(text)
+    assert "with text, found 1" in run_cli("stemma", tmp_path, code=2).stderr
+    assert "1 version(s) have no text" in run_cli("stemma", tmp_path, FOLDER).stderr
+
+
 def test_fasta_records_are_versions():
     found = json.loads(run_cli("stemma", shared_file("ls_orchid.fasta"), "--format", "json").stdout)
     assert sum(node["name"].startswith("gi|") for node in found["nodes"]) == 8

@@ -241,7 +241,7 @@ def test_an_empty_or_general_summary_says_why():
         {"scoring": "sentence"},
         {"scoring": "chunk"},
         {"redundancy": "novelty"},
-        {"max_overlap": 0.1},
+        {"max_overlap": 0.0},
         {"lmin": 1},
         {"lmax": 9},
         {"dwin": 30},

@@ -101,11 +101,15 @@ def stemma(
 
 
 def _witnesses(documents: list["Document"]) -> dict[str, str]:
-    if len(documents) < 2:
+    blank = [each.source for each in documents if not each.text.strip()]
+    if (n_texts := len(documents) - len(blank)) < 2:
         raise ValueError(
-            f"A stemma needs at least two versions, found {len(documents)}. Give a folder, several "
-            "files, or a table with --text-column."
+            f"A stemma needs at least two versions with text, found {n_texts}. Give a folder, "
+            "several files, or a table with --text-column."
         )
+    if blank:
+        note = f"{len(blank)} version(s) have no text, so no meaningful place; first {blank[0]}."
+        click.echo(printable(note), err=True)
     # The shortest way of naming that tells all the files apart.
     for shorten in (_stem, os.path.basename, str):
         names = [

@@ -65,7 +65,7 @@ class Pool:
         is_bare = np.array([not _END_MARK.search(text[-8:]) for text in self.texts])
         has_next = np.append(self.positions[1:] > 0, False)
         is_heading: Array = is_bare & has_next & (self.lengths <= _MAX_HEADING_CHARS)
-        return is_heading & (is_heading.sum() <= (~is_bare).sum())
+        return is_heading if is_heading.sum() <= (~is_bare).sum() else np.zeros_like(is_heading)
 
     def edges_of(self, sentence: int) -> Any:
         matrix = self.graphs.matrix
