@@ -164,6 +164,11 @@ class Vocabulary:
             pairs[ranks == index] = np.fromiter(named, object, len(local))
         return list(pairs)
 
+    def edge_names(self) -> Array:
+        """A distinct string for each column."""
+        pattern = "%r <-> %r" if self.params.symmetric else "%r -> %r"
+        return np.fromiter(map(pattern.__mod__, self.edges()), object)
+
     def _spell(self, grams: Array) -> list[Any]:
         return join_ngrams(self._symbol_array[grams].tolist(), self.params)
 

@@ -11,6 +11,7 @@ from support import labelled_texts, load_rows
 
 from benchmarks import _semantics_tasks as tasks
 from ngraph import GraphSet
+from ngraph.plot import draw_sets
 from ngraph.semantics import LinkGraph, layered_clustering, prune_concepts
 from ngraph.semantics.cohesion import log_p_higher
 from ngraph.semantics.descent import descend
@@ -158,6 +159,6 @@ def test_a_tree_prints_and_draws_every_item_as_text():
     assert max(map(len, lines)) <= 96
     assert all(line[0] in "│├└ " for line in lines[1:])
     assert all(str(tree).count(f"$item\\x1b{number}$") == 1 for number in range(26))
-    ax = tree.draw()
+    ax = draw_sets(tree)
     ax.figure.canvas.draw()
     assert sum("item" in text.get_text() for text in ax.texts) == 26

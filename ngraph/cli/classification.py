@@ -22,8 +22,8 @@ def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: in
         CentroidGraphClassifier,
         GraphNoiseRemover,
         NGramGraphTransformer,
-        linear_pipeline,
     )
+    from ..estimators.linear import GRAPH_DEFAULTS, linear_pipeline
     from ..params import GraphParams
 
     GraphParams.check(**graph)  # before any file is read
@@ -31,8 +31,9 @@ def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: in
     is_linear = classifier["model"] == "linear"
     if is_linear and (classifier["measure"] != "evidence" or classifier["noise"]):
         raise ValueError("--measure and --remove-noise belong to --model centroid.")
-    if is_linear and not was_given("graph_lowercase"):
-        graph = graph | {"lowercase": True}
+    if is_linear:
+        untouched = [name for name in GRAPH_DEFAULTS if not was_given(f"graph_{name}")]
+        graph = graph | {name: GRAPH_DEFAULTS[name] for name in untouched}
     steps: list[tuple[str, Any]] = []
     if classifier["positions"]:
         from .. import PositionTagger

@@ -51,9 +51,10 @@ def concepts(
     text = read_input(file, literal, reading["encoding"])
     tree = prune_concepts(text, open_knowledge(knowledge, reading), **pruning)
     if plot is not None:
+        from ..plot import draw_sets
         from ..plot.canvas import save_figure
 
-        save_figure(tree.draw().figure, plot)
+        save_figure(draw_sets(tree).figure, plot)
     if output_format == "table":
         say(str(tree))
     elif output_format == "json":

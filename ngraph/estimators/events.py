@@ -7,7 +7,7 @@ from ..proximity import event_graphs
 from .proximity import ProximityTransformer
 
 
-class EventGraphTransformer(ProximityTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class EventGraphTransformer(ProximityTransformer):
     """Turn logs of events into graphs whose window is a span of time.
 
     A log is a sequence of ``(time, action)`` pairs in any order, or a table of those two

@@ -15,7 +15,7 @@ from .proximity import ProximityTransformer
 MAX_CHANNELS = 4
 
 
-class GridGraphTransformer(ProximityTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class GridGraphTransformer(ProximityTransformer):
     """Turn 2-D grids of numbers into graphs: patches are the n-grams, in a square window.
 
     A grid has shape (height, width), or for colour (height, width, n_channels) with at most

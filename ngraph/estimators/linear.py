@@ -8,6 +8,8 @@ from sklearn.svm import LinearSVC
 from .transformer import NGramGraphTransformer
 from .weighter import EdgeWeighter
 
+GRAPH_DEFAULTS: dict[str, Any] = {"lowercase": True}
+
 
 def linear_pipeline(**params: Any) -> Pipeline:
     """Graphs, :class:`~ngraph.EdgeWeighter` and a linear SVM, as ``graphs``, ``weights``, ``clf``.
@@ -20,9 +22,8 @@ def linear_pipeline(**params: Any) -> Pipeline:
     >>> model.predict(["im hafen"]).tolist()
     ['de']
     """
-    params.setdefault("lowercase", True)
-    graphs = NGramGraphTransformer(**params)
-    weights = EdgeWeighter(signal_power="auto", smoothing=1, max_count=2)
+    graphs = NGramGraphTransformer(**GRAPH_DEFAULTS | params)
+    weights = EdgeWeighter(signal_power="auto", smoothing=1, max_count=3)
     # With few examples a new text's scores are small, and a full intercept would drown them.
     classifier = LinearSVC(C=2, dual=True, tol=0.1, intercept_scaling=0.1, random_state=0)
     return Pipeline([("graphs", graphs), ("weights", weights), ("clf", classifier)])

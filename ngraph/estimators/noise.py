@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.base import OneToOneFeatureMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
@@ -14,16 +14,10 @@ from ..vocab import Vocabulary
 from .evidence import ClassMass
 from .labels import check_labels, require_two_classes
 from .matrix import attach, read_graphs
-from .state import SavedAttributes
+from .step import GraphStep
 
 
-class GraphNoiseRemover(  # type: ignore[call-arg]
-    SavedAttributes,
-    OneToOneFeatureMixin,
-    TransformerMixin,
-    BaseEstimator,
-    auto_wrap_output_keys=None,
-):
+class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):
     """Remove the edges that say nothing about the class. The matrix keeps its width.
 
     Parameters

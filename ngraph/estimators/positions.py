@@ -4,17 +4,14 @@ from collections.abc import Hashable, Iterable
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from ..analyzers import analyze
 from ..documents import check_documents
 from ..params import Analyzer, GraphParams, check_integer
-from .state import SavedAttributes
+from .step import GraphStep
 
 
-class PositionTagger(  # type: ignore[call-arg]
-    SavedAttributes, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
-):
+class PositionTagger(GraphStep):
     """Turn each symbol into ``(position, symbol)``, for aligned sequences such as DNA sites.
 
     Follow it with ``NGramGraphTransformer(analyzer="sequence")``. It learns nothing.

@@ -4,19 +4,16 @@ from abc import ABC, abstractmethod
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
 from ..corpus import project_in_blocks
 from ..graphs import GraphSet
 from .matrix import Attachment, GraphMatrix, attach
-from .state import SavedAttributes
+from .step import GraphStep
 
 
-class ProximityTransformer(  # type: ignore[call-arg]
-    SavedAttributes, TransformerMixin, BaseEstimator, ABC, auto_wrap_output_keys=None
-):
+class ProximityTransformer(GraphStep, ABC):
     """Gives the same kind of matrix as :class:`~ngraph.NGramGraphTransformer`."""
 
     @abstractmethod
@@ -53,8 +50,7 @@ class ProximityTransformer(  # type: ignore[call-arg]
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Name each column by its edge."""
         check_is_fitted(self, "vocabulary_")
-        pattern = "%r <-> %r" if self.vocabulary_.params.symmetric else "%r -> %r"
-        return np.fromiter(map(pattern.__mod__, self.vocabulary_.edges()), object)
+        return self.vocabulary_.edge_names()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -3,19 +3,16 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
 from ..levels import GAP, MAX_LEVELS, equal_parts, find_cuts, to_levels
 from ..params import check_choice, check_flag, check_integer
 from ..series import average_steps, check_series, fill_gaps, standardized
-from .state import SavedAttributes
+from .step import GraphStep
 
 
-class SeriesSymbolizer(  # type: ignore[call-arg]
-    SavedAttributes, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
-):
+class SeriesSymbolizer(GraphStep):
     """Turn numeric series into sequences for ``NGramGraphTransformer(analyzer="sequence")``.
 
     Each value becomes the number of its level. As in SAX the levels are equally frequent, but

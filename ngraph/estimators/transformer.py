@@ -5,7 +5,6 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array, index_dtype
@@ -14,12 +13,10 @@ from ..entries import column_sums
 from ..hashing import check_n_features, hashed_matrix
 from ..params import Analyzer, GraphParams, Preprocessor, check_fraction, check_integer
 from .matrix import Attachment, GraphMatrix, attach
-from .state import SavedAttributes
+from .step import GraphStep
 
 
-class NGramGraphTransformer(
-    SavedAttributes, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
-):  # type: ignore[call-arg]
+class NGramGraphTransformer(GraphStep):
     """Turn texts into n-gram graphs: a sparse matrix with a column for each edge seen in ``fit``.
 
     Parameters
@@ -143,8 +140,7 @@ class NGramGraphTransformer(
         if self.n_features is not None:
             raise ValueError("Hashed columns have no names. Fit with n_features=None.")
         check_is_fitted(self)
-        pattern = "%r <-> %r" if self.vocabulary_.params.symmetric else "%r -> %r"
-        return np.fromiter(map(pattern.__mod__, self.vocabulary_.edges()), object)
+        return self.vocabulary_.edge_names()
 
     def _hash(self, X: Iterable[Any]) -> GraphMatrix:
         if self.min_df != 1 or not isinstance(self.min_df, Integral):

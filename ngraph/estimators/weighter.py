@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.base import OneToOneFeatureMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
@@ -15,16 +15,10 @@ from ..weighting import inverse_frequency
 from .evidence import ClassMass
 from .labels import check_labels, require_two_classes
 from .matrix import GraphMatrix, attach, read_graphs
-from .state import SavedAttributes
+from .step import GraphStep
 
 
-class EdgeWeighter(  # type: ignore[call-arg]
-    SavedAttributes,
-    OneToOneFeatureMixin,
-    TransformerMixin,
-    BaseEstimator,
-    auto_wrap_output_keys=None,
-):
+class EdgeWeighter(OneToOneFeatureMixin, GraphStep):
     """Replace each edge's weight by how telling the edge is, and scale rows to unit length.
 
     By default an edge that is present weighs sqrt(signal * idf). Signal is 0 for an edge spread

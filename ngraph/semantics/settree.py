@@ -3,16 +3,13 @@
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
 from ..params import check_integer
 from ..trees import format_tree, walk_tree
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _LINE_WIDTH = 96
 
@@ -88,21 +85,6 @@ class SetTree:
             "cohesion": self.cohesion,
             "children": [child.to_dict() for child in self.children],
         }
-
-    def draw(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw sets as rings and each item under the smallest set that holds it."""
-        from ..plot.trees import draw_tree
-
-        edges: list[tuple[Any, Any]] = list(self.edges)
-        labels: dict[Any, str] = {node: f"{node.cohesion:.2f}" for node in self}
-        groups = {}
-        for number, node in enumerate(self):
-            for place, item in enumerate(node.loose):
-                edges.append((node, (number, place)))
-                labels[number, place] = str(item)
-                if number:
-                    groups[number, place] = number - 1
-        return draw_tree(edges, labels, root=self, hollow=set(self), groups=groups, ax=ax)
 
     def __str__(self) -> str:
         """Each item is named once, at the smallest set that holds it."""
