@@ -3,6 +3,7 @@
 import random
 import statistics
 import timeit
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -84,9 +85,9 @@ def short_texts(count):
     return [text[:400] for text in random.Random(0).sample(long_enough, 3000)[:count]]
 
 
-def pairs_by_matrix():
+def pairs_by_matrix(n_jobs):
     graphs = GraphSet.from_texts(short_texts(3000))
-    return lambda: pairwise_similarity(graphs).size
+    return lambda: pairwise_similarity(graphs, n_jobs=n_jobs).size
 
 
 def pairs_by_dict():
@@ -111,7 +112,8 @@ def all_pairs():
     runs = {
         "Dicts, on 150 of them": pairs_by_dict,
         "PyPI's `ngram-graphs`, on 20": pairs_by_ngram_graphs,
-        "`pairwise_similarity`": pairs_by_matrix,
+        "`pairwise_similarity`": partial(pairs_by_matrix, 1),
+        "The same, `n_jobs=2`": partial(pairs_by_matrix, 2),
     }
     runs = {name: measure(work) for name, work in runs.items()}
     rates = {name: run.result / run.seconds for name, run in runs.items()}

@@ -4,20 +4,18 @@ NumPy's plain integer sort is vectorised and releases the GIL, and ``argsort`` i
 slower. So wherever the bits allow, a key's position travels in its low bits.
 """
 
-import mmap
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
-from .parallel import run_parallel
+from .parallel import iter_parallel
 
 Array = NDArray[Any]
 
 KEY_BITS = 63
-_PARKED_BYTES = 1 << 19
 _MERGE_PART_SIZE = 1 << 18
 _MAX_MERGE_PARTS = 128
 
@@ -37,17 +35,31 @@ def read_only(array: Array) -> Array:
     return view
 
 
-def parked(array: Array) -> Array:
-    """A copy whose memory goes back to the system once it is dropped.
+class GrowingArray:
+    """Collects arrays end to end, without holding both the pieces and their sum."""
 
-    The allocator keeps the memory of arrays of a few megabytes for reuse. The pieces of a corpus
-    would then stay on the bill after they have been copied into one large matrix.
-    """
-    if array.nbytes < _PARKED_BYTES:
-        return array
-    copy = np.frombuffer(mmap.mmap(-1, array.nbytes, access=mmap.ACCESS_COPY), array.dtype)
-    copy[:] = array
-    return copy
+    def __init__(self, dtype: DTypeLike):
+        self._buffer, self._length = np.empty(0, dtype), 0
+
+    def append(self, values: Array) -> None:
+        end = self._length + len(values)
+        if not self._length:
+            self._buffer = np.empty(end, self._buffer.dtype)
+        elif end > len(self._buffer):
+            self._resize(2 * end)
+        self._buffer[self._length : end] = values
+        self._length = end
+
+    def finish(self) -> Array:
+        self._resize(self._length)
+        return self._buffer
+
+    def _resize(self, size: int) -> None:
+        # The allocator moves a large block without copying it. NumPy zeroes the added part
+        # only of a writeable array, and memory that nothing has touched costs nothing.
+        self._buffer.flags.writeable = False
+        self._buffer.resize(size, refcheck=False)
+        self._buffer.flags.writeable = True
 
 
 def offsets_of(lengths: Any) -> Array:
@@ -142,8 +154,10 @@ def merge_sorted(
             target[span] = found[start:stop]
         return distinct
 
-    parts = run_parallel(merge_part, range(n_parts), n_jobs, shares_memory=True)
-    starts = offsets_of([len(part) for part in parts])[:-1].astype(index_dtype(total))
+    union, starts = GrowingArray(sample.dtype), [0]
+    for distinct in iter_parallel(merge_part, range(n_parts), n_jobs, shares_memory=True):
+        union.append(distinct)
+        starts.append(starts[-1] + len(distinct))
     for target, cut in zip(places, cuts, strict=True):
-        target += np.repeat(starts, np.diff(cut))
-    return np.concatenate(parts), places
+        target += np.repeat(np.array(starts[:-1], target.dtype), np.diff(cut))
+    return union.finish(), places

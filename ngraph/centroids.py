@@ -3,6 +3,8 @@
 ``members[i]`` is the group of row i, and ``row_weights[i]`` how many times it counts.
 """
 
+import threading
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -34,10 +36,15 @@ def add_rows(
 
     # With few groups, a dense row each is faster than the sparse product, and far leaner.
     def add_group(group: Array) -> tuple[Array, Array]:
-        dense = column_sums(matrix, row_weights, rows=group, presence=presence)
-        filled = np.flatnonzero(dense > 0)
-        return filled.astype(matrix.indices.dtype), dense.take(filled)
+        if not hasattr(scratch, "row"):  # fresh memory is slow, so a thread keeps its row
+            scratch.row = np.zeros(matrix.shape[1])
+        dense = column_sums(matrix, row_weights, rows=group, presence=presence, out=scratch.row)
+        filled = np.flatnonzero(dense != 0)
+        totals = dense.take(filled)
+        dense[filled] = 0
+        return filled.astype(matrix.indices.dtype), totals
 
+    scratch = threading.local()
     sums = run_parallel(add_group, np.split(rows, starts[1:-1]), n_jobs, shares_memory=True)
     columns, totals = zip(*sums, strict=True)
     indptr = offsets_of([len(each) for each in columns])

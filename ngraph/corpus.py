@@ -1,7 +1,7 @@
 """Documents -> one matrix: runs the extraction kernel on chunks and joins the results."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import groupby
 from typing import Any, TypeVar
@@ -11,14 +11,14 @@ from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
 from .analyzers import Symbols, add_padding, analyze
-from .arrays import Array, index_dtype, offsets_of, parked
+from .arrays import Array, index_dtype, offsets_of
 from .chunks import Chunk, cut_into_chunks
 from .documents import check_documents
-from .entries import make_csr, project, row_blocks, row_range
+from .entries import make_csr, project, row_blocks, row_range, stack_rows
 from .extract import extract
-from .parallel import run_parallel
+from .parallel import iter_parallel, run_parallel
 from .params import GraphParams
-from .vocab import RankTable, Vocabulary
+from .vocab import Vocabulary
 
 Block = tuple[csr_array, Vocabulary]
 Finished = TypeVar("Finished")
@@ -32,17 +32,8 @@ def build_matrix(
     documents: Any, params: GraphParams, dtype: DTypeLike, n_jobs: int | None
 ) -> tuple[csr_array, Vocabulary]:
     """Return documents x edges, and the vocabulary of all the edges."""
-    blocks = map_blocks(documents, params, _park, n_jobs)
+    blocks = map_blocks(documents, params, lambda *block: block, n_jobs)
     return join_blocks(blocks, dtype, n_jobs)
-
-
-def _park(matrix: csr_array, vocabulary: Vocabulary) -> Block:
-    tables = [RankTable(t.grams, parked(t.sources), parked(t.targets)) for t in vocabulary.tables]
-    return _park_matrix(matrix), Vocabulary(vocabulary.params, vocabulary.alphabet, tables)
-
-
-def _park_matrix(matrix: csr_array) -> csr_array:
-    return make_csr(parked(matrix.data), parked(matrix.indices), matrix.indptr, matrix.shape[1])
 
 
 def project_matrix(
@@ -51,29 +42,33 @@ def project_matrix(
     """Return documents x the vocabulary's edges, and the totals of the other edges."""
 
     def finish(matrix: csr_array, own: Vocabulary) -> tuple[csr_array, Array]:
-        known, left_out = project(matrix, own, vocabulary.locate(own), len(vocabulary))
-        return _park_matrix(known), left_out
+        return project(matrix, own, vocabulary.locate(own), len(vocabulary))
 
-    return _stack_projected(map_blocks(documents, vocabulary.params, finish, n_jobs), dtype, n_jobs)
+    return _stack_projected(map_blocks(documents, vocabulary.params, finish, n_jobs), dtype)
 
 
 def project_in_blocks(
     matrix: csr_array, vocabulary: Vocabulary, columns: Array, n_columns: int
 ) -> tuple[csr_array, Array]:
     """:func:`~ngraph.entries.project` for a whole corpus, with small temporary arrays."""
-    parts = [
+    parts = (
         project(row_range(matrix, *block), vocabulary, columns, n_columns)
         for block in row_blocks(matrix)
-    ]
-    return _stack_projected(parts, matrix.dtype, None)
+    )
+    return _stack_projected(parts, matrix.dtype)
 
 
 def _stack_projected(
-    parts: list[tuple[csr_array, Array]], dtype: DTypeLike, n_jobs: int | None
+    parts: Iterable[tuple[csr_array, Array]], dtype: DTypeLike
 ) -> tuple[csr_array, Array]:
-    matrices, left_out = [matrix for matrix, _ in parts], np.concatenate([out for _, out in parts])
-    parts.clear()
-    return stack_rows(matrices, None, matrices[0].shape[1], dtype, n_jobs), left_out
+    left_out = []
+
+    def matrices() -> Iterator[csr_array]:
+        for matrix, totals in parts:
+            left_out.append(totals)
+            yield matrix
+
+    return stack_rows(matrices(), dtype), np.concatenate(left_out)
 
 
 def map_blocks(
@@ -81,25 +76,23 @@ def map_blocks(
     params: GraphParams,
     finish: Callable[[csr_array, Vocabulary], Finished],
     n_jobs: int | None,
-) -> list[Finished]:
-    """Apply ``finish`` to the graphs of consecutive groups of whole documents."""
+) -> Iterator[Finished]:
+    """Yield what ``finish`` makes of the graphs of consecutive groups of whole documents."""
     documents = check_documents(documents, params.analyzer)
     too_short: list[int] = []
     chunks = cut_into_chunks(_analyze_all(documents, params, too_short), params)
-    results = run_parallel(partial(_process, params=params, finish=finish), chunks, n_jobs)
-    finished: list[Finished] = []
+    results = iter_parallel(partial(_process, params=params, finish=finish), chunks, n_jobs)
     for long_row, group in groupby(results, key=lambda result: result[0]):
-        parts = [part for _, part in group]
-        finished += parts if long_row is None else [finish(*_add_pieces(parts, n_jobs))]
+        parts = (part for _, part in group)
+        yield from parts if long_row is None else [finish(*_add_pieces(parts, n_jobs))]
     if too_short:
         warnings.warn(
             f"{len(too_short)} of {len(documents)} texts are too short for an edge (the first is "
             f"at position {too_short[0]}): their graphs are empty and score 0. An edge needs more "
             f"than lmin={params.lmin} symbols; lower lmin or set pad=True.",
             ShortTextWarning,
-            stacklevel=4,
+            stacklevel=2,
         )
-    return finished
 
 
 def _analyze_all(
@@ -118,44 +111,41 @@ def _process(
 ) -> tuple[int | None, Any]:
     """A piece of a long document stays unfinished, under its row, until the rest are done."""
     block = extract(chunk, params)
-    return (None, finish(*block)) if chunk.is_whole else (chunk.first_row, _park(*block))
+    return (None, finish(*block)) if chunk.is_whole else (chunk.first_row, block)
 
 
-def _add_pieces(pieces: list[Block], n_jobs: int | None) -> Block:
-    vocabulary, columns = Vocabulary.merge([own for _, own in pieces], n_jobs)
+def _add_pieces(pieces: Iterable[Block], n_jobs: int | None) -> Block:
+    # Each piece is one row that holds each of its own edges, so only its weights are kept.
+    amounts, vocabularies = zip(*((m.data, own.narrowed()) for m, own in pieces), strict=True)
+    vocabulary, columns = Vocabulary.merge(vocabularies, n_jobs)
     weights = np.zeros(len(vocabulary))
-    for (matrix, _), own_columns in zip(pieces, columns, strict=True):
-        weights[own_columns] += matrix.data  # one row, which holds each of its own edges once
+    for own_amounts, own_columns in zip(amounts, columns, strict=True):
+        weights[own_columns] += own_amounts
     indptr = np.array([0, len(weights)])
     return make_csr(weights, np.arange(len(weights)), indptr, len(weights)), vocabulary
 
 
-def join_blocks(blocks: list[Block], dtype: DTypeLike, n_jobs: int | None) -> Block:
-    """Stack blocks over the union of their vocabularies. Empties the list, to free memory."""
-    vocabulary, columns = Vocabulary.merge([own for _, own in blocks], n_jobs)
-    matrices = [matrix for matrix, _ in blocks]
-    blocks.clear()
-    return stack_rows(matrices, columns, len(vocabulary), dtype, n_jobs), vocabulary
+def join_blocks(blocks: Iterable[Block], dtype: DTypeLike, n_jobs: int | None) -> Block:
+    """Stack blocks over the union of their vocabularies, holding no block longer than needed."""
+    vocabularies: list[Vocabulary] = []
+    sizes = []
 
+    def matrices() -> Iterator[csr_array]:
+        for matrix, own in blocks:
+            vocabularies[-1:] = [*(each.narrowed() for each in vocabularies[-1:]), own]
+            sizes.append(matrix.nnz)
+            yield matrix
 
-def stack_rows(
-    matrices: list[Any],
-    columns: Sequence[Array] | None,
-    n_columns: int,
-    dtype: DTypeLike,
-    n_jobs: int | None,
-) -> csr_array:
-    """Stack matrices, moving each one's columns if asked. Releases each once it is copied."""
-    indptr = offsets_of(np.concatenate([np.diff(matrix.indptr) for matrix in matrices]))
-    starts = offsets_of([matrix.nnz for matrix in matrices])
-    data = np.empty(starts[-1], dtype)
-    indices = np.empty(starts[-1], index_dtype(max(starts[-1], n_columns)))
+    stacked = stack_rows(matrices(), dtype)  # each block still on its own columns
+    if len(vocabularies) == 1:
+        return stacked, vocabularies[0]
+    vocabulary, columns = Vocabulary.merge(vocabularies, n_jobs)
+    indices = stacked.indices.astype(index_dtype(max(stacked.nnz, len(vocabulary))), copy=False)
+    starts = offsets_of(sizes)
 
-    def copy(index: int) -> None:
-        matrix, matrices[index] = matrices[index], None
-        span = slice(starts[index], starts[index + 1])
-        data[span] = matrix.data
-        indices[span] = matrix.indices if columns is None else columns[index].take(matrix.indices)
+    def move(block: int) -> None:
+        own = indices[starts[block] : starts[block + 1]]
+        own[:] = columns[block].take(own)
 
-    run_parallel(copy, range(len(matrices)), n_jobs, shares_memory=True)
-    return make_csr(data, indices, indptr, n_columns)
+    run_parallel(move, range(len(sizes)), n_jobs, shares_memory=True)
+    return make_csr(stacked.data, indices, stacked.indptr, len(vocabulary)), vocabulary

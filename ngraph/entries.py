@@ -4,13 +4,15 @@ Every matrix here is canonical: sorted columns, no duplicates, no stored zeros. 
 costs time in proportion to the number of columns unless it returns a value per column.
 """
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
-from .arrays import Array, find_sorted, index_dtype, offsets_of, run_offsets
+from .arrays import Array, GrowingArray, find_sorted, index_dtype, offsets_of, run_offsets
 from .vocab import Vocabulary
 
 _BLOCK_ENTRIES = 1 << 20
@@ -55,6 +57,19 @@ def row_blocks(matrix: csr_array) -> list[tuple[int, int]]:
     return list(zip(starts, [*starts[1:], matrix.shape[0]], strict=True))
 
 
+def stack_rows(matrices: Iterable[csr_array], dtype: DTypeLike) -> csr_array:
+    """Stack one or more matrices as they arrive. The result is as wide as the widest."""
+    data, indices, lengths, width = GrowingArray(dtype), None, [], 0
+    for matrix in matrices:
+        indices = indices or GrowingArray(index_dtype(matrix.shape[1]))
+        data.append(matrix.data)
+        indices.append(matrix.indices)
+        lengths.append(np.diff(matrix.indptr))
+        width = max(width, matrix.shape[1])
+    assert indices is not None
+    return make_csr(data.finish(), indices.finish(), offsets_of(np.concatenate(lengths)), width)
+
+
 def entry_rows(matrix: csr_array) -> Array:
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
@@ -71,9 +86,10 @@ def column_sums(
     *,
     rows: Array | None = None,
     presence: bool = True,
+    out: Array | None = None,
 ) -> Array:
     """The weighted sum of some rows, or of their 0/1 patterns: by default, each column's count."""
-    sums = np.zeros(matrix.shape[1])
+    sums = np.zeros(matrix.shape[1]) if out is None else out
     rows = np.arange(matrix.shape[0]) if rows is None else rows
     lengths = matrix.indptr[rows + 1] - matrix.indptr[rows]
     for start, stop in pairwise(run_offsets(lengths.cumsum() // _BLOCK_ENTRIES)):

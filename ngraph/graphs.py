@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from .arrays import Array, concatenated_ranges, number_keys, offsets_of, read_only
-from .corpus import build_matrix, stack_rows
-from .entries import make_csr, row_blocks, row_range, sum_by_rank, with_columns
+from .corpus import build_matrix
+from .entries import make_csr, row_blocks, row_range, stack_rows, sum_by_rank, with_columns
 from .params import GraphParams
 from .vocab import Vocabulary
 
@@ -248,7 +248,7 @@ class GraphSet(Graphs):
                     for p in parts
                 ]
             )
-        matrix = stack_rows([part.matrix for part in parts], None, len(vocabulary), float, None)
+        matrix = stack_rows((part.matrix for part in parts), np.float64)
         return cls(matrix, vocabulary, counters)
 
     @property

@@ -15,8 +15,8 @@ from scipy.sparse import csr_array
 
 from .analyzers import BOUNDARY
 from .arrays import Array, bits_for, run_offsets, sort_with_order
-from .corpus import map_blocks, stack_rows
-from .entries import make_csr
+from .corpus import map_blocks
+from .entries import make_csr, stack_rows
 from .params import GraphParams, check_integer
 from .vocab import Vocabulary
 
@@ -36,8 +36,7 @@ def hashed_matrix(
     """Return documents x ``n_features``. The weights of edges that share a column add up."""
     n_features = check_n_features(n_features)
     finish = partial(_hash_block, n_features=n_features, dtype=dtype)
-    blocks = map_blocks(documents, params, finish, n_jobs)
-    return blocks[0] if len(blocks) == 1 else stack_rows(blocks, None, n_features, dtype, n_jobs)
+    return stack_rows(map_blocks(documents, params, finish, n_jobs), dtype)
 
 
 def edge_columns(vocabulary: Vocabulary, n_features: int) -> Array:

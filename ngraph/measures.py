@@ -16,10 +16,10 @@ The overall score is a weighted mean over the ranks. A rank at which either grap
 scores 0 and keeps its weight.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import product
+from itertools import combinations_with_replacement, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +28,7 @@ from .arrays import Array
 from .entries import common_entries, row_blocks, row_range, sum_by_rank
 from .graphs import Graphs, NGramGraph, align, as_graphs, require_pairs
 from .overlap import EdgeIndex, Term, arc_terms, cross_overlap, paired_overlap
+from .parallel import run_parallel
 from .params import MEASURES, GraphParams, check_choice, check_integer
 
 MAX_DENSE_CELLS = 10**9
@@ -110,28 +111,45 @@ class _Tile:
 class SimilarityIndex:
     """Graphs prepared once, to be compared with any others over the same vocabulary."""
 
-    def __init__(self, graphs: Graphs, measure: Measure):
+    def __init__(self, graphs: Graphs, measure: Measure, n_jobs: int | None = None):
         self.measure = measure
         self.n_graphs = graphs.n_graphs
-        self.tiles = list(self.prepare(graphs))
+        self.tiles = self.map_tiles(lambda tile: tile, graphs, None, n_jobs)
 
-    def prepare(self, graphs: Graphs, left_out: Array | None = None) -> Iterator[_Tile]:
-        for start in range(0, graphs.n_graphs, TILE_ROWS):
+    def map_tiles(
+        self,
+        work: Callable[[_Tile], Any],
+        graphs: Graphs,
+        left_out: Array | None,
+        n_jobs: int | None,
+    ) -> list[Any]:
+        """Prepare the graphs a tile at a time, and apply ``work`` to each."""
+
+        def on_tile(start: int) -> Any:
             rows = slice(start, min(start + TILE_ROWS, graphs.n_graphs))
             part = graphs.take(np.arange(rows.start, rows.stop))
             magnitudes = self.measure.magnitudes(part, None if left_out is None else left_out[rows])
-            yield _Tile(rows, EdgeIndex.build(part, self.measure.term), magnitudes)
+            return work(_Tile(rows, EdgeIndex.build(part, self.measure.term), magnitudes))
+
+        return run_parallel(
+            on_tile, range(0, graphs.n_graphs, TILE_ROWS), n_jobs, shares_memory=True
+        )
 
     def compare(self, first: _Tile, second: _Tile) -> Array:
         overlap = partial(cross_overlap, first.index, second.index)
         return self.measure.score(overlap, first.magnitudes[:, None], second.magnitudes)
 
-    def against(self, queries: Graphs, left_out: Array | None = None) -> Array:
+    def against(
+        self, queries: Graphs, left_out: Array | None = None, n_jobs: int | None = None
+    ) -> Array:
         """Queries x indexed graphs. ``left_out`` totals the queries' arcs that have no column."""
         scores = np.empty((queries.n_graphs, self.n_graphs))
-        for first in self.prepare(queries, left_out):
+
+        def fill(first: _Tile) -> None:
             for second in self.tiles:
                 scores[first.rows, second.rows] = self.compare(first, second)
+
+        self.map_tiles(fill, queries, left_out, n_jobs)
         return scores
 
     def contributions(self, query: Graphs, left_out: Array | None, graphs: Graphs) -> Array:
@@ -153,16 +171,21 @@ class SimilarityIndex:
             parts[in_row, number] = values * rates[ranks[in_row], number]
         return parts * vocabulary.arc_counts[row.indices, None]
 
-    def among_themselves(self) -> Array:
+    def among_themselves(self, n_jobs: int | None = None) -> Array:
         scores = np.empty((self.n_graphs, self.n_graphs))
         is_symmetric = self.measure.name not in ("precision", "recall")
-        for number, first in enumerate(self.tiles):
-            for second in self.tiles[number if is_symmetric else 0 :]:
-                block = self.compare(first, second)
-                if is_symmetric:  # to the last bit, as SciPy's clustering demands
-                    block = np.maximum(block, block.T) if first is second else block
-                    scores[second.rows, first.rows] = block.T
-                scores[first.rows, second.rows] = block
+
+        def fill(pair: tuple[_Tile, _Tile]) -> None:
+            first, second = pair
+            block = self.compare(first, second)
+            if is_symmetric:  # to the last bit, as SciPy's clustering demands
+                block = np.maximum(block, block.T) if first is second else block
+                scores[second.rows, first.rows] = block.T
+            scores[first.rows, second.rows] = block
+
+        tiles = self.tiles
+        pairs = combinations_with_replacement(tiles, 2) if is_symmetric else product(tiles, tiles)
+        run_parallel(fill, pairs, n_jobs, shares_memory=True)
         return scores
 
 
@@ -182,15 +205,18 @@ class RankSimilarities:
         scores = np.empty(
             (queries.n_graphs, len(self.names), self._indexes[0].n_graphs, len(one_hot))
         )
-        for index in self._indexes:
+
+        def fill(index: SimilarityIndex, first: _Tile) -> None:
             places = [i for i, term in enumerate(self._terms) if term is index.measure.term]
-            for first in index.prepare(queries, left_out):
-                for second in index.tiles:
-                    overlap = cache(partial(cross_overlap, first.index, second.index))
-                    for place, (rank, weights) in product(places, enumerate(one_hot)):
-                        measure = Measure(self.names[place], queries.params, weights)
-                        block = measure.score(overlap, first.magnitudes[:, None], second.magnitudes)
-                        scores[first.rows, place, second.rows, rank] = block
+            for second in index.tiles:
+                overlap = cache(partial(cross_overlap, first.index, second.index))
+                for place, (rank, weights) in product(places, enumerate(one_hot)):
+                    measure = Measure(self.names[place], queries.params, weights)
+                    block = measure.score(overlap, first.magnitudes[:, None], second.magnitudes)
+                    scores[first.rows, place, second.rows, rank] = block
+
+        for index in self._indexes:
+            index.map_tiles(partial(fill, index), queries, left_out, None)
         return scores
 
 
@@ -237,11 +263,13 @@ def pairwise_similarity(
     measure: str = "value",
     *,
     rank_weights: Any = None,
+    n_jobs: int | None = None,
 ) -> Array:
     """Compare every graph with every one of ``others``, by default with every graph.
 
     Returns a dense array of shape (n_graphs, n_others), of at most a billion cells; use
-    :func:`nearest` beyond that. The options are those of :func:`similarity`.
+    :func:`nearest` beyond that. The options are those of :func:`similarity`, and
+    ``n_jobs`` threads.
 
     Examples
     --------
@@ -258,9 +286,9 @@ def pairwise_similarity(
         )
     formula = Measure(measure, queries.params, rank_weights)
     if targets is queries:
-        return SimilarityIndex(queries, formula).among_themselves()
+        return SimilarityIndex(queries, formula, n_jobs).among_themselves(n_jobs)
     queries, targets = align(queries, targets)
-    return SimilarityIndex(targets, formula).against(queries)
+    return SimilarityIndex(targets, formula, n_jobs).against(queries, None, n_jobs)
 
 
 class Neighbors(NamedTuple):
@@ -277,11 +305,13 @@ def nearest(
     *,
     k: int = 1,
     rank_weights: Any = None,
+    n_jobs: int | None = None,
 ) -> Neighbors:
     """Find each graph's ``k`` most similar ``others``, without holding all pairs in memory.
 
     Without ``others``, searches the graphs themselves, and no graph is its own neighbour. Ties
-    go to the earlier row. The options are those of :func:`similarity`.
+    go to the earlier row. The options are those of :func:`similarity`, and
+    ``n_jobs`` threads.
 
     Examples
     --------
@@ -295,9 +325,10 @@ def nearest(
     k = check_integer(f"With {max(n_candidates, 0)} graphs to choose from, k", k, 1, n_candidates)
     if queries.n_graphs * k > MAX_DENSE_CELLS:
         raise ValueError(f"More than {MAX_DENSE_CELLS:,} neighbours in all; lower k.")
-    index = SimilarityIndex(targets, Measure(measure, queries.params, rank_weights))
+    index = SimilarityIndex(targets, Measure(measure, queries.params, rank_weights), n_jobs)
     result = Neighbors(np.empty((queries.n_graphs, k), np.int64), np.empty((queries.n_graphs, k)))
-    for first in index.tiles if others is None else index.prepare(queries):
+
+    def fill(first: _Tile) -> None:
         rows, scores = (
             np.empty((first.index.n_rows, 0), np.int64),
             np.empty((first.index.n_rows, 0)),
@@ -311,6 +342,11 @@ def nearest(
         order = np.argsort(-scores, axis=1, kind="stable")
         result.indices[first.rows] = np.take_along_axis(rows, order, axis=1)
         result.scores[first.rows] = np.take_along_axis(scores, order, axis=1)
+
+    if others is None:
+        run_parallel(fill, index.tiles, n_jobs, shares_memory=True)
+    else:
+        index.map_tiles(fill, queries, None, n_jobs)
     return result
 
 

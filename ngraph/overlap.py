@@ -25,7 +25,7 @@ from .arrays import (
 from .entries import common_entries, entry_rows, make_csr, sum_by_rank
 from .graphs import Graphs
 
-_BATCH_CELLS = 1 << 21
+_BATCH_CELLS = 1 << 20
 # Relative costs of one multiply-add, and of laying out one dense cell.
 _SPARSE_COST, _MIXED_COST, _DENSE_COST, _CELL_COST = 12.0, 0.4, 0.04, 1.5
 

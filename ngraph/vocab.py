@@ -43,9 +43,10 @@ class RankTable:
 
     @classmethod
     def from_keys(cls, grams: Array, edge_keys: Array) -> "RankTable":
-        sources = edge_keys // max(len(grams), 1)  # several times faster than divmod
-        targets = edge_keys - sources * len(grams)
-        return cls(grams, sources.astype(np.int32), targets.astype(np.int32))
+        sources, targets = np.empty((2, len(edge_keys)), np.int32)
+        np.floor_divide(edge_keys, max(len(grams), 1), out=sources, casting="unsafe")
+        np.remainder(edge_keys, max(len(grams), 1), out=targets, casting="unsafe")
+        return cls(grams, sources, targets)
 
     def edge_keys(self, vertex_ids: Array, n_vertices: int) -> Array:
         """One ordered integer per edge, after renaming the vertices."""
@@ -221,6 +222,16 @@ class Vocabulary:
             for grams, ends in zip(kept_grams, kept_ends, strict=True)
         ]
         return Vocabulary(self.params, tuple(self._symbol_array[symbols]), tables)
+
+    def narrowed(self) -> "Vocabulary":
+        """A copy in the smallest integer types, fit only to wait for :meth:`merge` with others."""
+        tables = []
+        for table in self.tables:
+            dtype = np.min_scalar_type(len(table.grams))
+            tables.append(
+                RankTable(table.grams, table.sources.astype(dtype), table.targets.astype(dtype))
+            )
+        return Vocabulary(self.params, self.alphabet, tables)
 
     @staticmethod
     def merge(

@@ -88,7 +88,6 @@ def tiny_limits(size):
     limits = {
         "chunks.MAX_SYMBOLS": size,
         "chunks.MAX_PIECES": 3,
-        "arrays._PARKED_BYTES": 8 * size,
         "estimators.evidence._THREADED_ENTRIES": size,
         "arrays._MERGE_PART_SIZE": 40 * size,
         "entries._BLOCK_ENTRIES": 5 * size,

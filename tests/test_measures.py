@@ -76,10 +76,10 @@ def test_nearest_is_the_top_of_all_pairs(k, measure):
         [*labelled_texts(19)[0], "", "twin twin", "twin twin", "twin twin"]
     )
     with tiny_limits(43):
-        table = pairwise_similarity(graphs[:], graphs, measure)
+        table = pairwise_similarity(graphs[:], graphs, measure, n_jobs=2)
         against_others, among = (
             nearest(graphs, graphs, measure, k=k),
-            nearest(graphs, None, measure, k=k),
+            nearest(graphs, None, measure, k=k, n_jobs=2),
         )
     for found, scores in ((against_others, table), (among, table - 2 * np.eye(len(table)))):
         expected = np.argsort(-scores, axis=1, kind="stable")[:, :k]

@@ -75,7 +75,7 @@ def compare(
     graphs, tables = GraphSet.from_texts(texts, n_jobs=n_jobs, **graph), []
     with progress("Comparing", len(measures or MEASURES)) as advance:
         for measure in measures or MEASURES:
-            tables.append(pairwise_similarity(graphs, measure=measure))
+            tables.append(pairwise_similarity(graphs, measure=measure, n_jobs=n_jobs))
             advance()
 
     def rows() -> Iterator[list[Any]]:

@@ -48,7 +48,7 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
     rank_weights : array-like of shape (n_ranks,), optional
         With a classic measure, the weight of each rank.
     n_jobs : int, optional
-        Threads for ``"evidence"``; -1 for one per core. The result does not depend on it.
+        Threads; -1 for one per core. The result does not depend on it.
 
     Attributes
     ----------
@@ -170,7 +170,9 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         matrix, attachment = read_graphs(self, X, reset=False)
         if isinstance(self._scorer, SimilarityIndex):
             whole = require_attachment(attachment, f"measure={self._scorer.measure.name!r}")
-            return self._scorer.against(GraphSet(matrix, whole.vocabulary), whole.left_out)
+            return self._scorer.against(
+                GraphSet(matrix, whole.vocabulary), whole.left_out, self.n_jobs
+            )
         scores = self._scorer(matrix, self.n_jobs)
         scores[~scores.any(axis=1)] = self.class_count_ if self.class_count_.any() else 1
         scores /= scores.sum(axis=1, keepdims=True)
