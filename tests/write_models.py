@@ -59,7 +59,9 @@ def cases():
         "linear": on_texts(ngraph.linear_pipeline()),
         "ridge": on_texts(Graphs(), RidgeClassifier()),
         "features": on_texts(Graphs(), ngraph.GraphSimilarityFeatures(cv=2), LogisticRegression()),
-        "likelihood": on_texts(Graphs(), ngraph.LikelihoodGraphClassifier()),
+        "likelihood": on_texts(
+            Graphs(), ngraph.LikelihoodGraphClassifier(), method="predict_proba"
+        ),
         "positions": on_texts(ngraph.PositionTagger(), Graphs(1, analyzer="sequence"), Centroid()),
         "kernel": on_texts(Graphs(), ngraph.GraphKernel(), method="transform"),
         "clustering": on_texts(Graphs(), ngraph.CentroidGraphClustering(2), method="transform"),
