@@ -5,6 +5,7 @@ import zipfile
 
 import numpy as np
 import pytest
+from sklearn.base import BaseEstimator
 from write_models import FOLDER, observe
 
 import ngraph
@@ -29,5 +30,5 @@ def test_every_estimator_has_a_stored_file():
         with zipfile.ZipFile(path) as archive:
             documents += archive.read("model.json")
     public = [getattr(each, name) for each in (ngraph, ngraph.semantics) for name in each.__all__]
-    names = [kind.__name__ for kind in public if hasattr(kind, "get_params")]
+    names = [kind.__name__ for kind in public if BaseEstimator in getattr(kind, "__mro__", ())]
     assert [name for name in names if f'"class": "{name}"'.encode() not in documents] == []

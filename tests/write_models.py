@@ -14,7 +14,7 @@ import ngraph
 from ngraph import CentroidGraphClassifier as Centroid
 from ngraph import NGramGraphTransformer as Graphs
 from ngraph.io.models import FORMAT_VERSION
-from ngraph.semantics import PolarityClassifier
+from ngraph.semantics import PolarityClassifier, Thesaurus
 
 FOLDER = Path(__file__).parent / "models"
 
@@ -84,7 +84,7 @@ def cases():
         "grids": on(GRIDS, ngraph.GridGraphTransformer(), Centroid()),
         "profile": (ngraph.ProfileGraphDetector().fit(VISITS), "decision_function", [VISITS]),
         "polarity": (
-            PolarityClassifier(WORDS).fit(["joy", "agony"], ["pos", "neg"]),
+            PolarityClassifier(Thesaurus(WORDS)).fit(["joy", "agony"], ["pos", "neg"]),
             "predict",
             [["ache", "delight"]],
         ),
