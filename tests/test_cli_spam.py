@@ -1,5 +1,6 @@
 import json
 import mailbox
+import os
 import signal
 import subprocess
 import sys
@@ -70,6 +71,47 @@ def test_a_maildir_holds_the_same_messages_as_the_mbox(model, tmp_path):
     assert "skipped 5" in run_cli("spam", "learn", "--ham", tmp_path / "Maildir").stderr
     assert verdicts(tmp_path / "Maildir", code=1) == ["ham"] * 5
     assert verdicts(tmp_path / "Maildir" / ".Junk") == ["spam"]
+
+
+def test_a_junk_folder_inside_the_good_mail_is_only_spam(tmp_path):
+    (mail := tmp_path / "Mail").mkdir()
+    (mail / "inbox").write_bytes(HAM.read_bytes())
+    (mail / "junk").write_bytes(SPAM.read_bytes())
+    (mail / "index").write_bytes(b"\x07\x03\x00\x00 binary")
+    (mail / "blank").write_bytes(b"\n")
+    result = run_cli(
+        "spam", "learn", "--model", tmp_path / "m", "--ham", mail, "--spam", mail / "junk"
+    )
+    assert result.stderr.count("Left out") == 2
+    assert load_model(tmp_path / "m").class_count_.tolist() == [5, 5]
+
+
+def test_the_deleted_original_of_a_moved_message_is_not_learned(model, tmp_path):
+    box, original = mailbox.Maildir(tmp_path / "Maildir"), mailbox.MaildirMessage(NOTE)
+    original.set_subdir("cur")
+    original.set_flags("ST")
+    box.add(original)
+    box.add_folder("Junk").add(NOTE)
+    run_cli("spam", "learn", "--ham", tmp_path / "Maildir", "--spam", tmp_path / "Maildir/.Junk")
+    assert load_model(model).class_count_.tolist() == [5, 6]
+
+
+def test_a_message_with_both_labels_is_ham_in_any_order(model, tmp_path):
+    (path := tmp_path / "note.eml").write_bytes(NOTE)
+    for spam in (["--spam", path], ["--spam", SPAM, "--spam", path]):
+        assert "1 message(s) given as both" in run_cli("spam", "learn", "--ham", path, *spam).stderr
+        assert load_model(model).class_count_.tolist() == [6, 5]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no broken pipes")
+@pytest.mark.parametrize(("options", "code"), [([], 1), (["--pass-through"], 2)])
+def test_a_closed_pipe_means_neither_spam_nor_delivered(model, options, code):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "ngraph", "spam", "check", *options]
+    result = subprocess.run(command, input=NOTE, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (code, b"")
 
 
 def test_good_mail_is_safe_before_any_is_learned(tmp_path):

@@ -1,14 +1,16 @@
 """``ngraph spam learn`` and ``ngraph spam check``"""
 
+import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ..io.messages import VERDICT_HEADER, add_verdict, read_messages, split_messages
+from ..io.messages import VERDICT_HEADER, add_verdict, is_message, read_messages, split_messages
 from ..io.table import note
 from . import options
 from .output import print_rows, progress
@@ -89,10 +91,16 @@ def learn(
         model_file = _default_model()
         model_file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
 
+    # A junk folder inside the folder of good mail is read once, under its own label.
+    named = {Path(path).resolve() for paths in sources.values() for path in paths}
+
     def labelled(label: str) -> Iterator[tuple[bytes, str]]:
-        for _, raw in chain.from_iterable(map(read_messages, sources[label])):
+        for name, raw in chain.from_iterable(read_messages(p, named) for p in sources[label]):
             advance()
-            yield raw, label
+            if is_message(raw):
+                yield raw, label
+            else:
+                note(f"Left out {name}: it is blank, binary or UTF-16, so no mail message.")
 
     with progress("Learning") as advance:
         in_turns = filter(None, chain.from_iterable(zip_longest(*map(labelled, sources))))
@@ -101,6 +109,8 @@ def learn(
         f"Learned {counts['new']} new message(s), corrected {counts['corrected']}, "
         f"and skipped {counts['known']} already known."
     )
+    if counts["disputed"]:
+        note(f"Took {counts['disputed']} message(s) given as both ham and spam as ham.")
 
 
 @spam.command()
@@ -145,8 +155,9 @@ def check(
     if pass_through:
         if len(mail) > 1 or any(Path(path).is_dir() for path in mail):
             raise click.UsageError("--pass-through takes one message or one mbox.")
-        _pass_through((raw for _, raw in messages), model_file, threshold)
-        return
+        raws = (raw for _, raw in messages)
+        is_printed = _print_all(lambda: _pass_through(raws, model_file, threshold))
+        raise click.exceptions.Exit(0 if is_printed else 2)
     from ..estimators.prediction import batches
     from ..io.spam_store import judge
 
@@ -160,8 +171,21 @@ def check(
                 labels.add(label)
                 yield name, label, score
 
-    print_rows(["message", "label", "score"], rows(), output_format)
-    click.get_current_context().exit(0 if "spam" in labels else 1)
+    results = rows()
+    if not _print_all(lambda: print_rows(["message", "label", "score"], results, output_format)):
+        deque(results, maxlen=0)  # the exit code speaks for all the messages
+    raise click.exceptions.Exit(0 if "spam" in labels else 1)
+
+
+def _print_all(write: Callable[[], None]) -> bool:
+    """False if the reader left early. The usual quiet exit with 0 would mean spam, or delivered."""
+    try:
+        write()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return False
+    return True
 
 
 def _standard_input(is_mbox: bool) -> Iterator[tuple[str, bytes]]:

@@ -101,6 +101,12 @@ def maildir_messages(folder: Path) -> Iterator[tuple[str, bytes]]:
             yield key, raw
 
 
+def deleted_keys(folder: Path) -> set[str]:
+    """The messages that a Maildir holds only until it is expunged: those with the flag T."""
+    names = (entry.name.partition(":2,") for entry in (folder / "cur").iterdir())
+    return {key for key, _, flags in names if "T" in flags}
+
+
 def read_eml(source: Source, options: ReadOptions) -> Table:
     with source.binary() as file:
         return Table(source.name, ["text"], [[mail_text(file.read())]])

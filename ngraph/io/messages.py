@@ -4,7 +4,7 @@ Only the standard library is imported up front, so a message can be passed on wh
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, pairwise
 from pathlib import Path
 
@@ -13,6 +13,7 @@ VERDICT_HEADER = "X-Ngraph-Spam"
 _AUTHOR_LENGTH, _DELIVERY_LENGTH, _BODY_LENGTH = 1200, 800, 1500
 _FIELD_LENGTH = 300
 _PARSED_BYTES = 1 << 16  # only the start is read, and the MIME parser is not linear on all input
+_SNIFFED_BYTES = 1024
 FILTER_TEXT_LENGTH = _AUTHOR_LENGTH + _DELIVERY_LENGTH + _BODY_LENGTH + 2
 
 _ENVELOPE = re.compile(rb"(?:\xef\xbb\xbf)?[\r\n]*From (?![ \t]*:).*\n")
@@ -100,9 +101,13 @@ def split_messages(lines: Iterable[bytes]) -> Iterator[bytes]:
         yield b"".join(message)
 
 
-def read_messages(path: str | Path) -> Iterator[tuple[str, bytes]]:
-    """The name and bytes of each message in a file, an mbox, a Maildir or a folder of those."""
-    from .mail import is_maildir, maildir_messages
+def read_messages(path: str | Path, without: Collection[Path] = ()) -> Iterator[tuple[str, bytes]]:
+    """The name and bytes of each message in a file, an mbox, a Maildir or a folder of those.
+
+    Left out are a folder's entries that resolve to a path in ``without``, and a Maildir's deleted
+    messages: to move a message, many mail programs copy it and only mark the original.
+    """
+    from .mail import deleted_keys, is_maildir, maildir_messages
     from .source import open_source
 
     if str(path) == "-" or not Path(path).is_dir():
@@ -110,8 +115,18 @@ def read_messages(path: str | Path) -> Iterator[tuple[str, bytes]]:
             for number, raw in enumerate(split_messages(file), 1):
                 yield f"{path}:{number}", raw
     elif is_maildir(Path(path)):
-        yield from ((f"{path}:{key}", raw) for key, raw in maildir_messages(Path(path)))
+        deleted = deleted_keys(Path(path))
+        for key, raw in maildir_messages(Path(path)):
+            if key not in deleted:
+                yield f"{path}:{key}", raw
     else:
         for entry in sorted(Path(path).iterdir()):
-            if not entry.name.startswith(".") and (entry.is_file() or entry.is_dir()):
-                yield from read_messages(entry)
+            is_wanted = not entry.name.startswith(".") and entry.resolve() not in without
+            if is_wanted and (entry.is_file() or entry.is_dir()):
+                yield from read_messages(entry, without)
+
+
+def is_message(raw: bytes) -> bool:
+    """False for what is blank or binary, such as a mail program's index. Plain text will do."""
+    start = raw[_envelope_length(raw) :].lstrip()
+    return bool(start) and bool(_FIELD_NAME.match(start) or b"\0" not in start[:_SNIFFED_BYTES])

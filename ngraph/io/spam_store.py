@@ -53,6 +53,7 @@ def learn_messages(
 ) -> Counter[str]:
     """Learn (message, label) pairs, all or none. Counts the new, corrected and known ones.
 
+    A message that is given with both labels is ``"disputed"``, and ends as ham.
     A ``half_life`` stays in the model; 0 turns forgetting off.
     """
     lessons = ((filter_text(raw), label) for raw, label in messages)
@@ -62,6 +63,7 @@ def learn_messages(
         return Counter()
     path = check_writable(path)
     outcomes: Counter[str] = Counter()
+    given: dict[int, str] = {}  # by the text's hash
     # The system releases this lock when its holder dies.
     with FileLock(f"{path}.lock", mode=0o600):
         is_new = not path.exists()
@@ -69,11 +71,12 @@ def learn_messages(
         if half_life is not None:
             model.set_params(half_life=half_life or None)
         for group in chain(first, groups):
-            texts, labels = zip(*group, strict=True)
-            latest = dict(zip(texts, model.learned_as(texts), strict=True))
-            for text, label in group:
-                old, latest[text] = latest[text], label
-                outcomes["new" if old is None else "known" if old == label else "corrected"] += 1
+            texts, labels = [text for text, _ in group], []
+            for (text, label), old in zip(group, model.learned_as(texts), strict=True):
+                outcomes[_outcome(label, given.get(hash(text)), old)] += 1
+                if given.get(hash(text)) != "ham":  # losing good mail is the worse mistake
+                    given[hash(text)] = label
+                labels.append(given[hash(text)])
             model.partial_fit(texts, labels)
         for draft in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.tmp"):
             draft.unlink()  # left by a learner that was killed
@@ -82,3 +85,9 @@ def learn_messages(
         if is_new:
             path.chmod(0o600)  # it tells much about its owner's mail
     return outcomes
+
+
+def _outcome(label: str, in_this_run: str | None, in_the_model: str | None) -> str:
+    if in_this_run is not None:
+        return "known" if in_this_run == label else "disputed"
+    return "new" if in_the_model is None else "known" if in_the_model == label else "corrected"
