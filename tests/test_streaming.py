@@ -14,6 +14,7 @@ from ngraph import (
     fit_stream,
     load_model,
     merge_models,
+    save_model,
 )
 
 TEXTS, LABELS = labelled_texts()
@@ -113,3 +114,14 @@ def test_train_merge_and_predict_commands(tmp_path, monkeypatch):
     assert run_cli("predict", "both", "new.txt", "new.txt").stdout.count("\nsea,") == 2
     result = run_cli("predict", "both", "a.csv", "new.txt", "--keep-columns", code=2)
     assert "other columns" in result.stderr
+
+
+def test_the_merge_command_spells_each_class_one_way(tmp_path):
+    first = [("win cash now", "Spam"), ("lunch at noon", "ham")]
+    second = [("win a prize", "spam"), ("free cash", "spam"), ("lunch at one", "ham")]
+    for name, rows in {"a": first, "b": second}.items():
+        save_model(fit_stream(rows), tmp_path / name)
+    run_cli("merge", tmp_path / "a", tmp_path / "b", "-o", tmp_path / "both")
+    merged = load_model(tmp_path / "both")
+    assert merged.classes_.tolist() == ["ham", "spam"]
+    assert merged[-1].class_count_.tolist() == [2, 3]

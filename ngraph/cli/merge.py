@@ -11,18 +11,22 @@ from . import options
 def merge(models: tuple[str, ...], output: str) -> None:
     """Join classifiers that were trained apart, as if one had seen all their texts.
 
-    They must have been trained with the same options.
+    They must have been trained with the same options. As in training, labels that differ only in
+    case or spacing become one.
 
     \b
     Examples:
       ngraph merge january.ngraph february.ngraph --output winter.ngraph
     """
     from .. import load_model, save_model
-    from ..estimators.streaming import merge_models
+    from ..estimators.streaming import finish, tally_models
     from ..io.table import note
+    from ..io.text_files import unify_counted_labels
 
     options.check_output(output)
-    merged = merge_models(map(load_model, models))
+    model, tally = tally_models(map(load_model, models))
+    are_names = tally is not None and isinstance(tally.classes_[0], str)
+    merged = finish(model, tally, unify_counted_labels if are_names else None)
     save_model(merged, output)
     n_texts = merged[-1].class_count_.sum()
     note(f"Merged {len(merged.classes_)} classes from {n_texts:.0f} texts; wrote {output}.")

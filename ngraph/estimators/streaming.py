@@ -101,6 +101,13 @@ def merge_models(models: Iterable[Pipeline]) -> Pipeline:
     >>> merge_models([first, second]).classes_.tolist()
     ['de', 'en', 'fr']
     """
+    return finish(*tally_models(models))
+
+
+def tally_models(models: Iterable[Pipeline]) -> tuple[Pipeline, Tally | None]:
+    """An unfitted copy of the first model, and the counts of them all."""
+    if isinstance(models, Pipeline):
+        raise ValueError("Expected several models to merge, got one. Pass [first, second].")
     template, total = None, None
     for model in models:
         checked = check_additive(model)
@@ -117,7 +124,7 @@ def merge_models(models: Iterable[Pipeline]) -> Pipeline:
         total = add_tallies(total, tally)
     if template is None:
         raise ValueError("Expected at least one model to merge.")
-    return finish(template, total)
+    return template, total
 
 
 def _settings(model: Pipeline) -> dict[tuple[int, str], Any]:
@@ -143,7 +150,7 @@ def check_additive(model: Pipeline | None) -> Pipeline:
     ):
         raise ValueError(
             "Training in parts and merging need a pipeline of an NGramGraphTransformer and a "
-            "CentroidGraphClassifier. Other steps, such as noise removal, need all texts at once."
+            "CentroidGraphClassifier. Other models, and noise removal, do not add up."
         )
     graphs, classifier = steps[-2:]
     GraphParams.of(graphs)
