@@ -265,3 +265,13 @@ def test_training_agrees_with_people():
     X, y, documents = rated("newsroom", "informativeness")
     scores = cross_val_predict(TrainedSummaryEvaluator(), X, y, groups=documents, cv=GroupKFold(5))
     assert summary_level(scores, y, documents) >= 0.62
+
+
+def test_a_frames_columns_are_never_taken_against_their_names():
+    evaluator = SummaryEvaluator("recall")
+    columns = {"summary": "abcde", "reference_1": "abcdef", "reference_2": ["abcde", None, ""]}
+    assert evaluator.transform(pd.DataFrame(columns)).tolist() == [[0.75], [0.5], [0.5]]
+    frame = pd.DataFrame({"prediction": ["abcde"], "reference": ["abcdef"]})
+    assert evaluator.transform(frame).tolist() == [[0.5]]
+    with pytest.raises(ValueError, match="Name them summary and references"):
+        evaluator.transform(frame[["reference", "prediction"]])

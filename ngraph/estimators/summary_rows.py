@@ -1,5 +1,6 @@
 """Summaries with their references and sources: checked, and with each distinct text held once."""
 
+import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -26,7 +27,11 @@ from ..parallel import run_parallel
 
 BATCH_CHARACTERS = 100_000
 
-_COLUMN_NAMES = (("summary", "summaries"), ("references", "reference"), ("source", "sources"))
+_COLUMN_NAMES = (
+    re.compile(r"summary|summaries"),
+    re.compile(r"(references?|refs?)[ _]?\d*"),
+    re.compile(r"sources?"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,11 +166,28 @@ def check_human_scores(y: Any, n_rows: int) -> Array:
 
 def _frame_rows(frame: Any) -> list[Any]:
     """By the names of the columns if they are ours, and otherwise by their order."""
-    present = {str(column).casefold(): column for column in frame.columns}
-    found = [next((present[n] for n in names if n in present), None) for names in _COLUMN_NAMES]
-    if None not in found[:2]:
-        frame = frame[[column for column in found if column is not None]]
-    return list(frame.to_numpy())
+    names, table = [str(column).strip().casefold() for column in frame.columns], frame.to_numpy()
+    found = [[i for i, name in enumerate(names) if role.fullmatch(name)] for role in _COLUMN_NAMES]
+    summary, references, source = found
+    if not summary or not references:
+        if any(places not in ([], [usual]) for usual, places in enumerate(found)):
+            raise ValueError(
+                f"Cannot tell the summaries from the references among the columns {names}. "
+                "Name them summary and references, or reference_1, reference_2 and so on."
+            )
+        return list(table)
+    rows = table[:, [summary[0], references[0], *source[:1]]].tolist()
+    if len(references) > 1:
+        for row, cells in zip(rows, table[:, references], strict=True):
+            row[1] = [cell for cell in cells if not _is_missing(cell)]
+    return list(rows)
+
+
+def _is_missing(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return not cell.strip()
+    is_nan = isinstance(cell, float) and np.isnan(cell)
+    return cell is None or is_nan or type(cell).__name__ == "NAType"
 
 
 def _check_texts(texts: Any, what: str) -> list[str]:
