@@ -145,3 +145,11 @@ def test_a_trained_model(tmp_path):
 def test_errors(tmp_path, content, arguments, message):
     path = write(tmp_path / "t.csv", content)
     assert message in run_cli("evaluate", path, *arguments, code=2).stderr
+
+
+def test_systems_on_different_documents_are_pointed_out(tmp_path):
+    lines = TABLE.read_text().splitlines(keepends=True)
+    result = run_cli("evaluate", write(tmp_path / "a.jsonl", "".join(lines[:1] + lines[:-1])))
+    assert "'vague' has 5 of 6" in result.stderr
+    assert "1 row(s) repeat" in result.stderr
+    assert run_cli("evaluate", TABLE).stderr.count("\n") == 1

@@ -76,7 +76,7 @@ _line_options = options.option_group(
 @click.option("--fail-under", type=float, metavar="SCORE", help="Exit with 1 if a system is below.")
 @click.option("--baseline", metavar="FILE", help="Exit with 1 on a significant drop from this run.")
 @click.option("--alpha", type=click.FloatRange(0, 1), default=0.05, help="The level of that test.")
-@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For the resampling.")
+@options.seed_option
 @options.graph_options()
 @options.reading_options
 @options.jobs_option

@@ -5,6 +5,7 @@ import json
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -101,16 +102,17 @@ def read_summaries(
     ratings: dict[str, list[float]] = {}
     for column in human if in_human is None else [table.columns[in_human]]:
         ratings |= _human_scores(table, column, places)
-    systems = _names(cells(find("system", system)), "system", places)
+    systems = unify_labels(_names(cells(find("system", system)), "system", places))
     documents = _names(cells(find("document", document)), "document", places) or by_references
     if (n_documents := len(set(documents))) > len(numbers):
         note(f"{table.name}: {n_documents} documents share {len(numbers)} sets of references.")
+    _note_uneven(table.name, systems, documents)
     if n_blank := sum(not text.strip() for text in cells(in_summary)):
         note(f"{table.name}: {n_blank} of {len(rows)} summaries are blank.")
     return Summaries(
         cells(in_summary),
         lists,
-        unify_labels(systems) or [_stem(path)] * len(rows),
+        systems or [_stem(path)] * len(rows),
         documents,
         cells(find("source", source)) or None,
         ratings,
@@ -158,6 +160,19 @@ def read_aligned_summaries(
         list(map(str, range(1, count + 1))) * len(names),
         lines[source_path] * len(names) if source_path else None,
     )
+
+
+def _note_uneven(name: str, systems: list[str], documents: list[str]) -> None:
+    """Means over different documents do not compare, as some documents are easier."""
+    pairs = set(zip(systems, documents, strict=False))
+    counts, total = Counter(system for system, _ in pairs), len(set(documents))
+    if partial := sorted(system for system, count in counts.items() if count < total):
+        note(
+            f"{name}: {len(partial)} system(s) lack some documents, so the means do not compare; "
+            f"{partial[0]!r} has {counts[partial[0]]} of {total}."
+        )
+    if n_repeats := len(systems) - len(pairs):
+        note(f"{name}: {n_repeats} row(s) repeat a system and a document; each of them counts.")
 
 
 def _stem(path: str | Path) -> str:
