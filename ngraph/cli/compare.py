@@ -1,6 +1,5 @@
 """``ngraph compare``"""
 
-import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,36 +12,15 @@ from .output import print_rows, progress
 MAX_TEXTS = 5000
 
 
-def read_named_texts(
-    inputs: tuple[str, ...], literal: bool, encoding: str | None
-) -> tuple[list[str], list[str]]:
-    """The names and texts of files, of the files in folders, or of the arguments themselves."""
-    from ..io import read_table, read_text
-
-    if literal:
-        return list(inputs), list(inputs)
-    names, texts = [], []
-    for path in inputs:
-        if os.path.isdir(path):
-            table = read_table(path, encoding=encoding)
-            names += [os.path.join(path, n) if inputs[1:] else n for n in table.column("file")]
-            texts += table.column("text")
-        elif path != "-" and not os.path.exists(path):
-            raise ValueError(f"{path:.60}: no such file. To pass the text itself, add --literal.")
-        else:
-            names.append(path)
-            texts.append(read_text(path, encoding))
-    return names, texts
-
-
 @click.command()
-@click.argument("inputs", nargs=-1, required=True, metavar="FILE FILE | FOLDER")
+@click.argument("inputs", nargs=-1, required=True, metavar="FILE FILE | FOLDER | TABLE")
 @options.literal_option
 @click.option(
     "--measure", "measures", multiple=True, type=click.Choice(MEASURES), help="By default all."
 )
 @options.graph_options()
-@options.encoding_option
+@options.text_column_option
+@options.reading_options
 @options.jobs_option
 @options.format_option()
 def compare(
@@ -50,13 +28,15 @@ def compare(
     literal: bool,
     measures: tuple[str, ...],
     graph: dict[str, Any],
-    encoding: str | None,
+    text_column: str | None,
+    reading: dict[str, Any],
     n_jobs: int,
     output_format: str,
 ) -> None:
     """Measure how similar two texts are, or all in a folder.
 
-    Each file is one text. Prints a row for each pair, with scores from 0 to 1.
+    Each file is one text; a table or a FASTA file given alone holds one a row. Prints a row for
+    each pair, with scores from 0 to 1.
 
     \b
     Examples:
@@ -67,8 +47,9 @@ def compare(
     import numpy as np
 
     from .. import GraphSet, pairwise_similarity
+    from ..io.named import read_named_texts
 
-    names, texts = read_named_texts(inputs, literal, encoding)
+    names, texts = read_named_texts(inputs, literal, text_column, **reading)
     if not 2 <= len(texts) <= MAX_TEXTS:
         hint = " For more, use ngraph.nearest in Python." if len(texts) > MAX_TEXTS else ""
         raise ValueError(f"Can compare 2 to {MAX_TEXTS:,} texts, got {len(texts):,}.{hint}")

@@ -1,12 +1,11 @@
 """``ngraph draw``"""
 
-import os
 from typing import Any
 
 import click
 
 from . import options
-from .compare import MAX_TEXTS, read_named_texts
+from .compare import MAX_TEXTS
 
 
 @click.command()
@@ -42,9 +41,9 @@ def draw(
 ) -> None:
     """Draw a text's graph, two texts' common part, or a heat map of many.
 
-    Each file is one text. With --kind recall, FILE is a labelled table instead, and the picture
-    shows the published classifier's recall per class with and without noise. For signal to noise
-    against accuracy, see `ngraph tune --plot`.
+    Each file is one text; a table or a FASTA file given alone holds one a row. With --kind recall,
+    FILE is a labelled table, and the picture shows the published classifier's recall per class
+    with and without noise. For signal to noise against accuracy, see `ngraph tune --plot`.
 
     \b
     Examples:
@@ -54,21 +53,20 @@ def draw(
       ngraph draw examples/requests.csv --kind recall -o recall.png
     """
     from .. import GraphSet, pairwise_similarity, to_networkx, write_graphml
+    from ..io.named import read_named_texts
 
     options.check_output(output, *inputs)
     limit: dict[str, Any] = {"max_edges": max_edges} if max_edges else {}
     if kind == "recall":
         ax = _draw_recall(inputs, (text_column, label_column), graph, reading, n_jobs)
     else:
-        names, texts = read_named_texts(inputs, literal, reading["encoding"])
+        names, texts = read_named_texts(inputs, literal, text_column, short=True, **reading)
         kind = kind or {1: "graph", 2: "overlap"}.get(len(texts), "similarity")
         low, high = {"graph": (1, 1), "overlap": (2, 2), "similarity": (2, MAX_TEXTS)}[kind]
         if not low <= len(texts) <= high:
             wanted = low if low == high else f"{low} to {high:,}"
             raise ValueError(f"--kind {kind} takes {wanted} text(s), got {len(texts):,}.")
         graphs = GraphSet.from_texts(texts, n_jobs=n_jobs, **graph)
-        short = names if literal else list(map(os.path.basename, names))
-        names = short if len(set(short)) == len(names) else names
         if kind == "graph" and output.lower().endswith(".graphml"):
             write_graphml(to_networkx(graphs[0], max_edges=max_edges), output)
             return

@@ -1,6 +1,5 @@
 """Choosing the knowledge base, and reading the text, for the commands on meaning."""
 
-import os
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -38,9 +37,9 @@ def open_knowledge(knowledge: dict[str, Any], reading: dict[str, Any]) -> "Knowl
 
 def read_input(file: str, literal: bool, encoding: str | None) -> str:
     from ..io import read_text
+    from ..io.named import check_is_path
 
     if literal:
         return file
-    if file != "-" and not os.path.exists(file):
-        raise ValueError(f"{file:.60}: no such file. To pass the text itself, add --literal.")
+    check_is_path(file)
     return read_text(file, encoding)

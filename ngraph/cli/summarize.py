@@ -75,7 +75,8 @@ def summarize(
       ngraph summarize reviews.csv --text-column review --group-column product
     """
     from ..estimators.summarizer import GraphSummarizer
-    from ..io.named import read_documents, read_synonyms
+    from ..io.named import read_documents
+    from ..io.term_tables import read_synonyms
 
     if synonyms and not query:
         raise ValueError("--synonyms expands a query. Give --query too.")
@@ -95,7 +96,7 @@ def summarize(
         if not summary.sentences and seen:
             click.echo(printable(f"Nothing new{f' for {group}' * bool(group)}."), err=True)
         if output_format == "text" and group_column:
-            say(f"{printable(group)}:")
+            say(f"{printable(group) or '(blank)'}:")
         for text, document, start, end, rank in summary.sentences:
             source = members[document]
             rows.append([group, text, source.file, source.row, start, end, rank])

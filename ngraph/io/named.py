@@ -1,8 +1,6 @@
 """Whole documents with the names of their sources, out of files, folders and tables."""
 
-import json
 import os
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -34,21 +32,23 @@ def read_documents(
     *,
     named: bool = False,
     text_files: bool = False,
+    find_tables: bool = True,
     **options: Any,
 ) -> list[Document]:
     """Read a document from each text file, each file of a folder, and each row of a table.
 
     A file is a table if its ending or first bytes say so, or if an option for tables is given.
     With ``text_files``, those options are for the tables among the paths, and other files stay
-    whole. With ``named``, a column such as ``name`` or ``id`` is the default
-    ``label_column``. The other options are those of :func:`open_table`.
+    whole. Without ``find_tables``, only the options make a file a table. With ``named``, a column
+    such as ``name`` or ``id`` is the default ``label_column``. The other options are those of
+    :func:`open_table`.
     """
     for_tables = [text_column, label_column, *(v for k, v in options.items() if k != "encoding")]
     wants_tables = not text_files and any(option is not None for option in for_tables)
     documents: list[Document] = []
     for path in paths:
         is_folder = os.path.isdir(path)
-        if not (is_folder or wants_tables or _is_table(path)):
+        if not (is_folder or wants_tables or (find_tables and _is_table(path))):
             documents.append(Document(read_text(path, options.get("encoding")), path))
             continue
         expected = text_column, label_column, *(_NAME_COLUMNS if named else ())
@@ -64,6 +64,46 @@ def read_documents(
             else:
                 documents += _rows(table, text_column, label_column, named)
     return documents
+
+
+def read_named_texts(
+    arguments: Sequence[str],
+    literal: bool,
+    text_column: str | None = None,
+    *,
+    short: bool = False,
+    **options: Any,
+) -> tuple[list[str], list[str]]:
+    """The names and texts of some documents or, if ``literal``, of the arguments themselves.
+
+    Several files are a text each, unless an option for tables is given. ``short`` leaves the
+    folders out of names that differ without them.
+    """
+    if literal:
+        return list(arguments), list(arguments)
+    for path in arguments:
+        check_is_path(path)
+    is_alone = len(arguments) == 1
+    documents = read_documents(arguments, text_column, named=True, find_tables=is_alone, **options)
+
+    def name(each: Document) -> str:
+        if not is_alone or each.file == arguments[0]:
+            return f"row {each.row}" if is_alone and each.row else each.source
+        return each.file.removeprefix(os.path.join(arguments[0], ""))
+
+    names = list(map(name, documents))
+    labels = [(each.label or "").strip() for each in documents]
+    for better in (labels, list(map(os.path.basename, names)) if short else names):
+        if all(better) and len(set(better)) == len(names):
+            names = better
+            break
+    return names, [each.text for each in documents]
+
+
+def check_is_path(argument: str) -> None:
+    """For commands with ``--literal``, where a missing file is often a text."""
+    if argument != "-" and not os.path.exists(argument):
+        raise ValueError(f"{argument:.60}: no such file. To pass the text itself, add --literal.")
 
 
 def _is_table(path: str) -> bool:
@@ -89,23 +129,3 @@ def _rows(
         label = next(iter(usual or (others.values() if len(others) == 1 else ())), None)
     for number, row in enumerate(table.rows, 1):
         yield Document(row[text], table.name, number, None if label is None else row[label])
-
-
-def read_synonyms(path: str, encoding: str | None = None) -> dict[str, Any]:
-    """Read a JSON object of lists, or lines that each hold a word and then its synonyms.
-
-    Colons, commas, semicolons or tabs separate the entries of a line.
-    """
-    text = read_text(path, encoding)
-    if text.lstrip().startswith("{"):
-        try:
-            return dict(json.loads(text))
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise ValueError(f"{path} is not valid JSON: {error}.") from None
-    synonyms: dict[str, list[str]] = {}
-    for line in text.splitlines():
-        if entries := [entry for cell in re.split("[:,;\t]", line) if (entry := cell.strip(' "'))]:
-            synonyms.setdefault(entries[0], []).extend(entries[1:])
-    if not any(synonyms.values()):
-        raise ValueError(f"{path} holds no synonyms. Write lines such as 'cost: price, fee'.")
-    return synonyms

@@ -1,10 +1,11 @@
-"""Tables of two columns: terms and definitions, articles and links, or pairs of terms."""
+"""Files that pair a term with something: definitions, links, other terms, or synonyms."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
-from .reader import read_table
+from .reader import read_table, read_text
 from .table import Table, name_key, note
 
 _TERM = ("term", "word", "lemma", "headword")
@@ -29,6 +30,26 @@ def read_links(path: str | Path, **options: Any) -> list[tuple[str, str]]:
 def read_term_pairs(path: str | Path, **options: Any) -> list[tuple[str, str]]:
     """Rows of (word1, word2). The options are those of :func:`open_table`."""
     return _read_two(path, _FIRST, _SECOND, options)
+
+
+def read_synonyms(path: str, encoding: str | None = None) -> dict[str, Any]:
+    """Read a JSON object of lists, or lines that each hold a word and then its synonyms.
+
+    Colons, commas, semicolons or tabs separate the entries of a line.
+    """
+    text = read_text(path, encoding)
+    if text.lstrip().startswith("{"):
+        try:
+            return dict(json.loads(text))
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise ValueError(f"{path} is not valid JSON: {error}.") from None
+    synonyms: dict[str, list[str]] = {}
+    for line in text.splitlines():
+        if entries := [entry for cell in re.split("[:,;\t]", line) if (entry := cell.strip(' "'))]:
+            synonyms.setdefault(entries[0], []).extend(entries[1:])
+    if not any(synonyms.values()):
+        raise ValueError(f"{path} holds no synonyms. Write lines such as 'cost: price, fee'.")
+    return synonyms
 
 
 def _read_two(
