@@ -77,3 +77,22 @@ def test_errors_damage_nothing(tmp_path, monkeypatch, arguments, message):
     monkeypatch.chdir(shutil.copytree(FOLDER, tmp_path / "copies"))
     assert message in run_cli("stemma", *arguments, code=2).stderr
     assert (tmp_path / "copies" / "B.txt").read_text("utf-8") == TEXTS["B"]
+
+
+def test_a_stray_file_is_pointed_out_unless_it_is_the_true_tree(tmp_path):
+    shutil.copytree(FOLDER, folder := tmp_path / "copies")
+    assert run_cli("stemma", folder).stderr == ""
+    known = shutil.copy(f"{FOLDER}.nwk", folder / "tree.nwk")
+    assert run_cli("stemma", folder).stderr == (
+        "1 version(s) share almost nothing with their neighbours, so have no meaningful place; "
+        "first 'tree'.\n"
+    )
+    printed = run_cli("stemma", folder, "--true-tree", known).stdout
+    assert printed.endswith("  2  E, F, G, H\nAverage sign similarity: 1.0000\n")
+
+
+def test_one_export_does_not_overwrite_another(tmp_path):
+    path = tmp_path / "tree"
+    result = run_cli("stemma", FOLDER, "--newick", path, "--graphml", path, code=2)
+    assert "a file of their own" in result.stderr
+    assert not path.exists()

@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..io.table import note
 from . import options
 from .output import print_json, print_rows, printable, say
 
 if TYPE_CHECKING:
     from ..io.named import Document
     from ..stemma import Stemma
+
+_UNRELATED = 0.05  # containment
 
 
 @click.command()
@@ -84,10 +87,18 @@ def stemma(
         from ..plot.stemma import draw_stemma
 
     documents = read_documents(inputs, text_column, name_column, named=True, **reading)
-    for output in filter(None, (newick, graphml, plot)):
+    if true_tree and any(map(os.path.isdir, inputs)):  # it is often kept beside the versions
+        answer = os.path.realpath(true_tree)
+        documents = [each for each in documents if os.path.realpath(each.file) != answer]
+    outputs = list(filter(None, (newick, graphml, plot)))
+    if len(set(map(os.path.realpath, outputs))) < len(outputs):
+        raise ValueError("--newick, --graphml and --plot each need a file of their own.")
+    for output in outputs:
         options.check_output(output, true_tree or "", *{each.file for each in documents})
     known = read_tree(true_tree, reading["encoding"]) if true_tree else None
-    result = build_stemma(_witnesses(documents), **settings, **graph)
+    witnesses = _witnesses(documents)
+    result = build_stemma(witnesses, **settings, **graph)
+    _point_out_strangers(result, witnesses)
     score = None if known is None else result.sign_similarity(known)
 
     if plot:
@@ -108,8 +119,7 @@ def _witnesses(documents: list["Document"]) -> dict[str, str]:
             "several files, or a table with --text-column."
         )
     if blank:
-        note = f"{len(blank)} version(s) have no text, so no meaningful place; first {blank[0]}."
-        click.echo(printable(note), err=True)
+        note(f"{len(blank)} version(s) have no text, so no meaningful place; first {blank[0]}.")
     # The shortest way of naming that tells all the files apart.
     for shorten in (_stem, os.path.basename, str):
         names = [
@@ -120,6 +130,17 @@ def _witnesses(documents: list["Document"]) -> dict[str, str]:
         if n_uses == 1:
             return {name: each.text for name, each in zip(names, documents, strict=True)}
     raise ValueError(f"{n_uses} versions are named {name!r}. Rename one, or give --name-column.")
+
+
+def _point_out_strangers(result: "Stemma", witnesses: dict[str, str]) -> None:
+    """A stray file in the folder, such as notes or an earlier output, would pass for a version."""
+    links = zip(result.edges, result.similarities, strict=True)
+    related = {name for edge, similarity in links if similarity >= _UNRELATED for name in edge}
+    if strangers := [name for name in witnesses if name not in related and witnesses[name].strip()]:
+        note(
+            f"{len(strangers)} version(s) share almost nothing with their neighbours, so have no "
+            f"meaningful place; first {strangers[0]!r}."
+        )
 
 
 def _stem(path: str) -> str:
