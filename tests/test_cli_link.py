@@ -87,3 +87,12 @@ def test_errors_are_one_line(arguments, message):
     result = run_cli("link", *arguments, code=2)
     assert message in result.stderr.splitlines()[-1]
     assert not result.stdout
+
+
+def test_the_files_of_a_folder_are_compared_by_their_text_alone(tmp_path):
+    texts = {"first": "The ferry is late.", "other": "Butter and flour", "z": "the ferry is late"}
+    for name, text in texts.items():
+        (tmp_path / f"{name}.txt").write_text(text)
+    rows = json.loads(run_cli("link", tmp_path, "--format", "json").stdout)
+    assert [row["cluster"] for row in rows] == [0, 1, 0]
+    assert rows[2]["score"] == 1

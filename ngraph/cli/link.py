@@ -82,6 +82,8 @@ def link(
         raise click.UsageError("Only one of the two files can be standard input.")
     named = [part for given in (*columns, *exact) for part in given.split("=")]
     tables = [_read(path, named, reading) for path in (file, other) if path is not None]
+    if not columns and all(Path(path).is_dir() for path in (file, other) if path is not None):
+        columns = ["text"]  # the names of two files always differ, and would contradict
     linker = RecordLinker(
         [_name_pair(tables, given) for given in columns] or None,
         weights=dict(_weight(tables[0], given) for given in weights) or None,
