@@ -11,7 +11,7 @@ from support import load_rows
 
 from benchmarks import _semantics_tasks as tasks
 from ngraph.semantics import disambiguate, disambiguate_text, find_mentions
-from ngraph.semantics.reading import read_documents
+from ngraph.semantics.reading import disambiguate_documents
 
 
 @given(st.lists(st.integers(1, 4), min_size=2, max_size=5), st.integers(0, 999), st.booleans())
@@ -107,7 +107,7 @@ def test_one_word_takes_two_senses_in_a_long_text():
 def test_documents_read_together_do_not_affect_each_other():
     words = small_thesaurus()
     texts = ["The bank of the river.", "", "A loan from the bank."]
-    together = read_documents([find_mentions(text, words) for text in texts], words)
+    together = disambiguate_documents([find_mentions(text, words) for text in texts], words)
     for text, reading in zip(texts, together, strict=True):
         alone = disambiguate_text(text, words)
         assert reading.senses == alone.senses

@@ -1,10 +1,10 @@
 """``ngraph disambiguate``"""
 
-import logging
 from typing import Any
 
 import click
 
+from ..io.table import note
 from . import options
 from .knowledge import knowledge_options, open_knowledge, read_input
 from .output import print_rows
@@ -55,6 +55,6 @@ def disambiguate(
     print_rows(
         [columns[i] for i in shown], ([row[i] for i in shown] for row in rows), output_format
     )
-    logging.getLogger("ngraph").info(
+    note(
         f"{len(result.senses)} term(s), {result.sweeps} sweep(s), objective {result.objective:.4f}."
     )

@@ -1,16 +1,14 @@
 """``ngraph related``"""
 
-import logging
 from itertools import combinations
 from typing import Any
 
 import click
 
+from ..io.table import note
 from . import options
 from .knowledge import form_option, knowledge_options, open_knowledge
 from .output import print_rows
-
-note = logging.getLogger("ngraph").info
 
 
 @click.command()

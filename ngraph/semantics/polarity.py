@@ -19,7 +19,7 @@ from ..graphs import GraphSet
 from .english import NEGATIONS
 from .knowledge import Sense, flatten, fold
 from .mentions import TOKEN, UNSPACED, Mention, find_mentions
-from .reading import read_documents
+from .reading import disambiguate_documents
 from .thesaurus import Thesaurus, add_groups
 from .wordnet import open_wordnet
 
@@ -134,7 +134,7 @@ class PolarityClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
 
     def _votes(self, texts: list[str]) -> list[list[Vote]]:
         documents = [find_mentions(text, self._thesaurus) for text in texts]
-        readings = read_documents(documents, self._thesaurus)
+        readings = disambiguate_documents(documents, self._thesaurus)
         senses = dict.fromkeys(sense for reading in readings for sense in reading.senses)
         margins = dict(zip(senses, self._margins([[sense] for sense in senses]), strict=True))
         votes = []

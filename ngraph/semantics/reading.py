@@ -82,10 +82,10 @@ def disambiguate_text(
         mentions = list(text)
     else:
         mentions = find_mentions(check_text(text), knowledge)
-    return read_documents([mentions], knowledge, method, prior)[0]
+    return disambiguate_documents([mentions], knowledge, method, prior)[0]
 
 
-def read_documents(
+def disambiguate_documents(
     documents: Sequence[Sequence[Mention]],
     knowledge: KnowledgeBase,
     method: str = "fast",
