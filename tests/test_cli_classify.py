@@ -115,7 +115,7 @@ def test_errors_damage_nothing(model, tmp_path):
         (["train", "-", "-o", model], "one class"),
         (["predict", data, data], "not an ngraph model"),
         (["predict", tmp_path / "other", data], "not a trained classifier"),
-        (["compare", data], "got 1"),
+        (["compare", "--literal", "one text"], "got 1"),
         (["compare", "some text", data], "--literal"),
     ]:
         result = run_cli(*arguments, input="text,label\nsome text,a\n", code=2)

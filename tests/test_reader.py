@@ -265,3 +265,89 @@ def test_real_fasta_and_mail():
     assert "Received:" not in ham + spam
     assert len(spam) > 200
     assert max(map(len, spam.split())) < 72  # no line of base64 is left
+
+
+PROSE = ["Where is my parcel", "Hi, I want a refund of 1,000 euros", "Thanks, that worked, bye"]
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+@pytest.mark.parametrize("texts", [PROSE, ["Hi, where is my parcel today", "Ok, I want it back"]])
+def test_one_column_of_sentences_is_not_cut_at_its_punctuation(write, texts, separator):
+    texts = [text.replace(", ", f"{separator} ") for text in texts]
+    body = "\n".join(texts)
+    assert read_texts(write(body), labelled=False, header=False).texts == texts
+    assert read_texts(write(f"Feedback\n{body}"), labelled=False, header=True).texts == texts
+
+
+def test_a_spaced_table_is_still_a_table(write):
+    table = read_table(write("Firma, Ort\nAcme, Bonn\nZeta, Ulm\n"), header=True)
+    assert table.columns == ["Firma", "Ort"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["review"],
+        ["Hello, text, bye", "and more"],
+        ["Where is it", "message, email, please", "and more"],
+        ["\tAn indented line", "\tand another"],
+        ['{"a" is what he said'],
+        ["one \x1b and", "a \0 here"],
+        ["```", "code", "```"],
+    ],
+)
+def test_plain_lines_are_not_taken_for_a_table(write, lines):
+    assert read_texts(write("\n".join(lines), "piped"), labelled=False).texts == lines
+
+
+def test_a_header_of_one_word_in_piped_text_is_announced(write, caplog):
+    assert read_texts(write("email\nWhere is it\n", "piped"), labelled=False).texts == [
+        "Where is it"
+    ]
+    assert "took ['email'] as the header" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["data.csv", "piped"])
+def test_a_markdown_fence_around_a_table_is_no_row(write, name):
+    path = write('\n```csv\ntext,label\none,a\n"two\n```\n",b\n```\n\n', name)
+    assert read_table(path).rows == [["one", "a"], ["two\n```\n", "b"]]
+
+
+@pytest.mark.parametrize(
+    "content", ['[\n {\n  "text": "a"\n }\n]', '{ "text": "a" }', '```json\n{"text": "a"}\n```']
+)
+def test_json_is_known_by_its_content(write, content):
+    assert read_texts(write(content, "piped"), labelled=False).texts == ["a"]
+
+
+def test_column_names_among_the_data_start_no_table(write):
+    rows = [["where is it", "ship", "web"], ["by post, sms, email, or phone", "review", "email"]]
+    rows += [["why so late", "ship", "web"], ["a fine thing", "review", "email"]]
+    path = write(as_csv([["Frage", "Art", "Kanal"], *rows], delimiter=";"))
+    assert read_table(path).rows == rows
+    with pytest.raises(ValueError, match="--header or --no-header"):
+        read_texts(write("write a thing about it,review\nwhere is it,ship\nrefund me,bill\n"))
+
+
+def test_joined_files_with_byte_order_marks(write):
+    path = write(
+        b"".join(as_csv([ROWS[0], *part]).encode("utf-8-sig") for part in (ROWS[1:3], ROWS[3:]))
+    )
+    assert_reads_clean(path)
+
+
+def test_addresses_are_no_texts_and_row_numbers_no_labels(write):
+    path = write("Email,Feedback\na@b.org,where is my parcel today\n")
+    assert read_texts(path, labelled=False).texts == ["where is my parcel today"]
+    with pytest.raises(ValueError, match="--label-column"):
+        read_texts(write("nr,text\n1,one\n2,two\n3,three\n"))
+
+
+def test_text_that_spills_into_a_nameless_column_is_pointed_out(write, caplog):
+    assert read_texts(write("label,text,\na,yes, please\nb,no,\n")).texts == ["yes", "no"]
+    assert "nameless column" in caplog.text
+
+
+@pytest.mark.parametrize("text", ["plain words here", "Привет, мир и все люди в нём"])
+def test_utf_16_without_a_mark_is_not_taken_for_stray_bytes(write, text):
+    assert read_text(write(text.encode("utf-16-le"))) == text

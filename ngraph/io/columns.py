@@ -1,5 +1,6 @@
 """Telling which column holds the texts and which the labels."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, islice
@@ -20,6 +21,7 @@ LABEL_NAMES = (
     {"category", "class", "intent", "polarity", "sentiment", "target", "topic"},
 )
 KNOWN_NAMES = set().union(*TEXT_NAMES, *LABEL_NAMES, {"id", "split"})
+_ADDRESS = re.compile(r"[^\s@]+@[^\s@]+")
 
 
 def is_categorical(values: Sequence[str]) -> bool:
@@ -62,7 +64,13 @@ def choose_columns(
         ]
 
     if text is None:
-        text = _by_name(table, TEXT_NAMES, others(label))
+        # An "email" may be an address, and a "document" or a "sequence" a number.
+        worded = [
+            place
+            for place in others(label)
+            if name_key(table.columns[place]) in TEXT_NAMES[0] or not _are_keys(values[place])
+        ]
+        text = _by_name(table, TEXT_NAMES, worded)
     if label is None and labelled:
         label = _by_name(table, LABEL_NAMES, others(text))
     if text is None:
@@ -73,7 +81,7 @@ def choose_columns(
         candidates = [p for p in others(text) if name_key(table.columns[p]) != "id"]
         if len(candidates) > 1:
             candidates = [place for place in candidates if is_categorical(values[place])]
-        if len(candidates) != 1:
+        if len(candidates) != 1 or _count_the_rows(values[candidates[0]]):
             raise _unclear(table, "label")
         label = candidates[0]
     if text == label:
@@ -83,7 +91,22 @@ def choose_columns(
         if labelled and label is not None:
             chosen += f", labels from column {table.columns[label]!r}"
         note(f"{table.name}: {chosen}.")
+    if table.columns[text + 1 : text + 2] == [""] and label != text + 1 and any(values[text + 1]):
+        note(
+            f"{table.name}: left out what stands in the nameless column after the texts. If "
+            "texts spill into it, put them in double quotes."
+        )
     return text, label if labelled else None
+
+
+def _are_keys(column: list[str]) -> bool:
+    cells = [cell.strip() for cell in column if cell.strip()]
+    return bool(cells) and all(is_number(cell) or _ADDRESS.fullmatch(cell) for cell in cells)
+
+
+def _count_the_rows(column: list[str]) -> bool:
+    """Values that never recur are row numbers or names rather than labels."""
+    return len(set(column)) == len(column) > 2
 
 
 def _by_name(table: Table, groups: Sequence[set[str]], candidates: list[int]) -> int | None:

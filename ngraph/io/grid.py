@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from .columns import KNOWN_NAMES, SAMPLE_ROWS, is_categorical, is_number
+from .columns import KNOWN_NAMES, SAMPLE_ROWS, TEXT_NAMES, is_categorical, is_number
 from .table import ReadOptions, Row, Table, name_key, note, numbered_columns
 
 MAX_TITLE_ROWS = 20
 _MAX_NAME_LENGTH = 60
+_MAX_LABEL_LENGTH = 20
 
 NumberedRow = tuple[int, Row]
 
@@ -21,22 +22,59 @@ def count_known_names(row: Row, options: ReadOptions) -> int:
     return len(keys & (KNOWN_NAMES | set(map(name_key, options.expected))))
 
 
+def could_be_names(row: Row) -> bool:
+    return all(len(cell) <= _MAX_NAME_LENGTH and len(cell.split()) <= 3 for cell in row)
+
+
+def mostly_reach(rows: Sequence[Row], width: int) -> bool:
+    return 2 * sum(len(row) >= width for row in rows) >= len(rows)
+
+
 def find_named_header(rows: Sequence[Row], options: ReadOptions) -> int | None:
     """The first row that names a usual or an expected column and is preceded only by titles."""
     if options.header is False:
         return None
     for place, row in enumerate(rows[:MAX_TITLE_ROWS]):
-        n_known = count_known_names(row, options)
-        above = max(map(_n_filled, rows[:place]), default=0)
-        if n_known >= 2:
+        if not count_known_names(row, options):
+            continue
+        below = [other for other in rows[place + 1 :] if not _repeats(row, other)]
+        width, above = _n_filled(row), max(map(_n_filled, rows[:place]), default=0)
+        others = [other for other in rows[:place] if _n_filled(other) >= width] + below
+        n_known = count_known_names(_names_over(row, others, options), options)
+        # Rows are given up as titles only for a header that the rows below it bear out.
+        if n_known >= 2 and (not above or mostly_reach(below, 2)):
             return place
-        if n_known and (not above or above < _n_filled(row)):
-            # A label may itself be a word such as "review"; then it recurs further down.
-            known = next(i for i, cell in enumerate(row) if count_known_names([cell], options))
-            below = [r for r in rows[place + 1 :] if r != row]
-            if not any(r[known : known + 1] == [row[known]] for r in below):
-                return place
+        if n_known and (not above or (above < width and mostly_reach(below, width))):
+            return place
     return None
+
+
+def _repeats(header: Row, row: Row) -> bool:
+    """Files joined end to end bring their headers along, byte-order marks and all."""
+    if row and row[0].startswith("\ufeff"):
+        row = [row[0][1:].strip('"'), *row[1:]]
+    return row == header
+
+
+def _names_over(row: Row, others: list[Row], options: ReadOptions) -> Row:
+    """The known names in a row, less those that are labels which happen to be such a word."""
+    names = []
+    for place, cell in enumerate(row):
+        if not count_known_names([cell], options):
+            continue
+        column = [other[place].strip() for other in others if place < len(other)]
+        recurs = cell.strip() in column
+        # "review" beside a sentence and over short words heads no texts.
+        is_misplaced = (
+            name_key(cell) in TEXT_NAMES[1] - set(map(name_key, options.expected))
+            and count_known_names(row, options) == 1
+            and not could_be_names(row)
+            and bool(column)
+            and all(len(value) <= _MAX_LABEL_LENGTH and " " not in value for value in column)
+        )
+        if not (recurs or is_misplaced):
+            names.append(cell)
+    return names
 
 
 def _find_header(name: str, rows: list[Row], options: ReadOptions) -> int | None:
@@ -59,8 +97,7 @@ def _find_header(name: str, rows: list[Row], options: ReadOptions) -> int | None
     if fits_in and all(fits_in):
         note(f"{name}: found no header; --header overrides that.")
         return None
-    could_be_names = all(len(cell) <= _MAX_NAME_LENGTH and len(cell.split()) <= 3 for cell in first)
-    if fits_in and not any(fits_in) and could_be_names:
+    if fits_in and not any(fits_in) and could_be_names(first):
         note(f"{name}: took {[cell for cell in first if cell]} as the header; see --no-header.")
         return place
     shown = ", ".join(f"{number} {cell!r:.42}" for number, cell in enumerate(first, 1))
@@ -104,7 +141,7 @@ def _data_rows(
             continue
         yield from ([""] for _ in range(n_blank))
         n_blank = 0
-        if width > 1 and row == header:
+        if width > 1 and header and _repeats(header, row):
             note(f"{name}, line {line}: skipped a repeated header.")
         elif _n_filled(row[max(width, len(header or ())) :]):
             raise ValueError(

@@ -1,8 +1,10 @@
 """The one reader: any supported file or folder -> a table."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +35,7 @@ _SUFFIXES = {f".{name}": name for name in _READERS} | {
     ".ndjson": "jsonl",
     **dict.fromkeys([".fa", ".faa", ".fas", ".fna"], "fasta"),
 }
+_JSON_START = re.compile(r'(\[\s*)?\{\s*"(?:[^"\\]|\\.)*+"\s*:')
 _SIGNATURES = {b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx", b"PAR1\x15": "parquet"}
 
 
@@ -100,10 +103,10 @@ def recognise(source: Source) -> str:
         return _SUFFIXES[source.suffix]
     if MBOX_START.match(start):
         return "mbox"
-    first = next((line.strip() for line in source.lines() if line.strip()), "")
-    if FASTTEXT_LABEL.search(first):
+    opening = list(islice((line.strip() for line in source.table_lines() if line.strip()), 3))
+    if opening and FASTTEXT_LABEL.search(opening[0]):
         return "fasttext"
-    if first.startswith(('{"', '[{"')):
+    if _JSON_START.match("".join(opening)):
         return "jsonl"
     return ""
 
@@ -118,9 +121,15 @@ def _read_unmarked(source: Source, options: ReadOptions) -> Table:
         or dialect.n_known_names >= (1 if options.expected or not source.suffix else 2)
     )
     if not is_table and dialect.separator == "\t":
-        is_table = all("\t" in line for line in source.lines("\n") if line.strip())
+        # A tab that only indents a line parts no cells.
+        is_table = all("\t" in line for line in source.table_lines("\n") if line.strip()) and any(
+            "\t" in line.strip() for line in source.lines("\n")
+        )
     if is_table:
-        return read_delimited(source, options, dialect)
+        table = read_delimited(source, options, dialect)
+        if len(table.columns) == 1 and dialect.n_known_names and not options.expected:
+            note(f"{source.name}: took {table.columns} as the header; see --no-header.")
+        return table
     if dialect.separator is not None:
         note(f"{source.name}: read as one text a line; --input-format csv reads it as a table.")
     return read_lines(source, options)

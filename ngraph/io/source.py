@@ -3,12 +3,13 @@
 import codecs
 import gzip
 import io
+import re
 import shutil
 import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, cast
@@ -20,17 +21,27 @@ from .table import note
 _HEAD_BYTES = 1 << 16
 _SAMPLE_BYTES = 1 << 20
 _GZIP_MAGIC = b"\x1f\x8b"
+_CONTROL_BYTES = bytes(range(32)).translate(None, b"\n\r")
+_OPENING_FENCE = re.compile(r"```\w*")
 
 
 def guess_encoding(data: bytes) -> str | None:
     """The encoding of some bytes, or None if they are not text."""
-    return chardet.detect(
+    encoding = chardet.detect(
         data,
         max_bytes=len(data) + 1,
         prefer_superset=True,
         encoding_era=chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME,
         exclude_encodings=["utf-7", "hz"],  # plain ASCII text can pass for these
     )["encoding"]
+    # One stray ESC or NUL in a short text makes chardet see binary data, or UTF-16.
+    if encoding is None or encoding.lower().startswith(("utf-16", "utf-32")):
+        n_controls = len(data) - len(data.translate(None, _CONTROL_BYTES))
+        if 0 < n_controls <= max(len(data) / 5, 1) and (encoding is None or data.count(0) <= 2):
+            with suppress(UnicodeDecodeError):
+                data.decode()
+                return "utf-8"
+    return encoding
 
 
 def decode_bytes(data: bytes, name: str, encoding: str | None = None) -> str:
@@ -111,6 +122,26 @@ class Source:
         encoding = self.encoding
         with self.binary() as file, io.TextIOWrapper(file, encoding, newline=newline) as text:
             yield from text
+
+    def table_lines(self, newline: str | None = "") -> Iterator[str]:
+        """The lines of a table. A Markdown fence around the whole of it becomes blank lines."""
+        lines = self.lines(newline)
+        for line in lines:
+            is_fenced = _OPENING_FENCE.fullmatch(line.strip())
+            yield "\n" if is_fenced else line
+            if is_fenced:
+                break
+            if line.strip():
+                yield from lines
+        held: list[str] = []  # a fence and the blank lines after it, until more text follows
+        for line in lines:
+            if line.strip():
+                yield from held
+                held = []
+            if held or line.strip() == "```":
+                held.append(line)
+            else:
+                yield line
 
 
 @contextmanager

@@ -65,7 +65,7 @@ def _json_cell(value: Any) -> str:
 
 
 def _json_records(source: Source) -> Iterator[dict[str, Any]]:
-    lines = ((n, line) for n, line in enumerate(source.lines(None), 1) if line.strip())
+    lines = ((n, line) for n, line in enumerate(source.table_lines(None), 1) if line.strip())
     for number, line in lines:
         is_array = line.lstrip().startswith("[")
         try:
