@@ -155,3 +155,14 @@ def test_help_imports_nothing_heavy():
     assert "click" in imported
     assert not imported & {"sklearn", "scipy", "numpy"}
     assert ngraph.__version__ in run_cli("--version").stdout
+
+
+def test_a_column_of_row_numbers_as_labels_is_pointed_out(model, tmp_path):
+    rows = "text,label\n" + "".join(f"my parcel number {n},{n}\n" for n in range(501))
+    assert "never seen 501" in run_cli("test", model, "-", input=rows, code=2).stderr
+    assert "label of its own" in run_cli("train", "-", "-o", tmp_path / "m", input=rows).stderr
+
+
+def test_testing_on_training_rows_is_pointed_out(model):
+    rows = "text,label,split\nmy parcel,delivery,train\nmy password,login,test\n"
+    assert "marks as train" in run_cli("test", model, "-", input=rows).stderr

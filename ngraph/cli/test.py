@@ -8,6 +8,9 @@ from . import options
 from .classification import load_classifier, print_report
 from .output import progress
 
+# The confusion matrix grows with their square, and so many mean a wrong column.
+MAX_UNKNOWN_LABELS = 500
+
 
 @click.command()
 @click.argument("model_file", metavar="MODEL")
@@ -43,7 +46,12 @@ def test(
     classes = [str(label) for label in model.classes_]
     labels = unify_labels(data.labels or [], known=classes)
     if unknown := sorted(set(labels) - set(classes)):
-        note(f"The model has never seen {len(unknown)} of these labels, such as {unknown[0]!r}.")
+        unseen = f"The model has never seen {len(unknown)} of these labels, such as {unknown[0]!r}."
+        if len(unknown) > max(MAX_UNKNOWN_LABELS, len(classes)):
+            raise ValueError(f"{unseen} Its own are like {classes[0]!r}. Check --label-column.")
+        note(unseen)
+    if any(mark.strip().casefold() == "train" for mark in data.splits or ()):
+        note("Tested on all rows, also those that the split column marks as train.")
     predicted: list[str] = []
     with progress("Testing", len(labels)) as advance:
         for batch in batches(data.texts, len):

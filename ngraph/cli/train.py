@@ -87,6 +87,8 @@ def train(
             note(f"{_NEED_ALL_TEXTS}, so all are read into memory.")
         pipeline, n_texts = _train_at_once(pipeline, sources)
     save_model(pipeline, output)
+    if len(pipeline.classes_) == n_texts > 2:
+        note("Every text has a label of its own. If that is not meant, check --label-column.")
     note(f"Learned {len(pipeline.classes_)} classes from {n_texts} texts; wrote {output}.")
 
 
