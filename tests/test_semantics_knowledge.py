@@ -162,3 +162,17 @@ def test_mentions_in_english():
 def test_mentions_without_spaces():
     words = Thesaurus(dict.fromkeys(["银行", "行", "贷款"], "意思"))
     assert [each.text for each in find_mentions("我去银行贷款。", words)] == ["银行", "贷款"]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"a": "dog", "b": "a pet"},
+        {"Definition": "a pet", "Term": "dog"},
+        {"gloss": "a pet", "term": "dog"},
+        {"id": 7, "description": "a pet", "term": "dog"},
+    ],
+)
+def test_the_columns_of_a_frame_go_by_their_names(columns):
+    words = Thesaurus.from_table(pd.DataFrame([columns]))
+    assert [sense.definition for sense in words.senses("dog")] == ["a pet"]

@@ -4,6 +4,7 @@ from itertools import combinations
 
 import networkx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse, stats
 from semantics_support import small_thesaurus
@@ -162,3 +163,11 @@ def test_a_tree_prints_and_draws_every_item_as_text():
     ax = draw_sets(tree)
     ax.figure.canvas.draw()
     assert sum("item" in text.get_text() for text in ax.texts) == 26
+
+
+def test_a_frame_of_similarities_names_its_items():
+    frame = pd.DataFrame(np.kron(np.eye(2), np.ones((3, 3))), list("abcxyz"), list("abcxyz"))
+    assert [child.items for child in layered_clustering(frame).children] == [
+        list("abc"),
+        list("xyz"),
+    ]

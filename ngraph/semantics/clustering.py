@@ -46,7 +46,8 @@ def layered_clustering(
         Similarities, dense or sparse, of at most 5,000 items; 0 or less is no link, and an
         asymmetric matrix is a directed graph. Documents are compared by idf-weighted cosine.
     names : list, optional
-        The items in the result. By default the graph's nodes, or else row numbers.
+        The items in the result. By default the graph's nodes, a data frame's index, or else row
+        numbers.
     stop : callable, optional
         ``stop(group)`` is true for a :class:`Group` that must stay whole.
     accept : callable, optional
@@ -104,7 +105,7 @@ def _read(data: Any) -> tuple[Array, list[Any]]:
             f"Layered clustering takes 1 to {MAX_ITEMS:,} items, got {size:,}. "
             "For more documents, use CentroidGraphClustering."
         )
-    names = list(data if is_network else range(size))
+    names = list(data if is_network else data.index if hasattr(data, "iloc") else range(size))
     if is_network:
         import networkx
 

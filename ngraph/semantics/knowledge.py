@@ -171,7 +171,7 @@ def group_rows(table: Any, what: str) -> dict[str, list[str]]:
         )
     rows: Any = table.items() if isinstance(table, Mapping) else table
     grouped: dict[str, list[str]] = {}
-    for position, row in enumerate(rows.to_numpy() if hasattr(rows, "columns") else rows):
+    for position, row in enumerate(_frame_rows(rows, what) if hasattr(rows, "columns") else rows):
         cells = list(row) if isinstance(row, list | tuple | np.ndarray) else []
         if len(cells) == 2 and isinstance(cells[0], str) and isinstance(cells[1], Iterable):
             values = [cells[1]] if isinstance(cells[1], str) else list(cells[1])
@@ -184,3 +184,15 @@ def group_rows(table: Any, what: str) -> dict[str, list[str]]:
             "string, and a string or a list of strings."
         )
     return grouped
+
+
+def _frame_rows(frame: Any, what: str) -> Any:
+    """A data frame's rows. Its columns go by their names where those tell, else by their order."""
+    keys = [str(name).strip().casefold() for name in frame.columns]
+    keys = ["description" if key == "definition" else key for key in keys]
+    first, second = what.split(", ")
+    rows = frame.to_numpy()
+    if first in keys and second in keys:
+        return rows[:, [keys.index(first), keys.index(second)]]
+    is_reversed = len(keys) == 2 and (keys[0] == second or keys[1] == first)
+    return rows[:, ::-1] if is_reversed else rows
