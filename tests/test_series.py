@@ -179,3 +179,9 @@ def test_accuracy_on_real_series(name, floor):
         for field in ("values", "label")
     )
     assert SeriesGraphClassifier().fit(train, y_train).score(test, y_test) >= floor
+
+
+def test_series_with_time_last_are_not_taken_for_single_steps():
+    time_last = np.arange(120.0).reshape(4, 1, 30)
+    with pytest.raises(ValueError, match=r"one step of 30 channels.*transpose"):
+        SeriesGraphClassifier().fit(time_last, [0, 1, 0, 1])

@@ -94,6 +94,11 @@ class SeriesGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         labels = check_labels(self, y, len(series))
         if not any(map(len, series)):
             raise ValueError("Cannot fit on series that hold no value.")
+        if max(map(len, series)) == 1 and (n_channels := series[0].shape[1]) > 1:
+            raise ValueError(
+                f"Every series is one step of {n_channels} channels, which has no edge. Time runs "
+                "down the rows: transpose a series of shape (n_channels, n_steps)."
+            )
         require_two_classes(self, labels)
         is_exemplar = self._choose_exemplars(labels)
         order = np.argsort(~is_exemplar, kind="stable")
