@@ -24,6 +24,7 @@ from .table import ReadOptions, Row, Table, note
 
 MAX_CELL_LENGTH = 1 << 28
 _SEPARATORS = ",;\t|"
+_SAMPLE_CELLS = 1000
 _QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 
 
@@ -60,7 +61,7 @@ def _named_header_line(lines: list[str], options: ReadOptions) -> tuple[int | No
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
         ends, rows = [0], []
         for row in reader:
-            rows.append(row)
+            rows.append(row[:_SAMPLE_CELLS])
             ends.append(reader.line_num)
         if (place := find_named_header(rows, options)) is not None:
             header, below = rows[place], rows[place + 1 :]

@@ -59,6 +59,7 @@ def _repeats(header: Row, row: Row) -> bool:
 def _names_over(row: Row, others: list[Row], options: ReadOptions) -> Row:
     """The known names in a row, less those that are labels which happen to be such a word."""
     names = []
+    is_alone_in_prose = count_known_names(row, options) == 1 and not could_be_names(row)
     for place, cell in enumerate(row):
         if not count_known_names([cell], options):
             continue
@@ -67,8 +68,7 @@ def _names_over(row: Row, others: list[Row], options: ReadOptions) -> Row:
         # "review" beside a sentence and over short words heads no texts.
         is_misplaced = (
             name_key(cell) in TEXT_NAMES[1] - set(map(name_key, options.expected))
-            and count_known_names(row, options) == 1
-            and not could_be_names(row)
+            and is_alone_in_prose
             and bool(column)
             and all(len(value) <= _MAX_LABEL_LENGTH and " " not in value for value in column)
         )
