@@ -84,6 +84,11 @@ def run_offsets(ordered: Array) -> Array:
     return np.flatnonzero(is_boundary)
 
 
+def bounded_slices(costs: Array, budget: int) -> list[slice]:
+    """Consecutive slices whose costs add up to about ``budget`` each."""
+    return [slice(*ends) for ends in pairwise(run_offsets(costs.cumsum() // budget).tolist())]
+
+
 def sort_with_order(keys: Array) -> tuple[Array, Array]:
     """Return the sorted keys and their stable ``argsort``. Integer keys are not negative."""
     shift = bits_for(len(keys))

@@ -5,14 +5,20 @@ costs time in proportion to the number of columns unless it returns a value per 
 """
 
 from collections.abc import Iterable
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
-from .arrays import Array, GrowingArray, find_sorted, index_dtype, offsets_of, run_offsets
+from .arrays import (
+    Array,
+    GrowingArray,
+    bounded_slices,
+    find_sorted,
+    index_dtype,
+    offsets_of,
+)
 from .vocab import Vocabulary
 
 _BLOCK_ENTRIES = 1 << 20
@@ -92,13 +98,13 @@ def column_sums(
     sums = np.zeros(matrix.shape[1]) if out is None else out
     rows = np.arange(matrix.shape[0]) if rows is None else rows
     lengths = matrix.indptr[rows + 1] - matrix.indptr[rows]
-    for start, stop in pairwise(run_offsets(lengths.cumsum() // _BLOCK_ENTRIES)):
-        chosen = rows[start:stop]
+    for span in bounded_slices(lengths, _BLOCK_ENTRIES):
+        chosen = rows[span]
         is_range = (np.diff(chosen) == 1).all()
         block = row_range(matrix, chosen[0], chosen[-1] + 1) if is_range else matrix[chosen]
         amounts: Any = 1.0
         if row_weights is not None and (row_weights[chosen] != 1).any():
-            amounts = np.repeat(row_weights[chosen], lengths[start:stop])
+            amounts = np.repeat(row_weights[chosen], lengths[span])
         np.add.at(sums, block.indices, amounts if presence else block.data * np.float64(amounts))
     return sums
 

@@ -8,13 +8,13 @@ which graphs hold a variant; the right one holds the variant's term against each
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from .arrays import (
     Array,
+    bounded_slices,
     concatenated_ranges,
     find_sorted,
     number_keys,
@@ -180,8 +180,8 @@ def _plan(
         variants = np.flatnonzero(choices == n_dense)
         cells = np.full(len(variants), n_right) if n_dense else right_counts[variants]
         cells = cells + (n_left if n_dense == 2 else left_counts[variants])
-        for start, stop in pairwise(run_offsets(cells.cumsum() // _BATCH_CELLS)):
-            yield n_dense, variants[start:stop]
+        for span in bounded_slices(cells, _BATCH_CELLS):
+            yield n_dense, variants[span]
 
 
 def _holders(index: EdgeIndex, starts: Array, counts: Array) -> csr_array:

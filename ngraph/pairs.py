@@ -9,7 +9,15 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from .analyzers import Alphabet
-from .arrays import Array, concatenated_ranges, merge_sorted, number_keys, offsets_of, run_offsets
+from .arrays import (
+    Array,
+    bounded_slices,
+    concatenated_ranges,
+    merge_sorted,
+    number_keys,
+    offsets_of,
+    run_offsets,
+)
 from .corpus import Block, ShortTextWarning, join_blocks
 from .entries import with_columns
 from .extract import count_pairs
@@ -89,8 +97,7 @@ def _count_rank(
 def _in_batches(runs: Iterable[tuple[Array, Array, Array]]) -> Iterator[tuple[Array, Array]]:
     """Spell the runs out as pairs of occurrences, a bounded number at a time."""
     for firsts, starts, counts in runs:
-        for start, stop in pairwise(run_offsets(counts.cumsum() // BATCH_PAIRS)):
-            part = slice(start, stop)
+        for part in bounded_slices(counts, BATCH_PAIRS):
             yield (
                 np.repeat(firsts[part], counts[part]),
                 concatenated_ranges(starts[part], counts[part]),

@@ -1,10 +1,9 @@
 """Rooted trees given as (parent, child) edges: walking them, and showing them as text."""
 
-import re
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+from .escapes import printable
 
 Edges = Iterable[tuple[Hashable, Hashable]]
 
@@ -16,11 +15,6 @@ class Visit(NamedTuple):
     parent: Any
     depth: int
     is_last: bool  # among its parent's children
-
-
-def spell_out(label: str) -> str:
-    """Write control characters as escapes, so that a label stays on its line."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], label)
 
 
 def walk_tree(edges: Edges, root: Hashable | None = None) -> list[Visit]:
@@ -77,7 +71,7 @@ def format_tree(
         label = str((labels or {}).get(node, node))
         del rails[max(depth - 1, 0) :]
         branch = ("└── " if is_last else "├── ") if depth else ""
-        lines.append("".join(rails) + branch + spell_out(label))
+        lines.append("".join(rails) + branch + printable(label))
         if depth:
             rails.append("    " if is_last else "│   ")
     return "\n".join(lines)

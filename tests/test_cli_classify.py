@@ -166,3 +166,10 @@ def test_a_column_of_row_numbers_as_labels_is_pointed_out(model, tmp_path):
 def test_testing_on_training_rows_is_pointed_out(model):
     rows = "text,label,split\nmy parcel,delivery,train\nmy password,login,test\n"
     assert "marks as train" in run_cli("test", model, "-", input=rows).stderr
+
+
+@pytest.mark.parametrize("name", ["likelihood", "online", "ridge", "features", "polarity"])
+def test_any_saved_text_classifier_predicts(name):
+    path, texts = ROOT / "tests" / "models" / "version-1" / f"{name}.ngraph", ["ache", "late ferry"]
+    rows = parse(run_cli("predict", path, input="\n".join(texts)))
+    assert [row["label"] for row in rows] == ngraph.load_model(path).predict(texts).tolist()

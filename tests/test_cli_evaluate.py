@@ -118,7 +118,7 @@ def test_baseline(tmp_path):
 
 
 def test_explain():
-    assert "[A storm closed" in run_cli("evaluate", TABLE, "--explain", 2).stdout
+    assert "[A storm closed" in run_cli("evaluate", TABLE, "--explain-row", 2).stdout
 
 
 def test_a_trained_model(tmp_path):
@@ -136,7 +136,7 @@ def test_a_trained_model(tmp_path):
         ("summary,reference\nabcd,abcd\nabcd,\n", [], "row 2: there is no reference"),
         ("summary,reference,human\nabcd,abcd,good\n", [], "'good' is not a number"),
         ("summary,reference\nabcd,abcd\n", ["--show", "correlations"], "--human-column"),
-        ("summary,reference\nabcd,abcd\n", ["--explain", 2], "only 1 summaries"),
+        ("summary,reference\nabcd,abcd\n", ["--explain-row", 2], "only 1 summaries"),
         ("summary,reference\nabcd,abcd\n", ["--fail-under", "nan"], "must be numbers"),
         ("summary,reference\nabcd,abcd\n", ["--metric", "rouge"], "'autosummeng'"),
         ("one line\n", REFERENCES, "has 1 lines and"),

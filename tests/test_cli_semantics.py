@@ -23,7 +23,7 @@ def test_related_gives_the_librarys_scores(flags, form):
 
 def test_related_reads_pairs(tmp_path):
     (tmp_path / "pairs.csv").write_text("score;Word 1;Word 2\n9;Venus;Mars\n1;Venus;Zinc\n")
-    near, far = rows_of("related", "--pairs", tmp_path / "pairs.csv", *LINKS)
+    near, far = rows_of("related", "--pairs-file", tmp_path / "pairs.csv", *LINKS)
     assert (near["second"], far["second"]) == ("Mars", "Zinc")
     assert near["relatedness"] > 0 > far["relatedness"]
 

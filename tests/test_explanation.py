@@ -73,7 +73,7 @@ def test_errors(model, label, message):
 
 @pytest.mark.parametrize("kind", ["centroid", "linear"])
 def test_predict_explains(kind, tmp_path):
-    run_cli("train", ROOT / "examples" / "requests.csv", "-o", tmp_path / "m", "--model", kind)
+    run_cli("train", ROOT / "examples" / "requests.csv", "-o", tmp_path / "m", "--classifier", kind)
     result = run_cli("predict", tmp_path / "m", "--explain", input="zzz parcel zzz\n\n")
     first, blank = csv.DictReader(io.StringIO(result.stdout))
     assert first["label"] == "delivery"

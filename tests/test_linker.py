@@ -365,3 +365,21 @@ def test_a_relative_is_no_partner_even_in_tiny_tables():
     home = {"last": "Smith", "street": "12 High Street", "town": "Alderwick", "zip": "04120"}
     assert links([home | {"first": "Jane"}], [home | {"first": "John"}]) == []
     assert links([home | {"first": "Jon"}], [home | {"first": "John"}]) == [[0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_same"),
+    [
+        ("Cable 1.5 m", "Cable 15 m", False),
+        ("Cable 1.5m", "Cable 15m", False),
+        ("Flat 1, 12 High St", "Flat 11, 2 High St", False),
+        ("Henry VII", "Henry VIII", False),
+        ("N/A", "n/a", False),
+        ("Cable 1.5 m", "cable 1,5m", True),
+        ("Ann Lee 020 7946 0123", "Ann Lee 020.79.46.01.23", True),
+        ("Box of 1,000 nails", "Box of 1000 nails", True),
+    ],
+)
+def test_numbers_and_placeholders(first, second, is_same):
+    labels = RecordLinker().deduplicate([first, second, "Oak table", "Garden hose"]).labels
+    assert (labels[0] == labels[1]) == is_same

@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from .. import __version__
-from .output import printable
+from ..escapes import printable
 
 
 class Failure(click.ClickException):

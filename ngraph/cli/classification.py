@@ -30,7 +30,7 @@ def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: in
     classifier = _PLAIN | classifier
     is_linear = classifier["model"] == "linear"
     if is_linear and (classifier["measure"] != "evidence" or classifier["noise"]):
-        raise ValueError("--measure and --remove-noise belong to --model centroid.")
+        raise ValueError("--measure and --remove-noise belong to --classifier centroid.")
     if is_linear:
         untouched = [name for name in GRAPH_DEFAULTS if not was_given(f"graph_{name}")]
         graph = graph | {name: GRAPH_DEFAULTS[name] for name in untouched}

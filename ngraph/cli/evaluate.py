@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..escapes import printable
 from . import options
-from .output import print_json, print_rows, printable, say
+from .output import print_json, print_rows, say
 from .scheduler import scheduler_option, score_rows
 
 if TYPE_CHECKING:
@@ -72,7 +73,9 @@ _line_options = options.option_group(
     type=click.Choice(["systems", "summaries", "correlations"]),
     help="Print only this table. For csv and jsonl, systems by default.",
 )
-@click.option("--explain", type=click.IntRange(1), metavar="ROW", help="Highlight one summary.")
+@click.option(
+    "--explain-row", "explain", type=click.IntRange(1), metavar="ROW", help="Highlight one summary."
+)
 @click.option("--fail-under", type=float, metavar="SCORE", help="Exit with 1 if a system is below.")
 @click.option("--baseline", metavar="FILE", help="Exit with 1 on a significant drop from this run.")
 @click.option("--alpha", type=click.FloatRange(0, 1), default=0.05, help="The level of that test.")
@@ -113,7 +116,7 @@ def evaluate(
     \b
     Examples:
       ngraph evaluate examples/summaries.jsonl
-      ngraph evaluate examples/summaries.jsonl --explain 2
+      ngraph evaluate examples/summaries.jsonl --explain-row 2
       ngraph evaluate new.txt --reference a.txt --reference b.txt --format json > run.json
       ngraph evaluate newer.txt --reference a.txt --reference b.txt --baseline run.json
     """
@@ -124,7 +127,7 @@ def evaluate(
     if not math.isfinite(alpha + (fail_under or 0)):
         raise click.UsageError("--fail-under and --alpha must be numbers.")
     if explain and (baseline or fail_under is not None or show or output_format != "table"):
-        raise click.UsageError("--explain prints text alone, so it takes no check or format.")
+        raise click.UsageError("--explain-row prints text alone, so it takes no check or format.")
     # Recall alone would flatter a system that copies the source.
     names = [*metrics, "precision"] if "recall" in metrics else list(metrics)
     evaluator = SummaryEvaluator(
@@ -195,7 +198,7 @@ def _trained_scores(
 
 def _explain(evaluator: "SummaryEvaluator", data: "Summaries", row: int) -> None:
     if row > len(data.summaries):
-        raise ValueError(f"--explain {row}: there are only {len(data.summaries)} summaries.")
+        raise ValueError(f"--explain-row {row}: there are only {len(data.summaries)} summaries.")
     coverage = evaluator.explain(data.summaries[row - 1], data.references[row - 1])
     say(printable(f"System {data.systems[row - 1]}, document {data.documents[row - 1]}") + "\n")
     in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")

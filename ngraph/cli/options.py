@@ -13,8 +13,6 @@ from ..params import MEASURES, WINDOWS
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
-_ENCODING_HELP = "Such as utf-8 or cp1252. Guessed if not given."
-
 
 def option_group(name: str, **options: tuple[str, dict[str, Any]]) -> Decorator:
     """Add ``key=(flag, click settings)`` options, and pass their values as the dict ``name``."""
@@ -45,7 +43,7 @@ reading_options = option_group(
         type=click.Choice(FORMATS),
         metavar="NAME",
     ),
-    encoding=_option("--encoding", _ENCODING_HELP),
+    encoding=_option("--encoding", "Such as utf-8 or cp1252. Guessed if not given."),
     header=_option("--header/--no-header", "Whether a row names the columns.", default=None),
     separator=_option("--separator", "The character between cells, or 'tab'."),
     sheet=_option("--sheet", "The spreadsheet's sheet; by default the first with data."),
@@ -54,7 +52,6 @@ text_column_option = click.option("--text-column", metavar="C", help="A name, or
 label_column_option = click.option(
     "--label-column", metavar="C", help="A name, or a number from 1."
 )
-encoding_option = click.option("--encoding", help=_ENCODING_HELP)
 literal_option = click.option("--literal", is_flag=True, help="The arguments are texts, not files.")
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For whatever is random."
@@ -86,12 +83,12 @@ def graph_options(without: Collection[str] = (), **defaults: Any) -> Decorator:
 
 
 _MODEL = _option(
-    "--model",
+    "--classifier",
     "linear is the most accurate, and slower; it ignores letter case by default.",
     type=click.Choice(["centroid", "linear"]),
     default="centroid",
 )
-model_option = click.option(_MODEL[0], **_MODEL[1])
+model_option = click.option(_MODEL[0], "model", **_MODEL[1])
 classifier_options = option_group(
     "classifier",
     model=_MODEL,

@@ -10,14 +10,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+from ..escapes import printable
+
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?")
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, so that text cannot steer the terminal."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def spreadsheet_safe(cell: Any) -> Any:

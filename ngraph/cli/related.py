@@ -13,7 +13,9 @@ from .output import print_rows
 
 @click.command()
 @click.argument("terms", nargs=-1)
-@click.option("--pairs", metavar="FILE", help="Score each row of a table of word1, word2.")
+@click.option(
+    "--pairs-file", "pairs", metavar="FILE", help="Score each row of a table of word1, word2."
+)
 @form_option
 @knowledge_options
 @options.reading_options
@@ -35,10 +37,10 @@ def related(
     Examples:
       ngraph related car truck banana
       ngraph related bank loan otter --thesaurus examples/thesaurus.csv
-      ngraph related --pairs pairs.csv --format csv
+      ngraph related --pairs-file pairs.csv --format csv
     """
     if bool(terms) == bool(pairs) or len(terms) == 1:
-        raise click.UsageError("Give two or more TERMS, or else --pairs.")
+        raise click.UsageError("Give two or more TERMS, or else --pairs-file.")
     if form == "published" and knowledge["links"]:
         raise click.UsageError("--published compares definitions, and --links has none.")
     from ..io.term_tables import read_term_pairs

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..escapes import printable
 from ..io.table import note
 from . import options
-from .output import print_json, print_rows, printable, say
+from .output import print_json, print_rows, say
 
 if TYPE_CHECKING:
     from ..io.named import Document

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..escapes import printable
 from . import options
-from .output import print_rows, printable, say
+from .output import print_rows, say
 
 if TYPE_CHECKING:
     from ..io.named import Document

@@ -15,7 +15,7 @@ from .scheduler import scheduler_option, shared_paths
 if TYPE_CHECKING:
     from ..io.text_files import TextFile
 
-_NEED_ALL_TEXTS = "--model linear, --min-df and --remove-noise need all texts at once"
+_NEED_ALL_TEXTS = "--classifier linear, --min-df and --remove-noise need all texts at once"
 
 
 @click.command()
@@ -54,7 +54,7 @@ def train(
     \b
     Examples:
       ngraph train examples/requests.csv --output requests.ngraph
-      ngraph train examples/requests.csv --output requests.ngraph --model linear
+      ngraph train examples/requests.csv --output requests.ngraph --classifier linear
       ngraph train reviews.xlsx -o reviews.ngraph --text-column review --label-column stars
       ngraph train part-*.jsonl.gz -o large.ngraph --n-features 4194304
     """

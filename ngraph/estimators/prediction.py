@@ -41,5 +41,6 @@ def predict_with_scores(model: Any, texts: Sequence[str]) -> tuple[Array, Array]
     while isinstance(model, Pipeline):
         features = model[:-1].transform(features) if len(model) > 1 else features
         model = model[-1]
-    scores = getattr(model, "class_scores", model.decision_function)(features)
+    methods = "class_scores", "decision_function", "predict_proba"
+    scores = next(getattr(model, name) for name in methods if hasattr(model, name))(features)
     return model.predict(features), np.abs(scores) if scores.ndim == 1 else scores.max(axis=1)

@@ -22,14 +22,17 @@ def check_writable(path: str | Path) -> Path:
 
 
 @contextmanager
-def atomic_write(path: str | Path) -> Iterator[IO[bytes]]:
-    """Write beside the target, then rename. After any failure the old file is as it was."""
+def atomic_write(path: str | Path, *, private: bool = False) -> Iterator[IO[bytes]]:
+    """Write beside the target, then rename. After any failure the old file is as it was.
+
+    A file keeps its permissions; a new ``private`` one is for its owner alone.
+    """
     target = check_writable(path)
     draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
     old_mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
 
     def create(name: str, flags: int) -> int:  # never more readable than the file it replaces
-        return os.open(name, flags, 0o666 if old_mode is None else old_mode)
+        return os.open(name, flags, (0o600 if private else 0o666) if old_mode is None else old_mode)
 
     try:
         with open(draft, "xb", opener=create) as file:

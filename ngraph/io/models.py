@@ -39,16 +39,17 @@ class ModelFileError(ValueError):
     """A file is not a model that this version can open."""
 
 
-def save_model(model: Any, path: str | Path) -> None:
+def save_model(model: Any, path: str | Path, *, private: bool = False) -> None:
     """Save an ngraph estimator, or a pipeline of them that may end in a linear model.
 
     The file is replaced whole or not at all, and the same model gives the same bytes. A callable
-    among the parameters cannot be saved. Graphs and sets of graphs can.
+    among the parameters cannot be saved. Graphs and sets of graphs can. With ``private``, a new
+    file can be read by its owner alone.
     """
     encoder = Encoder()
     document = {"format": FORMAT_NAME, "version": FORMAT_VERSION, "model": encoder(model, "model")}
     document["vocabularies"] = encoder.vocabularies
-    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with atomic_write(path, private=private) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(_entry(_DOCUMENT), json.dumps(document, allow_nan=False))
         for number, array in enumerate(encoder.arrays):
             with archive.open(_entry(f"{number}.npy"), "w", force_zip64=True) as member:

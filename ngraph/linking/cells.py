@@ -1,11 +1,8 @@
 """The similarity of the cells of listed pairs of records."""
 
-from collections.abc import Iterator
-from itertools import pairwise
-
 import numpy as np
 
-from ..arrays import Array, number_keys, run_offsets, sort_with_order
+from ..arrays import Array, bounded_slices, number_keys, sort_with_order
 from ..entries import column_sums
 from ..graphs import GraphSet
 from ..grouped import Pairing, grouped_similarity
@@ -15,10 +12,8 @@ from .records import Cells, Records, number_items
 _BATCH_COST = 1 << 20
 
 
-def batches(costs: Array) -> Iterator[slice]:
-    """Consecutive slices of bounded total cost."""
-    for start, stop in pairwise(run_offsets(costs.cumsum() // _BATCH_COST)):
-        yield slice(start, stop)
+def batches(costs: Array) -> list[slice]:
+    return bounded_slices(costs, _BATCH_COST)
 
 
 def distinct_pairs(pairs: Array) -> tuple[Array, Array]:

@@ -7,7 +7,7 @@ import regex
 
 from ..arrays import Array, concatenated_ranges, offsets_of
 from .cells import batches
-from .records import Records, number_items
+from .records import Records, number_items, run_together
 
 _MIN_LENGTH = 4
 _MAX_CODES = 32  # of one record
@@ -25,7 +25,7 @@ def shared_codes(records: Records, pairs: Array) -> Array:
     offsets = offsets_of([len(own) for own in found])
     owners, others = np.hstack([pairs, pairs[::-1]])
     needles = np.array(codes, object)
-    haystacks = np.array([text.replace(" ", "") for text in records.texts], object)
+    haystacks = np.array(list(map(run_together, records.texts)), object)
 
     lengths = np.diff(offsets)[owners]
     hits = [np.empty((2, 0), np.int64)]

@@ -11,6 +11,7 @@ from operator import eq
 from typing import NamedTuple
 
 import numpy as np
+import regex
 from scipy.sparse import csr_array
 
 from ..arrays import Array, concatenated_ranges, number_keys, offsets_of
@@ -23,6 +24,7 @@ _MAX_WORD_PAIRS = 100  # beyond this, two cells differ too much to be searched f
 _LONG_WORD = 7  # letters; it may have several slips, if its graph stays alike
 _MIN_LIKENESS, _LENIENT_LIKENESS = 0.65, 0.35
 _MIN_REWORDINGS = 5
+_TWO_SHORT_NUMBERS = regex.compile(r"(?<!\d ?)(\d{1,3}) (\d{1,2})(?<!\d{3} \d{2})(?! ?\d)")
 
 
 class _Leftovers(NamedTuple):
@@ -69,7 +71,8 @@ class WordCheck:
         self.lengths = np.fromiter(map(len, words), np.int64)
         self.initials = np.fromiter((ord(word[0]) for word in words), np.int64)
         self.has_digit = np.fromiter((any(map(str.isdigit, word)) for word in words), bool)
-        self.unspaced = number_items(text.replace(" ", "") for text in cells.texts)[1]
+        self.is_roman = np.fromiter((not word.lower().strip("ivx") for word in words), bool)
+        self.unspaced = number_items(map(_without_spacing, cells.texts))[1]
         self.rewordings = np.empty(0, np.int64)
 
     def __call__(self, pairs: Array, lenient: bool) -> Array:
@@ -118,6 +121,7 @@ class WordCheck:
         """2 x pairs: the words of each side that nothing accounts for."""
         words, places = distinct_pairs(rest.words)
         is_variant = self._are_misspelt(words, lenient) | self._are_abbreviated(words)
+        is_variant &= ~self.is_roman[words].all(axis=0)  # Henry VII is no slip for Henry VIII
         is_variant |= np.isin(self._keys(words), self.rewordings)
         counts = []
         for side, entries in zip(rest.sides, rest.entries, strict=True):
@@ -158,6 +162,11 @@ class WordCheck:
         candidates = self.words[short[is_possible]], self.words[long[is_possible]]
         is_possible[is_possible] = np.fromiter(map(_abbreviates, *candidates), bool)
         return np.asarray(is_possible)
+
+
+def _without_spacing(text: str) -> str:
+    """A long number may be grouped in any way, but "flat 1, 12" is not "flat 11, 2"."""
+    return _TWO_SHORT_NUMBERS.sub(r"\1/\2", text).replace(" ", "")
 
 
 def _differ_by_one_slip(first: str, second: str) -> bool:

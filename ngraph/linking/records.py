@@ -18,8 +18,10 @@ from .tables import Columns, Names, n_rows
 
 Item = TypeVar("Item", bound=Hashable)
 
-# Symbols stay, so that "C++" is not "C#"; punctuation goes.
-_TOKEN = regex.compile(rf"{WORD.pattern}|[\p{{S}}#]")
+# Symbols stay, so that "C++" is not "C#", and so does a decimal mark; other punctuation goes.
+_DECIMAL = r"(?<![\d][.,]|\w)\d+[.,]\d{1,2}(?!\d|[.,]\d)"
+_TOKEN = regex.compile(rf"{_DECIMAL}(?:{WORD.pattern})?|{WORD.pattern}|[\p{{S}}#]")
+_PLACEHOLDERS = {"#n/a", "n.a.", "n/a", "none", "null", "unknown"}
 _ENTITY = regex.compile(r"&#?\w{1,30};")
 
 
@@ -28,6 +30,11 @@ def number_items(items: Iterable[Item]) -> tuple[list[Item], Array]:
     places: dict[Item, int] = {}
     numbers = [places.setdefault(item, len(places)) for item in items]
     return list(places), np.array(numbers, np.int64)
+
+
+def run_together(text: str) -> str:
+    """A cleaned text without its spaces and decimal marks."""
+    return text.replace(" ", "").replace(".", "")
 
 
 class Cells(NamedTuple):
@@ -120,7 +127,7 @@ class Records:
         names = "lmin", "lmax", "dwin", "window", "analyzer", "pad"
         params = {name: getattr(self.params, name) for name in names} | overrides
         if params["analyzer"] == "char":
-            texts = [text.replace(" ", "") for text in texts]
+            texts = list(map(run_together, texts))
         return GraphSet.from_texts(texts, n_jobs=self.n_jobs, **params)
 
 
@@ -139,7 +146,8 @@ def _normalize(cells: list[str], params: GraphParams) -> list[str]:
 
 def _split_into_words(cells: list[str]) -> Cells:
     typed, numbers = number_items(cells)
-    texts, cleaned = number_items(" ".join(_TOKEN.findall(text)) for text in typed)
+    filled = ("" if text.strip().lower() in _PLACEHOLDERS else text for text in typed)
+    texts, cleaned = number_items(" ".join(_TOKEN.findall(t)).replace(",", ".") for t in filled)
     return Cells(texts, cleaned[numbers])
 
 

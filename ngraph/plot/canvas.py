@@ -1,12 +1,12 @@
 """What every picture needs: axes, labels that stay text, and saving."""
 
-import unicodedata
 from pathlib import Path
 from typing import Any
 
 from matplotlib import pyplot
 from matplotlib.axes import Axes
 
+from ..escapes import printable
 from ..io.atomic import atomic_write
 
 BLUE, ORANGE, GREY = "#2a6fb0", "#e07b22", "#8a8f98"
@@ -21,8 +21,7 @@ def label(text: Any, max_length: int = 40) -> str:
     """Text that matplotlib draws as it is: no formula between dollars, no control characters."""
     text = str(text)
     text = text if len(text) <= max_length else text[: max_length - 1] + "…"
-    visible = (ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
-    return "".join(visible).replace("$", r"\$")
+    return printable(text).replace("$", r"\$")
 
 
 def save_figure(figure: Any, path: str | Path) -> None:

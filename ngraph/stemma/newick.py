@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Mapping
 
-from ..trees import Edges, spell_out, walk_tree
+from ..escapes import printable
+from ..trees import Edges, walk_tree
 
 _BARE = re.compile(r"[A-Za-z0-9.\-]+")
 _TOKEN = re.compile(
@@ -16,7 +17,7 @@ def write_newick(edges: Edges, root: str, lengths: Mapping[str, float]) -> str:
     """``lengths`` holds, for each child, the length of the link to its parent."""
     children: dict[str | None, list[str]] = {}
     for node, parent, _, _ in reversed(walk_tree(edges, root)):
-        name = node if _BARE.fullmatch(node) else "'" + spell_out(node).replace("'", "''") + "'"
+        name = node if _BARE.fullmatch(node) else "'" + printable(node).replace("'", "''") + "'"
         below = f"({','.join(reversed(children.pop(node)))})" if node in children else ""
         length = f":{lengths[node]:.6f}" if node in lengths else ""
         children.setdefault(parent, []).append(below + name + length)
