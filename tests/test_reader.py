@@ -227,7 +227,7 @@ def test_broken_mail_keeps_its_body(raw):
         ('text,label\n"open,x\nb,y\n', "a.csv", {}, "line 2: broken quoting"),
         ("text,label\né,x\n".encode("cp1252"), "a.csv", {"encoding": "utf-8"}, "not valid utf-8"),
         ("text,label\n", "a.csv", {"encoding": "base64"}, "Unknown encoding"),
-        (gzip.compress(as_csv().encode())[:-9], "a.csv.gz", {}, "damaged gzip"),
+        (gzip.compress(as_csv().encode(), mtime=0)[:-9], "a.csv.gz", {}, "damaged gzip"),
         (bytes(range(32)) * 9, "a.csv", {}, "not look like text"),
         ('{"text": "a"}\n{"text": \n', "a.jsonl", {}, "line 2"),
         ('{"text": "a", "label": ["x"]}', "a.jsonl", {}, "lists or objects"),
