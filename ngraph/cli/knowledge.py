@@ -16,9 +16,12 @@ knowledge_options = options.option_group(
     links=("--links", {"metavar": "FILE", "help": "Use a table of article, link."}),
 )
 form_option = click.option(
-    "--published", "form", flag_value="published", default="default", show_default=False,
+    "--published",
+    "form",
+    is_flag=True,
+    callback=lambda context, option, given: "published" if given else "default",
     help="Use the method as published.",
-)  # fmt: skip
+)
 
 
 def open_knowledge(knowledge: dict[str, Any], reading: dict[str, Any]) -> "KnowledgeBase":
