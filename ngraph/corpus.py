@@ -32,7 +32,7 @@ def build_matrix(
     documents: Any, params: GraphParams, dtype: DTypeLike, n_jobs: int | None
 ) -> tuple[csr_array, Vocabulary]:
     """Return documents x edges, and the vocabulary of all the edges."""
-    blocks = map_blocks(documents, params, lambda *block: block, n_jobs)
+    blocks = map_blocks(documents, params, _as_block, n_jobs)
     return join_blocks(blocks, dtype, n_jobs)
 
 
@@ -41,10 +41,19 @@ def project_matrix(
 ) -> tuple[csr_array, Array]:
     """Return documents x the vocabulary's edges, and the totals of the other edges."""
 
-    def finish(matrix: csr_array, own: Vocabulary) -> tuple[csr_array, Array]:
-        return project(matrix, own, vocabulary.locate(own), len(vocabulary))
-
+    finish = partial(_project_block, vocabulary=vocabulary)
     return _stack_projected(map_blocks(documents, vocabulary.params, finish, n_jobs), dtype)
+
+
+# These two are no closures, because not every joblib backend can send one to a worker.
+def _as_block(matrix: csr_array, own: Vocabulary) -> Block:
+    return matrix, own
+
+
+def _project_block(
+    matrix: csr_array, own: Vocabulary, vocabulary: Vocabulary
+) -> tuple[csr_array, Array]:
+    return project(matrix, own, vocabulary.locate(own), len(vocabulary))
 
 
 def project_in_blocks(

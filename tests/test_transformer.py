@@ -6,6 +6,7 @@ import plain
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from joblib import parallel_config
 from numpy.testing import assert_allclose
 from scipy.sparse import csr_array
 from sklearn.base import clone
@@ -161,3 +162,12 @@ def test_feeds_other_estimators():
     matrix = NGramGraphTransformer().fit_transform(TEXTS)
     assert LinearSVC().fit(matrix, LABELS).score(matrix, LABELS) == 1
     assert len(set(KMeans(3, random_state=0).fit_predict(matrix))) == 3
+
+
+@pytest.mark.parametrize("backend", ["loky", "multiprocessing"])
+def test_process_backends_give_the_same_matrix(backend):
+    transformer = NGramGraphTransformer(n_jobs=2)
+    with tiny_limits(200), parallel_config(backend):
+        matrices = transformer.fit_transform(TEXTS), transformer.transform(TEXTS)
+    for matrix in matrices:
+        assert (matrix != NGramGraphTransformer().fit_transform(TEXTS)).nnz == 0
