@@ -39,27 +39,14 @@ class GrowingArray:
     """Collects arrays end to end, without holding both the pieces and their sum."""
 
     def __init__(self, dtype: DTypeLike):
-        self._buffer, self._length = np.empty(0, dtype), 0
+        # Unlike an ndarray, a bytearray is made to grow, and its spare room stays untouched.
+        self._bytes, self._dtype = bytearray(), np.dtype(dtype)
 
     def append(self, values: Array) -> None:
-        end = self._length + len(values)
-        if not self._length:
-            self._buffer = np.empty(end, self._buffer.dtype)
-        elif end > len(self._buffer):
-            self._resize(2 * end)
-        self._buffer[self._length : end] = values
-        self._length = end
+        self._bytes += np.ascontiguousarray(values, self._dtype).data
 
     def finish(self) -> Array:
-        self._resize(self._length)
-        return self._buffer
-
-    def _resize(self, size: int) -> None:
-        # The allocator moves a large block without copying it. NumPy zeroes the added part
-        # only of a writeable array, and memory that nothing has touched costs nothing.
-        self._buffer.flags.writeable = False
-        self._buffer.resize(size, refcheck=False)
-        self._buffer.flags.writeable = True
+        return np.frombuffer(self._bytes, self._dtype)
 
 
 def offsets_of(lengths: Any) -> Array:

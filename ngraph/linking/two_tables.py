@@ -2,6 +2,7 @@
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils.class_weight import compute_sample_weight
 
 from ..arrays import Array, offsets_of, sort_with_order
 from .candidates import places_in_groups
@@ -75,8 +76,10 @@ def _score_with_learned_weights(
         if not n_examples:
             break
         places = np.append(true, false)
-        model = LogisticRegression(C=300 / max(n_examples, 1000), class_weight="balanced")
-        learned = model.fit(views[:, places].T, np.arange(len(places)) < len(true)).coef_[0].clip(0)
+        is_true = np.arange(len(places)) < len(true)
+        # The sample weights also set the penalty, whose parameter scikit-learn has renamed.
+        balanced = compute_sample_weight("balanced", is_true) * 300 / max(n_examples, 1000)
+        learned = LogisticRegression().fit(views[:, places].T, is_true, balanced).coef_[0].clip(0)
         if learned.any():
             weights = n_examples * learned / learned.sum() + _PRIOR_PAIRS * guess
     return _combine(weights, views), weights[:-2] / weights[:-2].sum()
