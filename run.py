@@ -3,10 +3,11 @@
 
 python3 run.py example              classify the example table
 python3 run.py test [PYTEST ARGS]   run the tests
+python3 run.py quick [PYTEST ARGS]  the same, without the slow ones
 python3 run.py lint                 ruff on everything, mypy on the source
 python3 run.py docs                 build the manual into build/docs
 python3 run.py package              train and predict from an installed wheel and git URL
-python3 run.py oldest               run the tests on the oldest dependencies allowed
+python3 run.py oldest               run the tests on the oldest Python and dependencies allowed
 python3 run.py benchmark [NAMES]    accuracy, time and memory beside the peers
 """
 
@@ -25,6 +26,7 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 TASKS = {
     "example": ("", [["ngraph", "crossval", "examples/requests.csv"]]),
     "test": ("test", [["pytest", "--numprocesses=2"]]),
+    "quick": ("test", [["pytest", "--numprocesses=2", "-m", "not slow"]]),
     "docs": ("docs", [["sphinx", "--quiet", "--fail-on-warning", "docs", "build/docs"]]),
     "package": ("release", [["tests.installed", "package"]]),
     "oldest": ("release", [["tests.installed", "oldest"]]),
@@ -40,13 +42,17 @@ def run_module(*arguments: str) -> None:
 
 def install(extra: str) -> None:
     """Install the project with an extra, unless that was done for this pyproject.toml."""
+    maker = ENVIRONMENT / "made-by"
+    version = "{}.{}".format(*sys.version_info)
+    is_stale = maker.exists() and (maker.read_text() != version or not PYTHON.exists())
+    if is_stale or not any(PYTHON.parent.glob("pip*")):
+        venv.create(ENVIRONMENT, clear=is_stale, with_pip=True, symlinks=os.name != "nt")
+        maker.write_text(version)
     stamp = ENVIRONMENT / f"installed-{extra or 'core'}"
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
-    if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
+    if stamp.exists() and stamp.read_text() == wanted:
         return
     print(f"Installing into {ENVIRONMENT} ...", file=sys.stderr)
-    if not any(PYTHON.parent.glob("pip*")):
-        venv.create(ENVIRONMENT, with_pip=True)
     target = f".[{extra}]" if extra else "."
     run_module("pip", "install", "--quiet", "--disable-pip-version-check", "--editable", target)
     stamp.write_text(wanted)

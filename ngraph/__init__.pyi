@@ -11,6 +11,7 @@ from .vocab import Vocabulary as Vocabulary
 
 __version__: str
 from . import correlation as correlation
+from . import exceptions as exceptions
 from . import io as io
 from . import semantics as semantics
 from .estimators.clustering import CentroidGraphClustering as CentroidGraphClustering

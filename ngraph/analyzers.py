@@ -11,6 +11,7 @@ import numpy as np
 import regex
 
 from .arrays import Array, number_keys
+from .exceptions import InputError
 from .params import GraphParams
 
 Alphabet = tuple[Hashable, ...]
@@ -52,7 +53,7 @@ def analyze(document: Any, params: GraphParams) -> Symbols:
             unicodedata.normalize("NFC", document) if is_text else document
         )
         if params.analyzer in ("char", "word") and not isinstance(document, str):
-            raise ValueError(f"preprocessor must return a string, got {document!r:.40}.")
+            raise InputError(f"preprocessor must return a string, got {document!r:.40}.")
     if isinstance(document, str):
         document = normalize(document, params)
     if params.analyzer == "char":
@@ -85,7 +86,7 @@ def encode(pieces: Sequence[Any], params: GraphParams) -> tuple[Alphabet, Array]
     try:
         spellings = list(dict.fromkeys(items))
     except TypeError as error:
-        raise ValueError(f"The items of a sequence must be hashable: {error}.") from None
+        raise InputError(f"The items of a sequence must be hashable: {error}.") from None
     normal = spellings
     if params.analyzer != "word":
         normal = [normalize(item, params) if isinstance(item, str) else item for item in spellings]
@@ -111,7 +112,7 @@ def _sort_key(symbol: Any) -> tuple[Any, ...]:
         return (0, symbol)
     if isinstance(symbol, Real):
         if symbol != symbol:
-            raise ValueError("NaN cannot be a symbol, as it never equals itself. Use None.")
+            raise InputError("NaN cannot be a symbol, as it never equals itself. Use None.")
         return (1, symbol)
     if isinstance(symbol, tuple):
         return (2, [_sort_key(item) for item in symbol])

@@ -20,6 +20,7 @@ from sklearn.pipeline import Pipeline
 
 from .estimators.prediction import batches, predict_with_scores, require_text_classifier
 from .estimators.streaming import Tally, add_tallies, check_additive, finish, tally_rows
+from .exceptions import InputError, MissingExtraError
 from .io.table import note
 from .io.text_files import TextFile, unify_counted_labels
 
@@ -28,7 +29,7 @@ try:
     import distributed
     from dask.delayed import Delayed, delayed
 except ImportError as error:
-    raise ImportError('Clusters need Dask: pip install ".[dask]" (in a clone).') from error
+    raise MissingExtraError('Clusters need Dask: pip install ".[dask]" (in a clone).') from error
 
 __all__ = ["evaluate", "fit", "predict"]
 
@@ -98,7 +99,7 @@ def _partitions(data: Any) -> list[Any]:
     partitions = data.to_delayed() if hasattr(data, "to_delayed") else [data] if is_single else data
     partitions = list(partitions)
     if not partitions or any(isinstance(each, str | bytes | PathLike) for each in partitions):
-        raise ValueError(
+        raise InputError(
             "Expected a Dask bag or data frame, or a list of partitions. For files, pass "
             "[TextFile(path) for path in paths]; for rows in memory, dask.bag.from_sequence(rows)."
         )

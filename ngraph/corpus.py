@@ -15,6 +15,7 @@ from .arrays import Array, index_dtype, offsets_of
 from .chunks import Chunk, cut_into_chunks
 from .documents import check_documents
 from .entries import make_csr, project, row_blocks, row_range, stack_rows
+from .exceptions import ShortTextWarning
 from .extract import extract
 from .parallel import iter_parallel, run_parallel
 from .params import GraphParams
@@ -22,10 +23,6 @@ from .vocab import Vocabulary
 
 Block = tuple[csr_array, Vocabulary]
 Finished = TypeVar("Finished")
-
-
-class ShortTextWarning(UserWarning):
-    """A text that is not empty was too short to have an edge."""
 
 
 def build_matrix(

@@ -13,6 +13,7 @@ import numpy as np
 from scipy import stats
 
 from .arrays import Array, offsets_of
+from .exceptions import InputError
 from .params import check_choice, check_fraction, check_integer
 
 METHODS = ("pearson", "spearman", "kendall")
@@ -146,7 +147,7 @@ def paired_test(
     check_choice("alternative", alternative, ("two-sided", "less", "greater"))
     first, second = _numbers("first", first), _numbers("second", second)
     if len(first) != len(second) or len(first) < 2:
-        raise ValueError(
+        raise InputError(
             "A paired test needs both systems' scores for the same two or more documents, "
             f"got {len(first)} and {len(second)} scores."
         )
@@ -195,13 +196,13 @@ class _Rated(NamedTuple):
         documents = list(documents)
         systems = [None] * len(documents) if systems is None else list(systems)
         if len({len(scores), len(human), len(systems), len(documents)}) > 1:
-            raise ValueError(
+            raise InputError(
                 f"Expected one of each for every summary, got {len(scores)} scores, {len(human)} "
                 f"human scores, {len(systems)} systems and {len(documents)} documents."
             )
         excluded = {exclude} if isinstance(exclude, str) else set(exclude)
         if unknown := excluded - set(systems):
-            raise ValueError(f"Cannot exclude {min(map(repr, unknown))}: systems has no such name.")
+            raise InputError(f"Cannot exclude {min(map(repr, unknown))}: systems has no such name.")
         kept = [row for row, system in enumerate(systems) if system not in excluded]
         labels = (_number(map(names.__getitem__, kept)) for names in (systems, documents))
         return cls(scores[kept], human[kept], *labels)
@@ -217,9 +218,9 @@ class _Rated(NamedTuple):
 def _numbers(name: str, values: Any) -> Array:
     numbers = np.asarray(values, np.float64)
     if numbers.ndim != 1:
-        raise ValueError(f"{name} must hold one number per summary, got shape {numbers.shape}.")
+        raise InputError(f"{name} must hold one number per summary, got shape {numbers.shape}.")
     if not (is_finite := np.isfinite(numbers)).all():
-        raise ValueError(f"{name} has no number at position {is_finite.argmin()}. Drop that row.")
+        raise InputError(f"{name} has no number at position {is_finite.argmin()}. Drop that row.")
     return numbers
 
 
@@ -230,7 +231,7 @@ def _number(labels: Iterable[Hashable]) -> Array:
 
 def _settled(values: Array) -> Array:
     """Rescaled and without rounding noise, which would break ties between equal means."""
-    return np.round(values / (np.abs(values).max(initial=0) or 1), 12)
+    return np.asarray(np.round(values / (np.abs(values).max(initial=0) or 1), 12))
 
 
 def _correlate(first: Array, second: Array, method: str) -> Array:
@@ -286,7 +287,7 @@ def _resampling(n_values: int, n_resamples: int, random_state: Any) -> dict[str,
     return {
         "n_resamples": check_integer("n_resamples", n_resamples, 2),
         "batch": max(_BATCH_CELLS // max(n_values, 1), 1),
-        "random_state": np.random.default_rng(random_state),
+        "rng": np.random.default_rng(random_state),
     }
 
 

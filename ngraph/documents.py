@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 from numbers import Number
 from typing import Any
 
+from .exceptions import InputError
 from .params import Analyzer
 
 _BYTES = (bytes, bytearray)
@@ -12,9 +13,9 @@ _BYTES = (bytes, bytearray)
 def as_list(documents: Any) -> list[Any]:
     """Read a list, tuple, generator, array, Series or one-column frame exactly once."""
     if isinstance(documents, (str, *_BYTES)):
-        raise ValueError("Expected a collection of texts, got a single one. Pass [text].")
+        raise InputError("Expected a collection of texts, got a single one. Pass [text].")
     if isinstance(documents, Mapping | Set) or not isinstance(documents, Iterable):
-        raise ValueError(
+        raise InputError(
             f"Expected an ordered collection of texts, got a {type(documents).__name__}. "
             "Pass a list."
         )
@@ -25,7 +26,7 @@ def as_list(documents: Any) -> list[Any]:
 
 def _only_column(table: Any) -> list[Any]:
     if table.shape[1] != 1:
-        raise ValueError(
+        raise InputError(
             f"Expected one column of texts, got {table.shape[1]} columns. "
             "Select the text column, or use a ColumnTransformer."
         )
@@ -40,7 +41,7 @@ def check_documents(documents: Any, analyzer: Analyzer = "char") -> list[Any]:
     refused = {kind for kind in set(map(type, checked)) if not _is_readable(kind, analyzer)}
     if refused:
         position = next(i for i, document in enumerate(checked) if type(document) in refused)
-        raise ValueError(_complaint(checked[position], position, analyzer))
+        raise InputError(_complaint(checked[position], position, analyzer))
     return checked
 
 

@@ -33,6 +33,15 @@ def make_csr(data: Array, indices: Array, indptr: Array, n_columns: int) -> csr_
     )
 
 
+def canonical(result: Any) -> csr_array:
+    """The fresh result of a SciPy operation, which promises neither order nor absent zeros."""
+    matrix = csr_array(result)
+    matrix.sum_duplicates()
+    if not matrix.data.all():
+        matrix.eliminate_zeros()
+    return matrix
+
+
 def with_data(matrix: csr_array, data: Array) -> csr_array:
     return make_csr(data, matrix.indices, matrix.indptr, matrix.shape[1])
 
@@ -86,6 +95,13 @@ def keep_entries(matrix: csr_array, keep: Array) -> csr_array:
     return make_csr(matrix.data.take(kept), matrix.indices.take(kept), indptr, matrix.shape[1])
 
 
+def move_entries(matrix: csr_array, columns: Array, n_columns: int) -> csr_array:
+    """Give each entry a new column, in the same order, and drop those at -1."""
+    kept = np.flatnonzero(columns >= 0)
+    indptr = kept.searchsorted(matrix.indptr)
+    return make_csr(matrix.data.take(kept), columns.take(kept), indptr, n_columns)
+
+
 def column_sums(
     matrix: csr_array,
     row_weights: Array | None = None,
@@ -122,7 +138,7 @@ def common_entries(first: csr_array, second: csr_array) -> tuple[Array, Array]:
     def places(matrix: csr_array, other: csr_array) -> Any:
         dtype = index_dtype(matrix.nnz + 1)
         numbered = with_data(matrix, np.arange(1, matrix.nnz + 1, dtype=dtype))
-        return numbered.multiply(with_data(other, np.ones(other.nnz, dtype))).data - 1
+        return canonical(numbered.multiply(with_data(other, np.ones(other.nnz, dtype)))).data - 1
 
     return places(first, second), places(second, first)
 
@@ -147,6 +163,6 @@ def project(
     matrix: csr_array, vocabulary: Vocabulary, columns: Array, n_columns: int
 ) -> tuple[csr_array, Array]:
     """Move column j to ``columns[j]``; also return the :func:`rank_totals` of those at -1."""
-    moved = with_columns(matrix, columns, n_columns)
-    is_kept = moved.indices >= 0
-    return keep_entries(moved, is_kept), rank_totals(keep_entries(matrix, ~is_kept), vocabulary)
+    moved = columns.take(matrix.indices)
+    left_out = rank_totals(keep_entries(matrix, moved < 0), vocabulary)
+    return move_entries(matrix, moved, n_columns), left_out

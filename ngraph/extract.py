@@ -21,6 +21,7 @@ from .arrays import (
     run_offsets,
 )
 from .chunks import Chunk
+from .entries import canonical
 from .params import GraphParams
 from .vocab import RankTable, Vocabulary, symbol_dtype
 
@@ -138,7 +139,7 @@ def _run_lengths(keys: Array) -> tuple[Array, Array]:
 
 def _by_row(counts: Array, rows: Array, weights: Array, *, n_rows: int) -> csr_array:
     column_starts = offsets_of(counts).astype(np.int32)
-    return csc_array((weights, rows, column_starts), shape=(n_rows, len(counts))).tocsr()
+    return canonical(csc_array((weights, rows, column_starts), shape=(n_rows, len(counts))))
 
 
 def _group_by_edge(

@@ -11,6 +11,7 @@ from scipy.sparse import coo_array, csr_array
 from .arrays import Array, concatenated_ranges, number_keys, offsets_of, read_only
 from .corpus import build_matrix
 from .entries import make_csr, row_blocks, row_range, stack_rows, sum_by_rank, with_columns
+from .exceptions import InputError
 from .params import GraphParams
 from .vocab import Vocabulary
 
@@ -26,7 +27,7 @@ class Graphs:
 
     def __init__(self, matrix: csr_array, vocabulary: Vocabulary, counters: Array | None = None):
         if matrix.shape[1] != len(vocabulary):
-            raise ValueError(f"{matrix.shape[1]} columns do not fit {len(vocabulary)} edges.")
+            raise InputError(f"{matrix.shape[1]} columns do not fit {len(vocabulary)} edges.")
         own = make_csr(
             matrix.data.astype(np.float64, copy=False),
             matrix.indices,
@@ -154,11 +155,11 @@ class NGramGraph(Graphs):
         vocabulary, columns = Vocabulary.from_pairs(list(edges), GraphParams.check(**params))
         given = np.fromiter(edges.values(), np.float64, len(edges))
         if not (np.isfinite(given) & (given > 0)).all():
-            raise ValueError("Weights must be positive and finite; leave out an absent edge.")
+            raise InputError("Weights must be positive and finite; leave out an absent edge.")
         weights = np.empty(len(vocabulary))
         weights[columns] = given
         if (differs := weights[columns] != given).any():
-            raise ValueError(
+            raise InputError(
                 f"The two directions of {list(edges)[differs.argmax()]!r} have different weights. "
                 'For a directed graph, set window="nonsymmetric".'
             )
@@ -238,7 +239,7 @@ class GraphSet(Graphs):
         """Join graphs or sets, however they were built, into one set."""
         parts = list(graphs)
         if not parts:
-            raise ValueError("Expected at least one graph.")
+            raise InputError("Expected at least one graph.")
         parts = align(*parts)
         vocabulary, counters = parts[0].vocabulary, None
         if any(part.counters is not None for part in parts):
@@ -332,7 +333,7 @@ def require_pairs(*operands: Graphs) -> None:
     """Sets pair up row by row, and a single graph with every row."""
     lengths = [len(operand) for operand in operands if isinstance(operand, GraphSet)]
     if len(set(lengths)) > 1:
-        raise ValueError(
+        raise InputError(
             f"Sets of {' and '.join(map(str, lengths))} graphs cannot be paired row by row. "
             "Give sets of one length, or use pairwise_similarity for all pairs."
         )

@@ -19,6 +19,7 @@ from .arrays import (
     sort_with_order,
 )
 from .entries import make_csr
+from .exceptions import InputError
 from .graphs import Graphs, align
 from .measures import Measure
 from .overlap import Term, arc_terms, variant_levels
@@ -100,7 +101,7 @@ def grouped_similarity(
 def grouped_overlap(graphs: Graphs, others: Graphs, pairing: Pairing, term: Term) -> Array:
     """Pairs x ranks: the sum of the terms. Both sets share one vocabulary."""
     if graphs.counters is not None or others.counters is not None:
-        raise ValueError("Degraded graphs cannot be compared in groups; use similarity.")
+        raise InputError("Degraded graphs cannot be compared in groups; use similarity.")
     vocabulary = graphs.vocabulary
     n_ranks, n_groups = len(vocabulary.tables), len(pairing.group_sizes)
     groups, order = sort_with_order(pairing.groups)

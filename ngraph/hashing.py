@@ -17,6 +17,7 @@ from .analyzers import BOUNDARY
 from .arrays import Array, bits_for, run_offsets, sort_with_order
 from .corpus import map_blocks
 from .entries import make_csr, stack_rows
+from .exceptions import InputError
 from .params import GraphParams, check_integer
 from .vocab import Vocabulary
 
@@ -105,7 +106,7 @@ def _spell(symbol: Any) -> bytes:
         return b"z" + b"".join(sorted(map(_digest, symbol)))
     if symbol is None or symbol is BOUNDARY:
         return b"n" if symbol is None else b"p"
-    raise ValueError(
+    raise InputError(
         f"n_features cannot hash the symbol {symbol!r:.40} ({type(symbol).__name__}) alike on "
         "every machine. Use strings, bytes, numbers, None, or tuples or frozensets of those."
     )

@@ -166,7 +166,7 @@ def _edge_lists(windows: Array, dwin: int) -> Array:
     near = [(i, j) for i, j in combinations(range(windows.shape[1]), 2) if j - i <= dwin]
     earlier, later = (windows[:, list(places)] for places in zip(*near, strict=True))
     pairs = np.minimum(earlier, later) * (windows.max(initial=0) + 1) + np.maximum(earlier, later)
-    return np.sort(pairs, axis=1)
+    return np.asarray(np.sort(pairs, axis=1))
 
 
 def _number_rows(rows: Array) -> Array:

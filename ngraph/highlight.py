@@ -163,7 +163,7 @@ def highlight(
     'At [the CAFÉ], later'
     """
     check_choice("combine", combine, ("sum", "mean"))
-    value_of = values if callable(values) else np.asarray(values).take
+    value_of: Any = values if callable(values) else np.asarray(values).take
     params = vocabulary.params
     symbols = analyze(text, params)
     by_symbol = _symbol_strengths(symbols, vocabulary, value_of, combine)

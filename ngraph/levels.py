@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array
+from .exceptions import InputError
 
 MAX_LEVELS = 256
 GAP = -1  # the symbol of a missing value
@@ -18,9 +19,9 @@ def as_numbers(values: Any, name: str) -> Array:
             raise TypeError(f"it holds values of type {np.asarray(array).dtype}")
         numbers: Array = np.ma.filled(np.ma.asarray(array, np.float64), np.nan)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must be an array of real numbers: {error}.") from None
+        raise InputError(f"{name} must be an array of real numbers: {error}.") from None
     if np.isinf(numbers).any():
-        raise ValueError(f"{name} holds an infinite value. Use NaN for a missing one.")
+        raise InputError(f"{name} holds an infinite value. Use NaN for a missing one.")
     return numbers
 
 

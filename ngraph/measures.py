@@ -26,6 +26,7 @@ import numpy as np
 
 from .arrays import Array
 from .entries import common_entries, row_blocks, row_range, sum_by_rank
+from .exceptions import InputError
 from .graphs import Graphs, NGramGraph, align, as_graphs, require_pairs
 from .overlap import EdgeIndex, Term, arc_terms, cross_overlap, paired_overlap
 from .parallel import run_parallel
@@ -54,7 +55,7 @@ class Measure:
             or weights.dtype.kind not in "iuf"
             or not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any())
         ):
-            raise ValueError(
+            raise InputError(
                 f"rank_weights must be a list with one weight for each rank from {params.lmin} to "
                 f"{params.lmax}, none negative and not all zero, got {rank_weights!r}."
             )
@@ -280,7 +281,7 @@ def pairwise_similarity(
     queries = as_graphs(graphs)
     targets = queries if others is None else as_graphs(others)
     if queries.n_graphs * targets.n_graphs > MAX_DENSE_CELLS:
-        raise ValueError(
+        raise InputError(
             f"{queries.n_graphs:,} x {targets.n_graphs:,} similarities are more than the limit of "
             f"{MAX_DENSE_CELLS:,}. Use ngraph.nearest(graphs, k=...) for each graph's nearest k."
         )
@@ -324,7 +325,7 @@ def nearest(
     n_candidates = targets.n_graphs - (others is None)
     k = check_integer(f"With {max(n_candidates, 0)} graphs to choose from, k", k, 1, n_candidates)
     if queries.n_graphs * k > MAX_DENSE_CELLS:
-        raise ValueError(f"More than {MAX_DENSE_CELLS:,} neighbours in all; lower k.")
+        raise InputError(f"More than {MAX_DENSE_CELLS:,} neighbours in all; lower k.")
     index = SimilarityIndex(targets, Measure(measure, queries.params, rank_weights), n_jobs)
     result = Neighbors(np.empty((queries.n_graphs, k), np.int64), np.empty((queries.n_graphs, k)))
 

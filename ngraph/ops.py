@@ -13,7 +13,8 @@ from scipy.sparse import csr_array
 
 from .arrays import Array
 from .centroids import fold_rows, mean_rows, sum_rows
-from .entries import column_sums, common_entries, keep_entries, with_data
+from .entries import canonical, column_sums, common_entries, keep_entries, with_data
+from .exceptions import InputError
 from .graphs import Graphs, GraphSet, NGramGraph, align, as_graphs, require_pairs
 from .params import check_fraction
 
@@ -43,7 +44,7 @@ def update(a: Graphs, b: Graphs, rate: float = 0.5) -> Any:
     in_old, in_new = common_entries(old, new)
     weights = old.data.copy()
     weights[in_old] += rate * (new.data[in_new] - weights[in_old])
-    return type(a)(with_data(old, weights) + _without(new, in_new), a.vocabulary)
+    return type(a)(canonical(with_data(old, weights) + _without(new, in_new)), a.vocabulary)
 
 
 def union(a: Graphs, b: Graphs) -> Any:
@@ -58,7 +59,7 @@ def intersection(*graphs: Graphs | Iterable[Graphs]) -> Any:
     """
     operands = [as_graphs(operand) for operand in graphs]
     if not operands or (len(operands) == 1 and not operands[0].n_graphs):
-        raise ValueError("An intersection needs at least one graph.")
+        raise InputError("An intersection needs at least one graph.")
     if len(operands) == 1:
         mean = centroid(operands[0])
         holders = column_sums(operands[0].matrix)[mean.matrix.indices]
@@ -83,7 +84,7 @@ def inverse_intersection(a: Graphs, b: Graphs) -> Any:
     """The arcs that exactly one of the two holds: ``a ^ b``."""
     a, b = _same_rows(a, b)
     in_a, in_b = common_entries(a.matrix, b.matrix)
-    return type(a)(_without(a.matrix, in_a) + _without(b.matrix, in_b), a.vocabulary)
+    return type(a)(canonical(_without(a.matrix, in_a) + _without(b.matrix, in_b)), a.vocabulary)
 
 
 def degrade(a: Graphs, by: Graphs) -> Any:
@@ -115,10 +116,10 @@ def centroid(
     """
     graphs = as_graphs(graphs)
     if not graphs.n_graphs:
-        raise ValueError("A centroid needs at least one graph.")
+        raise InputError("A centroid needs at least one graph.")
     labels = np.zeros(graphs.n_graphs) if groups is None else np.asarray(groups)
     if labels.shape != (graphs.n_graphs,):
-        raise ValueError(f"Expected a group for each of {graphs.n_graphs} graphs: {labels.shape}.")
+        raise InputError(f"Expected a group for each of {graphs.n_graphs} graphs: {labels.shape}.")
     distinct, members = np.unique(labels, return_inverse=True)
     grouped = graphs.matrix, members, len(distinct), np.ones(len(members))
     matrix = fold_rows(*grouped) if sequential else mean_rows(*sum_rows(*grouped))

@@ -18,8 +18,9 @@ from .arrays import (
     offsets_of,
     run_offsets,
 )
-from .corpus import Block, ShortTextWarning, join_blocks
-from .entries import with_columns
+from .corpus import Block, join_blocks
+from .entries import canonical, with_columns
+from .exceptions import ShortTextWarning
 from .extract import count_pairs
 from .graphs import GraphSet
 from .parallel import run_parallel
@@ -68,7 +69,7 @@ def count_ranks(
 ) -> Block:
     """Return a chunk's weights, documents x edges, over a vocabulary of its own."""
     counted = [_count_rank(each, len(alphabet), n_rows, params.symmetric) for each in ranks]
-    matrix = hstack([weights for _, weights in counted], format="csr")
+    matrix = canonical(hstack([weights for _, weights in counted], format="csr"))
     return matrix, Vocabulary(params, alphabet, [table for table, _ in counted])
 
 

@@ -7,6 +7,8 @@ from typing import TypeVar
 
 from joblib import Parallel, delayed
 
+from .exceptions import InputError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -20,7 +22,7 @@ def iter_parallel(
 ) -> Iterator[Result]:
     """Yield ``work(item)`` for each item, in order. Items are drawn as workers come free."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
-        raise ValueError(f"n_jobs must be None, a positive integer or -1 for all, got {n_jobs!r}.")
+        raise InputError(f"n_jobs must be None, a positive integer or -1 for all, got {n_jobs!r}.")
     remaining = iter(items)
     first = list(islice(remaining, 2))
     if len(first) < 2:  # starting a pool takes longer than one short text does

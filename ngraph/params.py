@@ -6,6 +6,8 @@ from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any, Self
 
+from .exceptions import InputError
+
 MAX_RANK = 64
 MAX_WINDOW = 256
 WINDOWS = ("symmetric", "nonsymmetric", "gauss")
@@ -20,30 +22,30 @@ def check_integer(name: str, value: Any, low: int, high: int | None = None) -> i
     is_integer = isinstance(value, Integral) and not isinstance(value, bool)
     if not is_integer or value < low or (high is not None and value > high):
         allowed = f"of at least {low}" if high is None else f"from {low} to {high}"
-        raise ValueError(f"{name} must be an integer {allowed}, got {value!r}.")
+        raise InputError(f"{name} must be an integer {allowed}, got {value!r}.")
     return int(value)
 
 
 def check_fraction(name: str, value: Any) -> float:
     if not isinstance(value, Real) or isinstance(value, bool) or not 0 <= float(value) <= 1:
-        raise ValueError(f"{name} must be a number from 0 to 1, got {value!r}.")
+        raise InputError(f"{name} must be a number from 0 to 1, got {value!r}.")
     return float(value)
 
 
 def check_number(name: str, value: Any) -> float:
     if not isinstance(value, Real) or isinstance(value, bool) or not 0 <= float(value) < math.inf:
-        raise ValueError(f"{name} must be a finite number of at least 0, got {value!r}.")
+        raise InputError(f"{name} must be a finite number of at least 0, got {value!r}.")
     return float(value)
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, got {value!r}.")
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, got {value!r}.")
 
 
 def check_flag(name: str, value: Any) -> bool:
     if value not in (True, False):
-        raise ValueError(f"{name} must be True or False, got {value!r}.")
+        raise InputError(f"{name} must be True or False, got {value!r}.")
     return bool(value)
 
 
@@ -80,7 +82,7 @@ class GraphParams:
             check_choice("analyzer, unless a callable,", checked["analyzer"], ANALYZERS)
         preprocessor = checked["preprocessor"]
         if preprocessor is not None and not callable(preprocessor):
-            raise ValueError(f"preprocessor must be a callable or None, got {preprocessor!r}.")
+            raise InputError(f"preprocessor must be a callable or None, got {preprocessor!r}.")
         for name in ("lowercase", "strip_accents", "pad"):
             checked[name] = check_flag(name, checked[name])
         return cls(**checked)
@@ -115,7 +117,7 @@ class GraphParams:
             if mine != getattr(other, name)
         ]
         if differences:
-            raise ValueError(
+            raise InputError(
                 f"These graphs were built with different parameters ({'; '.join(differences)}). "
                 "Build them with the same ones."
             )

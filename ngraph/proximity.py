@@ -13,6 +13,7 @@ import numpy as np
 from .analyzers import add_padding, encode
 from .arrays import Array, concatenated_ranges, offsets_of
 from .corpus import Block
+from .exceptions import InputError
 from .graphs import GraphSet
 from .pairs import Neighborhood, build_in_chunks, count_ranks, warn_of_empty
 from .params import MAX_WINDOW, GraphParams, check_choice, check_integer
@@ -80,7 +81,7 @@ def grid_graphs(
     checked = [np.asarray(grid) for grid in grids]
     for position, grid in enumerate(checked):
         if grid.ndim != 2 or grid.dtype.kind not in "biu":
-            raise ValueError(
+            raise InputError(
                 f"The grid at position {position} must be a 2-D array of integers, got shape "
                 f"{grid.shape} and type {grid.dtype}. GridGraphTransformer takes measurements."
             )
@@ -101,7 +102,7 @@ def _params(label: str, window: str, **options: Any) -> GraphParams:
 
 def _check_pairs(n_pairs: int, name: str, cause: str) -> None:
     if n_pairs > MAX_PAIRS:
-        raise ValueError(
+        raise InputError(
             f"The {name} has about {n_pairs:,} pairs of neighbours, more than the limit of "
             f"{MAX_PAIRS:,}. Reduce {cause} or dwin."
         )
@@ -169,7 +170,7 @@ def _extract_grids(grids: list[Array], params: GraphParams, patch: int) -> Block
         right = np.minimum(width - 1 - x, params.dwin)
         yield order, order + 1, right
         left = np.minimum(x, params.dwin)
-        for dy in range(1, min(params.dwin + 1, heights.max(initial=0))):
+        for dy in range(1, min(params.dwin + 1, int(heights.max(initial=0)))):
             yield order, order + dy * width - left, (left + 1 + right) * (y + dy < height)
 
     neighborhood = Neighborhood(grams, rows, later_neighbors())

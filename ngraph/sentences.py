@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import sentencex
 
+from .exceptions import InputError
+
 # sentencex takes quadratic time in a paragraph's length, so it sees a window at a time.
 _WINDOW = 6000
 _LOOKAHEAD = 1000
@@ -42,7 +44,7 @@ def split_sentences(text: str, language: str = "en") -> list[Sentence]:
     Sentence(text='Then bake.', start=24, end=34)
     """
     if not isinstance(language, str) or not re.fullmatch(r"[a-zA-Z]{2,3}([-_]\w+)*", language):
-        raise ValueError(f"language must be a code such as 'en' or 'de', got {language!r}.")
+        raise InputError(f"language must be a code such as 'en' or 'de', got {language!r}.")
     code = re.split("[-_]", language)[0].lower()
     # One character for another, so that offsets hold. sentencex refuses lone surrogates.
     plain = _OTHER_LINE_END.sub("\n", _SURROGATE.sub("\ufffd", text)).replace("\r", " ")

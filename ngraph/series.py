@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array
+from .exceptions import InputError
 from .levels import as_numbers
 
 
@@ -18,20 +19,20 @@ def check_series(X: Any, n_channels: int | None = None) -> list[Array]:
         X = X.to_numpy(na_value=np.nan) if hasattr(X, "iloc") else X.to_numpy()
         X = X[:, 0] if X.shape[1] == 1 and X.dtype == object else X
     if isinstance(X, str | bytes | Mapping | Set) or not isinstance(X, Iterable):
-        raise ValueError(f"Expected a list or an array of series, got a {type(X).__name__}.")
+        raise InputError(f"Expected a list or an array of series, got a {type(X).__name__}.")
     checked = []
     for position, given in enumerate(X):
         name = f"The series at position {position}"
         values = as_numbers(given, name)
         if values.ndim not in (1, 2) or 0 in values.shape[1:]:
-            raise ValueError(
+            raise InputError(
                 f"{name} has shape {values.shape}, not (n_steps,) or (n_steps, n_channels). "
                 "For a single series, pass [series]."
             )
         values = values[:, None] if values.ndim == 1 else values
         n_channels = n_channels or values.shape[1]
         if values.shape[1] != n_channels:
-            raise ValueError(
+            raise InputError(
                 f"{name} has {values.shape[1]} channel(s), not {n_channels}. Time runs down the "
                 "rows: transpose a series of shape (n_channels, n_steps)."
             )

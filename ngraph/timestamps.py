@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .arrays import Array
+from .exceptions import InputError
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SECOND = np.timedelta64(1, "s")
@@ -28,14 +29,14 @@ def span_length(span: Any) -> float:
     length = span / _SECOND if isinstance(span, np.timedelta64) else span
     length = span.total_seconds() if isinstance(span, timedelta) else length
     if not isinstance(length, Real) or isinstance(length, bool) or not 0 <= float(length) < np.inf:
-        raise ValueError(f"span must be a number or a timedelta, and not negative, got {span!r}.")
+        raise InputError(f"span must be a number or a timedelta, and not negative, got {span!r}.")
     return float(length)
 
 
 def check_logs(logs: Any, span: Any) -> list[Log]:
     """Read each log, a sequence of (time, action) pairs or a table of those two columns."""
     if not _is_ordered(logs) or hasattr(logs, "columns"):
-        raise ValueError(
+        raise InputError(
             f"Expected a list of logs, got a {type(logs).__name__}. For one log, pass [log]."
         )
     length, is_duration = span_length(span), isinstance(span, timedelta | np.timedelta64)
@@ -44,7 +45,7 @@ def check_logs(logs: Any, span: Any) -> list[Log]:
         try:
             checked.append(_read_log(log, length, is_duration))
         except (TypeError, ValueError, OverflowError) as error:
-            raise ValueError(f"The log at position {position} cannot be read: {error}.") from None
+            raise InputError(f"The log at position {position} cannot be read: {error}.") from None
     return checked
 
 
@@ -63,15 +64,15 @@ def _read_log(log: Any, length: float, is_duration: bool) -> Log:
         is_even = are_pairs and len(set(map(len, events))) == 1
         columns = list(map(list, zip(*events, strict=True))) if is_even else []
     if len(columns) != 2:
-        raise ValueError("each event must be a pair (time, action); for one log, pass [log]")
+        raise InputError("each event must be a pair (time, action); for one log, pass [log]")
     stamps, actions = columns
     times = _as_array(stamps)
     if (is_missing := ~np.isfinite(times)).any():
-        raise ValueError(f"event {is_missing.argmax()} has no time; drop it")
+        raise InputError(f"event {is_missing.argmax()} has no time; drop it")
     if times.dtype.kind in "mM":
         times, length = times.astype(np.int64), round(length * 1e6)
     elif is_duration and stamps:
-        raise ValueError("its times are plain numbers, so give span as a number in their unit")
+        raise InputError("its times are plain numbers, so give span as a number in their unit")
     elif times.dtype.kind in "iu":  # as floats, nanoseconds since 1970 would lose digits
         times, length = times.astype(np.int64), int(length)
     order = np.argsort(times, kind="stable")
@@ -82,7 +83,7 @@ def _as_array(stamps: list[Any]) -> Array:
     """Numbers as they are; dates, ISO 8601 strings and durations in microseconds."""
     kinds = set(map(type, stamps))
     if any(kind.__name__ in ("NoneType", "NAType", "NaTType") for kind in kinds):
-        raise ValueError("an event has no time; drop it")
+        raise InputError("an event has no time; drop it")
 
     def all_are(allowed: Any) -> bool:
         return all(issubclass(kind, allowed) for kind in kinds)
@@ -95,9 +96,9 @@ def _as_array(stamps: list[Any]) -> Array:
         try:
             stamps = list(map(datetime.fromisoformat, stamps))
         except ValueError as error:
-            raise ValueError(f"{error}; the time comes first, as a number or a datetime") from None
+            raise InputError(f"{error}; the time comes first, as a number or a datetime") from None
     elif not all_are(date | np.datetime64):
-        raise ValueError("its times must be all numbers, all datetimes or all timedeltas")
+        raise InputError("its times must be all numbers, all datetimes or all timedeltas")
     if isinstance(stamps[0], datetime) and set(map(attrgetter("tzinfo"), stamps)) != {None}:
         # Within one zone Python subtracts wall-clock times, which jump in spring and autumn.
         return np.array(list(map(sub, stamps, repeat(_EPOCH))), "m8[us]")

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from .escapes import printable
+from .exceptions import InputError
 
 Edges = Iterable[tuple[Hashable, Hashable]]
 
@@ -27,12 +28,12 @@ def walk_tree(edges: Edges, root: Hashable | None = None) -> list[Visit]:
     has_parent = set()
     for parent, child in edges:
         if child in has_parent:
-            raise ValueError(f"{child!r} has two parents, so these edges are not a tree.")
+            raise InputError(f"{child!r} has two parents, so these edges are not a tree.")
         has_parent.add(child)
         children.setdefault(parent, []).append(child)
     roots = [node for node in children if node not in has_parent] if root is None else [root]
     if root in has_parent and root is not None:
-        raise ValueError(f"The root {root!r} has a parent. Give edges as (parent, child).")
+        raise InputError(f"The root {root!r} has a parent. Give edges as (parent, child).")
     # A stack, because a chain may be deeper than Python's recursion allows.
     visits, stack = [], [Visit(node, None, 0, True) for node in reversed(roots)]
     while stack:
@@ -40,7 +41,7 @@ def walk_tree(edges: Edges, root: Hashable | None = None) -> list[Visit]:
         for place, child in enumerate(reversed(children.get(visit.node, []))):
             stack.append(Visit(child, visit.node, visit.depth + 1, place == 0))
     if len(visits) - len(roots) < len(has_parent):
-        raise ValueError("Some edges do not descend from the root, so these are not a tree.")
+        raise InputError("Some edges do not descend from the root, so these are not a tree.")
     return visits
 
 

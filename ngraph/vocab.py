@@ -26,6 +26,7 @@ from .arrays import (
     offsets_of,
     read_only,
 )
+from .exceptions import InputError
 from .params import GraphParams, check_integer
 
 
@@ -269,8 +270,8 @@ class Vocabulary:
         ranks = lengths[::2]
         is_wrong = (ranks != lengths[1::2]) | (ranks < params.lmin) | (ranks > params.lmax)
         if is_wrong.any():
-            raise ValueError(
-                f"The n-grams of {pairs[is_wrong.argmax()]!r} must have one rank, from "
+            raise InputError(
+                f"The n-grams of {pairs[int(is_wrong.argmax())]!r} must have one rank, from "
                 f"lmin={params.lmin} to lmax={params.lmax}."
             )
         alphabet, symbols = encode(ngrams, params)
@@ -310,7 +311,7 @@ class _RenamedEdges:
     def searchsorted(self, keys: Array) -> Array:
         """Where each key's source starts: a coarser cut, but the same one in every table."""
         sources = self.as_target.searchsorted(keys // self.n_vertices)
-        return self.table.sources.searchsorted(sources.astype(self.table.sources.dtype))
+        return np.asarray(self.table.sources.searchsorted(sources.astype(self.table.sources.dtype)))
 
 
 def _merge_tables(

@@ -11,4 +11,5 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+os.environ["PYTHONWARNINGS"] = "error::FutureWarning"  # in commands and notebooks too
 os.environ["MPLBACKEND"] = "agg"  # no windows open

@@ -7,14 +7,15 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+OLDEST_PYTHON = "3.11"
 
 
 def uv(*arguments):
     subprocess.run([sys.executable, "-m", "uv", "--quiet", *arguments], check=True)
 
 
-def environment(folder):
-    uv("venv", "--python", sys.executable, folder / "env")
+def environment(folder, python=sys.executable):
+    uv("venv", "--python", python, folder / "env")
     scripts = folder / "env" / ("Scripts" if os.name == "nt" else "bin")
     return scripts, ["pip", "install", "--python", folder / "env"]
 
@@ -39,7 +40,7 @@ def package(folder):
 
 
 def oldest(folder):
-    scripts, install = environment(folder)
+    scripts, install = environment(folder, OLDEST_PYTHON)
     project = ROOT / "pyproject.toml"
     uv(*install, "--resolution=lowest-direct", "--requirements", project, "--extra=test")
     uv(*install, "--no-deps", "--editable", ROOT)

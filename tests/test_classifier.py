@@ -139,6 +139,7 @@ def test_errors():
             call()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "floor"), [("20news", 0.85), ("r8", 0.965), ("mr", 0.765)])
 def test_accuracy_on_real_text(name, floor):
     train, y_train, test, y_test = load_split(name)

@@ -124,6 +124,7 @@ def test_errors_damage_nothing(model, tmp_path):
     assert (data.read_bytes(), model.read_bytes()) == (EXAMPLE.read_bytes(), before)
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_ends_quietly(model, tmp_path):
     (tmp_path / "many.txt").write_text("where is my parcel\n" * 20_000)
     command = [*NGRAPH, "predict", model, tmp_path / "many.txt"]
@@ -133,6 +134,7 @@ def test_a_closed_pipe_ends_quietly(model, tmp_path):
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_progress_shows_on_a_terminal_and_stays_out_of_the_results(model):
     ours, theirs = os.openpty()

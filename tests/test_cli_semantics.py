@@ -48,6 +48,7 @@ def test_disambiguate_reports_its_search():
     assert "2 term(s), 1 sweep(s), objective 0." in result.stderr
 
 
+@pytest.mark.slow
 def test_plain_text_with_wordnet(tmp_path):
     wordnet()
     text = EXAMPLES / "orchard.txt"

@@ -103,6 +103,7 @@ def test_a_message_with_both_labels_is_ham_in_any_order(model, tmp_path):
         assert load_model(model).class_count_.tolist() == [6, 5]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="no broken pipes")
 @pytest.mark.parametrize(("options", "code"), [([], 1), (["--pass-through"], 2)])
 def test_a_closed_pipe_means_neither_spam_nor_delivered(model, options, code):
@@ -203,6 +204,7 @@ learn(4)
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 def test_concurrent_learners_lose_nothing_and_a_kill_damages_nothing(model):
     assert subprocess.run([sys.executable, "-c", RACE, model]).returncode == -signal.SIGKILL

@@ -16,6 +16,8 @@ from ngraph import CentroidGraphClassifier, NGramGraphTransformer, SummaryEvalua
 from ngraph.estimators.prediction import predict_with_scores
 from ngraph.io.text_files import TextFile
 
+pytestmark = pytest.mark.slow
+
 TEXTS, LABELS = labelled_texts(120)
 ROWS = sorted(zip(TEXTS, LABELS, strict=True), key=lambda row: row[1])
 NEW = labelled_texts(30, seed=1)[0]

@@ -31,6 +31,7 @@ def require_wordnet_for(code):
         require(Path("/usr/share/wordnet/index.sense").exists(), "WordNet")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(page, workplace, monkeypatch):
     text = page.read_text("utf-8")
@@ -53,6 +54,7 @@ def test_page(page, workplace, monkeypatch):
                 assert done.returncode == 0, f"{line}\n{done.stderr}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.name)
 def test_notebook(path, workplace, monkeypatch):
     def count_pictures():

@@ -58,6 +58,7 @@ def test_the_widest_window(window):
     assert graph.edges() == pytest.approx(plain.graph(text, 2, dwin=256, window=window)[2])
 
 
+@pytest.mark.slow
 def test_a_million_distinct_words_are_exact():
     n_words = 1_100_000
     graph = NGramGraph.from_text(" ".join(map(str, range(n_words))), analyzer="word", dwin=1)
@@ -87,6 +88,7 @@ def test_order_and_threads_change_no_bit(window):
     assert_identical(shuffled, expected[order])
 
 
+@pytest.mark.slow
 def test_hash_seed_changes_nothing():
     program = (
         "from ngraph import GraphSet;"

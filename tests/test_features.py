@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from support import labelled_texts, load_split
 
@@ -47,6 +48,7 @@ def test_weighter_options():
     assert_allclose(rows, [np.array([2, 1, 0, 0]) / math.sqrt(5)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "floor"), [("r8", 0.973), ("mr", 0.775)])
 def test_linear_pipeline_on_real_text(name, floor):
     train, y_train, test, y_test = load_split(name)
@@ -81,7 +83,7 @@ def test_features_are_cross_fitted_and_kept_apart_by_rank():
 
 def test_features_feed_a_classifier():
     model = make_pipeline(
-        NGramGraphTransformer(), GraphSimilarityFeatures(), LogisticRegression(C=100)
+        NGramGraphTransformer(), GraphSimilarityFeatures(), StandardScaler(), LogisticRegression()
     )
     assert cross_val_score(model, *labelled_texts(), cv=3, error_score="raise").mean() > 0.75
     with pytest.raises(ValueError, match="needs whole graphs"):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from ngraph import NGramGraph
 from ngraph.highlight import Highlighted, highlight
 
-pytestmark = pytest.mark.filterwarnings("ignore::ngraph.corpus.ShortTextWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::ngraph.exceptions.ShortTextWarning")
 
 
 def marked(text, known, **params):

@@ -23,7 +23,7 @@ LAYERS = [
     "corpus centroids",
     "extract chunks entries",
     "vocab analyzers documents series levels timestamps sentences trees",
-    "arrays escapes parallel params",
+    "arrays escapes exceptions parallel params",
 ]
 DEPTH = {part: depth for depth, line in enumerate(LAYERS) for part in line.split()}
 AGAINST_THE_FLOW = {("graphs", "ops")}  # `a | b` and its kin

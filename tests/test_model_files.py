@@ -3,6 +3,7 @@ import json
 import pickle
 import subprocess
 import sys
+import warnings
 import zipfile
 
 import numpy as np
@@ -147,6 +148,7 @@ def test_what_cannot_be_saved_leaves_the_old_file(model, message, path):
     assert path.read_bytes() == before
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits")
 @pytest.mark.parametrize("handler", ["SIG_IGN", "SIG_DFL"], ids=["out of disk", "killed"])
 def test_an_interrupted_save_leaves_the_old_model(handler, path):
@@ -221,3 +223,16 @@ def test_altered_files_are_refused(change, message, path):
     rewrite(path, change, zipfile.ZIP_DEFLATED)
     with pytest.raises(ValueError, match=message):
         load_model(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "params"),
+    [("PassiveAggressiveClassifier", {"C": 0.5}), ("LogisticRegression", {"solver": "liblinear"})],
+)
+def test_a_model_that_scikit_learn_has_retired_still_predicts(name, params):
+    state = {"classes_": np.array(list("abc")), "coef_": np.eye(3), "intercept_": np.zeros(3)}
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        model = rebuild_estimator(name, params, state | {"n_features_in_": 3})
+    assert model.predict([[0, 2, 0]]).tolist() == ["b"]
+    if name == "LogisticRegression":  # one against the rest: sigmoids, scaled to a sum of 1
+        assert model.predict_proba([[0, np.log(3), 0]])[0] == pytest.approx([2 / 7, 3 / 7, 2 / 7])

@@ -174,6 +174,7 @@ def test_bad_calls():
         model.set_params(lmin=2).predict(["text"])
 
 
+@pytest.mark.slow
 def test_spamassassin_in_order():
     rows = load_rows("spamassassin")
     labels = np.array([row["label"] for row in rows])

@@ -30,7 +30,7 @@ from ngraph import (
     grid_graphs,
 )
 from ngraph.analyzers import BOUNDARY
-from ngraph.corpus import ShortTextWarning
+from ngraph.exceptions import ShortTextWarning
 
 windows = st.sampled_from(["symmetric", "nonsymmetric"])
 logs = st.lists(st.tuples(st.integers(-5, 20), st.sampled_from(["a", "b", 3])), max_size=12)

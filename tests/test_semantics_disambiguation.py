@@ -114,6 +114,7 @@ def test_documents_read_together_do_not_affect_each_other():
         assert reading.objective == pytest.approx(alone.objective)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("choose", "floor"),
     [(lambda *given: disambiguate_text(*given).senses, 0.685), (tasks.without_order, 0.57)],

@@ -113,6 +113,7 @@ def test_a_damaged_wordnet_is_named(tmp_path):
         WordNet(tmp_path).senses("cat")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "floor"), [("wordsim353", 0.55), ("simlex999", 0.52)])
 def test_relatedness_agrees_with_people(name, floor):
     rows = load_rows(name)

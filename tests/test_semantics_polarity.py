@@ -66,6 +66,7 @@ def test_bad_input_is_explained():
             model.fit(words, labels)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "thesaurus", [lambda: ENTRIES, lambda: Thesaurus(ENTRIES, lmin=2), wordnet]
 )
@@ -78,6 +79,7 @@ def test_round_trip(thesaurus, tmp_path):
         assert copy.decision_function(list(ENTRIES)) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_accuracy_on_the_opinion_lexicon():
     rows = [row for row in load_rows("opinion_lexicon") if row["word"] in wordnet()]
     words, labels = ([row[field] for row in rows] for field in ("word", "label"))

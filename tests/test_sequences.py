@@ -55,6 +55,7 @@ def test_train_and_predict_on_fasta(tmp_path):
     assert [row["label"] for row in rows] == ["centred", "shifted"]
 
 
+@pytest.mark.slow
 def test_splice_junctions():
     distinct = {row["text"]: row["label"] for row in reversed(load_rows("splice"))}
     model = make_pipeline(
@@ -79,6 +80,7 @@ def test_the_likelihood_classifier_passes_the_common_checks():
     check_estimator(LikelihoodGraphClassifier())
 
 
+@pytest.mark.slow
 def test_languages():
     texts = {row["label"]: row["text"] for row in load_rows("udhr")}
     model = make_pipeline(

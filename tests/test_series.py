@@ -168,6 +168,7 @@ def test_audio_as_frames():
     assert SeriesGraphClassifier().fit(clips[:6], labels[:6]).score(clips[6:], labels[6:]) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "floor"),
     [("ucr_gunpoint", 0.97), ("ucr_osuleaf", 0.82), ("ucr_italypowerdemand", 0.94)],

@@ -184,6 +184,7 @@ def test_a_true_tree_must_join_all_witnesses(truth, message):
         build_stemma(COPIES).sign_similarity(truth)
 
 
+@pytest.mark.slow
 def test_simulated_traditions_beat_the_spanning_tree_and_neighbour_joining():
     texts = {row["label"]: row["text"][:5000] for row in load_rows("udhr")}
     scores = []

@@ -116,6 +116,7 @@ def test_train_merge_and_predict_commands(tmp_path, monkeypatch):
     assert "other columns" in result.stderr
 
 
+@pytest.mark.slow
 def test_the_merge_command_spells_each_class_one_way(tmp_path):
     first = [("win cash now", "Spam"), ("lunch at noon", "ham")]
     second = [("win a prize", "spam"), ("free cash", "spam"), ("lunch at one", "ham")]

@@ -299,6 +299,7 @@ def test_containers_clones_and_model_files_give_the_same(tmp_path):
     assert load_model(tmp_path / "model").summarize(pd.Series(NEWS), "cost") == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "max_words", "floor"), [("opinosis", 25, 30), ("multinews", 230, 45)]
 )

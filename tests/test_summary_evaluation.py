@@ -19,10 +19,10 @@ from sklearn.pipeline import make_pipeline
 from support import ROOT, graph_params, load_rows, reference_cases, texts
 
 from ngraph import SummaryEvaluator, TrainedSummaryEvaluator, load_model, save_model
-from ngraph.corpus import ShortTextWarning
 from ngraph.correlation import summary_level
 from ngraph.estimators.summary import SUMMARY_METRICS
 from ngraph.estimators.summary_scorer import summary_scorer
+from ngraph.exceptions import ShortTextWarning
 
 EXAMPLES = list(map(json.loads, (ROOT / "examples/summaries.jsonl").read_text().splitlines()))
 ROWS = [(row["summary"], row["references"], row["source"]) for row in EXAMPLES]
@@ -261,6 +261,7 @@ def test_the_whole_source_does_not_win():
     assert (copies.max() < scores.max()).all()
 
 
+@pytest.mark.slow
 def test_training_agrees_with_people():
     X, y, documents = rated("newsroom", "informativeness")
     scores = cross_val_predict(TrainedSummaryEvaluator(), X, y, groups=documents, cv=GroupKFold(5))

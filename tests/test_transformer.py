@@ -118,6 +118,7 @@ def test_clone_and_pickle():
         clone(fitted).transform(TEXTS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("measure", ["evidence", "normalized_value"])
 def test_grid_search_with_cache_and_processes(measure, tmp_path):
     steps = [
@@ -164,6 +165,7 @@ def test_feeds_other_estimators():
     assert len(set(KMeans(3, random_state=0).fit_predict(matrix))) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", ["loky", "multiprocessing"])
 def test_process_backends_give_the_same_matrix(backend):
     transformer = NGramGraphTransformer(n_jobs=2)

@@ -1,4 +1,4 @@
-"""The group of commands, and the one place where an error becomes a line on stderr."""
+"""The group of commands, and their notes and warnings on stderr."""
 
 import importlib
 import logging
@@ -14,15 +14,7 @@ import click
 
 from .. import __version__
 from ..escapes import printable
-
-
-class Failure(click.ClickException):
-    """Any error. Exit code 1 is left for a check that ran and did not pass."""
-
-    exit_code = 2
-
-    def __init__(self, message: str):
-        super().__init__(printable(" ".join(message.split("\n"))))
+from .errors import TRACEBACK_VARIABLE, errors_as_one_line, signals_as_exits
 
 
 class _Notes(logging.Handler):
@@ -54,29 +46,6 @@ def _notes_on_stderr() -> Iterator[None]:
         logger.setLevel(level)
 
 
-@contextmanager
-def _errors_as_one_line() -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise click.exceptions.Exit(0) from None
-    except click.exceptions.NoArgsIsHelpError:
-        raise
-    except click.UsageError as error:
-        command = error.ctx.command_path if error.ctx else "ngraph"
-        raise Failure(f"{error.format_message()} See '{command} --help'.") from None
-    except OSError as error:
-        is_about_file = error.filename and error.strerror
-        raise Failure(
-            f"{error.filename}: {error.strerror}." if is_about_file else str(error)
-        ) from None
-    except (ValueError, ImportError) as error:
-        raise Failure(str(error)) from None
-    except MemoryError:
-        raise Failure("Out of memory. Try less input, or a smaller --lmax or --dwin.") from None
-
-
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for name in self._modules() if self.get_command(ctx, name)]
@@ -92,11 +61,11 @@ class _Commands(click.Group):
         return [module.name for module in pkgutil.iter_modules([os.path.dirname(__file__)])]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _errors_as_one_line():
+        with errors_as_one_line(), signals_as_exits():
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _errors_as_one_line(), _notes_on_stderr():
+        with errors_as_one_line(), signals_as_exits(), _notes_on_stderr():
             try:
                 return super().invoke(ctx)
             finally:
@@ -109,7 +78,14 @@ class _Commands(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__, prog_name="ngraph")
-def main() -> None:
+@click.option(
+    "--traceback",
+    is_flag=True,
+    envvar=TRACEBACK_VARIABLE,
+    show_envvar=True,
+    help="Show where an error arose.",
+)
+def main(traceback: bool) -> None:
     """Work with texts as n-gram graphs, in any language.
 
     Results go to standard output and notes to standard error. A FILE of - is standard input.

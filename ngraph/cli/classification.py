@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ..exceptions import InputError
 from .options import was_given
 from .output import print_json, print_rows, say
 
@@ -30,7 +31,7 @@ def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: in
     classifier = _PLAIN | classifier
     is_linear = classifier["model"] == "linear"
     if is_linear and (classifier["measure"] != "evidence" or classifier["noise"]):
-        raise ValueError("--measure and --remove-noise belong to --classifier centroid.")
+        raise InputError("--measure and --remove-noise belong to --classifier centroid.")
     if is_linear:
         untouched = [name for name in GRAPH_DEFAULTS if not was_given(f"graph_{name}")]
         graph = graph | {name: GRAPH_DEFAULTS[name] for name in untouched}
@@ -73,7 +74,7 @@ def print_report(
 
     classes = sorted({*labels, *predicted})
     *rates, counts = precision_recall_fscore_support(
-        labels, predicted, labels=classes, zero_division=0
+        labels, predicted, labels=classes, average=None, zero_division=0
     )
     accuracy = float(accuracy_score(labels, predicted))
     columns = ["label", "precision", "recall", "f1", "texts"]

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ..exceptions import InputError
 from ..params import MEASURES
 from . import options
 from .output import print_rows, progress
@@ -52,7 +53,7 @@ def compare(
     names, texts = read_named_texts(inputs, literal, text_column, **reading)
     if not 2 <= len(texts) <= MAX_TEXTS:
         hint = " For more, use ngraph.nearest in Python." if len(texts) > MAX_TEXTS else ""
-        raise ValueError(f"Can compare 2 to {MAX_TEXTS:,} texts, got {len(texts):,}.{hint}")
+        raise InputError(f"Can compare 2 to {MAX_TEXTS:,} texts, got {len(texts):,}.{hint}")
     graphs, tables = GraphSet.from_texts(texts, n_jobs=n_jobs, **graph), []
     with progress("Comparing", len(measures or MEASURES)) as advance:
         for measure in measures or MEASURES:

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from . import options
+from .destinations import check_picture, force_option
 from .knowledge import form_option, knowledge_options, open_knowledge, read_input
 from .output import print_json, print_rows, say
 
@@ -21,6 +22,7 @@ from .output import print_json, print_rows, say
 @click.option("--alpha", default=0.05, help="The level of the t-tests.")
 @form_option
 @click.option("--plot", metavar="FILE", help="Also draw the tree, as .png, .svg or .pdf.")
+@force_option
 @knowledge_options
 @options.reading_options
 @options.format_option()
@@ -28,6 +30,7 @@ def concepts(
     file: str,
     literal: bool,
     plot: str | None,
+    force: bool,
     knowledge: dict[str, Any],
     reading: dict[str, Any],
     output_format: str,
@@ -47,7 +50,7 @@ def concepts(
     from ..trees import walk_tree
 
     if plot is not None:
-        options.check_output(plot, file, *filter(None, knowledge.values()))
+        check_picture(plot, [file, *knowledge.values()], force)
     text = read_input(file, literal, reading["encoding"])
     tree = prune_concepts(text, open_knowledge(knowledge, reading), **pruning)
     if plot is not None:

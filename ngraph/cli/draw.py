@@ -4,8 +4,10 @@ from typing import Any
 
 import click
 
+from ..exceptions import InputError
 from . import options
 from .compare import MAX_TEXTS
+from .destinations import GRAPHML, check_output, check_picture, force_option
 
 
 @click.command()
@@ -13,6 +15,7 @@ from .compare import MAX_TEXTS
 @click.option(
     "-o", "--output", required=True, help="A .png, .svg or .pdf; for a graph, .graphml too."
 )
+@force_option
 @click.option(
     "--kind",
     type=click.Choice(["graph", "overlap", "similarity", "recall"]),
@@ -30,6 +33,7 @@ from .compare import MAX_TEXTS
 def draw(
     inputs: tuple[str, ...],
     output: str,
+    force: bool,
     kind: str | None,
     literal: bool,
     max_edges: int | None,
@@ -55,7 +59,12 @@ def draw(
     from .. import GraphSet, pairwise_similarity, to_networkx, write_graphml
     from ..io.named import read_named_texts
 
-    options.check_output(output, *inputs)
+    as_graphml = output.lower().endswith(".graphml") and kind in (None, "graph")
+    if as_graphml:
+        check_output(output, GRAPHML, () if literal else inputs, force)
+        kind = "graph"
+    else:
+        check_picture(output, () if literal else inputs, force)
     limit: dict[str, Any] = {"max_edges": max_edges} if max_edges else {}
     if kind == "recall":
         ax = _draw_recall(inputs, (text_column, label_column), graph, reading, n_jobs)
@@ -65,9 +74,9 @@ def draw(
         low, high = {"graph": (1, 1), "overlap": (2, 2), "similarity": (2, MAX_TEXTS)}[kind]
         if not low <= len(texts) <= high:
             wanted = low if low == high else f"{low} to {high:,}"
-            raise ValueError(f"--kind {kind} takes {wanted} text(s), got {len(texts):,}.")
+            raise InputError(f"--kind {kind} takes {wanted} text(s), got {len(texts):,}.")
         graphs = GraphSet.from_texts(texts, n_jobs=n_jobs, **graph)
-        if kind == "graph" and output.lower().endswith(".graphml"):
+        if as_graphml:
             write_graphml(to_networkx(graphs[0], max_edges=max_edges), output)
             return
         from .. import plot
@@ -96,7 +105,7 @@ def _draw_recall(
     from .classification import build_pipeline
 
     if len(inputs) != 1:
-        raise ValueError("--kind recall takes one labelled file.")
+        raise InputError("--kind recall takes one labelled file.")
     data = read_texts(inputs[0], *columns, **reading)
     assert data.labels is not None
     splits, _ = choose_splits(data.labels, data.splits, None, 0)

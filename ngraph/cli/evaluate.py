@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..escapes import printable
+from ..exceptions import InputError
 from . import options
+from .errors import discard_stdout
 from .output import print_json, print_rows, say
 from .scheduler import scheduler_option, score_rows
 
@@ -138,7 +140,7 @@ def evaluate(
         _explain(evaluator, data, explain)
         return
     if (people or show == "correlations") and not data.human:
-        raise ValueError("There are no human scores to correlate with. Give --human-column.")
+        raise InputError("There are no human scores to correlate with. Give --human-column.")
 
     rows = list(zip(data.summaries, data.references, strict=True))
     table = score_rows(scheduler, SummaryEvaluator.transform, evaluator, rows)
@@ -155,7 +157,7 @@ def evaluate(
         _print(report, data.human, people, checks, show, output_format)
         sys.stdout.flush()
     except BrokenPipeError:  # a reader that leaves early must not turn a failure into a pass
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_stdout()
     for check in checks:
         click.echo(printable(_verdict(check, report.headline)), err=True)
     if not all(check["passed"] for check in checks):
@@ -186,9 +188,9 @@ def _trained_scores(
 
     model = load_model(path)
     if not isinstance(model, TrainedSummaryEvaluator) or not hasattr(model, "coef_"):
-        raise ValueError(f"{path} does not hold a fitted TrainedSummaryEvaluator.")
+        raise InputError(f"{path} does not hold a fitted TrainedSummaryEvaluator.")
     if model.uses_sources_ and data.sources is None:
-        raise ValueError(f"{path} was trained with sources. Give --source-column or --source.")
+        raise InputError(f"{path} was trained with sources. Give --source-column or --source.")
     sources: list[Any] = data.sources or [None] * len(data.summaries)
     rows = list(zip(data.summaries, data.references, sources, strict=True))
     digest = hashlib.sha256(model.coef_.tobytes()).hexdigest()[:8]
@@ -198,7 +200,7 @@ def _trained_scores(
 
 def _explain(evaluator: "SummaryEvaluator", data: "Summaries", row: int) -> None:
     if row > len(data.summaries):
-        raise ValueError(f"--explain-row {row}: there are only {len(data.summaries)} summaries.")
+        raise InputError(f"--explain-row {row}: there are only {len(data.summaries)} summaries.")
     coverage = evaluator.explain(data.summaries[row - 1], data.references[row - 1])
     say(printable(f"System {data.systems[row - 1]}, document {data.documents[row - 1]}") + "\n")
     in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")

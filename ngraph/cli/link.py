@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..exceptions import InputError
 from ..io.table import Table, name_key, note
 from . import options
 from .output import print_rows, unique_names
@@ -128,7 +129,7 @@ def _weight(table: Table, given: str) -> tuple[str, float]:
     try:
         weight = float(number if column else "")
     except ValueError:
-        raise ValueError(f"--weight takes COLUMN=NUMBER, such as name=2, got {given!r}.") from None
+        raise InputError(f"--weight takes COLUMN=NUMBER, such as name=2, got {given!r}.") from None
     return _names(table)[table.find(column)], weight
 
 

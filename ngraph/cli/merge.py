@@ -2,13 +2,14 @@
 
 import click
 
-from . import options
+from .destinations import CLASSIFIER, check_output, force_option
 
 
 @click.command()
 @click.argument("models", metavar="MODEL...", nargs=-1, required=True)
 @click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
-def merge(models: tuple[str, ...], output: str) -> None:
+@force_option
+def merge(models: tuple[str, ...], output: str, force: bool) -> None:
     """Join classifiers that were trained apart, as if one had seen all their texts.
 
     They must have been trained with the same options. As in training, labels that differ only in
@@ -23,7 +24,7 @@ def merge(models: tuple[str, ...], output: str) -> None:
     from ..io.table import note
     from ..io.text_files import unify_counted_labels
 
-    options.check_output(output)
+    check_output(output, CLASSIFIER, models, force)
     model, tally = tally_models(map(load_model, models))
     are_names = tally is not None and isinstance(tally.classes_[0], str)
     merged = finish(model, tally, unify_counted_labels if are_names else None)

@@ -1,7 +1,6 @@
 """Options that several commands share. Each group reaches its command as one dict."""
 
 import functools
-import os
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -113,15 +112,6 @@ classifier_options = option_group(
 def was_given(parameter: str) -> bool:
     source = click.get_current_context().get_parameter_source(parameter)
     return source is not click.core.ParameterSource.DEFAULT
-
-
-def check_output(output: str, *inputs: str) -> None:
-    """Before any long work: the output can be written, and would not destroy an input."""
-    from ..io.atomic import check_writable
-
-    target = check_writable(output)
-    if target.exists() and any(os.path.exists(path) and target.samefile(path) for path in inputs):
-        raise ValueError(f"{output} is also the input. Choose another name for the output.")
 
 
 def format_option(default: str = "table") -> Decorator:

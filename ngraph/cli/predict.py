@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from ..exceptions import InputError
 from . import options
 from .classification import load_classifier
 from .output import print_rows, progress, say
@@ -116,7 +117,7 @@ def _print(tables: Iterator[Iterator[Any]], files: tuple[str, ...], output_forma
     def rows() -> Iterator[list[Any]]:
         for file, table in zip(files, chain([first], tables), strict=True):
             if table is not first and next(table) != columns:
-                raise ValueError(f"{file} has other columns than {files[0]}; drop --keep-columns.")
+                raise InputError(f"{file} has other columns than {files[0]}; drop --keep-columns.")
             for row in table:
                 advance()
                 yield row

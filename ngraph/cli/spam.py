@@ -13,6 +13,7 @@ import click
 from ..io.messages import VERDICT_HEADER, add_verdict, is_message, read_messages, split_messages
 from ..io.table import note
 from . import options
+from .errors import discard_stdout, is_bug, report
 from .output import print_rows, progress
 
 model_option = click.option(
@@ -92,7 +93,7 @@ def learn(
         model_file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     # A junk folder inside the folder of good mail is read once, under its own label.
-    named = {Path(path).resolve() for paths in sources.values() for path in paths}
+    named = {Path(os.path.realpath(path)) for paths in sources.values() for path in paths}
 
     def labelled(label: str) -> Iterator[tuple[bytes, str]]:
         for name, raw in chain.from_iterable(read_messages(p, named) for p in sources[label]):
@@ -183,7 +184,7 @@ def _print_all(write: Callable[[], None]) -> bool:
         write()
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_stdout()
         return False
     return True
 
@@ -213,6 +214,6 @@ def _pass_through(messages: Iterable[bytes], model_file: Path, threshold: float 
             [(label, score)] = judge(model, [raw])
             verdict = f"{'yes' if label == 'spam' else 'no'}, score={score:.3f}"
         except Exception as error:  # whatever is broken, the mail must get through
-            note(f"Passed a message on unchecked: {error}")
-            verdict = "unchecked"
+            report(error, "Passed a message on unchecked. ")
+            verdict = "unchecked, internal error" if is_bug(error) else "unchecked"
         sys.stdout.buffer.write(add_verdict(raw, verdict))

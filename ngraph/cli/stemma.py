@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..escapes import printable
+from ..exceptions import InputError
 from ..io.table import note
 from . import options
+from .destinations import GRAPHML, NEWICK, check_output, check_picture, force_option
 from .output import print_json, print_rows, say
 
 if TYPE_CHECKING:
@@ -35,6 +37,7 @@ _UNRELATED = 0.05  # containment
 @click.option("--newick", metavar="FILE", help="Also write the tree as Newick.")
 @click.option("--graphml", metavar="FILE", help="Also write the tree as GraphML.")
 @click.option("--plot", metavar="FILE", help="Also draw the tree: .png, .svg or .pdf.")
+@force_option
 @click.option(
     "--true-tree",
     metavar="FILE",
@@ -57,6 +60,7 @@ def stemma(
     newick: str | None,
     graphml: str | None,
     plot: str | None,
+    force: bool,
     true_tree: str | None,
     text_column: str | None,
     name_column: str | None,
@@ -83,19 +87,22 @@ def stemma(
     from ..io.named import read_documents
     from ..stemma import build_stemma
 
+    outputs = list(filter(None, (newick, graphml, plot)))
+    if len(set(map(os.path.realpath, outputs))) < len(outputs):
+        raise InputError("--newick, --graphml and --plot each need a file of their own.")
+    for output, kind in ((newick, NEWICK), (graphml, GRAPHML)):
+        if output:
+            check_output(output, kind, [*inputs, true_tree], force)
     if plot:
         from ..plot.canvas import save_figure
         from ..plot.stemma import draw_stemma
+
+        check_picture(plot, [*inputs, true_tree], force)
 
     documents = read_documents(inputs, text_column, name_column, named=True, **reading)
     if true_tree and any(map(os.path.isdir, inputs)):  # it is often kept beside the versions
         answer = os.path.realpath(true_tree)
         documents = [each for each in documents if os.path.realpath(each.file) != answer]
-    outputs = list(filter(None, (newick, graphml, plot)))
-    if len(set(map(os.path.realpath, outputs))) < len(outputs):
-        raise ValueError("--newick, --graphml and --plot each need a file of their own.")
-    for output in outputs:
-        options.check_output(output, true_tree or "", *{each.file for each in documents})
     known = read_tree(true_tree, reading["encoding"]) if true_tree else None
     witnesses = _witnesses(documents)
     result = build_stemma(witnesses, **settings, **graph)
@@ -115,7 +122,7 @@ def stemma(
 def _witnesses(documents: list["Document"]) -> dict[str, str]:
     blank = [each.source for each in documents if not each.text.strip()]
     if (n_texts := len(documents) - len(blank)) < 2:
-        raise ValueError(
+        raise InputError(
             f"A stemma needs at least two versions with text, found {n_texts}. Give a folder, "
             "several files, or a table with --text-column."
         )
@@ -130,7 +137,7 @@ def _witnesses(documents: list["Document"]) -> dict[str, str]:
         name, n_uses = Counter(names).most_common(1)[0]
         if n_uses == 1:
             return {name: each.text for name, each in zip(names, documents, strict=True)}
-    raise ValueError(f"{n_uses} versions are named {name!r}. Rename one, or give --name-column.")
+    raise InputError(f"{n_uses} versions are named {name!r}. Rename one, or give --name-column.")
 
 
 def _point_out_strangers(result: "Stemma", witnesses: dict[str, str]) -> None:

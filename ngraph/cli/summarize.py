@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..escapes import printable
+from ..exceptions import InputError
 from . import options
 from .output import print_rows, say
 
@@ -80,12 +81,12 @@ def summarize(
     from ..io.term_tables import read_synonyms
 
     if synonyms and not query:
-        raise ValueError("--synonyms expands a query. Give --query too.")
+        raise InputError("--synonyms expands a query. Give --query too.")
     expansions = read_synonyms(synonyms, reading["encoding"]) if synonyms else None
     summarizer = GraphSummarizer(synonyms=expansions, **settings, **graph)
     documents = read_documents(inputs, text_column, group_column, **reading)
     if not any(document.text.strip() for document in documents):
-        raise ValueError(f"There is no text to summarise in {', '.join(inputs)}.")
+        raise InputError(f"There is no text to summarise in {', '.join(inputs)}.")
     context = {
         name: [each.text for each in read_documents(paths, text_column, text_files=True, **reading)]
         for name, paths in (("seen", seen), ("background", background))

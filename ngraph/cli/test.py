@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from ..exceptions import InputError
 from . import options
 from .classification import load_classifier, print_report
 from .output import progress
@@ -48,7 +49,7 @@ def test(
     if unknown := sorted(set(labels) - set(classes)):
         unseen = f"The model has never seen {len(unknown)} of these labels, such as {unknown[0]!r}."
         if len(unknown) > max(MAX_UNKNOWN_LABELS, len(classes)):
-            raise ValueError(f"{unseen} Its own are like {classes[0]!r}. Check --label-column.")
+            raise InputError(f"{unseen} Its own are like {classes[0]!r}. Check --label-column.")
         note(unseen)
     if any(mark.strip().casefold() == "train" for mark in data.splits or ()):
         note("Tested on all rows, also those that the split column marks as train.")

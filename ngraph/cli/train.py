@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..exceptions import InputError
 from ..io.table import note
 from . import options
 from .classification import build_pipeline
+from .destinations import CLASSIFIER, check_output, force_option
 from .output import progress
 from .scheduler import scheduler_option, shared_paths
 
@@ -21,6 +23,7 @@ _NEED_ALL_TEXTS = "--classifier linear, --min-df and --remove-noise need all tex
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
+@force_option
 @options.text_column_option
 @options.label_column_option
 @options.graph_options()
@@ -37,6 +40,7 @@ _NEED_ALL_TEXTS = "--classifier linear, --min-df and --remove-noise need all tex
 def train(
     files: tuple[str, ...],
     output: str,
+    force: bool,
     text_column: str | None,
     label_column: str | None,
     graph: dict[str, Any],
@@ -61,7 +65,7 @@ def train(
     from .. import save_model
     from ..io.text_files import TextFile
 
-    options.check_output(output, *files)
+    check_output(output, CLASSIFIER, files, force)
     if files.count("-") > 1:
         raise click.UsageError("Standard input can be read only once.")
     pipeline = build_pipeline(graph, classifier, n_jobs if scheduler is None else 1)
@@ -98,7 +102,7 @@ def _train_at_once(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
     with progress("Reading, training", 2) as advance:
         rows = list(chain.from_iterable(sources))
         if not any(text.strip() for text, _ in rows):
-            raise ValueError("Found no text with a label. Check --text-column.")
+            raise InputError("Found no text with a label. Check --text-column.")
         texts, labels = map(list, zip(*rows, strict=True))
         advance()
         return pipeline.fit(texts, unify_labels(labels)), len(texts)

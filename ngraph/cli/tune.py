@@ -4,8 +4,10 @@ from typing import Any
 
 import click
 
+from ..exceptions import InputError
 from . import options
 from .classification import build_pipeline
+from .destinations import check_picture, force_option
 from .output import print_json, print_rows, progress, say
 
 
@@ -29,6 +31,7 @@ def _integers(context: click.Context, option: click.Parameter, value: str | None
 @click.option("--folds", type=click.IntRange(2), default=3, help="Of the cross-validation.")
 @options.seed_option
 @click.option("--plot", metavar="PICTURE", help="Draw accuracy against signal to noise.")
+@force_option
 @options.text_column_option
 @options.label_column_option
 @options.graph_options(without=("lmin", "lmax", "dwin"))
@@ -45,6 +48,7 @@ def tune(
     folds: int,
     seed: int,
     plot: str | None,
+    force: bool,
     text_column: str | None,
     label_column: str | None,
     graph: dict[str, Any],
@@ -72,11 +76,11 @@ def tune(
     has_grid = bool(ranks or dwins or max_ranks)
     method = method or ("search" if has_grid and not plot else "both")
     if (plot and method != "both") or (has_grid and method == "heuristic"):
-        raise ValueError("--plot needs --method both, and a grid needs search or both.")
+        raise InputError("--plot needs --method both, and a grid needs search or both.")
     if plot:
         from ..plot import canvas, draw_signal_to_noise
 
-        options.check_output(plot, file)
+        check_picture(plot, [file], force)
     grid = None
     if has_grid or method == "search":
         grid = full_settings(ranks or [2, 3, 4, 5], dwins or [1, 2, 4], max_ranks or 1)

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
+from ..exceptions import InputError
 from ..graphs import Graphs, GraphSet
 from ..measures import Measure, SimilarityIndex
 from ..params import MEASURES, check_choice, check_flag
@@ -112,7 +113,7 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         kind, is_first = self._model_kind(), not self.__sklearn_is_fitted__()
         classes = self._check_classes(classes)
         if not is_first and not isinstance(self._model, kind):
-            raise ValueError("measure or sequential changed since the last batch; call fit.")
+            raise InputError("measure or sequential changed since the last batch; call fit.")
         if not is_first and isinstance(X, Graphs):
             self._add_edges(X)
         matrix, attachment = read_graphs(self, X, reset=is_first)
@@ -131,16 +132,16 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         mine: Any = self._model
         theirs: Any = other._model
         if type(mine) is not type(theirs) or isinstance(mine, FoldedGraphs):
-            raise ValueError(
+            raise InputError(
                 'To merge, both classifiers need measure="evidence", or both a classic measure '
                 "without sequential=True, which depends on the order of the documents."
             )
         if isinstance(self.classes_[0], str) != isinstance(other.classes_[0], str):
-            raise ValueError("Cannot merge a classifier of string labels with one of numbers.")
+            raise InputError("Cannot merge a classifier of string labels with one of numbers.")
         vocabulary = self.vocabulary_
         if vocabulary is None or other.vocabulary_ is None:
             if vocabulary is not other.vocabulary_ or self.n_features_in_ != other.n_features_in_:
-                raise ValueError("Classifiers fitted on bare matrices need the same columns.")
+                raise InputError("Classifiers fitted on bare matrices need the same columns.")
         elif vocabulary != other.vocabulary_:
             vocabulary.params.require_same(other.vocabulary_.params)
             vocabulary, columns = Vocabulary.merge([vocabulary, other.vocabulary_])
@@ -198,7 +199,7 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         matrix, attachment = read_graphs(self, X, reset=False)
         if matrix.shape[0] != 1:
-            raise ValueError(f"Expected one graph, got {matrix.shape[0]}.")
+            raise InputError(f"Expected one graph, got {matrix.shape[0]}.")
         if isinstance(self._scorer, SimilarityIndex):
             whole = require_attachment(attachment, f"measure={self._scorer.measure.name!r}")
             query = GraphSet(matrix, whole.vocabulary)
@@ -228,7 +229,7 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         if self.measure != "evidence":
             return FoldedGraphs if sequential else MeanGraphs
         if sequential or self.rank_weights is not None:
-            raise ValueError(
+            raise InputError(
                 'sequential and rank_weights have no meaning for measure="evidence". Choose a '
                 'classic measure, such as "normalized_value".'
             )
@@ -237,10 +238,10 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
     def _check_classes(self, classes: Any) -> Array:
         known = self.classes_ if self.__sklearn_is_fitted__() else None
         if classes is None and known is None:
-            raise ValueError("classes must be passed on the first call to partial_fit.")
+            raise InputError("classes must be passed on the first call to partial_fit.")
         checked: Array = np.unique(check_labels(self, known if classes is None else classes, None))
         if known is not None and not np.array_equal(checked, known):
-            raise ValueError(f"classes={checked.tolist()} differs from {known.tolist()} before.")
+            raise InputError(f"classes={checked.tolist()} differs from {known.tolist()} before.")
         require_two_classes(self, checked)
         return checked
 
@@ -286,7 +287,7 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
 
     def _export_state(self) -> dict[str, Any]:
         if not isinstance(self._model, self._model_kind()):
-            raise ValueError("measure or sequential changed since fit; call fit before saving.")
+            raise InputError("measure or sequential changed since fit; call fit before saving.")
         return super()._export_state() | vars(self._model)
 
     def _import_state(self, state: dict[str, Any]) -> None:
@@ -294,7 +295,7 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         kind: Any = self._model_kind()
         model = kind(**{field.name: state[field.name] for field in fields(kind)})
         if model.shape != (len(self.classes_), self.n_features_in_):
-            raise ValueError("the class model does not fit its classes and edges")
+            raise InputError("the class model does not fit its classes and edges")
         self._set_model(model)
 
     def __sklearn_is_fitted__(self) -> bool:

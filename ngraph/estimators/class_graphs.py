@@ -7,7 +7,7 @@ from scipy.sparse import csr_array, vstack
 
 from ..arrays import Array
 from ..centroids import fold_rows, mean_rows, sum_rows
-from ..entries import with_columns, with_rows
+from ..entries import canonical, with_columns, with_rows
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,9 @@ class MeanGraphs:
         return self.merge(MeanGraphs(*sum_rows(matrix, members, self.sums.shape[0], weights)))
 
     def merge(self, other: "MeanGraphs") -> "MeanGraphs":
-        return MeanGraphs(self.sums + other.sums, self.holders + other.holders)
+        return MeanGraphs(
+            canonical(self.sums + other.sums), canonical(self.holders + other.holders)
+        )
 
     def spread(self, places: Array, n_classes: int) -> "MeanGraphs":
         return MeanGraphs(*(with_rows(m, places, n_classes) for m in (self.sums, self.holders)))

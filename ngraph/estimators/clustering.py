@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
 from ..centroids import add_rows
-from ..entries import column_sums, keep_entries, make_csr, with_data
+from ..entries import canonical, column_sums, keep_entries, make_csr, with_data
 from ..graphs import GraphSet
 from ..params import check_integer
 from ..vocab import Vocabulary
@@ -104,7 +104,7 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
         check_is_fitted(self)
         if self.vocabulary_ is None:
             raise AttributeError("centroids_ needs graphs; this was fitted on a bare matrix.")
-        return GraphSet(self._by_edge.T.tocsr(), self.vocabulary_)
+        return GraphSet(canonical(self._by_edge.T), self.vocabulary_)
 
     def _weigh(self, matrix: csr_array) -> csr_array:
         damped = np.where(matrix.data > 1, 1 + np.log(matrix.data), matrix.data)

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array, find_sorted
 from ..corpus import project_matrix
+from ..exceptions import InputError
 from ..highlight import Highlighted, highlight
 from ..params import check_integer
 from ..vocab import Vocabulary
@@ -78,14 +79,14 @@ def _take_apart(model: Any) -> tuple[list[Any], Vocabulary, list[Any], Any]:
     *steps, classifier = _steps(model)
     check_is_fitted(classifier)
     if not (hasattr(classifier, "edge_contributions") or hasattr(classifier, "coef_")):
-        raise ValueError(
+        raise InputError(
             f"Can explain centroid and linear models, not {type(classifier).__name__}."
         )
     every = [*steps, classifier]
     first = next((i for i, step in enumerate(every) if hasattr(step, "vocabulary_")), 0)
     vocabulary = getattr(every[first], "vocabulary_", None)
     if not isinstance(vocabulary, Vocabulary) or len(vocabulary) != classifier.n_features_in_:
-        raise ValueError(
+        raise InputError(
             "This model cannot name its edges. That takes NGramGraphTransformer without "
             "n_features, and later steps that keep its columns."
         )
@@ -96,7 +97,7 @@ def _take_apart(model: Any) -> tuple[list[Any], Vocabulary, list[Any], Any]:
 def _class_place(classifier: Any, label: Any) -> int:
     classes: list[Any] = classifier.classes_.tolist()
     if label not in classes:
-        raise ValueError(f"{label!r} is not among the classes {classes}.")
+        raise InputError(f"{label!r} is not among the classes {classes}.")
     return classes.index(label)
 
 

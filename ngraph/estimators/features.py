@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
 from ..centroids import mean_rows, sum_rows
+from ..exceptions import InputError
 from ..graphs import GraphSet
 from ..measures import RankSimilarities
 from ..params import MEASURES, check_choice, check_integer
@@ -75,7 +76,7 @@ class GraphSimilarityFeatures(SavedAttributes, TransformerMixin, BaseEstimator):
         matrix, whole, members = self._fit(X, y)
         n_folds = min(self.cv, int(np.bincount(members).max()))
         if n_folds < 2:
-            raise ValueError("Cross-fitting needs a class with at least two documents.")
+            raise InputError("Cross-fitting needs a class with at least two documents.")
         folds = StratifiedKFold(n_folds, shuffle=True, random_state=self.random_state)
         features = np.empty((len(members), len(self.get_feature_names_out())))
         for _, held_out in folds.split(members, members):
@@ -106,7 +107,7 @@ class GraphSimilarityFeatures(SavedAttributes, TransformerMixin, BaseEstimator):
     def _fit(self, X: Any, y: Any) -> tuple[csr_array, Attachment, Array]:
         check_integer("cv", self.cv, 2)
         if isinstance(self.measures, str) or not len(self.measures):
-            raise ValueError(f"measures must be a list such as ['value'], got {self.measures!r}.")
+            raise InputError(f"measures must be a list such as ['value'], got {self.measures!r}.")
         for measure in self.measures:
             check_choice("Each of measures", measure, MEASURES)
         self.__dict__.pop("centroids_", None)  # a failed fit must not leave old class graphs

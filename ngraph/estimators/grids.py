@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
+from ..exceptions import InputError
 from ..graphs import GraphSet
 from ..levels import GAP, MAX_LEVELS, as_numbers, equal_parts, find_cuts, to_levels
 from ..params import check_integer
@@ -99,7 +100,7 @@ class GridGraphTransformer(ProximityTransformer):
     def _check_grids(self, X: Any, n_channels: int | None) -> list[Array]:
         """Return each grid as height x width x channels."""
         if isinstance(X, str) or not isinstance(X, Iterable):
-            raise ValueError(f"Expected a list or an array of grids, got a {type(X).__name__}.")
+            raise InputError(f"Expected a list or an array of grids, got a {type(X).__name__}.")
         grids = []
         for position, given in enumerate(np.asarray(X) if hasattr(X, "columns") else X):
             name = f"The grid at position {position}"
@@ -108,18 +109,18 @@ class GridGraphTransformer(ProximityTransformer):
                 try:
                     grid = grid.reshape(self.shape)
                 except (TypeError, ValueError):
-                    raise ValueError(
+                    raise InputError(
                         f"{name} has {grid.size} values, which do not fit shape={self.shape!r}."
                     ) from None
             grid = grid[..., None] if grid.ndim == 2 else grid
             if grid.ndim != 3 or not 1 <= grid.shape[2] <= MAX_CHANNELS:
-                raise ValueError(
+                raise InputError(
                     f"{name} has shape {grid.shape}, not (height, width) or (height, width, 1 to "
                     f"{MAX_CHANNELS} channels). For flat rows set shape; for one grid pass [grid]."
                 )
             n_channels = n_channels or grid.shape[2]
             if grid.shape[2] != n_channels:
-                raise ValueError(
+                raise InputError(
                     f"{name} has {grid.shape[2]} channel(s), not {n_channels}. Convert it first."
                 )
             grids.append(grid)
@@ -132,4 +133,4 @@ class GridGraphTransformer(ProximityTransformer):
         regions = equal_parts(height, n_down)[:, None] * n_across + equal_parts(width, n_across)
         colors = levels @ self.n_levels ** np.arange(n_channels)
         symbols = regions * int(self.n_levels) ** n_channels + colors
-        return np.where((levels == GAP).any(axis=2), GAP, symbols)
+        return np.asarray(np.where((levels == GAP).any(axis=2), GAP, symbols))

@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
+from ..exceptions import InputError
 from ..graphs import GraphSet
 from ..measures import MAX_DENSE_CELLS, Measure, SimilarityIndex
 from ..params import check_flag
@@ -83,7 +84,7 @@ class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     def _check_size(self, n_rows: int) -> None:
         if n_rows * len(self.graphs_) > MAX_DENSE_CELLS:
-            raise ValueError(
+            raise InputError(
                 f"{n_rows:,} x {len(self.graphs_):,} similarities are more than the limit of "
                 f"{MAX_DENSE_CELLS:,}. Use ngraph.nearest(graphs, k=...) for the nearest k."
             )

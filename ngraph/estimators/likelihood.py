@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..arrays import Array
 from ..centroids import add_rows
 from ..entries import with_data
+from ..exceptions import InputError
 from ..params import check_fraction
 from ..vocab import Vocabulary
 from .labels import check_labels, check_sample_weight, require_two_classes
@@ -56,7 +57,7 @@ class LikelihoodGraphClassifier(ClassifierMixin, BaseEstimator):
         """Learn the classes. A sample weight acts as repetition."""
         smoothing = check_fraction("smoothing", self.smoothing)
         if smoothing in (0, 1):
-            raise ValueError(f"smoothing must be above 0 and below 1, got {self.smoothing!r}.")
+            raise InputError(f"smoothing must be above 0 and below 1, got {self.smoothing!r}.")
         self.__dict__.pop("classes_", None)  # a failed fit must not leave an old model behind
         matrix, _ = read_graphs(self, X, reset=True)
         labels = check_labels(self, y, matrix.shape[0])

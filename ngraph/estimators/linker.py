@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from ..exceptions import InputError
 from ..linking.candidates import find_candidates
 from ..linking.one_table import deduplicate_table
 from ..linking.published import link_as_published
@@ -137,7 +138,7 @@ class RecordLinker(SavedAttributes, BaseEstimator):
         exact = find_columns(tables, self.exact, "exact")
         compared = find_columns(tables, self.columns, "columns")
         if self.columns is not None and not compared:
-            raise ValueError("columns is empty. Name a column, or leave it at None for all.")
+            raise InputError("columns is empty. Name a column, or leave it at None for all.")
         compared = compared or default_columns(tables, exact)
         weights: Any = column_weights(tables[0], compared, self.weights)
         if weights is not None:
@@ -154,5 +155,5 @@ class RecordLinker(SavedAttributes, BaseEstimator):
         if self.threshold is not None:
             check_fraction("threshold", self.threshold)
         if self.method == "published" and self.weights is not None:
-            raise ValueError("The published method joins the columns, so it takes no weights.")
+            raise InputError("The published method joins the columns, so it takes no weights.")
         return GraphParams.of(self)

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_non_negative, validate_data
 from ..arrays import Array
 from ..corpus import project_in_blocks
 from ..entries import make_csr
+from ..exceptions import InputError
 from ..graphs import Graphs, GraphSet, row_selector
 from ..vocab import Vocabulary
 
@@ -55,7 +56,7 @@ def attach(matrix: csr_array, attachment: Attachment | None) -> GraphMatrix:
 
 def require_attachment(attachment: Attachment | None, purpose: str) -> Attachment:
     if attachment is None:
-        raise ValueError(
+        raise InputError(
             f"{purpose} needs whole graphs, but this matrix has lost its ranks and its unseen "
             "edges. They survive only row selection and GraphNoiseRemover, not a copy, arithmetic, "
             "ColumnTransformer or another step. Pass NGramGraphTransformer's output directly, "
@@ -95,7 +96,7 @@ def _from_graph_set(
     if reset or graphs.vocabulary == fitted:
         return graphs.matrix, Attachment.complete(graphs.vocabulary, graphs.n_graphs)
     if fitted is None:
-        raise ValueError(
+        raise InputError(
             "This estimator was fitted on a bare matrix, so it cannot tell which of its columns "
             "a GraphSet's edges are. Pass a matrix with the same columns, or fit on a GraphSet."
         )
@@ -109,7 +110,7 @@ def _from_graph_set(
 def _refuse_texts(estimator: Any, X: Any) -> None:
     is_flat = isinstance(X, list | tuple) or (not issparse(X) and getattr(X, "ndim", 0) == 1)
     if isinstance(X, str) or (is_flat and isinstance(next(iter(X), None), str)):
-        raise ValueError(
+        raise InputError(
             f"{type(estimator).__name__} takes graphs, not texts. Put NGramGraphTransformer() "
             "before it in a Pipeline."
         )
@@ -119,11 +120,11 @@ def _check_attachment(
     attachment: Attachment, shape: tuple[int, int], fitted: Vocabulary | None
 ) -> None:
     if shape != (len(attachment.left_out), len(attachment.vocabulary)):
-        raise ValueError("This matrix was resized in place and no longer holds its graphs.")
+        raise InputError("This matrix was resized in place and no longer holds its graphs.")
     if not shape[1]:
-        raise ValueError("These graphs have no edge at all. Lower lmin or min_df, or set pad=True.")
+        raise InputError("These graphs have no edge at all. Lower lmin or min_df, or set pad=True.")
     if fitted is not None and attachment.vocabulary != fitted:
-        raise ValueError(
+        raise InputError(
             "These columns are other edges than the ones seen in fit. Use transform, not "
             "fit_transform, of the same NGramGraphTransformer that made the training matrix."
         )

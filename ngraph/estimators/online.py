@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..analyzers import Symbols, analyze
 from ..arrays import Array
 from ..documents import check_documents
+from ..exceptions import InputError
 from ..hashing import check_n_features, hashed_matrix
 from ..params import MEASURES, Analyzer, GraphParams, Preprocessor, check_choice, check_integer
 from .labels import check_labels, class_members, require_two_classes
@@ -121,7 +122,7 @@ class OnlineGraphClassifier(ClassifierMixin, BaseEstimator):
         texts = check_documents(X, self.analyzer)
         labels = check_labels(self, y, len(texts))
         if not texts:
-            raise ValueError("Cannot fit on no texts. A generator can be read only once.")
+            raise InputError("Cannot fit on no texts. A generator can be read only once.")
         if self.half_life is None:
             order = check_random_state(self.random_state).permutation(len(texts))
             texts, labels = [texts[row] for row in order], labels[order]
@@ -180,10 +181,10 @@ class OnlineGraphClassifier(ClassifierMixin, BaseEstimator):
         if known is not None and (classes is None or np.array_equal(classes, known)):
             return known
         if classes is None:
-            raise ValueError("classes must be passed on the first call to partial_fit.")
+            raise InputError("classes must be passed on the first call to partial_fit.")
         checked: Array = np.unique(check_labels(self, classes, None))
         if known is not None and not np.array_equal(checked, known):
-            raise ValueError(f"classes={checked.tolist()} differs from {known.tolist()} before.")
+            raise InputError(f"classes={checked.tolist()} differs from {known.tolist()} before.")
         require_two_classes(self, checked)
         return checked
 
@@ -199,12 +200,12 @@ class OnlineGraphClassifier(ClassifierMixin, BaseEstimator):
         check_integer("max_length", self.max_length, 1)
         threshold: Any = 0 if self.threshold is None else self.threshold
         if not isinstance(threshold, Real) or not math.isfinite(threshold):
-            raise ValueError(f"threshold must be a finite number, got {threshold!r}.")
+            raise InputError(f"threshold must be a finite number, got {threshold!r}.")
         if self.threshold and n_classes > 2:
-            raise ValueError(f"threshold needs two classes, not {n_classes}. Leave it out.")
+            raise InputError(f"threshold needs two classes, not {n_classes}. Leave it out.")
         half_life: Any = self.half_life
         if half_life is not None and not (isinstance(half_life, Real) and float(half_life) >= 1):
-            raise ValueError(f"half_life must be None or at least 1 text, got {half_life!r}.")
+            raise InputError(f"half_life must be None or at least 1 text, got {half_life!r}.")
 
     def _start(self, classes: Array) -> None:
         self._check_free_params(len(classes))
@@ -212,7 +213,7 @@ class OnlineGraphClassifier(ClassifierMixin, BaseEstimator):
         self._params = GraphParams.of(self)
         shape = len(classes), check_n_features(self.n_features)
         if math.prod(shape) > MAX_CELLS:
-            raise ValueError(
+            raise InputError(
                 f"{shape[0]:,} classes x {shape[1]:,} features are more than the limit of "
                 f"{MAX_CELLS:,}. Lower n_features, or use CentroidGraphClassifier."
             )
@@ -236,7 +237,7 @@ class OnlineGraphClassifier(ClassifierMixin, BaseEstimator):
         self._check_free_params(len(self.classes_))
         for name, value in self._fixed.items():
             if getattr(self, name) != value:
-                raise ValueError(f"{name} changed after learning began; call fit.")
+                raise InputError(f"{name} changed after learning began; call fit.")
         # Cut after analysis, so that equal texts are cut alike, and then analyse no further.
         starts = (analyze(text, self._params)[: self.max_length] for text in texts)
         analyzer = "char" if self.analyzer == "char" else "sequence"

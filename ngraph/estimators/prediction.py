@@ -8,6 +8,7 @@ from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 
 from ..arrays import Array
+from ..exceptions import InputError
 
 Item = TypeVar("Item")
 
@@ -17,7 +18,7 @@ BATCH_ROWS = 4096
 
 def require_text_classifier(model: Any, name: str) -> Any:
     if not (hasattr(model, "predict") and is_classifier(model) and hasattr(model, "classes_")):
-        raise ValueError(f"{name} holds a {type(model).__name__}, not a trained classifier.")
+        raise InputError(f"{name} holds a {type(model).__name__}, not a trained classifier.")
     return model
 
 

@@ -11,6 +11,7 @@ from .. import ops
 from ..arrays import Array, find_sorted
 from ..documents import check_documents
 from ..entries import entry_rows, keep_entries, with_data
+from ..exceptions import InputError
 from ..graphs import GraphSet, NGramGraph, align
 from ..measures import similarity
 from ..params import MEASURES, check_choice, check_fraction, check_integer
@@ -137,7 +138,7 @@ class ProfileGraphDetector(SavedAttributes, OutlierMixin, BaseEstimator):
     def _learn(self, X: Any, profile: Any, n_visits: int, scores: list[float]) -> Self:
         rate = check_fraction("rate", self.rate)
         if not 0 < check_fraction("contamination", self.contamination) <= 0.5:
-            raise ValueError(
+            raise InputError(
                 f"contamination must be above 0 and at most 0.5: {self.contamination}."
             )
         graphs: Any = self._graphs(X)
@@ -145,7 +146,7 @@ class ProfileGraphDetector(SavedAttributes, OutlierMixin, BaseEstimator):
             graphs, profile = align(graphs, profile)
         rows = np.flatnonzero(np.diff(graphs.matrix.indptr))
         if profile is None and not len(rows):
-            raise ValueError("A profile needs at least one visit with an edge.")
+            raise InputError("A profile needs at least one visit with an edge.")
         for place, row in enumerate(rows):
             if profile is not None and len(rows) - place <= _RECENT_VISITS:
                 scores += self._score(graphs[row : row + 1], profile).tolist()
@@ -200,7 +201,7 @@ def _check_visits(X: Any) -> list[Any]:
     """A list of action names is one visit, and must not pass for several, spelled out."""
     visits = check_documents(X, "sequence")
     if any(issubclass(kind, str) for kind in set(map(type, visits))):
-        raise ValueError(
+        raise InputError(
             "A visit must be a list of actions, not a string. For a single visit, pass [visit]; "
             "if each character is an action, pass list(text)."
         )

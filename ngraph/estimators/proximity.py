@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
 from ..corpus import project_in_blocks
+from ..exceptions import InputError
 from ..graphs import GraphSet
 from .matrix import Attachment, GraphMatrix, attach
 from .step import GraphStep
@@ -29,7 +30,7 @@ class ProximityTransformer(GraphStep, ABC):
         self.__dict__.pop("vocabulary_", None)  # a failed fit must not leave half a model behind
         graphs = self._build(X, fitting=True)
         if not len(graphs):
-            raise ValueError("Cannot fit on nothing. A generator can be read only once.")
+            raise InputError("Cannot fit on nothing. A generator can be read only once.")
         self.vocabulary_ = graphs.vocabulary
         attachment = Attachment.complete(graphs.vocabulary, len(graphs))
         return attach(graphs.matrix.astype(np.float32), attachment)

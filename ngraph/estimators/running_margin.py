@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Array, offsets_of
+from ..exceptions import InputError
 from .running import HashedGraph, RunningModel
 
 OVERSHOOT = 1.5  # a step goes this much of the way to the margin; below 2 it converges
@@ -126,7 +127,7 @@ class RunningMargin(RunningModel):
         self.bias[:] = state["bias"]
         for kept, saved in zip(self.examples, state["examples"], strict=True):
             if ((saved["columns"] < 0) | (saved["columns"] >= self.table.shape[1])).any():
-                raise ValueError("an example has columns beyond n_features")
+                raise InputError("an example has columns beyond n_features")
             rows = np.split(saved["columns"], saved["offsets"][1:-1])
             examples = map(Example, saved["learned_at"].tolist(), rows)
             kept.update(zip(saved["digests"].tolist(), examples, strict=True))

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..arrays import Array, offsets_of
-from ..entries import keep_entries, make_csr, row_blocks, row_range, with_data
+from ..entries import keep_entries, make_csr, move_entries, row_blocks, row_range, with_data
 from ..parallel import run_parallel
 
 
@@ -36,9 +36,9 @@ class EdgeScorer:
         return rows
 
     def _score(self, block: csr_array) -> Array:
-        ones, dense_rows = np.ones(block.nnz), self.dense_rows.take(block.indices)
-        is_dense = dense_rows >= 0
-        common = keep_entries(make_csr(ones, dense_rows, block.indptr, len(self.dense)), is_dense)
-        rare = keep_entries(with_data(block, ones), ~is_dense)
+        presence = with_data(block, np.ones(block.nnz))
+        dense_rows = self.dense_rows.take(block.indices)
+        common = move_entries(presence, dense_rows, len(self.dense))
+        rare = keep_entries(presence, dense_rows < 0)
         scores: Array = common @ self.dense + (rare @ self.sparse).toarray()
         return scores

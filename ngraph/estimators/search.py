@@ -13,7 +13,8 @@ from ..arrays import Array
 from ..centroids import add_rows
 from ..corpus import build_matrix
 from ..documents import check_documents
-from ..entries import column_sums, keep_entries, with_columns, with_data
+from ..entries import column_sums, move_entries, with_data
+from ..exceptions import InputError
 from ..parallel import run_parallel
 from ..params import GraphParams
 from .centroid import CentroidGraphClassifier
@@ -41,7 +42,7 @@ def full_settings(
         if lmin <= lmax and (max_ranks is None or lmax - lmin < max_ranks)
     ]
     if not settings:
-        raise ValueError(
+        raise InputError(
             "A grid needs at least one rank and one window, and max_ranks of 1 or more."
         )
     for setting in settings:
@@ -126,5 +127,4 @@ def _evidence_accuracies(
 
 def _keep_columns(matrix: csr_array, keep: Array) -> csr_array:
     columns = np.where(keep, keep.cumsum() - 1, -1).astype(matrix.indices.dtype)
-    moved = with_columns(matrix, columns, max(int(keep.sum()), 1))
-    return keep_entries(moved, moved.indices >= 0)
+    return move_entries(matrix, columns.take(matrix.indices), max(int(keep.sum()), 1))

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..analyzers import analyze
 from ..arrays import Array
 from ..documents import check_documents
+from ..exceptions import InputError
 from ..params import Analyzer, GraphParams, Preprocessor, check_integer
 from ..symbols import MAX_RANK, scan_symbols
 from .search import Setting, as_param_grid
@@ -94,7 +95,7 @@ class SignalToNoiseSelector(SavedAttributes, BaseEstimator):
         is_candidate = (results["lmin"] == results["lmax"]) & (results["lmin"] >= 2)
         is_candidate &= results["noise"] > 0
         if not is_candidate.any():
-            raise ValueError("These texts are too short or too uniform to suggest any parameters.")
+            raise InputError("These texts are too short or too uniform to suggest any parameters.")
         # Where no rank has a symbol all tie, and the lowest wins.
         rank = int(results["lmin"][is_candidate][results["signal_to_noise"][is_candidate].argmax()])
         self.results_, self.symbols_ = results, scan.symbols

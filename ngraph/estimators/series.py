@@ -11,6 +11,7 @@ from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
+from ..exceptions import InputError
 from ..params import MAX_WINDOW, check_fraction, check_integer
 from ..series import check_series
 from .kernel import GraphKernel
@@ -93,9 +94,9 @@ class SeriesGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         series = check_series(X)
         labels = check_labels(self, y, len(series))
         if not any(map(len, series)):
-            raise ValueError("Cannot fit on series that hold no value.")
+            raise InputError("Cannot fit on series that hold no value.")
         if max(map(len, series)) == 1 and (n_channels := series[0].shape[1]) > 1:
-            raise ValueError(
+            raise InputError(
                 f"Every series is one step of {n_channels} channels, which has no edge. Time runs "
                 "down the rows: transpose a series of shape (n_channels, n_steps)."
             )

@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
+from ..exceptions import InputError
 from ..graphs import GraphSet
 from ..params import GraphParams
 from .centroid import CentroidGraphClassifier, ClassModel
@@ -107,7 +108,7 @@ def merge_models(models: Iterable[Pipeline]) -> Pipeline:
 def tally_models(models: Iterable[Pipeline]) -> tuple[Pipeline, Tally | None]:
     """An unfitted copy of the first model, and the counts of them all."""
     if isinstance(models, Pipeline):
-        raise ValueError("Expected several models to merge, got one. Pass [first, second].")
+        raise InputError("Expected several models to merge, got one. Pass [first, second].")
     template, total = None, None
     for model in models:
         checked = check_additive(model)
@@ -115,7 +116,7 @@ def tally_models(models: Iterable[Pipeline]) -> tuple[Pipeline, Tally | None]:
         template = checked if template is None else template
         if (theirs := _settings(checked)) != (mine := _settings(template)):
             name = next(key for key in mine | theirs if mine.get(key) != theirs.get(key))
-            raise ValueError(
+            raise InputError(
                 f"These models were trained with different parameters ({name[1]}="
                 f"{mine.get(name)!r} against {theirs.get(name)!r}), so they cannot be merged."
             )
@@ -123,7 +124,7 @@ def tally_models(models: Iterable[Pipeline]) -> tuple[Pipeline, Tally | None]:
         tally._import_state(model[-1]._export_state())
         total = add_tallies(total, tally)
     if template is None:
-        raise ValueError("Expected at least one model to merge.")
+        raise InputError("Expected at least one model to merge.")
     return template, total
 
 
@@ -148,16 +149,16 @@ def check_additive(model: Pipeline | None) -> Pipeline:
         or not isinstance(steps[-2], NGramGraphTransformer)
         or any(get_tags(step).requires_fit for step in steps[:-2])
     ):
-        raise ValueError(
+        raise InputError(
             "Training in parts and merging need a pipeline of an NGramGraphTransformer and a "
             "CentroidGraphClassifier. Other models, and noise removal, do not add up."
         )
     graphs, classifier = steps[-2:]
     GraphParams.of(graphs)
     if graphs.min_df != 1 or isinstance(graphs.min_df, float) or classifier.sequential:
-        raise ValueError("min_df and sequential need all texts at once; leave them out.")
+        raise InputError("min_df and sequential need all texts at once; leave them out.")
     if classifier._model_kind() is not ClassMass and graphs.n_features is not None:
-        raise ValueError(
+        raise InputError(
             f"measure={classifier.measure!r} needs whole graphs; leave out n_features."
         )
     return clone(model)
@@ -174,7 +175,7 @@ def tally_rows(model: Pipeline, rows: Iterable[Any]) -> Tally | None:
 
 def _check_row(row: Any) -> Any:
     if isinstance(row, str | bytes | dict) or not isinstance(row, Sized) or len(row) != 2:
-        raise ValueError(
+        raise InputError(
             f"Expected rows of (text, label), got {row!r:.40}. Try zip(texts, labels)."
         )
     return row
@@ -209,14 +210,14 @@ def add_tallies(first: Tally | None, second: Tally | None) -> Tally | None:
 def finish(model: Pipeline, tally: Tally | None, rename: Rename | None = None) -> Pipeline:
     """Fit ``model`` from a tally. ``rename`` maps {label: count} to the labels' final names."""
     if tally is None:
-        raise ValueError("Cannot fit on no texts. A generator can be read only once.")
+        raise InputError("Cannot fit on no texts. A generator can be read only once.")
     if rename is not None:
         labels, counts = tally.classes_.tolist(), tally.class_count_.astype(int).tolist()
         if (names := list(rename(dict(zip(labels, counts, strict=True))))) != labels:
             tally.rename(names)
     require_two_classes(model[-1], tally.classes_)
     if tally.is_empty:
-        raise ValueError("These texts have no edge at all. Lower lmin, or set pad=True.")
+        raise InputError("These texts have no edge at all. Lower lmin, or set pad=True.")
     model[-1]._import_state(tally._export_state())
     if model[-2].n_features is None:
         model[-2].vocabulary_ = tally.vocabulary_

@@ -11,8 +11,9 @@ from sklearn.base import BaseEstimator
 
 from .. import ops
 from ..arrays import Array
-from ..corpus import ShortTextWarning, build_matrix
+from ..corpus import build_matrix
 from ..documents import check_documents
+from ..exceptions import InputError, ShortTextWarning
 from ..graphs import GraphSet, NGramGraph
 from ..params import (
     Analyzer,
@@ -163,14 +164,14 @@ class GraphSummarizer(SavedAttributes, BaseEstimator):
         build = partial(self._build, params=self._graph_params())
         limits, max_overlap = self._limits(), self._max_overlap()
         if not isinstance(query, str | None):
-            raise ValueError(f"query must be one string, got {query!r:.40}.")
+            raise InputError(f"query must be one string, got {query!r:.40}.")
         terms = expand(query or "", check_synonyms(self.synonyms))
         pool = Pool(check_documents(documents), self.language, build)
         known = Pool(_optional_texts("seen", seen), self.language, build)
         if not isinstance(background, NGramGraph):
             background = _optional_texts("background", background)
         elif self.scoring == "coverage":
-            raise ValueError('With scoring="coverage", give the background as texts, not a graph.')
+            raise InputError('With scoring="coverage", give the background as texts, not a graph.')
         if not len(pool):
             return Summary()
 
@@ -201,14 +202,14 @@ class GraphSummarizer(SavedAttributes, BaseEstimator):
         check_choice("scoring", self.scoring, _DEFAULT_OVERLAP)
         check_choice("redundancy", self.redundancy, ("removal", "novelty", "none"))
         if self.scoring == "chunk" and params.analyzer != "char":
-            raise ValueError('Chunks are about a word long, so they need analyzer="char".')
+            raise InputError('Chunks are about a word long, so they need analyzer="char".')
         if self.scoring == "coverage" and params.analyzer == "char":
             return replace(params, preprocessor=self._bare_words)
         return params
 
     def _bare_words(self, text: str) -> str:
         if self.preprocessor is not None and not isinstance(text := self.preprocessor(text), str):
-            raise ValueError(f"preprocessor must return a string, got {text!r:.40}.")
+            raise InputError(f"preprocessor must return a string, got {text!r:.40}.")
         return bare_words(text)
 
     def _limits(self) -> Array:
@@ -276,8 +277,8 @@ class GraphSummarizer(SavedAttributes, BaseEstimator):
 def _optional_texts(name: str, texts: Iterable[str] | None) -> list[str]:
     try:
         return [] if texts is None else check_documents(texts)
-    except ValueError as error:
-        raise ValueError(f"{name}: {error}") from None
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
 
 
 def _warn_if_none_fits(budget: Budget, allowed: Array) -> None:

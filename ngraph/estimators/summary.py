@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from .. import __version__
 from ..arrays import Array
-from ..corpus import ShortTextWarning
+from ..exceptions import ShortTextWarning
 from ..params import Analyzer, GraphParams, Preprocessor, check_choice, check_flag
 from .state import SavedAttributes
 from .summary_coverage import Coverage

@@ -76,7 +76,9 @@ class Rarity(NamedTuple):
         return cls(graphs.vocabulary.select(kept), values[:-1], max(float(values[-1]), 1.0))
 
     def of(self, vocabulary: Vocabulary) -> Array:
-        return np.append(self.common, self.other).take(self.vocabulary.locate(vocabulary))
+        return np.asarray(
+            np.append(self.common, self.other).take(self.vocabulary.locate(vocabulary))
+        )
 
 
 def learn_rarities(rows: SummaryRows, params: GraphParams) -> dict[str, Rarity]:

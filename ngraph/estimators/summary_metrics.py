@@ -8,6 +8,7 @@ import numpy as np
 from .. import ops
 from ..arrays import Array, concatenated_ranges, offsets_of
 from ..corpus import build_matrix
+from ..exceptions import InputError
 from ..graphs import GraphSet
 from ..grouped import Pairing, grouped_similarity
 from ..hierarchy import HierarchicalGraphs
@@ -57,7 +58,7 @@ class SummaryMetrics:
         is_own = (pairing.first == pairing.second)[self._left_out]
         counts = is_own | (np.bincount(rows, is_own) == 0)[rows]
         sums = [np.bincount(rows, counts * self._by_trial(name)) for name in metrics]
-        return np.column_stack(sums) / np.bincount(rows, counts)[:, None]
+        return np.asarray(np.column_stack(sums) / np.bincount(rows, counts)[:, None])
 
     def has_short_text(self) -> Array:
         """For each row, whether a text of it has no edge although it is not empty."""
@@ -71,7 +72,9 @@ class SummaryMetrics:
             case "memog":
                 return self._memog
             case "npower":
-                return (5.2905 * score("autosummeng") + 3.0053 * score("memog") + 0.5866) / 10
+                return np.asarray(
+                    (5.2905 * score("autosummeng") + 3.0053 * score("memog") + 0.5866) / 10
+                )
             case "f1" | "f2":
                 return f_score(score("precision"), score("recall"), beta=int(metric[1]))
             case "hpg":
@@ -100,7 +103,7 @@ class SummaryMetrics:
         if (pairing.group_sizes == 1).all():
             return self.by_pair["autosummeng"]
         if (most := self._n_sets.max()) > MAX_JACKKNIFE_REFERENCES:
-            raise ValueError(
+            raise InputError(
                 f"Jack-knifing memog or npower takes at most {MAX_JACKKNIFE_REFERENCES} references "
                 f"a summary, got {most}. Leave out those two metrics, or the jack-knife."
             )

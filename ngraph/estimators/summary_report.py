@@ -16,6 +16,7 @@ import numpy as np
 
 from .. import correlation
 from ..arrays import Array
+from ..exceptions import InputError
 
 Record = dict[str, Any]
 note = logging.getLogger("ngraph").info
@@ -71,7 +72,7 @@ class SummaryReport:
     def correlations(self, human: dict[str, list[float]], people: Sequence[str]) -> list[Record]:
         """Per human score and metric; twice if some systems are ``people``: with and without."""
         if unknown := [name for name in people if name not in self._rows_of]:
-            raise ValueError(f"No system is named {unknown[0]!r}; there are {list(self._rows_of)}.")
+            raise InputError(f"No system is named {unknown[0]!r}; there are {list(self._rows_of)}.")
         is_machine = np.array([system not in people for system in self.systems])
         settings = {"all": np.ones(len(is_machine), bool)}
         settings |= {"no humans": is_machine} if people else {}
@@ -132,7 +133,7 @@ class SummaryReport:
         if len(before) == len(now) == 1:  # then the file's name may have changed
             before = dict(zip(now, before.values(), strict=True))
         if missing := [system for system in before if system not in now]:
-            raise ValueError(
+            raise InputError(
                 f"This run lacks the system {missing[0]!r} of {name}; it has {[*now]}."
             )
         if new := [system for system in now if system not in before]:
@@ -140,7 +141,7 @@ class SummaryReport:
         records = []
         for system, old in before.items():
             if lost := old.keys() - now[system].keys():
-                raise ValueError(
+                raise InputError(
                     f"{len(lost)} of the {len(old)} documents of {system!r} in {name} are missing "
                     "or have other references now. Make a new baseline."
                 )
@@ -153,7 +154,7 @@ class SummaryReport:
         difference = fmean(new) - fmean(old)
         # Passing a drop that no test could have found would give false comfort.
         if difference < 0 and (len(old) < 2 or 0.5 ** len(old) > alpha):
-            raise ValueError(
+            raise InputError(
                 f"The score fell by {-difference:.4f}, but {len(old)} document(s) are too few for "
                 f"a test at the level {alpha}. Use more documents, or --fail-under."
             )
@@ -171,12 +172,12 @@ class SummaryReport:
         except (ValueError, LookupError, TypeError, RecursionError):
             scores = {}
         if not scores:
-            raise ValueError(
+            raise InputError(
                 f"{name} holds no {self.headline} scores. A baseline is the output of "
                 "ngraph evaluate --format json."
             )
         if signature.partition("|version:")[0] != self.signature.partition("|version:")[0]:
-            raise ValueError(
+            raise InputError(
                 f"{name} was scored with {signature}, and this run with {self.signature}. "
                 "Use the same settings."
             )
@@ -192,7 +193,7 @@ def _by_document(records: list[Record], metric: str) -> dict[str, dict[str, floa
     scores: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
         if not math.isfinite(record[metric]):
-            raise ValueError(f"{record[metric]} is not a score.")
+            raise InputError(f"{record[metric]} is not a score.")
         scores[record["system"]][record["references_id"]].append(record[metric])
     return {
         system: {document: fmean(values) for document, values in documents.items()}

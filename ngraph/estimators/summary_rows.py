@@ -19,9 +19,9 @@ from ..arrays import (
     run_offsets,
     sort_with_order,
 )
-from ..corpus import ShortTextWarning
 from ..correlation import summary_level
 from ..documents import as_list, check_documents
+from ..exceptions import InputError, ShortTextWarning
 from ..grouped import Pairing
 from ..parallel import run_parallel
 
@@ -48,7 +48,7 @@ class SummaryRows:
         rows = _frame_rows(X) if hasattr(X, "columns") else as_list(X)
         for position, row in enumerate(rows):
             if not isinstance(row, tuple | list | np.ndarray) or len(row) not in (2, 3):
-                raise ValueError(
+                raise InputError(
                     f"Row {position} is {row!r:.60}. Each row must be (summary, references) or "
                     "(summary, references, source)."
                 )
@@ -63,7 +63,7 @@ class SummaryRows:
         is_frame = hasattr(references, "columns")
         references = as_list(references.to_numpy() if is_frame else references)
         if len(references) != len(summaries):
-            raise ValueError(
+            raise InputError(
                 f"Got {len(summaries)} summaries but {len(references)} lists of references. "
                 "references[i] must hold the references of summary i."
             )
@@ -104,7 +104,7 @@ class SummaryRows:
         with warnings.catch_warnings():  # a position within a batch would mean nothing to the user
             warnings.simplefilter("ignore", ShortTextWarning)
             parts = run_parallel(lambda rows: work(self._select(rows)), batches, n_jobs)
-        return np.concatenate(parts)[np.argsort(np.concatenate(batches))]
+        return np.asarray(np.concatenate(parts)[np.argsort(np.concatenate(batches))])
 
     def _batches(self) -> Iterator[Array]:
         pairing, n_texts = self.references, len(self.texts)
@@ -144,7 +144,7 @@ def ranking_score(scores: Array, y: Any, rows: SummaryRows) -> float:
     human, documents = check_human_scores(y, len(rows)), rows.documents()
     if np.isnan(value := summary_level(scores, human, documents)):
         if np.isnan(summary_level(human, human, documents)):
-            raise ValueError(
+            raise InputError(
                 "No document has two summaries with different human scores, so there is no "
                 "ranking to compare. Split by document, as GroupKFold does."
             )
@@ -156,11 +156,11 @@ def check_human_scores(y: Any, n_rows: int) -> Array:
     try:
         scores = np.asarray(y, np.float64)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"The human scores must be numbers: {error}.") from None
+        raise InputError(f"The human scores must be numbers: {error}.") from None
     if scores.shape not in ((n_rows,), (n_rows, 1)):
-        raise ValueError(f"Expected a human score for each of {n_rows} rows, got {scores.shape}.")
+        raise InputError(f"Expected a human score for each of {n_rows} rows, got {scores.shape}.")
     if not (is_finite := np.isfinite(scores)).all():
-        raise ValueError(f"Row {is_finite.argmin()} has no human score. Leave such rows out.")
+        raise InputError(f"Row {is_finite.argmin()} has no human score. Leave such rows out.")
     return scores.reshape(-1)
 
 
@@ -171,7 +171,7 @@ def _frame_rows(frame: Any) -> list[Any]:
     summary, references, source = found
     if not summary or not references:
         if any(places not in ([], [usual]) for usual, places in enumerate(found)):
-            raise ValueError(
+            raise InputError(
                 f"Cannot tell the summaries from the references among the columns {names}. "
                 "Name them summary and references, or reference_1, reference_2 and so on."
             )
@@ -187,15 +187,15 @@ def _is_missing(cell: Any) -> bool:
     if isinstance(cell, str):
         return not cell.strip()
     is_nan = isinstance(cell, float) and np.isnan(cell)
-    return cell is None or is_nan or type(cell).__name__ == "NAType"
+    return cell is None or bool(is_nan) or type(cell).__name__ == "NAType"
 
 
 def _check_texts(texts: Any, what: str) -> list[str]:
     try:
         return check_documents(texts)
-    except ValueError as error:
+    except InputError as error:
         complaint = str(error).replace('For lists of tokens, use analyzer="sequence".', "Join it.")
-        raise ValueError(f"In {what}: {complaint}") from None
+        raise InputError(f"In {what}: {complaint}") from None
 
 
 def _reference_list(references: Any, position: int) -> tuple[str, ...]:
@@ -206,5 +206,5 @@ def _reference_list(references: Any, position: int) -> tuple[str, ...]:
         what = f"the references of summary {position}"
         references = _check_texts(references if is_collection else [references], what)
     if not references:
-        raise ValueError(f"Summary {position} has no reference. Give it one, or leave it out.")
+        raise InputError(f"Summary {position} has no reference. Give it one, or leave it out.")
     return tuple(references)

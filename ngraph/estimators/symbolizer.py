@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
+from ..exceptions import InputError
 from ..levels import GAP, MAX_LEVELS, equal_parts, find_cuts, to_levels
 from ..params import check_choice, check_flag, check_integer
 from ..series import average_steps, check_series, fill_gaps, standardized
@@ -84,7 +85,7 @@ class SeriesSymbolizer(GraphStep):
         self._check_params()
         series = check_series(X)
         if not any(map(len, series)):
-            raise ValueError("Cannot fit on series that hold no value.")
+            raise InputError("Cannot fit on series that hold no value.")
         prepared = list(map(self._prepare, series))
         self.cuts_ = [find_cuts(channel, self.n_levels) for channel in np.concatenate(prepared).T]
         return list(map(self._symbolize, prepared))
@@ -115,7 +116,7 @@ class SeriesSymbolizer(GraphStep):
         levels = to_levels(values, self.cuts_)
         places = equal_parts(n_steps, self.n_segments)[:, None] * n_channels + np.arange(n_channels)
         symbols = np.where(levels == GAP, GAP, places * self.n_levels + levels)
-        return (symbols if self.interleave else symbols.T).reshape(-1)
+        return np.asarray((symbols if self.interleave else symbols.T).reshape(-1))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

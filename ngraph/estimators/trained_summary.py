@@ -11,6 +11,7 @@ from sklearn.linear_model import Ridge
 from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
+from ..exceptions import InputError
 from ..params import Analyzer, GraphParams, Preprocessor
 from .state import SavedAttributes
 from .summary_features import Rarity, learn_rarities, measure
@@ -101,11 +102,11 @@ class TrainedSummaryEvaluator(SavedAttributes, RegressorMixin, BaseEstimator):
     def fit(self, X: Iterable[Any], y: Any) -> Self:
         """Learn from the rows X and their human scores y."""
         if not isinstance(self.alpha, Real) or not 0 < float(self.alpha) < np.inf:
-            raise ValueError(f"alpha must be a positive number, got {self.alpha!r}.")
+            raise InputError(f"alpha must be a positive number, got {self.alpha!r}.")
         rows = SummaryRows.from_rows(X, with_sources=True)
         human = check_human_scores(y, len(rows))
         if len(np.unique(human)) < 2:
-            raise ValueError("Training needs at least two summaries with different human scores.")
+            raise InputError("Training needs at least two summaries with different human scores.")
         rarities = learn_rarities(rows, GraphParams.of(self))
         self.features_, features = self._measure(rows, rarities)
         self.rarities_ = {name: rarity._asdict() for name, rarity in rarities.items()}
@@ -133,7 +134,7 @@ class TrainedSummaryEvaluator(SavedAttributes, RegressorMixin, BaseEstimator):
         check_is_fitted(self)
         rows = SummaryRows.from_rows(X, with_sources=self.uses_sources_)
         if self.uses_sources_ and len(rows) and rows.sources is None:
-            raise ValueError(
+            raise InputError(
                 "This evaluator was trained with sources, so each row must be "
                 "(summary, references, source). Give them, or train without."
             )
@@ -145,7 +146,7 @@ class TrainedSummaryEvaluator(SavedAttributes, RegressorMixin, BaseEstimator):
         rarities = {name: Rarity(**fields) for name, fields in self.rarities_.items()}
         names, features = self._measure(rows, rarities)
         if names != self.features_:
-            raise ValueError("This model has the features of another version. Train it again.")
+            raise InputError("This model has the features of another version. Train it again.")
         # Not a matrix product, whose rounding varies with the number of rows.
         terms = np.clip(features, *self.bounds_) * self.coef_
         return np.asarray(terms.cumsum(axis=1)[:, -1] + self.intercept_)

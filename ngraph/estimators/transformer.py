@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..arrays import Array, index_dtype
 from ..corpus import build_matrix, project_in_blocks, project_matrix
 from ..entries import column_sums
+from ..exceptions import InputError
 from ..hashing import check_n_features, hashed_matrix
 from ..params import Analyzer, GraphParams, Preprocessor, check_fraction, check_integer
 from .matrix import Attachment, GraphMatrix, attach
@@ -114,7 +115,7 @@ class NGramGraphTransformer(GraphStep):
             check_fraction("min_df, unless an integer,", self.min_df)
         matrix, vocabulary = build_matrix(X, GraphParams.of(self), self._dtype(), self.n_jobs)
         if not matrix.shape[0]:
-            raise ValueError("Cannot fit on no texts. A generator can be read only once.")
+            raise InputError("Cannot fit on no texts. A generator can be read only once.")
         # Rounded, because 0.07 * 100 is slightly more than 7.
         min_holders = self.min_df if is_count else round(self.min_df * matrix.shape[0], 9)
         attachment = Attachment.complete(vocabulary, matrix.shape[0])
@@ -138,13 +139,13 @@ class NGramGraphTransformer(GraphStep):
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Name each column by its edge."""
         if self.n_features is not None:
-            raise ValueError("Hashed columns have no names. Fit with n_features=None.")
+            raise InputError("Hashed columns have no names. Fit with n_features=None.")
         check_is_fitted(self)
         return self.vocabulary_.edge_names()
 
     def _hash(self, X: Iterable[Any]) -> GraphMatrix:
         if self.min_df != 1 or not isinstance(self.min_df, Integral):
-            raise ValueError("min_df needs a vocabulary, so it cannot go with n_features.")
+            raise InputError("min_df needs a vocabulary, so it cannot go with n_features.")
         options = GraphParams.of(self), check_n_features(self.n_features), self._dtype()
         return attach(hashed_matrix(X, *options, self.n_jobs), None)
 
@@ -157,7 +158,7 @@ class NGramGraphTransformer(GraphStep):
 
     def _dtype(self) -> np.dtype[Any]:
         if self.dtype not in (np.float32, np.float64, float, "float32", "float64"):
-            raise ValueError(f"dtype must be numpy.float32 or numpy.float64, got {self.dtype!r}.")
+            raise InputError(f"dtype must be numpy.float32 or numpy.float64, got {self.dtype!r}.")
         dtype: np.dtype[Any] = np.dtype(self.dtype)
         return dtype
 

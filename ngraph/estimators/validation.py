@@ -10,6 +10,7 @@ from sklearn.base import clone
 from sklearn.model_selection import StratifiedKFold
 
 from ..arrays import Array
+from ..exceptions import InputError
 
 DEFAULT_FOLDS = 5
 _UNUSED_SPLITS = {"dev", "val", "valid", "validation"}
@@ -24,13 +25,13 @@ def choose_splits(
         return [_own_split(marks)], "the file's own split"
     counts = Counter(labels)
     if len(counts) < 2:
-        raise ValueError(f"Every text has the label {labels[0]!r}; two classes are needed.")
+        raise InputError(f"Every text has the label {labels[0]!r}; two classes are needed.")
     # Two classes must reach every training part.
     second_largest = sorted(counts.values())[-2]
     if second_largest < 2:
-        raise ValueError("Two classes need at least two texts each. Is the label column right?")
+        raise InputError("Two classes need at least two texts each. Is the label column right?")
     if folds is not None and folds > max(counts.values()):
-        raise ValueError(f"{folds} folds are more than the texts of any class; lower --folds.")
+        raise InputError(f"{folds} folds are more than the texts of any class; lower --folds.")
     folds = folds or min(DEFAULT_FOLDS, max(counts.values()))
     splitter = StratifiedKFold(folds, shuffle=True, random_state=seed)
     return list(splitter.split(np.zeros(len(labels)), labels)), f"{folds} folds"
@@ -40,7 +41,7 @@ def _own_split(marks: Sequence[str]) -> tuple[Array, Array]:
     cleaned = np.array([mark.strip().casefold() for mark in marks], object)
     found = set(cleaned)
     if found - _UNUSED_SPLITS != {"train", "test"}:
-        raise ValueError(
+        raise InputError(
             f"The split column must hold 'train' and 'test', but holds {sorted(found)[:6]}. "
             "Give --folds to ignore it."
         )

@@ -8,12 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from ..exceptions import InputError
+
 
 def check_writable(path: str | Path) -> Path:
     """Return the file that ``path`` leads to, or say why it cannot be written."""
-    target = Path(path).resolve()
+    target = Path(os.path.realpath(path))
     if target.exists() and not target.is_file():
-        raise ValueError(f"Cannot write to {path}: it is not a regular file.")
+        raise InputError(f"Cannot write to {path}: it is not a regular file.")
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot write to {path}: its folder does not exist.")
     if not all(os.access(each, os.W_OK) for each in (target.parent, target) if each.exists()):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import chain, islice
 from statistics import fmean
 
+from ..exceptions import InputError
 from .table import Row, Table, name_key, note
 
 SAMPLE_ROWS = 1000
@@ -52,7 +53,7 @@ def choose_columns(
     text = None if text_column is None else table.find(text_column)
     label = None if label_column is None else table.find(label_column)
     if labelled and len(table.columns) < 2:
-        raise ValueError(
+        raise InputError(
             f"{table.name} has one column, so no labels. It needs a text and a label column; "
             "if it has them, give the --separator."
         )
@@ -85,7 +86,7 @@ def choose_columns(
             raise _unclear(table, "label")
         label = candidates[0]
     if text == label:
-        raise ValueError("--text-column and --label-column name the same column.")
+        raise InputError("--text-column and --label-column name the same column.")
     if len(table.columns) > 1 and (text_column is None or (labelled and label_column is None)):
         chosen = f"texts from column {table.columns[text]!r}"
         if labelled and label is not None:
@@ -127,8 +128,8 @@ def _longest(values: list[list[str]], candidates: list[int]) -> int | None:
     return first if lengths[first] > 2 * lengths[second] else None
 
 
-def _unclear(table: Table, role: str) -> ValueError:
-    return ValueError(
+def _unclear(table: Table, role: str) -> InputError:
+    return InputError(
         f"Cannot tell which column of {table.name} holds the {role}s. Give --{role}-column, one "
         f"of: {table.describe_columns()}."
     )

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import duckdb
 
+from ..exceptions import InputError
 from .columns import SAMPLE_ROWS, is_categorical, is_number
 from .grid import (
     NumberedRow,
@@ -133,7 +134,7 @@ def _parse(source: Source, dialect: Dialect) -> Iterator[NumberedRow]:
             yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
-        raise ValueError(
+        raise InputError(
             f"{source.name}, line {line}: broken quoting ({error}). A cell that starts with a "
             'double quote must end with one, and write those inside it as "".'
         ) from None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..exceptions import InputError
 from .mail import is_maildir, mail_text, maildir_messages, mbox_messages
 from .source import Source, decode_bytes
 from .table import ReadOptions, Row, Table, note
@@ -21,7 +22,7 @@ def read_document(source: Source, encoding: str | None = None) -> str:
 
 def read_folder(folder: Path, options: ReadOptions) -> Table:
     if options.format == "maildir" and not is_maildir(folder):
-        raise ValueError(f"{folder} is no Maildir: it lacks the folders cur and new.")
+        raise InputError(f"{folder} is no Maildir: it lacks the folders cur and new.")
     subfolders = [] if is_maildir(folder) else [p for p in _visible(folder) if p.is_dir()]
     if not subfolders:
         return Table(str(folder), ["file", "text"], _documents(folder, folder, options))
@@ -61,4 +62,4 @@ def _documents(path: Path, root: Path, options: ReadOptions) -> Iterator[Row]:
         else:
             yield [name.as_posix(), read_document(source, options.encoding)]
     else:
-        raise ValueError(f"{path} is not a regular file. Move it out of the folder.")
+        raise InputError(f"{path} is not a regular file. Move it out of the folder.")

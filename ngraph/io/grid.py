@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
+from ..exceptions import InputError
 from .columns import KNOWN_NAMES, SAMPLE_ROWS, TEXT_NAMES, is_categorical, is_number
 from .table import ReadOptions, Row, Table, name_key, note, numbered_columns
 
@@ -101,7 +102,7 @@ def _find_header(name: str, rows: list[Row], options: ReadOptions) -> int | None
         note(f"{name}: took {[cell for cell in first if cell]} as the header; see --no-header.")
         return place
     shown = ", ".join(f"{number} {cell!r:.42}" for number, cell in enumerate(first, 1))
-    raise ValueError(
+    raise InputError(
         f"Cannot tell whether the first row of {name} is a header: {shown}. "
         "Give --header or --no-header."
     )
@@ -113,7 +114,7 @@ def table_from_grid(name: str, grid: Iterable[NumberedRow], options: ReadOptions
     sample = list(islice(remaining, SAMPLE_ROWS))
     filled = [place for place, (_, row) in enumerate(sample) if _n_filled(row)]
     if not filled:
-        raise ValueError(f"{name} is empty.")
+        raise InputError(f"{name} is empty.")
     found = _find_header(name, [sample[place][1] for place in filled], options)
     header = None if found is None else sample[filled[found]][1]
     if found:
@@ -144,7 +145,7 @@ def _data_rows(
         if width > 1 and header and _repeats(header, row):
             note(f"{name}, line {line}: skipped a repeated header.")
         elif _n_filled(row[max(width, len(header or ())) :]):
-            raise ValueError(
+            raise InputError(
                 f"{name}, line {line}: {len(row)} cells where {width} are expected. "
                 "Put a cell that holds the separator in double quotes."
             )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ..exceptions import InputError
 from .source import Source
 from .table import ReadOptions, Row, Table
 
@@ -26,7 +27,7 @@ def read_fasttext(source: Source, options: ReadOptions) -> Table:
         for number, line in enumerate(text_lines(source), 1):
             labels = FASTTEXT_LABEL.findall(line)
             if len(set(labels)) > 1 and options.needs_columns:
-                raise ValueError(
+                raise InputError(
                     f"{source.name}, line {number}: the labels {labels}. A text can have only one."
                 )
             if line.strip():
@@ -46,7 +47,7 @@ def read_fasta(source: Source, options: ReadOptions) -> Table:
                 title, parts = [*line[1:].strip().split(None, 1), "", ""][:2], []
             elif line.strip() and not line.startswith(";"):
                 if title is None:
-                    raise ValueError(f"{source.name}, line {number}: expected a '>' title line.")
+                    raise InputError(f"{source.name}, line {number}: expected a '>' title line.")
                 parts += line.upper().split()  # lower case only marks repeats
         if title is not None:
             yield [*title, "".join(parts)]

@@ -12,6 +12,7 @@ from contextlib import ExitStack, closing, suppress
 from email.message import Message
 from pathlib import Path
 
+from ..exceptions import InputError
 from .source import Source, guess_encoding
 from .table import ReadOptions, Table
 
@@ -22,17 +23,24 @@ _TAG = re.compile(r"<[a-zA-Z/!?][^<>]*>")
 _MAX_SUBJECT_LENGTH = 4000  # the standard library's header parser is not linear
 
 
+class _RawHeaders(email.policy.Compat32):
+    """Hands out a header as it was sent, with the bytes outside ASCII as surrogates."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value
+
+
 def mail_text(raw: bytes) -> str:
     """A message's decoded subject and body, without markup or attachments. Never fails."""
     try:
-        message = email.message_from_bytes(raw)
+        message = email.message_from_bytes(raw, policy=_RawHeaders())
         return "\n\n".join(filter(None, [_subject(message), *_bodies(message)]))
     except Exception:  # the parser has no one error for broken mail, and mail must not be lost
         return _decode(raw, None)
 
 
 def _subject(message: Message) -> str:
-    value = next((v for name, v in message.raw_items() if name.lower() == "subject"), "")
+    value = message.get("subject", "")
     text = _decode(value[:_MAX_SUBJECT_LENGTH].encode("ascii", "surrogateescape"), None)
     return str(email.policy.default.header_fetch_parse("Subject", text)).strip()
 
@@ -75,7 +83,7 @@ def mbox_messages(source: Source) -> Iterator[bytes]:
         path = source.path
         with source.binary() as file:
             if (start := file.read(5)) not in (b"From ", b""):
-                raise ValueError(f"{source.name} is no mbox: it does not start with 'From '.")
+                raise InputError(f"{source.name} is no mbox: it does not start with 'From '.")
             if source.is_packed:  # `mailbox` needs a plain file
                 path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "mbox")
                 with path.open("wb") as copy:

@@ -3,6 +3,7 @@
 Only the standard library is imported up front, so a message can be passed on whatever else fails.
 """
 
+import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, pairwise
@@ -121,7 +122,7 @@ def read_messages(path: str | Path, without: Collection[Path] = ()) -> Iterator[
                 yield f"{path}:{key}", raw
     else:
         for entry in sorted(Path(path).iterdir()):
-            is_wanted = not entry.name.startswith(".") and entry.resolve() not in without
+            is_wanted = entry.name[0] != "." and Path(os.path.realpath(entry)) not in without
             if is_wanted and (entry.is_file() or entry.is_dir()):
                 yield from read_messages(entry, without)
 

@@ -10,6 +10,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from ..exceptions import InputError
+
 State = dict[str, Any] | None
 
 # Only these are ever looked up, so a file cannot name other code.
@@ -45,7 +47,7 @@ def describe_estimator(estimator: Any) -> tuple[str, dict[str, Any], State]:
         return "Pipeline", {"steps": [list(step) for step in estimator.steps]}, None
     if _find_class(kind.__name__) is not kind:
         hint = " Save its best_estimator_." if hasattr(estimator, "best_estimator_") else ""
-        raise ValueError(
+        raise InputError(
             f"Cannot save a {kind.__name__}. A model file holds ngraph's estimators, pipelines, "
             f"and scikit-learn's {', '.join(sorted(_THEIR_MODULES))}.{hint}"
         )
@@ -61,7 +63,7 @@ def describe_estimator(estimator: Any) -> tuple[str, dict[str, Any], State]:
         is_classifier(estimator)
         and estimator.predict(csr_array((1, estimator.n_features_in_))).ndim > 1
     ):
-        raise ValueError("Cannot save a classifier that gives several labels to one text.")
+        raise InputError("Cannot save a classifier that gives several labels to one text.")
     state = {name: getattr(estimator, name) for name in _THEIR_STATE if hasattr(estimator, name)}
     return kind.__name__, params, state
 
@@ -78,15 +80,33 @@ def _is_fitted(estimator: Any) -> bool:
 def rebuild_estimator(name: str, params: dict[str, Any], state: State) -> Any:
     if name == "Pipeline":
         return Pipeline([tuple(step) for step in params["steps"]])
+    name, params = _successor(name, params, state)
     kind = _find_class(name)
     if kind is None:
-        raise ValueError(f"unknown estimator {name!r}; a newer ngraph may read it")
+        raise InputError(f"unknown estimator {name!r}; a newer ngraph may read it")
     if name in _THEIR_MODULES:
         return _rebuild_theirs(kind(), params, dict(state or {}))
     estimator = kind(**params)
     if state is not None:
         estimator._import_state(state)
     return estimator
+
+
+def _successor(name: str, params: dict[str, Any], state: State) -> tuple[str, dict[str, Any]]:
+    """For a model that scikit-learn has retired, the one that predicts alike from its state."""
+    if name == "PassiveAggressiveClassifier" and _find_class(name) is None:
+        rule = "pa2" if params.get("loss") == "squared_hinge" else "pa1"
+        rate = {"learning_rate": rule, "eta0": params.get("C", 1.0)}
+        return "SGDClassifier", params | {"loss": "hinge", "penalty": None} | rate
+    is_one_against_rest = params.get("solver") == "liblinear" or params.get("multi_class") == "ovr"
+    if (
+        name == "LogisticRegression"
+        and is_one_against_rest
+        and len((state or {}).get("classes_", ())) > 2
+        and "multi_class" not in _find_class(name)().get_params()
+    ):
+        return "SGDClassifier", {"loss": "log_loss"}
+    return name, params
 
 
 def _rebuild_theirs(estimator: Any, params: dict[str, Any], state: dict[str, Any]) -> Any:

@@ -16,6 +16,7 @@ from scipy.sparse import csr_array, issparse
 from ..analyzers import BOUNDARY, sort_symbols
 from ..arrays import Array
 from ..entries import make_csr
+from ..exceptions import InputError
 from ..graphs import Graphs, GraphSet, NGramGraph
 from ..params import GraphParams
 from ..vocab import RankTable, Vocabulary, symbol_dtype
@@ -82,11 +83,11 @@ class Encoder:
             }
             return {"estimator": {"class": name, **fields}}
         if callable(value):
-            raise ValueError(
+            raise InputError(
                 f"Cannot save the callable given as {where}: a model file holds no code. "
                 "Apply it to the texts yourself, before the model."
             )
-        raise ValueError(f"Cannot save {where}: a model file cannot hold a {type(value).__name__}.")
+        raise InputError(f"Cannot save {where}: a model file cannot hold a {type(value).__name__}.")
 
     def _fields(self, fields: dict[str, Any]) -> dict[str, Any]:
         return {name: self(value, name) for name, value in fields.items()}
@@ -159,7 +160,7 @@ class Decoder:
             case "estimator":
                 state = None if body["state"] is None else self._fields(body["state"])
                 return rebuild_estimator(body["class"], self._fields(body["params"]), state)
-        raise ValueError(f"unknown kind of value {kind!r}; a newer ngraph may read it")
+        raise InputError(f"unknown kind of value {kind!r}; a newer ngraph may read it")
 
     def _fields(self, fields: dict[str, Any]) -> dict[str, Any]:
         return {name: self(node) for name, node in fields.items()}
@@ -177,14 +178,14 @@ class Decoder:
 
 def _require_below(array: Array, bound: int) -> None:
     if array.dtype.kind not in "iu" or (array.size and not 0 <= array.min() <= array.max() < bound):
-        raise ValueError("an index is out of range")
+        raise InputError("an index is out of range")
 
 
 def _rank_table(
     rank: int, n_symbols: int, ngrams: Array, sources: Array, targets: Array
 ) -> RankTable:
     if ngrams.shape[1:] != (rank,) or sources.ndim != 1 or sources.shape != targets.shape:
-        raise ValueError("a vocabulary's arrays do not fit together")
+        raise InputError("a vocabulary's arrays do not fit together")
     for array, bound in ((ngrams, n_symbols), (sources, len(ngrams)), (targets, len(ngrams))):
         _require_below(array, bound)
     ends = (array.astype(np.int32, copy=False) for array in (sources, targets))
@@ -195,5 +196,5 @@ def _sparse(data: Array, indices: Array, indptr: Array, columns: int) -> csr_arr
     _require_below(indices, columns)
     _require_below(indptr, len(data) + 1)
     if (indptr[1:] < indptr[:-1]).any():
-        raise ValueError("a sparse matrix's rows are out of order")
+        raise InputError("a sparse matrix's rows are out of order")
     return make_csr(data, indices, indptr, columns)

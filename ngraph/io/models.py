@@ -10,6 +10,7 @@ from typing import IO, Any
 import numpy as np
 
 from ..arrays import Array
+from ..exceptions import InputError, ModelFileError
 from .atomic import atomic_write
 from .model_values import Decoder, Encoder
 
@@ -33,10 +34,6 @@ _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
 )
-
-
-class ModelFileError(ValueError):
-    """A file is not a model that this version can open."""
 
 
 def save_model(model: Any, path: str | Path, *, private: bool = False) -> None:
@@ -76,9 +73,24 @@ def load_model(path: str | Path) -> Any:
             ) from error
 
 
+def stored_class(path: str | Path) -> str | None:
+    """The name of the estimator in a model file, without loading it; None for any other file."""
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open(_DOCUMENT) as member:
+            document = json.loads(member.read(_unpacking_limit(os.path.getsize(path))))
+        is_ours = document["format"] == FORMAT_NAME
+        return str(document["model"]["estimator"]["class"]) if is_ours else None
+    except _DAMAGE:
+        return None
+
+
+def _unpacking_limit(file_size: int) -> int:
+    return max(MAX_EXPANSION * file_size, ALWAYS_ALLOWED_BYTES)
+
+
 def _read(file: IO[bytes], path: str | Path) -> Any:
     with zipfile.ZipFile(file) as archive:
-        limit = max(MAX_EXPANSION * os.fstat(file.fileno()).st_size, ALWAYS_ALLOWED_BYTES)
+        limit = _unpacking_limit(os.fstat(file.fileno()).st_size)
         if sum(entry.file_size for entry in archive.infolist()) > limit:
             raise ModelFileError(
                 f"{path} unpacks to more than the limit of {limit:,} bytes for a file of its size."
@@ -90,13 +102,13 @@ def _read(file: IO[bytes], path: str | Path) -> Any:
                 zipfile.ZIP_STORED,
                 zipfile.ZIP_DEFLATED,
             ):
-                raise ValueError("unsupported compression")
+                raise InputError("unsupported compression")
             return archive.open(name)
 
         with open_member(_DOCUMENT) as member:
             document = json.loads(member.read(archive.getinfo(_DOCUMENT).file_size))
         if document["format"] != FORMAT_NAME or document["version"] < 1:
-            raise ValueError("another format")
+            raise InputError("another format")
         if document["version"] > FORMAT_VERSION:
             raise ModelFileError(
                 f"{path} has format version {document['version']}, but this ngraph reads up to "
@@ -109,7 +121,7 @@ def _read(file: IO[bytes], path: str | Path) -> Any:
             with open_member(f"{number}.npy") as member:
                 array: Array = np.lib.format.read_array(member, allow_pickle=False)
                 if member.read(1) or array.dtype.kind not in "biuf":
-                    raise ValueError("not a numeric array")
+                    raise InputError("not a numeric array")
             return array
 
         return Decoder(read_array, document["vocabularies"])(document["model"])

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ..exceptions import InputError
 from .columns import choose_columns
 from .reader import open_table, read_text, recognise
 from .source import open_source
@@ -103,7 +104,7 @@ def read_named_texts(
 def check_is_path(argument: str) -> None:
     """For commands with ``--literal``, where a missing file is often a text."""
     if argument != "-" and not os.path.exists(argument):
-        raise ValueError(f"{argument:.60}: no such file. To pass the text itself, add --literal.")
+        raise InputError(f"{argument:.60}: no such file. To pass the text itself, add --literal.")
 
 
 def _is_table(path: str) -> bool:
@@ -118,7 +119,7 @@ def _rows(
 ) -> Iterator[Document]:
     text, _ = choose_columns(table, text_column, label_column, labelled=False)
     if table.columns[text] in table.nested:
-        raise ValueError(
+        raise InputError(
             f"The column {table.columns[text]!r} of {table.name} holds lists or objects, "
             "where each row needs one text."
         )

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from ..exceptions import InputError
 from ..params import check_choice
 from .delimited import read_delimited, sniff
 from .folders import read_document, read_folder
@@ -68,14 +69,14 @@ def open_table(
         check_choice("format", format, FORMATS)
     separator = "\t" if separator in ("tab", "\\t") else separator
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
-        raise ValueError(f"The separator must be one character or 'tab', got {separator!r}.")
+        raise InputError(f"The separator must be one character or 'tab', got {separator!r}.")
     names = tuple(str(name) for name in expected if name is not None)
     options = ReadOptions(format, encoding, header, separator, sheet, names, needs_columns)
     if str(path) != "-" and Path(path).is_dir():
         yield read_folder(Path(path), options)
         return
     if format in ("folder", "maildir"):
-        raise ValueError(f"{path} is not a folder.")
+        raise InputError(f"{path} is not a folder.")
     with open_source(path, encoding) as source:
         reader = _READERS.get(format or recognise(source), _read_unmarked)
         yield reader(source, options)

@@ -16,6 +16,7 @@ from typing import IO, cast
 
 import chardet
 
+from ..exceptions import InputError
 from .table import note
 
 _HEAD_BYTES = 1 << 16
@@ -53,7 +54,7 @@ def decode_bytes(data: bytes, name: str, encoding: str | None = None) -> str:
 def _announced_guess(sample: bytes, name: str) -> str:
     encoding = guess_encoding(sample)
     if encoding is None:
-        raise ValueError(f"{name} does not look like text. If it is, give its --encoding.")
+        raise InputError(f"{name} does not look like text. If it is, give its --encoding.")
     if not sample.isascii() and not encoding.lower().startswith("utf"):
         note(f"{name}: guessed the encoding {encoding}; --encoding overrides it.")
     return encoding
@@ -64,7 +65,7 @@ def _codec(encoding: str) -> str:
         name = codecs.lookup(encoding).name
         "".encode(name)  # refuses codecs such as base64
     except LookupError:
-        raise ValueError(f"Unknown encoding {encoding!r}; try utf-8 or cp1252.") from None
+        raise InputError(f"Unknown encoding {encoding!r}; try utf-8 or cp1252.") from None
     return "utf-8-sig" if name == "utf-8" else name
 
 
@@ -74,11 +75,11 @@ def _explaining_errors(name: str) -> Iterator[None]:
         yield
     except UnicodeDecodeError as error:
         near = error.object[max(error.start - 20, 0) : error.end + 10]
-        raise ValueError(
+        raise InputError(
             f"{name} is not valid {error.encoding} near {near!r}. Give its --encoding."
         ) from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise ValueError(f"{name} is a damaged gzip file: {error}.") from None
+        raise InputError(f"{name} is a damaged gzip file: {error}.") from None
 
 
 class Source:

@@ -10,9 +10,10 @@ from filelock import FileLock
 
 from ..estimators.online import OnlineGraphClassifier
 from ..estimators.prediction import batches
+from ..exceptions import InputError
 from .atomic import check_writable
 from .messages import FILTER_TEXT_LENGTH, filter_text
-from .models import load_model, save_model
+from .models import load_model, save_model, stored_class
 
 CLASSES = ["ham", "spam"]
 REMEMBERED_MESSAGES = 100_000
@@ -27,13 +28,13 @@ def new_filter() -> OnlineGraphClassifier:
 def load_filter(path: Path) -> OnlineGraphClassifier:
     """Needs no lock, as the file is only ever replaced whole."""
     if not path.exists():
-        raise ValueError(f"There is no model at {path} yet. Run 'ngraph spam learn' first.")
+        raise InputError(f"There is no model at {path} yet. Run 'ngraph spam learn' first.")
     model = load_model(path)
     if (
         not isinstance(model, OnlineGraphClassifier)
         or list(getattr(model, "classes_", [])) != CLASSES
     ):
-        raise ValueError(f"{path} is a model, but no spam filter. Give another --model.")
+        raise InputError(f"{path} is a model, but no spam filter. Give another --model.")
     return model
 
 
@@ -56,12 +57,14 @@ def learn_messages(
     A message that is given with both labels is ``"disputed"``, and ends as ham.
     A ``half_life`` stays in the model; 0 turns forgetting off.
     """
+    path = check_writable(path)
+    if path.exists() and stored_class(path) != OnlineGraphClassifier.__name__:
+        load_filter(path)  # says what is wrong, before a lock file appears beside a stranger's
     lessons = ((filter_text(raw), label) for raw, label in messages)
     groups = batches(lessons, lambda lesson: len(lesson[0]))
     first = list(islice(groups, 1))  # a slow pipe must not keep other learners waiting
     if not first:
         return Counter()
-    path = check_writable(path)
     outcomes: Counter[str] = Counter()
     given: dict[int, str] = {}  # by the text's hash
     # The system releases this lock when its holder dies.

@@ -9,6 +9,7 @@ from typing import Any
 import duckdb
 from python_calamine import CalamineError, CalamineWorkbook
 
+from ..exceptions import InputError
 from .grid import table_from_grid
 from .source import Source
 from .table import ReadOptions, Row, Table, note
@@ -22,14 +23,14 @@ def read_workbook(source: Source, options: ReadOptions) -> Table:
             book = CalamineWorkbook.from_filelike(file)
         names = book.sheet_names
         if options.sheet is not None and options.sheet not in names:
-            raise ValueError(f"{source.name} has no sheet {options.sheet!r}; it has {names}.")
+            raise InputError(f"{source.name} has no sheet {options.sheet!r}; it has {names}.")
         wanted = names if options.sheet is None else [options.sheet]
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
         sheet = next((each for each in sheets if each.height), None)
     except CalamineError as error:
-        raise ValueError(f"{source.name} is not a readable spreadsheet: {error}.") from None
+        raise InputError(f"{source.name} is not a readable spreadsheet: {error}.") from None
     if sheet is None:
-        raise ValueError(f"{source.name} is empty.")
+        raise InputError(f"{source.name} is empty.")
     if len(names) > 1 and options.sheet is None:
         note(f"{source.name}: read the sheet {sheet.name!r} of {names}; --sheet picks another.")
     rows = ([_sheet_cell(cell) for cell in row] for row in sheet.iter_rows())
@@ -53,7 +54,7 @@ def read_json(source: Source, options: ReadOptions) -> Table:
         columns |= dict.fromkeys(record)
         nested.update(key for key, value in record.items() if isinstance(value, list | dict))
     if not columns:
-        raise ValueError(f"{source.name} is empty.")
+        raise InputError(f"{source.name} is empty.")
     rows = ([_json_cell(record.get(key)) for key in columns] for record in _json_records(source))
     return Table(source.name, list(columns), rows, nested)
 
@@ -73,19 +74,19 @@ def _json_records(source: Source) -> Iterator[dict[str, Any]]:
         except (json.JSONDecodeError, RecursionError) as error:
             reason = getattr(error, "msg", "nested too deeply")
             line_number = number + getattr(error, "lineno", 1) - 1 if is_array else number
-            raise ValueError(
+            raise InputError(
                 f"{source.name}, line {line_number}: not valid JSON ({reason}). "
                 "Expected one object a line, or one array of objects."
             ) from None
         for record in value if is_array else [value]:
             if not isinstance(record, dict):
-                raise ValueError(f"{source.name}, line {number}: {record!r:.40} is not an object.")
+                raise InputError(f"{source.name}, line {number}: {record!r:.40} is not an object.")
             yield record
 
 
 def read_parquet(source: Source, options: ReadOptions) -> Table:
-    def fail(error: duckdb.Error) -> ValueError:
-        return ValueError(f"{source.name} is not a readable Parquet file: {error}")
+    def fail(error: duckdb.Error) -> InputError:
+        return InputError(f"{source.name} is not a readable Parquet file: {error}")
 
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
     table = "read_parquet(?, hive_partitioning = false)"

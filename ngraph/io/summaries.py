@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..exceptions import InputError
 from .reader import read_table
 from .table import Table, name_key, note
 from .texts import unify_labels
@@ -61,7 +62,7 @@ def read_summaries(
     table = read_table(path, expected=(*given, *usual), needs_columns=True, **options)
     rows = list(table.rows)
     if not rows:
-        raise ValueError(f"{table.name} has no rows.")
+        raise InputError(f"{table.name} has no rows.")
     keys = list(map(name_key, table.columns))
     in_references = [table.find(name) for name in references]
     taken = {*in_references, *(table.find(name) for name in given[:4] if name is not None)}
@@ -81,12 +82,12 @@ def read_summaries(
     ]
     if in_summary is None or not in_references:
         role = "summary" if in_summary is None else "reference"
-        raise ValueError(
+        raise InputError(
             f"Cannot tell which column of {table.name} holds the {role}. Give --{role}-column, "
             f"one of: {table.describe_columns()}. For plain text files, give --reference FILE."
         )
     if in_summary in in_references or table.columns[in_summary] in table.nested:
-        raise ValueError(f"The summary column of {table.name} must hold one text a row, its own.")
+        raise InputError(f"The summary column of {table.name} must hold one text a row, its own.")
     if summary is None or not references:
         chosen = [repr(table.columns[place]) for place in (in_summary, *in_references)]
         note(f"{table.name}: summaries from {chosen[0]}, references from {', '.join(chosen[1:])}.")
@@ -139,7 +140,7 @@ def read_aligned_summaries(
     count = len(lines[reference_paths[0]])
     for path in paths:
         if len(lines[path]) != count or not count:
-            raise ValueError(
+            raise InputError(
                 f"{path} has {len(lines[path])} lines and {reference_paths[0]} has {count}. "
                 "Each file needs one line for each document."
             )
@@ -148,7 +149,7 @@ def read_aligned_summaries(
         place = f"{reference_paths[0]}, line {number}"
         parts = [p for text in texts for p in (text.split("\t") if n_per_line > 1 else [text])]
         if len(parts) != n_per_line * len(texts):
-            raise ValueError(f"{place}: {len(parts)} references, not {n_per_line} a file.")
+            raise InputError(f"{place}: {len(parts)} references, not {n_per_line} a file.")
         lists.append(_references(parts, place))
     system_paths = list(dict.fromkeys(system_paths))
     stems = list(map(_stem, system_paths))
@@ -182,7 +183,7 @@ def _stem(path: str | Path) -> str:
 def _names(cells: list[str], role: str, places: list[str]) -> list[str]:
     names = [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
     if "" in names:
-        raise ValueError(f"{places[names.index('')]}: the {role} is blank. Fill it in.")
+        raise InputError(f"{places[names.index('')]}: the {role} is blank. Fill it in.")
     return names
 
 
@@ -201,13 +202,13 @@ def _texts_in(cell: str, place: str) -> list[str]:
     value = _parse(cell)
     texts = [text for text in (value if isinstance(value, list) else [value]) if text is not None]
     if not all(isinstance(text, str) for text in texts):
-        raise ValueError(f"{place}: {cell!r:.60} is neither a reference nor a list of them.")
+        raise InputError(f"{place}: {cell!r:.60} is neither a reference nor a list of them.")
     return texts
 
 
 def _references(texts: list[str], place: str) -> list[str]:
     if not (filled := [text for text in texts if text.strip()]):
-        raise ValueError(f"{place}: there is no reference. Give one, or leave the document out.")
+        raise InputError(f"{place}: there is no reference. Give one, or leave the document out.")
     return filled
 
 
@@ -220,7 +221,7 @@ def _human_scores(table: Table, column: str, places: list[str]) -> dict[str, lis
     objects = [value if isinstance(value, dict) else {} for value in values]
     names = list(dict.fromkeys(name for each in objects for name in each))
     if key and key not in names:
-        raise ValueError(f"The column {outer!r} of {table.name} has no key {key!r}, only {names}.")
+        raise InputError(f"The column {outer!r} of {table.name} has no key {key!r}, only {names}.")
     if not names:
         return {table.columns[table.find(outer)].strip(): _numbers(values, places)}
     wanted = [key] if key else names
@@ -239,5 +240,5 @@ def _numbers(values: list[Any], places: list[str]) -> list[float]:
         except ValueError:
             numbers.append(math.inf)
         if math.isinf(numbers[-1]):
-            raise ValueError(f"{place}: the human score {cell!r:.40} is not a number such as 3.5.")
+            raise InputError(f"{place}: the human score {cell!r:.40} is not a number such as 3.5.")
     return numbers

@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ..exceptions import InputError
+
 FORMATS = (
     "csv", "tsv", "xlsx", "jsonl", "json", "parquet", "lines", "fasttext", "fasta",
     "eml", "mbox", "maildir", "folder",
@@ -66,7 +68,7 @@ class Table:
             i for i, name in enumerate(self.columns) if name_key(name) == name_key(wanted)
         ]
         if len(matches) > 1:
-            raise ValueError(
+            raise InputError(
                 f"{self.name} has {len(matches)} columns named {wanted!r}; give one by its number: "
                 f"{self.describe_columns()}."
             )
@@ -74,7 +76,7 @@ class Table:
             return matches[0]
         if wanted.isdecimal() and 1 <= int(wanted) <= len(self.columns):
             return int(wanted) - 1
-        raise ValueError(f"{self.name} has no column {wanted!r}; it has {self.describe_columns()}.")
+        raise InputError(f"{self.name} has no column {wanted!r}; it has {self.describe_columns()}.")
 
     def column(self, column: str | int) -> list[str]:
         place = self.find(column)

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from ..exceptions import InputError
 from .reader import read_table, read_text
 from .table import Table, name_key, note
 
@@ -42,13 +43,13 @@ def read_synonyms(path: str, encoding: str | None = None) -> dict[str, Any]:
         try:
             return dict(json.loads(text))
         except (json.JSONDecodeError, RecursionError) as error:
-            raise ValueError(f"{path} is not valid JSON: {error}.") from None
+            raise InputError(f"{path} is not valid JSON: {error}.") from None
     synonyms: dict[str, list[str]] = {}
     for line in text.splitlines():
         if entries := [entry for cell in re.split("[:,;\t]", line) if (entry := cell.strip(' "'))]:
             synonyms.setdefault(entries[0], []).extend(entries[1:])
     if not any(synonyms.values()):
-        raise ValueError(f"{path} holds no synonyms. Write lines such as 'cost: price, fee'.")
+        raise InputError(f"{path} holds no synonyms. Write lines such as 'cost: price, fee'.")
     return synonyms
 
 
@@ -75,7 +76,7 @@ def _choose(table: Table, firsts: tuple[str, ...], seconds: tuple[str, ...]) -> 
     if first is not None and second is not None:
         return first, second
     if len(keys) != 2:
-        raise ValueError(
+        raise InputError(
             f"{table.name} needs two columns, or among more the columns {firsts[0]!r} and "
             f"{seconds[0]!r}; it has {table.describe_columns()}."
         )

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, cast
 
+from ..exceptions import InputError
 from .table import Table, name_key, note
 from .texts import open_texts, unify_labels
 
@@ -54,7 +55,7 @@ def _labelled_rows(table: Table, text: int, label: int) -> Iterator[tuple[str, s
         has_test_rows |= split is not None and row[split].strip().casefold() == "test"
         yield row[text], row[label]
     if n_skipped and not n_kept:
-        raise ValueError(f"{table.name} has no row with a label.")
+        raise InputError(f"{table.name} has no row with a label.")
     if n_skipped:
         note(f"{table.name}: skipped {n_skipped} row(s) without a label.")
     if has_test_rows:

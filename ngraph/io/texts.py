@@ -9,6 +9,7 @@ from itertools import compress
 from pathlib import Path
 from typing import Any
 
+from ..exceptions import InputError
 from .columns import choose_columns
 from .reader import open_table
 from .table import Table, name_key, note
@@ -45,7 +46,7 @@ def open_texts(
         text, label = choose_columns(table, text_column, label_column, labelled)
         for place in (text, label):
             if place is not None and table.columns[place] in table.nested:
-                raise ValueError(
+                raise InputError(
                     f"The column {table.columns[place]!r} of {table.name} holds lists or objects, "
                     "where each row needs one value."
                 )
@@ -78,9 +79,9 @@ def read_texts(
         )
     kept = [row for row in rows if row[1].strip()]
     if not kept:
-        raise ValueError(f"{table.name} has no row with a label.")
+        raise InputError(f"{table.name} has no row with a label.")
     if not any(row[0].strip() for row in kept):
-        raise ValueError(f"The column {table.columns[text]!r} of {table.name} holds no text.")
+        raise InputError(f"The column {table.columns[text]!r} of {table.name} holds no text.")
     if len(kept) < len(rows):
         note(f"{table.name}: skipped {len(rows) - len(kept)} row(s) without a label.")
     texts, labels, splits = map(list, zip(*kept, strict=True))

@@ -18,6 +18,7 @@ from ..arrays import (
     sort_with_order,
 )
 from ..entries import (
+    canonical,
     column_sums,
     entry_rows,
     keep_entries,
@@ -77,7 +78,7 @@ def _search(queries: csr_array, targets: csr_array, k: int, n_jobs: int | None) 
     """(query, target) pairs, at most ``k`` a query."""
     if not queries.nnz or not targets.nnz:
         return np.empty((2, 0), np.int64)
-    index = targets.T.tocsr()
+    index = canonical(targets.T)
     holders = np.diff(index.indptr).astype(np.int64)
     rarity = 1 / np.sqrt(np.maximum(holders * column_sums(queries), 1), dtype=np.float32)
     visits = _VISITS * max(k, 10)
@@ -91,7 +92,7 @@ def _search(queries: csr_array, targets: csr_array, k: int, n_jobs: int | None) 
 
     def search_rows(span: tuple[int, int]) -> Array:
         probes = _rarest_edges(row_range(queries, *span), costs, visits)
-        shared = with_data(probes, rarity.take(probes.indices)) @ index
+        shared = canonical(with_data(probes, rarity.take(probes.indices)) @ index)
         return np.asarray(_top_entries(shared, k) + np.array([[span[0]], [0]]))
 
     spans = [(rows.start, rows.stop) for rows in batches(np.diff(queries.indptr) + visits)]

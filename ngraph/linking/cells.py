@@ -68,6 +68,6 @@ def informativeness(records: Records) -> Array:
     weights = []
     for column in records.columns:
         counts = np.bincount(column.numbers[column.is_filled])
-        shares = counts[counts > 0] / max(counts.sum(), 1)
+        shares = counts[counts > 0] / max(int(counts.sum()), 1)
         weights.append((1 - shares @ np.log(shares)) * max(counts.sum(), 1e-9))
     return np.asarray(np.divide(weights, sum(weights)))

@@ -17,7 +17,9 @@ _MIN_AGREEMENT = 0.8
 def components(size: int, pairs: Array) -> Array:
     """The connected components, numbered in order of their first members."""
     links = coo_array((np.ones(pairs.shape[1], bool), tuple(pairs)), shape=(size, size))
-    return np.asarray(connected_components(links, directed=False)[1], np.int64)
+    labels = connected_components(links, directed=False)[1]
+    first_members = np.unique(labels, return_index=True)[1]
+    return np.asarray(np.argsort(np.argsort(first_members))[labels], np.int64)
 
 
 def grow_clusters(
@@ -34,7 +36,7 @@ def grow_clusters(
         proposed = np.unique(np.unique(ends.T, return_index=True)[1] // 2)  # each cluster's best
         agrees = _agree(clusters, ends[:, proposed], are_compatible)
         merges = _independent(ends[:, proposed[agrees]], np.bincount(clusters))
-        clusters = components(clusters.max() + 1, merges)[clusters]
+        clusters = components(int(clusters.max()) + 1, merges)[clusters]
         pairs = np.delete(pairs, proposed[~agrees], axis=1)
         pairs = pairs[:, clusters[pairs[0]] != clusters[pairs[1]]]
     return clusters

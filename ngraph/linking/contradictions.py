@@ -15,7 +15,7 @@ import regex
 from scipy.sparse import csr_array
 
 from ..arrays import Array, concatenated_ranges, number_keys, offsets_of
-from ..entries import column_sums, entry_rows, make_csr
+from ..entries import canonical, column_sums, entry_rows, make_csr
 from .cells import batches, compare_graphs, distinct_pairs
 from .records import Cells, Records, number_items
 
@@ -108,7 +108,7 @@ class WordCheck:
 
     def _leftovers(self, cells: Array) -> _Leftovers:
         first, second = self.held[cells[0]], self.held[cells[1]]
-        first, second = first > second, second > first
+        first, second = canonical(first > second), canonical(second > first)
         n_first, n_second = (np.diff(side.indptr).astype(np.int64) for side in (first, second))
         rows = entry_rows(first)
         n_partners = np.where(n_first * n_second <= _MAX_WORD_PAIRS, n_second, 0)[rows]

@@ -18,7 +18,7 @@ def link_as_published(records: Records, pairs: Array, threshold: float | None) -
         return Decision(*with_copies(records, pairs, scores), threshold, None)
     # Each further copy joins through one pair of its record, so the pairs still span the clusters.
     place_of_record = np.full(len(records), -1)
-    place_of_record[pairs] = np.arange(len(scores))
+    np.maximum.at(place_of_record, pairs.ravel(), np.tile(np.arange(len(scores)), 2))
     is_copy = records.first_rows[records.of_row] != np.arange(len(records.of_row))
     copies = np.flatnonzero(is_copy & (place_of_record[records.of_row] >= 0))
     places = place_of_record[records.of_row[copies]]

@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any
 
 from ..documents import as_list
+from ..exceptions import InputError
 
 Columns = dict[Hashable, list[str]]
 # A column's name in each table.
@@ -22,7 +23,7 @@ def read_columns(table: Any) -> Columns:
     if hasattr(table, "columns"):
         names = list(getattr(table, "column_names", table.columns))
         if len(set(names)) < len(names):
-            raise ValueError(f"The column names {names} repeat. Rename one of each.")
+            raise InputError(f"The column names {names} repeat. Rename one of each.")
         columns = {name: _values(table[name]) for name in names}
     elif isinstance(table, Mapping):
         columns = {name: _values(values) for name, values in table.items()}
@@ -32,7 +33,7 @@ def read_columns(table: Any) -> Columns:
         columns = _from_rows(as_list(table))
     if len({len(values) for values in columns.values()}) > 1:
         lengths = {name: len(values) for name, values in columns.items()}
-        raise ValueError(f"The columns must be of one length, but have {lengths}.")
+        raise InputError(f"The columns must be of one length, but have {lengths}.")
     return {name: list(map(_as_text, values)) for name, values in columns.items()} or {0: []}
 
 
@@ -54,7 +55,7 @@ def _as_record(row: Any, position: int) -> Mapping[Any, Any]:
     if isinstance(row, list | tuple):
         return dict(zip(getattr(row, "_fields", range(len(row))), row, strict=True))
     if _as_text(row):
-        raise ValueError(
+        raise InputError(
             f"The record at position {position} is {row!r:.40}, while others have columns. "
             "Give every record in the same form."
         )
@@ -67,7 +68,7 @@ def _as_text(cell: Any) -> str:
     if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
         return ""
     if isinstance(cell, bytes | bytearray):
-        raise ValueError(f"The value {cell!r:.40} is bytes. Decode it first.")
+        raise InputError(f"The value {cell!r:.40} is bytes. Decode it first.")
     if isinstance(cell, Real) and not isinstance(cell, int):
         # One gap turns a data frame's whole numbers into floats.
         number = float(cell)
@@ -95,22 +96,22 @@ def find_columns(tables: Sequence[Columns], wanted: Any, option: str) -> list[Na
     if wanted is None:
         return []
     if isinstance(wanted, Mapping):
-        raise ValueError(f"{option} must be a list of names or of (left, right) pairs, not a dict.")
+        raise InputError(f"{option} must be a list of names or of (left, right) pairs, not a dict.")
     found: list[Names] = []
     for item in [wanted] if isinstance(wanted, str) or not isinstance(wanted, Iterable) else wanted:
         names = item if isinstance(item, list | tuple) else (item, item)
         if len(names) != 2:
-            raise ValueError(f"{option} holds {item!r}; expected a name or a (left, right) pair.")
+            raise InputError(f"{option} holds {item!r}; expected a name or a (left, right) pair.")
         found.append(tuple(_require(t, n, option) for t, n in zip(tables, names, strict=False)))
     if len({names[0] for names in found}) < len(found):
-        raise ValueError(f"{option} names a column twice: {wanted!r}.")
+        raise InputError(f"{option} names a column twice: {wanted!r}.")
     return found
 
 
 def _require(table: Columns, name: Any, option: str) -> Hashable:
     matches = _find(table, name)
     if len(matches) != 1 and n_rows(table):
-        raise ValueError(f"{option} names {name!r}, but the table has the columns {list(table)}.")
+        raise InputError(f"{option} names {name!r}, but the table has the columns {list(table)}.")
     if not matches:  # a table without rows, such as [], has whatever columns are asked for
         table[name] = []
     return _find(table, name)[0]
@@ -131,7 +132,7 @@ def default_columns(tables: Sequence[Columns], exact: list[Names]) -> list[Names
         return shared
     if not chosen:
         names = " and ".join(str(list(table)) for table in tables)
-        raise ValueError(
+        raise InputError(
             f"There is no shared column to compare among {names}. "
             "Name the columns, pairing those whose names differ."
         )
@@ -153,15 +154,15 @@ def column_weights(table: Columns, columns: list[Names], weights: Any) -> list[f
     if weights is None:
         return None
     if not isinstance(weights, Mapping):
-        raise ValueError(f"weights must be a dict from column names to numbers, got {weights!r}.")
+        raise InputError(f"weights must be a dict from column names to numbers, got {weights!r}.")
     chosen = {names[0]: 1.0 for names in columns}
     for name, weight in weights.items():
         own = _require(table, name, "weights")
         if own not in chosen:
-            raise ValueError(f"weights names {name!r}, but only {list(chosen)} are compared.")
+            raise InputError(f"weights names {name!r}, but only {list(chosen)} are compared.")
         if not isinstance(weight, Real) or not 0 <= float(weight) < math.inf:
-            raise ValueError(f"The weight of {name!r} must be 0 or more, got {weight!r}.")
+            raise InputError(f"The weight of {name!r} must be 0 or more, got {weight!r}.")
         chosen[own] = float(weight)
     if not any(chosen.values()):
-        raise ValueError("At least one of the weights must be above 0.")
+        raise InputError("At least one of the weights must be above 0.")
     return list(chosen.values())

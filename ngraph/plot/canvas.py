@@ -5,8 +5,10 @@ from typing import Any
 
 from matplotlib import pyplot
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
 
 from ..escapes import printable
+from ..exceptions import InputError
 from ..io.atomic import atomic_write
 
 BLUE, ORANGE, GREY = "#2a6fb0", "#e07b22", "#8a8f98"
@@ -24,10 +26,18 @@ def label(text: Any, max_length: int = 40) -> str:
     return printable(text).replace("$", r"\$")
 
 
+def picture_format(path: str | Path) -> str:
+    """The format that a path's ending names; PNG without one."""
+    name = Path(path).suffix[1:].lower() or "png"
+    if name not in FigureCanvasBase.get_supported_filetypes():
+        raise InputError(f"Cannot draw a .{name} file. End {path} in .png, .svg or .pdf.")
+    return name
+
+
 def save_figure(figure: Any, path: str | Path) -> None:
     """Write a figure in the format of the path's ending, and close it."""
     try:
         with atomic_write(path) as file:
-            figure.savefig(file, format=Path(path).suffix[1:].lower() or "png", dpi=150)
+            figure.savefig(file, format=picture_format(path), dpi=150)
     finally:
         pyplot.close(figure)

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from sklearn.metrics import recall_score
 
+from ..exceptions import InputError
 from .canvas import BLUE, GREY, ORANGE, axes, label
 
 _MAX_NAMES = 40
@@ -26,7 +27,7 @@ def draw_similarity(
     """
     table = np.asarray(similarities, float)
     if table.ndim != 2 or not table.size:
-        raise ValueError(f"Expected a table of similarities, got shape {table.shape}.")
+        raise InputError(f"Expected a table of similarities, got shape {table.shape}.")
     is_square = table.shape[0] == table.shape[1]
     other_names = names if other_names is None and is_square else other_names
     visible = table[~np.eye(len(table), dtype=bool)] if is_square and len(table) > 1 else table
@@ -42,7 +43,7 @@ def draw_similarity(
         (ax.xaxis, other_names, table.shape[1], slanted),
     ):
         if given is not None and len(given) != count:
-            raise ValueError(f"Got {len(given)} names for {count} graphs.")
+            raise InputError(f"Got {len(given)} names for {count} graphs.")
         if count <= _MAX_NAMES:
             shown = range(count) if given is None else given
             axis.set_ticks(range(count), [label(name, 24) for name in shown], **style)
@@ -84,7 +85,7 @@ def draw_signal_to_noise(
     """Plot each setting's cross-validated accuracy against its signal to noise."""
     x, y = np.asarray(signal_to_noise, float), np.asarray(accuracy, float)
     if x.shape != y.shape or (names is not None and len(names) != len(x)):
-        raise ValueError("Expected one signal to noise, one accuracy and one name per setting.")
+        raise InputError("Expected one signal to noise, one accuracy and one name per setting.")
     finite = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     ax = axes(ax, (7, 4.5))
     ax.scatter(x[finite], y[finite], color=BLUE)

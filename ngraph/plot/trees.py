@@ -4,6 +4,7 @@ from collections.abc import Collection, Hashable, Mapping
 from typing import TYPE_CHECKING, Any
 from unicodedata import east_asian_width
 
+from ..exceptions import InputError
 from ..trees import Edges, walk_tree
 from .canvas import axes, label
 
@@ -49,7 +50,7 @@ def draw_tree(
     """
     visits = walk_tree(edges, root)
     if len(visits) > MAX_NODES:
-        raise ValueError(
+        raise InputError(
             f"A tree of {len(visits):,} nodes is too large to draw; the limit is {MAX_NODES:,}. "
             "Print or export it instead."
         )

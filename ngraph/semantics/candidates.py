@@ -10,6 +10,7 @@ from scipy.spatial.distance import squareform
 
 from ..arrays import Array
 from ..documents import as_list
+from ..exceptions import InputError
 from .knowledge import KnowledgeBase, check_sense_count
 from .wordnet import open_wordnet
 
@@ -23,7 +24,7 @@ def or_wordnet(relatedness: Any) -> Any:
 def require_knowledge(knowledge: Any) -> KnowledgeBase:
     knowledge = or_wordnet(knowledge)
     if not isinstance(knowledge, KnowledgeBase):
-        raise ValueError(
+        raise InputError(
             f"Reading text needs a WordNet, Thesaurus or LinkGraph, got {knowledge!r:.40}."
         )
     return knowledge
@@ -34,7 +35,7 @@ def candidate_senses(terms: Iterable[Any], relatedness: Relatedness) -> list[lis
     candidates: list[list[Any]] = []
     for position, term in enumerate(as_list(terms)):
         if term is None or (isinstance(term, float) and np.isnan(term)):
-            raise ValueError(f"The term at position {position} is {term!r}. Drop it.")
+            raise InputError(f"The term at position {position} is {term!r}. Drop it.")
         if isinstance(term, str) and isinstance(relatedness, KnowledgeBase):
             candidates.append(relatedness.senses(term))
         else:
@@ -60,7 +61,7 @@ def relatedness_matrix(senses: Sequence[Any], relatedness: Relatedness) -> Array
 def require_senses(senses: Sequence[Any]) -> Sequence[Any]:
     for sense in senses:
         if not hasattr(sense, "key"):
-            raise ValueError(
+            raise InputError(
                 f"{sense!r:.40} is neither a term nor a Sense. Give strings, or senses from the "
                 "knowledge base's senses(term)."
             )
@@ -71,10 +72,10 @@ def square_matrix(name: str, values: Any, size: int | None = None) -> Array:
     try:
         matrix = np.asarray(values.toarray() if issparse(values) else values, float)
     except (TypeError, ValueError):
-        raise ValueError(f"{name} must be a square matrix, got {values!r:.40}.") from None
+        raise InputError(f"{name} must be a square matrix, got {values!r:.40}.") from None
     if matrix.ndim != 2 or matrix.shape != (len(matrix) if size is None else size,) * 2:
         wanted = "square" if size is None else f"{size} x {size}"
-        raise ValueError(f"{name} must be a {wanted} matrix, got the shape {matrix.shape}.")
+        raise InputError(f"{name} must be a {wanted} matrix, got the shape {matrix.shape}.")
     if not np.isfinite(matrix).all():
-        raise ValueError(f"{name} holds NaN or infinity. Use 0 for unrelated pairs.")
+        raise InputError(f"{name} holds NaN or infinity. Use 0 for unrelated pairs.")
     return matrix

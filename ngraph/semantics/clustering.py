@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Array
 from ..documents import as_list
+from ..exceptions import InputError
 from ..graphs import GraphSet
 from ..measures import pairwise_similarity
 from ..params import check_flag, check_fraction, check_integer
@@ -70,14 +71,14 @@ def layered_clustering(
     └── 3 items, cohesion 0.800: cod, eel, ray
     """
     if not callable(accept) or not (stop is None or callable(stop)):
-        raise ValueError("stop and accept must be functions of a group, as lambda g: len(g) < 9.")
+        raise InputError("stop and accept must be functions of a group, as lambda g: len(g) < 9.")
     if n_neighbors is not None:
         check_integer("n_neighbors", n_neighbors, 1)
     step, flatten = check_fraction("step", step), check_flag("flatten", flatten)
     similarity, items = _read(data)
     items = items if names is None else as_list(names)
     if len(items) != len(similarity):
-        raise ValueError(f"Got {len(items)} names for {len(similarity)} items.")
+        raise InputError(f"Got {len(items)} names for {len(similarity)} items.")
 
     def node_of(group: Group) -> SetTree:
         return SetTree([items[row] for row in group.indices], group.indices, group.cohesion)
@@ -101,7 +102,7 @@ def _read(data: Any) -> tuple[Array, list[Any]]:
         data = as_list(data)
     size = data.shape[0] if hasattr(data, "shape") else len(data)
     if not 1 <= size <= MAX_ITEMS:
-        raise ValueError(
+        raise InputError(
             f"Layered clustering takes 1 to {MAX_ITEMS:,} items, got {size:,}. "
             "For more documents, use CentroidGraphClustering."
         )
@@ -190,7 +191,7 @@ class _Links:
 
     def _betweenness(self) -> Array:
         if self.size * len(self.ends) > MAX_ITEMS_X_LINKS:
-            raise ValueError(
+            raise InputError(
                 f"{self.size:,} items x {len(self.ends):,} links is more than the limit of "
                 f"{MAX_ITEMS_X_LINKS:,} for betweenness. Lower n_neighbors, or drop weak links."
             )

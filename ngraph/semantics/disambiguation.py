@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
+from ..exceptions import InputError
 from ..params import check_choice
 from .candidates import (
     Relatedness,
@@ -112,7 +113,7 @@ def check_prior(prior: Any, relatedness: Relatedness) -> float:
     if prior is None:
         return relatedness.prior_weight if isinstance(relatedness, KnowledgeBase) else 0.0
     if not isinstance(prior, Real) or isinstance(prior, bool) or not 0 <= float(prior) < np.inf:
-        raise ValueError(f"prior must be a number of at least 0, or None, got {prior!r}.")
+        raise InputError(f"prior must be a number of at least 0, or None, got {prior!r}.")
     return float(prior)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from ..arrays import Array, offsets_of
 from ..documents import check_documents
+from ..exceptions import InputError
 
 MAX_SENSES = 20_000
 _PAIRS_AT_ONCE = 50
@@ -26,7 +27,7 @@ def fold(text: str) -> str:
 
 def term_key(term: Any) -> str:
     if not isinstance(term, str):
-        raise ValueError(f"A term must be a string, got {term!r:.40} ({type(term).__name__}).")
+        raise InputError(f"A term must be a string, got {term!r:.40} ({type(term).__name__}).")
     return fold(term).strip()
 
 
@@ -131,7 +132,7 @@ class KnowledgeBase(ABC):
         """The :meth:`pairwise_relatedness` of two lists of terms, row by row."""
         firsts, seconds = check_documents(firsts), check_documents(seconds)
         if len(firsts) != len(seconds):
-            raise ValueError(f"Cannot pair {len(firsts)} terms with {len(seconds)}.")
+            raise InputError(f"Cannot pair {len(firsts)} terms with {len(seconds)}.")
         scores = np.zeros(len(firsts))
         for start in range(0, len(firsts), _PAIRS_AT_ONCE):
             span = slice(start, start + _PAIRS_AT_ONCE)
@@ -156,7 +157,7 @@ def flatten(groups: Sequence[Sequence[Any]]) -> tuple[list[Any], Array]:
 
 def check_sense_count(count: int, limit: int = MAX_SENSES) -> None:
     if count > limit:
-        raise ValueError(
+        raise InputError(
             f"{count:,} senses are more than the limit of {limit:,}, as every pair is compared. "
             "Give fewer terms at a time."
         )
@@ -165,7 +166,7 @@ def check_sense_count(count: int, limit: int = MAX_SENSES) -> None:
 def group_rows(table: Any, what: str) -> dict[str, list[str]]:
     """Gather rows of two cells by the first. The second is a string or a list of them."""
     if isinstance(table, str | bytes) or not isinstance(table, Iterable):
-        raise ValueError(
+        raise InputError(
             f"Expected a mapping or rows of ({what}), got {table!r:.40}. "
             "For a file, pass ngraph.io.read_table(path).rows."
         )
@@ -179,7 +180,7 @@ def group_rows(table: Any, what: str) -> dict[str, list[str]]:
                 if name := cells[0].strip():
                     grouped.setdefault(name, []).extend(filter(None, map(str.strip, values)))
                 continue
-        raise ValueError(
+        raise InputError(
             f"The row at position {position} is {row!r:.60}. Each needs two cells ({what}): a "
             "string, and a string or a list of strings."
         )

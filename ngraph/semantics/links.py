@@ -10,6 +10,7 @@ from sklearn.preprocessing import normalize
 
 from ..arrays import Array
 from ..entries import column_sums, with_data
+from ..exceptions import InputError
 from ..weighting import inverse_frequency
 from .knowledge import KnowledgeBase, Sense, flatten, group_rows, term_key
 
@@ -44,7 +45,7 @@ class LinkGraph(KnowledgeBase):
         grouped = group_rows(links, "article, link")
         targets, sizes = flatten(list(grouped.values()))
         if not targets:
-            raise ValueError("A link graph needs at least one link.")
+            raise InputError("A link graph needs at least one link.")
         self._titles = sorted({*grouped, *targets})
         self._rows = {title: row for row, title in enumerate(self._titles)}
         ends = np.repeat(self._find(grouped), sizes), self._find(targets)
@@ -99,4 +100,4 @@ class LinkGraph(KnowledgeBase):
         try:
             return np.fromiter(map(self._rows.__getitem__, titles), np.int64)
         except KeyError as error:
-            raise ValueError(f"No article has the title {error}. Try senses(term).") from None
+            raise InputError(f"No article has the title {error}. Try senses(term).") from None

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import regex
 
+from ..exceptions import InputError
 from ..sentences import split_sentences
 from .english import BEFORE_NOUN, BEFORE_VERB, STOP_WORDS
 from .knowledge import KnowledgeBase, Sense, fold
@@ -33,7 +34,7 @@ class Mention(NamedTuple):
 
 def check_text(text: Any) -> str:
     if not isinstance(text, str):
-        raise ValueError(f"Expected one text, got {text!r:.40} ({type(text).__name__}).")
+        raise InputError(f"Expected one text, got {text!r:.40} ({type(text).__name__}).")
     return text
 
 

@@ -15,6 +15,7 @@ from ..documents import as_list
 from ..estimators.centroid import CentroidGraphClassifier
 from ..estimators.labels import check_labels
 from ..estimators.state import SavedAttributes
+from ..exceptions import InputError
 from ..graphs import GraphSet
 from .english import NEGATIONS
 from .knowledge import Sense, flatten, fold
@@ -82,11 +83,11 @@ class PolarityClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         labels = check_labels(self, y, len(items))
         classes = np.unique(labels)
         if len(classes) != 2:
-            raise ValueError(f"Polarity needs two classes, got {classes.tolist()[:5]}.")
+            raise InputError(f"Polarity needs two classes, got {classes.tolist()[:5]}.")
         senses = [[item] if isinstance(item, Sense) else thesaurus.senses(item) for item in items]
         is_known = np.array(list(map(bool, senses)))
         if lacking := np.setdiff1d(classes, labels[is_known]).tolist():
-            raise ValueError(f"The thesaurus has none of the seed words for {lacking[0]!r}.")
+            raise InputError(f"The thesaurus has none of the seed words for {lacking[0]!r}.")
         graphs = self._graphs(thesaurus, list(filter(None, senses)))
         self.classifier_ = CentroidGraphClassifier(self.measure).fit(graphs, labels[is_known])
         self.classes_, self._thesaurus = classes, thesaurus
@@ -168,7 +169,7 @@ class PolarityClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
             return Thesaurus(self.thesaurus)
         if self.thesaurus is None or isinstance(self.thesaurus, str | os.PathLike):
             return open_wordnet(self.thesaurus)
-        raise ValueError(
+        raise InputError(
             f"thesaurus must be a Thesaurus, a mapping or a folder, got {self.thesaurus!r:.40}."
         )
 
@@ -187,7 +188,7 @@ def _check_items(items: Any) -> list[Any]:
     checked = as_list(items)
     for position, item in enumerate(checked):
         if not isinstance(item, str | Sense):
-            raise ValueError(
+            raise InputError(
                 f"The item at position {position} is {item!r:.40}, not a string or Sense. Drop it."
             )
     return checked

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
+from ..exceptions import InputError
 from ..params import check_choice, check_flag, check_fraction, check_integer
 from . import disambiguation
 from .candidates import (
@@ -130,7 +131,7 @@ def _concepts(
         candidates = list(map(list, dict.fromkeys(map(tuple, candidates))))
     items, sizes = flatten(candidates)
     if not items:
-        raise ValueError("Found no known term, so there are no concepts to prune.")
+        raise InputError("Found no known term, so there are no concepts to prune.")
     check_sense_count(len(sizes) if choose else len(items), MAX_CONCEPTS)
     matrix = relatedness_matrix(items, relatedness)
     rows, owners = np.arange(len(items)), np.repeat(np.arange(len(sizes)), sizes)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, offsets_of
+from ..exceptions import InputError
 
 MAX_COMBINATIONS = 10**7
 _ROUNDING = 1e-12
@@ -73,7 +74,7 @@ def _first_guess(objective: Objective) -> Array:
 def check_combinations(sizes: Array) -> None:
     if math.prod(filter(None, sizes.tolist())) > MAX_COMBINATIONS:
         digits = np.log10(sizes[sizes > 0]).sum()
-        raise ValueError(
+        raise InputError(
             f"The exact method would try about 10^{digits:.1f} combinations of senses, more than "
             f"the limit of {MAX_COMBINATIONS:,}. Use the fast method, or fewer terms."
         )

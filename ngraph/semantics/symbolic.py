@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import regex
 
 from ..analyzers import WORD
+from ..exceptions import InputError
 from ..params import check_integer
 from .knowledge import KnowledgeBase, Sense, fold
 from .mentions import UNSPACED, Mention, check_text
@@ -41,7 +42,7 @@ class SymbolicGraph:
 
     def __init__(self, thesaurus: KnowledgeBase, *, min_length: int = 3):
         if not isinstance(thesaurus, KnowledgeBase):
-            raise ValueError("SymbolicGraph needs a WordNet, or a Thesaurus(mapping).")
+            raise InputError("SymbolicGraph needs a WordNet, or a Thesaurus(mapping).")
         self.thesaurus = thesaurus
         self.min_length = check_integer("min_length", min_length, 1)
 

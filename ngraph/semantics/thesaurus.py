@@ -9,8 +9,8 @@ import numpy as np
 
 from ..arrays import Array
 from ..centroids import add_rows
-from ..corpus import ShortTextWarning
 from ..entries import column_sums
+from ..exceptions import InputError, ShortTextWarning
 from ..graphs import GraphSet
 from ..measures import pairwise_similarity
 from ..params import GraphParams, check_choice
@@ -64,7 +64,7 @@ class Thesaurus(KnowledgeBase):
                 tidy = (" ".join(description.split()) for description in descriptions)
                 merged.setdefault(term_key(term), {}).update(dict.fromkeys(tidy))
         if not merged:
-            raise ValueError("A thesaurus needs at least one term with a description.")
+            raise InputError("A thesaurus needs at least one term with a description.")
         self._entries = {term: list(descriptions) for term, descriptions in merged.items()}
 
     @classmethod

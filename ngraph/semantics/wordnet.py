@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ..exceptions import InputError
 from ..graphs import GraphSet
 from ..params import check_choice
 from .english import ENDINGS, STOP_WORDS
@@ -155,7 +156,7 @@ class WordNet(Thesaurus):
 
     def _parts(self, sense: Sense) -> Sequence[str]:
         if not sense.synset:
-            raise ValueError(f"{sense!r:.60} is not from WordNet. Take senses from senses(term).")
+            raise InputError(f"{sense!r:.60} is not from WordNet. Take senses from senses(term).")
         return [sense.synset, *self._database.synset(sense.synset).links]
 
     def _all_parts(self) -> Sequence[str]:

@@ -6,6 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from ..exceptions import InputError
+
 FILE_OF = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _POS_OF_DIGIT = dict(zip("12345", "nvara", strict=True))  # 5 is a satellite adjective
 _NEEDED = ["index.sense", *(f"data.{name}" for name in FILE_OF.values())]
@@ -38,7 +40,7 @@ def find_folder(path: str | os.PathLike[str] | None) -> Path:
             if all((place / name).is_file() for name in _NEEDED):
                 return place
     missing = next(name for name in _NEEDED if not (folders[0] / name).is_file())
-    raise ValueError(
+    raise InputError(
         f"No WordNet 3.0 database in {folders[0]}: {missing} is missing. On Debian or Ubuntu, run "
         "'apt install wordnet-base wordnet-sense-index'. Elsewhere, unpack WordNet 3.0 from "
         "wordnet.princeton.edu, or NLTK's wordnet.zip, and give its folder or set WNSEARCHDIR."
@@ -102,8 +104,8 @@ class Database:
                 raise self._damaged(f"the synset {name!r}") from None
         return self._parsed[name]
 
-    def _damaged(self, what: str) -> ValueError:
-        return ValueError(
+    def _damaged(self, what: str) -> InputError:
+        return InputError(
             f"Cannot read {what} of WordNet in {self.folder}. Its files are damaged or from "
             "different releases; install it again."
         )

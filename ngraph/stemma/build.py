@@ -12,6 +12,7 @@ from scipy.stats import entropy
 from .. import ops
 from ..analyzers import analyze
 from ..arrays import Array
+from ..exceptions import InputError
 from ..graphs import Graphs, GraphSet
 from ..measures import pairwise_similarity, similarity
 from ..params import GraphParams, check_choice, check_fraction
@@ -81,7 +82,7 @@ def build_stemma(
     threshold = None if threshold is None else check_fraction("threshold", threshold)
     names, texts = _check_witnesses(witnesses)
     if root is not None and root not in names:
-        raise ValueError(f"The root {root!r} is not among the witnesses: {str(names)[1:-1]:.200}.")
+        raise InputError(f"The root {root!r} is not among the witnesses: {str(names)[1:-1]:.200}.")
     texts, params = _prepare(texts, lmin, params | {"dwin": dwin})
     graphs = GraphSet.from_texts(texts, n_jobs=n_jobs, **params)
 
@@ -98,7 +99,8 @@ def build_stemma(
             reweight(merged, held[readings.patterns]) for held in latent_edges(readings, tree)
         ]
 
-    top = min(nx.barycenter(tree)) if root is None else names.index(root)
+    closeness = nx.closeness_centrality(tree)
+    top = max(sorted(tree), key=closeness.__getitem__) if root is None else names.index(root)
     families = _group(names, family_labels(similarities, threshold))
     return _assemble(tree, top, names, [graphs, *merges], families, threshold)
 
@@ -106,27 +108,27 @@ def build_stemma(
 def _check_witnesses(witnesses: Any) -> tuple[list[str], list[str]]:
     """Names and texts, sorted by name, so that the order they came in changes nothing."""
     if not hasattr(witnesses, "items"):
-        raise ValueError(
+        raise InputError(
             f"Expected a mapping of names to texts, got a {type(witnesses).__name__}. "
             "Pass {name: text}."
         )
     pairs = list(witnesses.items())
     if not 1 <= len(pairs) <= MAX_WITNESSES:
-        raise ValueError(f"A stemma takes 1 to {MAX_WITNESSES:,} witnesses, got {len(pairs):,}.")
+        raise InputError(f"A stemma takes 1 to {MAX_WITNESSES:,} witnesses, got {len(pairs):,}.")
     for name, text in pairs:
         if not isinstance(name, str):
-            raise ValueError(f"A witness's name must be a string, got {name!r:.40}.")
+            raise InputError(f"A witness's name must be a string, got {name!r:.40}.")
         if not isinstance(text, str):
-            raise ValueError(
+            raise InputError(
                 f"The witness {name!r} is {text!r:.40} ({type(text).__name__}), not a string. "
                 "Drop it, or give its text."
             )
     name, n_uses = Counter(name for name, _ in pairs).most_common(1)[0]
     if n_uses > 1:
-        raise ValueError(f"{n_uses} witnesses are named {name!r}. Give each a name of its own.")
+        raise InputError(f"{n_uses} witnesses are named {name!r}. Give each a name of its own.")
     names, texts = map(list, zip(*sorted(pairs), strict=True))
     if (length := sum(map(len, texts))) * len(texts) > MAX_WORK:
-        raise ValueError(
+        raise InputError(
             f"{len(texts):,} witnesses may have {MAX_WORK // len(texts):,} characters in all, and "
             f"these have {length:,}. Use the same part of each."
         )

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Mapping
 
 from ..escapes import printable
+from ..exceptions import InputError
 from ..trees import Edges, walk_tree
 
 _BARE = re.compile(r"[A-Za-z0-9.\-]+")
@@ -48,15 +49,15 @@ def read_newick(text: str) -> list[tuple[Hashable, Hashable]]:
         elif is_name and previous in ("(", ",", ")"):
             names[node] = token[1:-1].replace("''", "'") if token[0] == "'" else token
         else:
-            raise ValueError(f"Not one tree in Newick format: unexpected {token!r:.40}.")
+            raise InputError(f"Not one tree in Newick format: unexpected {token!r:.40}.")
         previous = token
     if node != 0 or tokens[-1:] != [";"]:
-        raise ValueError("Not a tree in Newick format: it must close its brackets and end in ';'.")
+        raise InputError("Not a tree in Newick format: it must close its brackets and end in ';'.")
     # A name that recurs on inner nodes is a support value, and must not join them into one.
     counts, inner = Counter(names.values()), set(parents.values())
     names = {node: name for node, name in names.items() if counts[name] == 1 or node not in inner}
     if len(set(names.values())) < len(names):
-        raise ValueError("Two leaves of the Newick tree have the same name. Rename one.")
+        raise InputError("Two leaves of the Newick tree have the same name. Rename one.")
     return [
         (names.get(parent, parent), names.get(child, child)) for child, parent in parents.items()
     ]

@@ -12,8 +12,9 @@ from scipy.sparse import csr_array
 
 from ..analyzers import analyze
 from ..arrays import Array, number_keys, run_offsets
-from ..corpus import ShortTextWarning, project_matrix
+from ..corpus import project_matrix
 from ..entries import row_range, with_data
+from ..exceptions import ShortTextWarning
 from ..graphs import GraphSet
 
 # In spans of one edge. An error spoils about two spans, so it takes many to look like a gap.

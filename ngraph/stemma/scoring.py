@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import shortest_path
 
 from ..arrays import Array
 from ..documents import as_list
+from ..exceptions import InputError
 from ..trees import Edges
 
 
@@ -33,7 +34,7 @@ def sign_similarity(edges: Edges, true_edges: Edges, witnesses: Iterable[Hashabl
     """
     names = list(dict.fromkeys(as_list(witnesses)))
     if (n := len(names)) < 3:
-        raise ValueError(f"Sign similarity needs at least three witnesses, got {n}.")
+        raise InputError(f"Sign similarity needs at least three witnesses, got {n}.")
     disagreement = 0
     both = _hops(edges, names, "tree"), _hops(true_edges, names, "true tree")
     for found, true in zip(*both, strict=True):
@@ -49,7 +50,7 @@ def _hops(edges: Edges, names: list[Any], which: str) -> Array:
         [[places.setdefault(node, len(places)) for node in (a, b)] for a, b in edges], np.int32
     )
     if missing := [name for name in names if name not in places]:
-        raise ValueError(
+        raise InputError(
             f"The {which} lacks {len(missing)} of the witnesses, such as {missing[0]!r}. "
             "Spell the names alike in both."
         )
@@ -57,5 +58,5 @@ def _hops(edges: Edges, names: list[Any], which: str) -> Array:
     rows = [places[name] for name in names]
     hops: Array = shortest_path(links, directed=False, unweighted=True, indices=rows)[:, rows]
     if np.isinf(hops).any():
-        raise ValueError(f"The {which} does not connect all the witnesses. Add the missing links.")
+        raise InputError(f"The {which} does not connect all the witnesses. Add the missing links.")
     return hops.astype(np.int32)

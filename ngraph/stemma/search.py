@@ -22,10 +22,13 @@ _UNITS = 2**16
 
 
 def spanning_tree(distances: Array) -> nx.Graph:
-    """The minimum spanning tree. All links gain 1, as csgraph takes a distance of 0 for no link."""
+    """The minimum spanning tree. Of equally short links, the earlier one is taken."""
+    # Ranks from 1, as csgraph takes 0 for no link, and may break ties differently by version.
+    upper, ranks = np.triu_indices(len(distances), 1), np.zeros(distances.shape)
+    ranks[upper] = np.argsort(np.argsort(distances[upper], kind="stable")) + 1
+    rows, columns = minimum_spanning_tree(ranks).nonzero()
     tree = nx.empty_graph(len(distances))
-    rows, columns = minimum_spanning_tree(np.triu(distances + 1.0, 1)).nonzero()
-    tree.add_edges_from(zip(rows.tolist(), columns.tolist(), strict=True))
+    tree.add_edges_from(sorted(zip(rows.tolist(), columns.tolist(), strict=True)))
     return tree
 
 

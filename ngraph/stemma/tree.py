@@ -6,6 +6,7 @@ from typing import Any
 
 import networkx as nx
 
+from ..exceptions import InputError
 from ..graphs import GraphSet, NGramGraph
 from ..trees import Edges, format_tree
 from .newick import read_newick, write_newick
@@ -59,7 +60,7 @@ class Stemma:
         """The graph of a witness, or the merged graph of a latent copy."""
         names = [*self.witnesses, *self.latent]
         if name not in names:
-            raise ValueError(f"The stemma has no {name!r}. See its .witnesses and .latent.")
+            raise InputError(f"The stemma has no {name!r}. See its .witnesses and .latent.")
         return self.graphs[names.index(name)]
 
     def sign_similarity(self, true_tree: Edges | str) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from ..arrays import Array
+from ..exceptions import InputError
 from ..graphs import align
 from ..measures import pairwise_similarity
 from ..weighting import inverse_frequency
@@ -30,7 +31,7 @@ def _key(text: str) -> str:
 def check_synonyms(synonyms: Any) -> Synonyms:
     """Return the mapping with its keys spelled as a query's words are."""
     if not isinstance(synonyms, Mapping | None):
-        raise ValueError(
+        raise InputError(
             f"synonyms must be a mapping such as {{'cost': ['price']}}, got {synonyms!r:.40}."
         )
     checked: Synonyms = {}
@@ -38,7 +39,7 @@ def check_synonyms(synonyms: Any) -> Synonyms:
         is_several = isinstance(given, Iterable) and not isinstance(given, str)
         others = list(given) if is_several else [given]
         if not all(isinstance(each, str) for each in (word, *others)):
-            raise ValueError(
+            raise InputError(
                 f"synonyms must map a string to strings, got {word!r:.40}: {given!r:.40}."
             )
         checked.setdefault(_key(word), []).extend(others)
@@ -50,13 +51,13 @@ def expand(query: str, synonyms: Synonyms) -> Synonyms:
     spelled = _key(query)
     words = spelled.split()
     if len(words) > MAX_QUERY_WORDS:
-        raise ValueError(
+        raise InputError(
             f"The query has {len(words):,} words, and the limit is {MAX_QUERY_WORDS:,}. Shorten it."
         )
     phrases = [key for key in synonyms if f" {key} " in f" {spelled} "]
     terms = {term: synonyms.get(term, []) for term in (*words, *phrases)}
     if sum(map(len, terms.values())) > MAX_QUERY_PHRASES:
-        raise ValueError(f"The query has over {MAX_QUERY_PHRASES:,} synonyms. Give fewer.")
+        raise InputError(f"The query has over {MAX_QUERY_PHRASES:,} synonyms. Give fewer.")
     return terms
 
 

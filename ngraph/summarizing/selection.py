@@ -8,6 +8,7 @@ from scipy.stats import rankdata
 
 from .. import ops
 from ..arrays import Array
+from ..exceptions import InputError
 from ..graphs import NGramGraph
 from ..measures import similarity
 from .mudos import MEASURE
@@ -48,7 +49,7 @@ class Novelty:
 
     def __init__(self, pool: Pool, content: NGramGraph, seen: list[str], budget: Budget):
         if len(pool) * budget.typical_count() > MAX_NOVELTY_PAIRS:
-            raise ValueError(
+            raise InputError(
                 f"Novelty detection compares all {len(pool):,} sentences at each of about "
                 f"{budget.typical_count():,.0f} steps, past the limit of {MAX_NOVELTY_PAIRS:,} "
                 "comparisons. Ask for a shorter summary, or use redundancy removal."

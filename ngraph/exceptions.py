@@ -1,0 +1,19 @@
+"""The errors and warnings that ngraph raises on purpose. Any other exception is a bug."""
+
+__all__ = ["InputError", "MissingExtraError", "ModelFileError", "ShortTextWarning"]
+
+
+class InputError(ValueError):
+    """An argument, a text or a file cannot be used. The message names the cause and a remedy."""
+
+
+class ModelFileError(InputError):
+    """A file is not a model that this version can open."""
+
+
+class MissingExtraError(ImportError):
+    """A feature needs an optional dependency. The message says how to install it."""
+
+
+class ShortTextWarning(UserWarning):
+    """A text that is not empty was too short to have an edge."""
