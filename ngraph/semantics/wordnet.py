@@ -39,9 +39,7 @@ class WordNet(Thesaurus):
 
     Examples
     --------
-    >>> wordnet = WordNet()  # doctest: +SKIP
-    >>> str(wordnet.senses("geese")[0])  # doctest: +SKIP
-    'goose.n.1'
+    ``str(WordNet().senses("geese")[0])`` names the first sense of *goose*.
     """
 
     def __init__(self, path: str | os.PathLike[str] | None = None):
