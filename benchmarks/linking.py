@@ -10,8 +10,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neighbors import NearestNeighbors
 
 from ngraph import RecordLinker
-from ngraph.linking.clustering import components
 from ngraph.linking.matching import split_by_decoys
+from ngraph.linking.merging import components
 
 from ._harness import load_rows, print_table
 from ._linking import joined, link_f1, one_table, pairwise_f1, share_merged, two_tables

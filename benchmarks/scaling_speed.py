@@ -5,7 +5,7 @@ from itertools import chain, repeat
 from sklearn.pipeline import make_pipeline
 
 from ngraph import CentroidGraphClassifier, NGramGraphTransformer, fit_stream
-from ngraph.estimators.streaming import DEFAULT_FEATURES
+from ngraph.streaming import DEFAULT_FEATURES
 
 from ._harness import load_rows, measure, print_table
 

@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 from ngraph import OnlineGraphClassifier
 from ngraph.io.messages import filter_text
-from ngraph.io.spam_store import CLASSES, new_filter
+from ngraph.spam import CLASSES, new_filter
 
 from ._harness import load_rows, print_table
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ngraph import OnlineGraphClassifier
 from ngraph.io.messages import filter_text
-from ngraph.io.spam_store import CLASSES, learn_messages, new_filter
+from ngraph.spam import CLASSES, learn_messages, new_filter
 
 from ._harness import _peak_mb, measure, print_table
 from .spam import as_text, call_bogofilter, load_mail

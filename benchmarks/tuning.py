@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from ngraph import SignalToNoiseSelector, score_settings
-from ngraph.estimators.search import full_settings
+from ngraph.tuning import full_settings
 
 from ._harness import load_rows, print_table
 

@@ -19,10 +19,10 @@ from typing import Any
 from sklearn.pipeline import Pipeline
 
 from .estimators.prediction import batches, predict_with_scores, require_text_classifier
-from .estimators.streaming import Tally, add_tallies, check_additive, finish, tally_rows
 from .exceptions import InputError, MissingExtraError
-from .io.table import note
+from .io.reading.table import note
 from .io.text_files import TextFile, unify_counted_labels
+from .streaming import Tally, add_tallies, check_additive, finish, tally_rows
 
 try:
     import dask.bag
@@ -62,7 +62,7 @@ def evaluate(data: Any, evaluator: Any = None) -> Any:
 
     ``evaluator`` is a :class:`~ngraph.SummaryEvaluator`, by default one with its defaults.
     """
-    from .estimators.summary import SummaryEvaluator
+    from .estimators.evaluator import SummaryEvaluator
 
     return _bag(_evaluate, SummaryEvaluator() if evaluator is None else evaluator, data)
 

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
-from .arrays import Array, offsets_of
 from .exceptions import InputError
 from .params import check_choice, check_fraction, check_integer
+from .utils.arrays import Array, offsets_of
 
 METHODS = ("pearson", "spearman", "kendall")
 _BATCH_CELLS = 1 << 22

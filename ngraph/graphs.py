@@ -8,11 +8,11 @@ from typing import Any, NoReturn, Self, overload
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
-from .arrays import Array, concatenated_ranges, number_keys, offsets_of, read_only
-from .corpus import build_matrix
-from .entries import make_csr, row_blocks, row_range, stack_rows, sum_by_rank, with_columns
 from .exceptions import InputError
+from .extraction.corpus import build_matrix
 from .params import GraphParams
+from .utils.arrays import Array, concatenated_ranges, number_keys, offsets_of, read_only
+from .utils.sparse import make_csr, row_blocks, row_range, stack_rows, sum_by_rank, with_columns
 from .vocab import Vocabulary
 
 
@@ -112,7 +112,7 @@ class Graphs:
         return all(map(np.array_equal, mine, theirs))
 
     def _apply(self, operator: str, other: object) -> Any:
-        from . import ops  # the one import against the flow
+        from . import ops
 
         return getattr(ops, operator)(self, other) if isinstance(other, Graphs) else NotImplemented
 

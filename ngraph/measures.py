@@ -24,13 +24,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arrays import Array
-from .entries import common_entries, row_blocks, row_range, sum_by_rank
 from .exceptions import InputError
 from .graphs import Graphs, NGramGraph, align, as_graphs, require_pairs
-from .overlap import EdgeIndex, Term, arc_terms, cross_overlap, paired_overlap
-from .parallel import run_parallel
+from .overlap.kernel import EdgeIndex, Term, arc_terms, cross_overlap, paired_overlap
 from .params import MEASURES, GraphParams, check_choice, check_integer
+from .utils.arrays import Array
+from .utils.parallel import run_parallel
+from .utils.sparse import common_entries, row_blocks, row_range, sum_by_rank
 
 MAX_DENSE_CELLS = 10**9
 TILE_ROWS = 1024

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from .arrays import Array
-from .centroids import fold_rows, mean_rows, sum_rows
-from .entries import canonical, column_sums, common_entries, keep_entries, with_data
 from .exceptions import InputError
 from .graphs import Graphs, GraphSet, NGramGraph, align, as_graphs, require_pairs
 from .params import check_fraction
+from .utils.arrays import Array
+from .utils.groups import fold_rows, mean_rows, sum_rows
+from .utils.sparse import canonical, column_sums, common_entries, keep_entries, with_data
 
 __all__ = [
     "centroid",

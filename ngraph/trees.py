@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from .escapes import printable
 from .exceptions import InputError
+from .utils.terminal import printable
 
 Edges = Iterable[tuple[Hashable, Hashable]]
 

@@ -14,8 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from .analyzers import Alphabet, encode, join_ngrams, places_in, sort_symbols, split_ngram
-from .arrays import (
+from .exceptions import InputError
+from .params import GraphParams, check_integer
+from .text.analyzers import Alphabet, encode, join_ngrams, places_in, sort_symbols, split_ngram
+from .utils.arrays import (
     KEY_BITS,
     Array,
     bits_for,
@@ -26,8 +28,6 @@ from .arrays import (
     offsets_of,
     read_only,
 )
-from .exceptions import InputError
-from .params import GraphParams, check_integer
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from .arrays import Array
-from .entries import column_sums, keep_entries, with_data
 from .graphs import Graphs
+from .utils.arrays import Array
+from .utils.sparse import column_sums, keep_entries, with_data
 
 AnyGraphs = TypeVar("AnyGraphs", bound=Graphs)
 

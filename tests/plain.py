@@ -8,7 +8,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from itertools import groupby
 
-from ngraph.analyzers import BOUNDARY, TEXT_BOUNDARY
+from ngraph.text.analyzers import BOUNDARY, TEXT_BOUNDARY
 
 
 def words(text):

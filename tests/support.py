@@ -86,12 +86,12 @@ def assert_same_graph(fast, expected):
 def tiny_limits(size):
     """Shrink every block size, so that small inputs cross every kind of boundary."""
     limits = {
-        "chunks.MAX_SYMBOLS": size,
-        "chunks.MAX_PIECES": 3,
-        "estimators.evidence._THREADED_ENTRIES": size,
-        "arrays._MERGE_PART_SIZE": 40 * size,
-        "entries._BLOCK_ENTRIES": 5 * size,
-        "overlap._BATCH_CELLS": 10 * size,
+        "extraction.chunks.MAX_SYMBOLS": size,
+        "extraction.chunks.MAX_PIECES": 3,
+        "classification.evidence._THREADED_ENTRIES": size,
+        "utils.arrays._MERGE_PART_SIZE": 40 * size,
+        "utils.sparse._BLOCK_ENTRIES": 5 * size,
+        "overlap.kernel._BATCH_CELLS": 10 * size,
         "measures.TILE_ROWS": 1 + size % 4,
     }
     with ExitStack() as stack:

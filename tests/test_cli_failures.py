@@ -36,7 +36,7 @@ def break_extraction(monkeypatch, kind):
     def broken(*arguments):
         raise kind("resize is read-only")
 
-    monkeypatch.setattr("ngraph.arrays.GrowingArray.append", broken)
+    monkeypatch.setattr("ngraph.utils.arrays.GrowingArray.append", broken)
 
 
 @pytest.mark.parametrize("kind", [ValueError, TypeError, ImportError])

@@ -72,7 +72,7 @@ def test_workers_killed_in_training_and_in_prediction(client, tmp_path):
 
 
 def test_n_jobs_uses_the_active_backend(client, tmp_path, monkeypatch):
-    monkeypatch.setattr("ngraph.chunks.MAX_PIECES", 40)
+    monkeypatch.setattr("ngraph.extraction.chunks.MAX_PIECES", 40)
     for n_features in (None, 2**14):
         transformer = NGramGraphTransformer(n_features=n_features, n_jobs=2)
         expected = transformer.fit_transform(TEXTS)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import graph_params, texts
 
 from ngraph import GraphSet, ops
-from ngraph.grouped import Pairing, grouped_similarity
+from ngraph.overlap.grouped import Pairing, grouped_similarity
 from ngraph.params import MEASURES
 
 places = st.integers(0, 3)
@@ -35,7 +35,7 @@ def test_groups_agree_with_the_plain_version(corpus, params, members, rows, size
         np.array(list(map(len, members))),
     )
     limits = {"_TABLE_CELLS": size, "_SEARCH_ENTRIES": size, "_MIN_TABLE_ENTRIES": min_entries}
-    with patch.multiple("ngraph.grouped", **limits):
+    with patch.multiple("ngraph.overlap.grouped", **limits):
         found = grouped_similarity(graphs, graphs, pairing, *MEASURES)
     pairs = [(expected[row], expected[other]) for row, group in rows for other in members[group]]
     for measure, scores in zip(MEASURES, found, strict=True):

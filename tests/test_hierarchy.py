@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ngraph import GraphSet, pairwise_similarity
-from ngraph.hierarchy import HierarchicalGraphs
+from ngraph.evaluation.hierarchy import HierarchicalGraphs
 
 
 def plain_levels(text, lmin, dwin, n_levels, stride):

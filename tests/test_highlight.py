@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ngraph import NGramGraph
-from ngraph.highlight import Highlighted, highlight
+from ngraph.explaining.highlight import Highlighted, highlight
 
 pytestmark = pytest.mark.filterwarnings("ignore::ngraph.exceptions.ShortTextWarning")
 

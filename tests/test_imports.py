@@ -62,7 +62,7 @@ def test_no_import_runs_upwards():
 def test_no_cycle():
     graph = IMPORTS | {"ngraph.graphs": IMPORTS["ngraph.graphs"] - {"ngraph.ops"}}
     order = list(graphlib.TopologicalSorter(graph).static_order())
-    assert order.index("ngraph.extract") < order.index("ngraph.graphs")
+    assert order.index("ngraph.extraction.kernel") < order.index("ngraph.graphs")
 
 
 @pytest.mark.parametrize("package", ["ngraph", "ngraph.io", "ngraph.plot", "ngraph.semantics"])

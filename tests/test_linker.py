@@ -292,7 +292,7 @@ def test_batches_and_threads_change_nothing():
     expected = run()
     with (
         patch("ngraph.linking.cells._BATCH_COST", 3000),
-        patch("ngraph.entries._BLOCK_ENTRIES", 500),
+        patch("ngraph.utils.sparse._BLOCK_ENTRIES", 500),
     ):
         assert run(n_jobs=2) == expected
 

@@ -25,7 +25,7 @@ from support import labelled_texts
 from ngraph import CentroidGraphClassifier as Classifier
 from ngraph import GraphNoiseRemover, GraphSet, load_model, ops, save_model
 from ngraph import NGramGraphTransformer as Graphs
-from ngraph.io.model_estimators import rebuild_estimator
+from ngraph.io.models.estimators import rebuild_estimator
 
 TEXTS, LABELS = labelled_texts(30)
 UNSEEN = [*labelled_texts(6, seed=1)[0], ""]

@@ -29,8 +29,8 @@ from ngraph import (
     event_graphs,
     grid_graphs,
 )
-from ngraph.analyzers import BOUNDARY
 from ngraph.exceptions import ShortTextWarning
+from ngraph.text.analyzers import BOUNDARY
 
 windows = st.sampled_from(["symmetric", "nonsymmetric"])
 logs = st.lists(st.tuples(st.integers(-5, 20), st.sampled_from(["a", "b", 3])), max_size=12)
@@ -38,7 +38,9 @@ logs = st.lists(st.tuples(st.integers(-5, 20), st.sampled_from(["a", "b", 3])), 
 
 @contextmanager
 def small_chunks(size):
-    with patch.multiple("ngraph.pairs", CHUNK_SYMBOLS=size, CHUNK_ROWS=3, BATCH_PAIRS=size):
+    with patch.multiple(
+        "ngraph.beyond_text.pairs", CHUNK_SYMBOLS=size, CHUNK_ROWS=3, BATCH_PAIRS=size
+    ):
         yield
 
 

@@ -12,7 +12,7 @@ from support import load_rows
 
 import ngraph
 from ngraph import SeriesGraphClassifier, SeriesSymbolizer
-from ngraph.levels import find_cuts
+from ngraph.beyond_text.levels import find_cuts
 
 NAN = float("nan")
 

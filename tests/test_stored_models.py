@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from write_models import FOLDER, observe
 
 import ngraph
-from ngraph.io.models import FORMAT_VERSION
+from ngraph.io.models.archive import FORMAT_VERSION
 
 
 @pytest.mark.parametrize(

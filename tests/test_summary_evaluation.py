@@ -20,7 +20,7 @@ from support import ROOT, graph_params, load_rows, reference_cases, texts
 
 from ngraph import SummaryEvaluator, TrainedSummaryEvaluator, load_model, save_model
 from ngraph.correlation import summary_level
-from ngraph.estimators.summary import SUMMARY_METRICS
+from ngraph.estimators.evaluator import SUMMARY_METRICS
 from ngraph.estimators.summary_scorer import summary_scorer
 from ngraph.exceptions import ShortTextWarning
 
@@ -31,7 +31,7 @@ DOCUMENTS = [row["doc_id"] for row in EXAMPLES]
 
 
 def small_batches():
-    return patch("ngraph.estimators.summary_rows.BATCH_CHARACTERS", 30)
+    return patch("ngraph.evaluation.rows.BATCH_CHARACTERS", 30)
 
 
 def rated(name, aspect):

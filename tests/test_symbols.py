@@ -11,7 +11,7 @@ from support import labelled_texts, load_rows
 
 import ngraph
 from ngraph import SignalToNoiseSelector, extract_symbols, full_param_grid, score_settings
-from ngraph.symbols import MAX_SYMBOL_LENGTH
+from ngraph.text.symbols import MAX_SYMBOL_LENGTH
 
 TEXTS, LABELS = labelled_texts(45)
 

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 import ngraph
 from ngraph import CentroidGraphClassifier as Centroid
 from ngraph import NGramGraphTransformer as Graphs
-from ngraph.io.models import FORMAT_VERSION
+from ngraph.io.models.archive import FORMAT_VERSION
 from ngraph.semantics import PolarityClassifier, Thesaurus
 
 FOLDER = Path(__file__).parent / "models"

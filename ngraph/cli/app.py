@@ -2,7 +2,6 @@
 
 import importlib
 import logging
-import os
 import pkgutil
 import sys
 import warnings
@@ -13,7 +12,8 @@ from typing import Any
 import click
 
 from .. import __version__
-from ..escapes import printable
+from ..utils.terminal import printable
+from . import commands
 from .errors import TRACEBACK_VARIABLE, errors_as_one_line, signals_as_exits
 
 
@@ -48,17 +48,14 @@ def _notes_on_stderr() -> Iterator[None]:
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in self._modules() if self.get_command(ctx, name)]
+        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        """A command lives in the module of its own name."""
-        if cmd_name not in self._modules():
+        if cmd_name not in self.list_commands(ctx):
             return None
-        command = getattr(importlib.import_module(f"{__package__}.{cmd_name}"), cmd_name, None)
-        return command if isinstance(command, click.Command) else None
-
-    def _modules(self) -> list[str]:
-        return [module.name for module in pkgutil.iter_modules([os.path.dirname(__file__)])]
+        module = importlib.import_module(f"{commands.__name__}.{cmd_name}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with errors_as_one_line(), signals_as_exits():

@@ -19,11 +19,7 @@ _PLAIN = {
 def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: int) -> Any:
     from sklearn.pipeline import Pipeline
 
-    from .. import (
-        CentroidGraphClassifier,
-        GraphNoiseRemover,
-        NGramGraphTransformer,
-    )
+    from .. import CentroidGraphClassifier, GraphNoiseRemover, NGramGraphTransformer
     from ..estimators.linear import GRAPH_DEFAULTS, linear_pipeline
     from ..params import GraphParams
 

@@ -70,7 +70,7 @@ def _is_read_from(target: Path, source: str, in_folders: bool) -> bool:
 
 def _is_of_kind(path: Path, kind: str) -> bool:
     if kind == CLASSIFIER:  # a spam filter is a model too, but training cannot bring it back
-        from ..io.models import stored_class
+        from ..io.models.archive import stored_class
 
         return stored_class(path) == "Pipeline"
     with path.open("rb") as file:

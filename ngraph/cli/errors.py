@@ -12,8 +12,8 @@ from typing import Any, NoReturn
 import click
 
 from .. import __version__
-from ..escapes import printable
 from ..exceptions import InputError, MissingExtraError
+from ..utils.terminal import printable
 
 # Exit code 1 is left for a check that ran and did not pass.
 ERROR_CODE = 2

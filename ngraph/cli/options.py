@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ..io.table import FORMATS
+from ..io.reading.table import FORMATS
 from ..params import MEASURES, WINDOWS
 
 Command = Callable[..., Any]

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-from ..escapes import printable
+from ..utils.terminal import printable
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?")

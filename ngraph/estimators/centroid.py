@@ -8,25 +8,25 @@ from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..arrays import Array
+from ..classification.class_graphs import FoldedGraphs, MeanGraphs
+from ..classification.evidence import ClassMass
+from ..classification.scorer import EdgeScorer
 from ..exceptions import InputError
+from ..explaining.explanation import Explanation, explain
 from ..graphs import Graphs, GraphSet
+from ..matrix import Attachment, read_graphs, require_attachment
 from ..measures import Measure, SimilarityIndex
 from ..params import MEASURES, check_choice, check_flag
+from ..utils.arrays import Array
 from ..vocab import Vocabulary
-from .class_graphs import FoldedGraphs, MeanGraphs
-from .evidence import ClassMass
-from .explanation import Explanation, explain
-from .labels import (
+from .base import SavedAttributes
+from .inputs import (
     best_classes,
     check_labels,
     check_sample_weight,
     class_members,
     require_two_classes,
 )
-from .matrix import Attachment, read_graphs, require_attachment
-from .scorer import EdgeScorer
-from .state import SavedAttributes
 
 ClassModel = ClassMass | MeanGraphs | FoldedGraphs
 

@@ -11,13 +11,13 @@ from sklearn.utils import check_random_state
 from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted
 
-from ..arrays import Array
-from ..centroids import add_rows
-from ..entries import canonical, column_sums, keep_entries, make_csr, with_data
 from ..graphs import GraphSet
+from ..matrix import read_graphs
 from ..params import check_integer
+from ..utils.arrays import Array
+from ..utils.groups import add_rows
+from ..utils.sparse import canonical, column_sums, keep_entries, make_csr, with_data
 from ..vocab import Vocabulary
-from .matrix import read_graphs
 
 _MAX_AXES = 100
 

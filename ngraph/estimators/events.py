@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ..beyond_text.events import event_graphs
 from ..graphs import GraphSet
-from ..proximity import event_graphs
 from .proximity import ProximityTransformer
 
 

@@ -9,16 +9,16 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils.validation import check_is_fitted
 
-from ..arrays import Array
-from ..centroids import mean_rows, sum_rows
 from ..exceptions import InputError
 from ..graphs import GraphSet
+from ..matrix import Attachment, read_graphs, require_attachment
 from ..measures import RankSimilarities
 from ..params import MEASURES, check_choice, check_integer
+from ..utils.arrays import Array
+from ..utils.groups import mean_rows, sum_rows
 from ..vocab import Vocabulary
-from .labels import check_labels, require_two_classes
-from .matrix import Attachment, read_graphs, require_attachment
-from .state import SavedAttributes
+from .base import SavedAttributes
+from .inputs import check_labels, require_two_classes
 
 
 class GraphSimilarityFeatures(SavedAttributes, TransformerMixin, BaseEstimator):

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..beyond_text.events import grid_graphs
+from ..beyond_text.levels import GAP, MAX_LEVELS, as_numbers, equal_parts, find_cuts, to_levels
 from ..exceptions import InputError
 from ..graphs import GraphSet
-from ..levels import GAP, MAX_LEVELS, as_numbers, equal_parts, find_cuts, to_levels
 from ..params import check_integer
-from ..proximity import grid_graphs
+from ..utils.arrays import Array
 from .proximity import ProximityTransformer
 
 MAX_CHANNELS = 4

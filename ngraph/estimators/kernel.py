@@ -6,13 +6,13 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..arrays import Array
 from ..exceptions import InputError
 from ..graphs import GraphSet
+from ..matrix import read_graphs, require_attachment
 from ..measures import MAX_DENSE_CELLS, Measure, SimilarityIndex
 from ..params import check_flag
+from ..utils.arrays import Array
 from ..vocab import Vocabulary
-from .matrix import read_graphs, require_attachment
 
 
 class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):

@@ -8,15 +8,15 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
-from ..arrays import Array
-from ..centroids import add_rows
-from ..entries import with_data
+from ..classification.scorer import EdgeScorer
 from ..exceptions import InputError
+from ..matrix import read_graphs
 from ..params import check_fraction
+from ..utils.arrays import Array
+from ..utils.groups import add_rows
+from ..utils.sparse import with_data
 from ..vocab import Vocabulary
-from .labels import check_labels, check_sample_weight, require_two_classes
-from .matrix import read_graphs
-from .scorer import EdgeScorer
+from .inputs import check_labels, check_sample_weight, require_two_classes
 
 
 class LikelihoodGraphClassifier(ClassifierMixin, BaseEstimator):

@@ -15,7 +15,7 @@ from ..linking.result import Linkage
 from ..linking.tables import column_weights, default_columns, find_columns, read_columns
 from ..linking.two_tables import link_tables
 from ..params import GraphParams, Preprocessor, check_choice, check_fraction, check_integer
-from .state import SavedAttributes
+from .base import SavedAttributes
 
 MAX_CANDIDATES = 1000
 

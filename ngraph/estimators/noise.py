@@ -6,14 +6,14 @@ import numpy as np
 from sklearn.base import OneToOneFeatureMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..arrays import Array
-from ..entries import column_sums, keep_entries, make_csr
+from ..classification.evidence import ClassMass
 from ..graphs import Graphs, NGramGraph
+from ..matrix import attach, read_graphs
 from ..params import check_choice, check_fraction
+from ..utils.arrays import Array
+from ..utils.sparse import column_sums, keep_entries, make_csr
 from ..vocab import Vocabulary
-from .evidence import ClassMass
-from .labels import check_labels, require_two_classes
-from .matrix import attach, read_graphs
+from .inputs import check_labels, require_two_classes
 from .step import GraphStep
 
 

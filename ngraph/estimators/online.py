@@ -13,18 +13,18 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from ..analyzers import Symbols, analyze
-from ..arrays import Array
-from ..documents import check_documents
+from ..classification.ledger import Ledger
+from ..classification.running import HashedGraph, RunningModel
+from ..classification.running_centroids import RunningCentroids
+from ..classification.running_margin import RunningMargin
 from ..exceptions import InputError
-from ..hashing import check_n_features, hashed_matrix
+from ..extraction.hashing import check_n_features, hashed_matrix
 from ..params import MEASURES, Analyzer, GraphParams, Preprocessor, check_choice, check_integer
-from .labels import check_labels, class_members, require_two_classes
-from .ledger import Ledger
+from ..text.analyzers import Symbols, analyze
+from ..text.documents import check_documents
+from ..utils.arrays import Array
+from .inputs import check_labels, class_members, require_two_classes
 from .prediction import batches
-from .running import HashedGraph, RunningModel
-from .running_centroids import RunningCentroids
-from .running_margin import RunningMargin
 
 MAX_CELLS = 1 << 28
 MAX_REMEMBERED = 10**7

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..analyzers import analyze
-from ..documents import check_documents
 from ..params import Analyzer, GraphParams, check_integer
+from ..text.analyzers import analyze
+from ..text.documents import check_documents
 from .step import GraphStep
 
 

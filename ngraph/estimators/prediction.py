@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 
-from ..arrays import Array
 from ..exceptions import InputError
+from ..utils.arrays import Array
 
 Item = TypeVar("Item")
 

@@ -8,15 +8,15 @@ from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .. import ops
-from ..arrays import Array, find_sorted
-from ..documents import check_documents
-from ..entries import entry_rows, keep_entries, with_data
+from ..beyond_text.events import event_graphs
 from ..exceptions import InputError
 from ..graphs import GraphSet, NGramGraph, align
 from ..measures import similarity
 from ..params import MEASURES, check_choice, check_fraction, check_integer
-from ..proximity import event_graphs
-from .state import SavedAttributes
+from ..text.documents import check_documents
+from ..utils.arrays import Array, find_sorted
+from ..utils.sparse import entry_rows, keep_entries, with_data
+from .base import SavedAttributes
 
 _UNSEEN = 0.1  # an edge that the profile lacks counts as this much of an average one
 _FORGOTTEN = 1e-9  # of a visit's weight

@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from ..arrays import Array
-from ..corpus import project_in_blocks
 from ..exceptions import InputError
+from ..extraction.corpus import project_in_blocks
 from ..graphs import GraphSet
-from .matrix import Attachment, GraphMatrix, attach
+from ..matrix import Attachment, GraphMatrix, attach
+from ..utils.arrays import Array
 from .step import GraphStep
 
 

@@ -8,14 +8,14 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from ..analyzers import analyze
-from ..arrays import Array
-from ..documents import check_documents
 from ..exceptions import InputError
 from ..params import Analyzer, GraphParams, Preprocessor, check_integer
-from ..symbols import MAX_RANK, scan_symbols
-from .search import Setting, as_param_grid
-from .state import SavedAttributes
+from ..text.analyzers import analyze
+from ..text.documents import check_documents
+from ..text.symbols import MAX_RANK, scan_symbols
+from ..tuning import Setting, as_param_grid
+from ..utils.arrays import Array
+from .base import SavedAttributes
 
 MAX_DWIN = 8
 

@@ -10,13 +10,13 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
-from ..arrays import Array
+from ..beyond_text.series import check_series
 from ..exceptions import InputError
 from ..params import MAX_WINDOW, check_fraction, check_integer
-from ..series import check_series
+from ..utils.arrays import Array
+from .base import SavedAttributes
+from .inputs import check_labels, require_two_classes
 from .kernel import GraphKernel
-from .labels import check_labels, require_two_classes
-from .state import SavedAttributes
 from .symbolizer import SeriesSymbolizer
 from .transformer import NGramGraphTransformer
 

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from .state import SavedAttributes
+from .base import SavedAttributes
 
 
 class GraphStep(SavedAttributes, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]

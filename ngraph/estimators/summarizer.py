@@ -10,10 +10,8 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from .. import ops
-from ..arrays import Array
-from ..corpus import build_matrix
-from ..documents import check_documents
 from ..exceptions import InputError, ShortTextWarning
+from ..extraction.corpus import build_matrix
 from ..graphs import GraphSet, NGramGraph
 from ..params import (
     Analyzer,
@@ -29,8 +27,10 @@ from ..summarizing.pool import Pool
 from ..summarizing.query import Synonyms, check_synonyms, expand, relevance
 from ..summarizing.result import Summary, SummarySentence
 from ..summarizing.selection import Budget, Novelty, Scorer, choose
-from ..summarizing.words import bare_words, count_words
-from .state import SavedAttributes
+from ..text.documents import check_documents
+from ..text.words import bare_words, count_words
+from ..utils.arrays import Array
+from .base import SavedAttributes
 
 DEFAULT_WORDS = 100
 _DEFAULT_OVERLAP = {"coverage": 0.7, "sentence": 0.4, "chunk": 0.4}

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..documents import as_list
 from ..params import check_choice
-from .summary import SUMMARY_METRICS, SummaryEvaluator
+from ..text.documents import as_list
+from .evaluator import SUMMARY_METRICS, SummaryEvaluator
 
 
 def summary_scorer(metric: str = "autosummeng", **params: Any) -> Callable[..., float]:

@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from ..arrays import Array
+from ..beyond_text.levels import GAP, MAX_LEVELS, equal_parts, find_cuts, to_levels
+from ..beyond_text.series import average_steps, check_series, fill_gaps, standardized
 from ..exceptions import InputError
-from ..levels import GAP, MAX_LEVELS, equal_parts, find_cuts, to_levels
 from ..params import check_choice, check_flag, check_integer
-from ..series import average_steps, check_series, fill_gaps, standardized
+from ..utils.arrays import Array
 from .step import GraphStep
 
 

@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from ..arrays import Array, index_dtype
-from ..corpus import build_matrix, project_in_blocks, project_matrix
-from ..entries import column_sums
 from ..exceptions import InputError
-from ..hashing import check_n_features, hashed_matrix
+from ..extraction.corpus import build_matrix, project_in_blocks, project_matrix
+from ..extraction.hashing import check_n_features, hashed_matrix
+from ..matrix import Attachment, GraphMatrix, attach
 from ..params import Analyzer, GraphParams, Preprocessor, check_fraction, check_integer
-from .matrix import Attachment, GraphMatrix, attach
+from ..utils.arrays import Array, index_dtype
+from ..utils.sparse import column_sums
 from .step import GraphStep
 
 

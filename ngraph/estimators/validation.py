@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import StratifiedKFold
 
-from ..arrays import Array
 from ..exceptions import InputError
+from ..utils.arrays import Array
 
 DEFAULT_FOLDS = 5
 _UNUSED_SPLITS = {"dev", "val", "valid", "validation"}

@@ -7,14 +7,14 @@ from sklearn.base import OneToOneFeatureMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
-from ..arrays import Array
-from ..entries import column_sums, with_data
+from ..classification.evidence import ClassMass
+from ..matrix import GraphMatrix, attach, read_graphs
 from ..params import check_integer, check_number
+from ..utils.arrays import Array
+from ..utils.sparse import column_sums, with_data
 from ..vocab import Vocabulary
 from ..weighting import inverse_frequency
-from .evidence import ClassMass
-from .labels import check_labels, require_two_classes
-from .matrix import GraphMatrix, attach, read_graphs
+from .inputs import check_labels, require_two_classes
 from .step import GraphStep
 
 

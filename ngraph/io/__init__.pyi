@@ -1,12 +1,12 @@
-from .mail import mail_text as mail_text
 from .messages import filter_text as filter_text
 from .messages import read_messages as read_messages
 from .named import read_documents as read_documents
-from .reader import open_table as open_table
-from .reader import read_table as read_table
-from .reader import read_text as read_text
+from .reading.mail import mail_text as mail_text
+from .reading.reader import open_table as open_table
+from .reading.reader import read_table as read_table
+from .reading.reader import read_text as read_text
+from .reading.table import Table as Table
 from .summaries import read_summaries as read_summaries
-from .table import Table as Table
 from .text_files import TextFile as TextFile
 from .texts import Texts as Texts
 from .texts import read_texts as read_texts

@@ -7,9 +7,9 @@ from typing import Any
 import networkx
 import numpy as np
 
-from ..entries import keep_entries
 from ..graphs import NGramGraph
 from ..params import check_integer
+from ..utils.sparse import keep_entries
 from .atomic import atomic_write
 
 # XML cannot hold these at all, and its parsers turn a carriage return into a line feed.

@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 
 from ..stemma.newick import read_newick
-from .reader import read_table, read_text
-from .table import name_key
+from .reading.reader import read_table, read_text
+from .reading.table import name_key
 
 
 def read_tree(path: str, encoding: str | None = None) -> list[tuple[Hashable, Hashable]]:

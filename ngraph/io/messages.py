@@ -48,7 +48,7 @@ def filter_text(raw: bytes, *, delivery_headers: bool = True) -> str:
     >>> filter_text(b"Received: by mx\\nFrom: ann@example.org\\nStatus: RO\\n\\nHello\\n")
     'From: ann@example.org\\nReceived: by mx\\nHello'
     """
-    from .mail import mail_text
+    from .reading.mail import mail_text
 
     message = raw[_envelope_length(raw) :][:_PARSED_BYTES].replace(b"\r\n", b"\n")
     message = _QUOTED_FROM.sub(b"From ", message).rstrip()
@@ -108,8 +108,8 @@ def read_messages(path: str | Path, without: Collection[Path] = ()) -> Iterator[
     Left out are a folder's entries that resolve to a path in ``without``, and a Maildir's deleted
     messages: to move a message, many mail programs copy it and only mark the original.
     """
-    from .mail import deleted_keys, is_maildir, maildir_messages
-    from .source import open_source
+    from .reading.mail import deleted_keys, is_maildir, maildir_messages
+    from .reading.source import open_source
 
     if str(path) == "-" or not Path(path).is_dir():
         with open_source(path, None) as source, source.binary() as file:

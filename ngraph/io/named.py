@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..exceptions import InputError
-from .columns import choose_columns
-from .reader import open_table, read_text, recognise
-from .source import open_source
-from .table import Table, name_key
+from .reading.columns import choose_columns
+from .reading.reader import open_table, read_text, recognise
+from .reading.source import open_source
+from .reading.table import Table, name_key
 
 _NAME_COLUMNS = ("name", "witness", "siglum", "id", "file")
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from ..exceptions import InputError
-from .reader import read_table
-from .table import Table, name_key, note
+from .reading.reader import read_table
+from .reading.table import Table, name_key, note
 from .texts import unify_labels
 
 _NAMES = {

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..exceptions import InputError
-from .reader import read_table, read_text
-from .table import Table, name_key, note
+from .reading.reader import read_table, read_text
+from .reading.table import Table, name_key, note
 
 _TERM = ("term", "word", "lemma", "headword")
 _DEFINITION = ("definition", "definitions", "description", "gloss", "meaning", "sense", "senses",

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from ..exceptions import InputError
-from .table import Table, name_key, note
+from .reading.table import Table, name_key, note
 from .texts import open_texts, unify_labels
 
 

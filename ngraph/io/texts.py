@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from ..exceptions import InputError
-from .columns import choose_columns
-from .reader import open_table
-from .table import Table, name_key, note
+from .reading.columns import choose_columns
+from .reading.reader import open_table
+from .reading.table import Table, name_key, note
 
 
 @dataclass(frozen=True)

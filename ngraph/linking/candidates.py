@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import (
+from ..utils.arrays import (
     Array,
     concatenated_ranges,
     number_keys,
@@ -17,7 +17,8 @@ from ..arrays import (
     run_offsets,
     sort_with_order,
 )
-from ..entries import (
+from ..utils.parallel import run_parallel
+from ..utils.sparse import (
     canonical,
     column_sums,
     entry_rows,
@@ -26,7 +27,6 @@ from ..entries import (
     row_range,
     with_data,
 )
-from ..parallel import run_parallel
 from .cells import batches, distinct_pairs
 from .records import Records, number_items
 

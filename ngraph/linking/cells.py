@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Array, bounded_slices, number_keys, sort_with_order
-from ..entries import column_sums
 from ..graphs import GraphSet
-from ..grouped import Pairing, grouped_similarity
+from ..overlap.grouped import Pairing, grouped_similarity
+from ..utils.arrays import Array, bounded_slices, number_keys, sort_with_order
+from ..utils.sparse import column_sums
 from ..weighting import inverse_frequency, reweight
 from .records import Cells, Records, number_items
 

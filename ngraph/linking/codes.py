@@ -5,7 +5,7 @@ from operator import contains
 import numpy as np
 import regex
 
-from ..arrays import Array, concatenated_ranges, offsets_of
+from ..utils.arrays import Array, concatenated_ranges, offsets_of
 from .cells import batches
 from .records import Records, number_items, run_together
 

@@ -14,8 +14,8 @@ import numpy as np
 import regex
 from scipy.sparse import csr_array
 
-from ..arrays import Array, concatenated_ranges, number_keys, offsets_of
-from ..entries import canonical, column_sums, entry_rows, make_csr
+from ..utils.arrays import Array, concatenated_ranges, number_keys, offsets_of
+from ..utils.sparse import canonical, column_sums, entry_rows, make_csr
 from .cells import batches, compare_graphs, distinct_pairs
 from .records import Cells, Records, number_items
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..utils.arrays import Array
 from .candidates import places_in_groups
 
 USUAL_THRESHOLD = 0.4

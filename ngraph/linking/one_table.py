@@ -6,10 +6,10 @@ Instead a pair must be similar and free of contradictions.
 
 import numpy as np
 
-from ..arrays import Array
+from ..utils.arrays import Array
 from .cells import CellSimilarity, informativeness, whole_records
-from .clustering import grow_clusters
 from .contradictions import WordCheck, check_words
+from .merging import grow_clusters
 from .records import Records
 from .result import Decision
 

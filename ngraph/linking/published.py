@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..utils.arrays import Array
 from .cells import compare_graphs
 from .one_table import THRESHOLD, with_copies
 from .records import Records

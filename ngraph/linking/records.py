@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import regex
 
-from ..analyzers import WORD, analyze
-from ..arrays import Array
 from ..graphs import GraphSet
 from ..params import GraphParams
+from ..text.analyzers import WORD, analyze
+from ..utils.arrays import Array
 from .tables import Columns, Names, n_rows
 
 Item = TypeVar("Item", bound=Hashable)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import ops
-from ..arrays import Array, number_keys, offsets_of, sort_with_order
-from ..entries import entry_rows, row_blocks
 from ..graphs import GraphSet
+from ..utils.arrays import Array, number_keys, offsets_of, sort_with_order
+from ..utils.sparse import entry_rows, row_blocks
 from .candidates import places_in_groups
-from .clustering import components
+from .merging import components
 from .records import Records
 
 

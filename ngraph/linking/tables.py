@@ -7,8 +7,8 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
-from ..documents import as_list
 from ..exceptions import InputError
+from ..text.documents import as_list
 
 Columns = dict[Hashable, list[str]]
 # A column's name in each table.

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.class_weight import compute_sample_weight
 
-from ..arrays import Array, offsets_of, sort_with_order
+from ..utils.arrays import Array, offsets_of, sort_with_order
 from .candidates import places_in_groups
 from .cells import CellSimilarity, informativeness, whole_records
 from .codes import shared_codes

@@ -7,9 +7,9 @@ from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 
-from ..escapes import printable
 from ..exceptions import InputError
 from ..io.atomic import atomic_write
+from ..utils.terminal import printable
 
 BLUE, ORANGE, GREY = "#2a6fb0", "#e07b22", "#8a8f98"
 

@@ -1,8 +1,8 @@
-from .clustering import layered_clustering as layered_clustering
 from .disambiguation import Disambiguation as Disambiguation
 from .disambiguation import disambiguate as disambiguate
 from .knowledge import KnowledgeBase as KnowledgeBase
 from .knowledge import Sense as Sense
+from .layered import layered_clustering as layered_clustering
 from .links import LinkGraph as LinkGraph
 from .mentions import Mention as Mention
 from .mentions import find_mentions as find_mentions

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.sparse import issparse
 from scipy.spatial.distance import squareform
 
-from ..arrays import Array
-from ..documents import as_list
 from ..exceptions import InputError
+from ..text.documents import as_list
+from ..utils.arrays import Array
 from .knowledge import KnowledgeBase, check_sense_count
 from .wordnet import open_wordnet
 

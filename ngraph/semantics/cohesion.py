@@ -4,7 +4,7 @@ import numpy as np
 from scipy import stats
 from scipy.special import gammaln
 
-from ..arrays import Array
+from ..utils.arrays import Array
 from .settree import SetTree
 
 _LOG_P_OF_A_LAYER = np.log(0.001)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..utils.arrays import Array
 
 MIN_SIZE = 3
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
 from ..exceptions import InputError
 from ..params import check_choice
+from ..utils.arrays import Array
 from .candidates import (
     Relatedness,
     candidate_senses,
@@ -18,7 +18,7 @@ from .candidates import (
     require_senses,
 )
 from .knowledge import KnowledgeBase, flatten
-from .search import SEARCHES, Objective, check_combinations
+from .sense_search import SEARCHES, Objective, check_combinations
 
 
 @dataclass(frozen=True)

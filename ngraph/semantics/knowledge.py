@@ -11,9 +11,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..arrays import Array, offsets_of
-from ..documents import check_documents
 from ..exceptions import InputError
+from ..text.documents import check_documents
+from ..utils.arrays import Array, offsets_of
 
 MAX_SENSES = 20_000
 _PAIRS_AT_ONCE = 50

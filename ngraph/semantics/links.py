@@ -8,9 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array
 from sklearn.preprocessing import normalize
 
-from ..arrays import Array
-from ..entries import column_sums, with_data
 from ..exceptions import InputError
+from ..utils.arrays import Array
+from ..utils.sparse import column_sums, with_data
 from ..weighting import inverse_frequency
 from .knowledge import KnowledgeBase, Sense, flatten, group_rows, term_key
 

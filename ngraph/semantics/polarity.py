@@ -9,14 +9,14 @@ import regex
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..analyzers import WORD
-from ..arrays import Array
-from ..documents import as_list
+from ..estimators.base import SavedAttributes
 from ..estimators.centroid import CentroidGraphClassifier
-from ..estimators.labels import check_labels
-from ..estimators.state import SavedAttributes
+from ..estimators.inputs import check_labels
 from ..exceptions import InputError
 from ..graphs import GraphSet
+from ..text.analyzers import WORD
+from ..text.documents import as_list
+from ..utils.arrays import Array
 from .english import NEGATIONS
 from .knowledge import Sense, flatten, fold
 from .mentions import TOKEN, UNSPACED, Mention, find_mentions

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
 from ..exceptions import InputError
 from ..params import check_choice, check_flag, check_fraction, check_integer
+from ..utils.arrays import Array
 from . import disambiguation
 from .candidates import (
     Relatedness,

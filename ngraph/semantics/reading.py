@@ -7,13 +7,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Array, run_offsets
 from ..params import check_choice
+from ..utils.arrays import Array, run_offsets
 from .candidates import require_knowledge
 from .disambiguation import check_prior, log_odds
 from .knowledge import KnowledgeBase, Sense, check_sense_count, flatten
 from .mentions import Mention, check_text, find_mentions
-from .search import SEARCHES, Objective, check_combinations
+from .sense_search import SEARCHES, Objective, check_combinations
 
 PASSAGE_TERMS = 400
 _PASSAGE_SENSES = 5000

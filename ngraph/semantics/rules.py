@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
+from ..utils.arrays import Array
 from .cohesion import cohesion, cross_values, inner_values, log_p_higher, log_subsets
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import regex
 
-from ..analyzers import WORD
 from ..exceptions import InputError
 from ..params import check_integer
+from ..text.analyzers import WORD
 from .knowledge import KnowledgeBase, Sense, fold
 from .mentions import UNSPACED, Mention, check_text
 

@@ -7,13 +7,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..arrays import Array
-from ..centroids import add_rows
-from ..entries import column_sums
 from ..exceptions import InputError, ShortTextWarning
 from ..graphs import GraphSet
 from ..measures import pairwise_similarity
 from ..params import GraphParams, check_choice
+from ..utils.arrays import Array
+from ..utils.groups import add_rows
+from ..utils.sparse import column_sums
 from ..vocab import Vocabulary
 from ..weighting import inverse_frequency, reweight
 from .knowledge import KnowledgeBase, Sense, flatten, group_rows, term_key

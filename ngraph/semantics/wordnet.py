@@ -39,7 +39,9 @@ class WordNet(Thesaurus):
 
     Examples
     --------
-    ``str(WordNet().senses("geese")[0])`` names the first sense of *goose*.
+    >>> wordnet = WordNet()  # doctest: +SKIP
+    >>> str(wordnet.senses("geese")[0])  # doctest: +SKIP
+    'goose.n.1'
     """
 
     def __init__(self, path: str | os.PathLike[str] | None = None):

@@ -10,17 +10,17 @@ import numpy as np
 from scipy.stats import entropy
 
 from .. import ops
-from ..analyzers import analyze
-from ..arrays import Array
 from ..exceptions import InputError
 from ..graphs import Graphs, GraphSet
 from ..measures import pairwise_similarity, similarity
 from ..params import GraphParams, check_choice, check_fraction
+from ..text.analyzers import analyze
+from ..utils.arrays import Array
 from ..weighting import reweight
 from .families import choose_threshold, family_labels
 from .readings import collate
-from .search import latent_edges, search_tree, spanning_tree
 from .tree import Stemma
+from .tree_search import latent_edges, search_tree, spanning_tree
 
 MAX_WITNESSES = 1000
 # Every passage is held against every witness, so the work is their product.

@@ -5,7 +5,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import silhouette_score
 
-from ..arrays import Array
+from ..utils.arrays import Array
 
 _MAX_CUTS = 30
 # Below this silhouette, groups are commonly taken to be no real structure.

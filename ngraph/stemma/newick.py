@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Mapping
 
-from ..escapes import printable
 from ..exceptions import InputError
 from ..trees import Edges, walk_tree
+from ..utils.terminal import printable
 
 _BARE = re.compile(r"[A-Za-z0-9.\-]+")
 _TOKEN = re.compile(

@@ -3,7 +3,7 @@
 import networkx as nx
 import numpy as np
 
-from ..arrays import Array
+from ..utils.arrays import Array
 
 # A witness's own word outweighs all its neighbours, and doubling it still fits 16 bits.
 _CERTAIN = 2**13

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..analyzers import analyze
-from ..arrays import Array, number_keys, run_offsets
-from ..corpus import project_matrix
-from ..entries import row_range, with_data
 from ..exceptions import ShortTextWarning
+from ..extraction.corpus import project_matrix
 from ..graphs import GraphSet
+from ..text.analyzers import analyze
+from ..utils.arrays import Array, number_keys, run_offsets
+from ..utils.sparse import row_range, with_data
 
 # In spans of one edge. An error spoils about two spans, so it takes many to look like a gap.
 _PASSAGE_SPANS = 14

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import shortest_path
 
-from ..arrays import Array
-from ..documents import as_list
 from ..exceptions import InputError
+from ..text.documents import as_list
 from ..trees import Edges
+from ..utils.arrays import Array
 
 
 def sign_similarity(edges: Edges, true_edges: Edges, witnesses: Iterable[Hashable]) -> float:

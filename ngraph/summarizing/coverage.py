@@ -3,9 +3,9 @@
 import numpy as np
 
 from .. import ops
-from ..arrays import Array
-from ..entries import column_sums
 from ..graphs import GraphSet
+from ..utils.arrays import Array
+from ..utils.sparse import column_sums
 from .pool import Pool
 
 # Worth is kept in whole units, so that taking it away again leaves exactly zero.

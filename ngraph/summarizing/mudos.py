@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import entr
 
 from .. import ops
-from ..analyzers import normalize
-from ..arrays import Array
-from ..entries import column_sums, entry_rows
 from ..graphs import GraphSet, NGramGraph
 from ..measures import similarity
+from ..text.analyzers import normalize
+from ..utils.arrays import Array
+from ..utils.sparse import column_sums, entry_rows
 from ..weighting import reweight
 from .pool import Pool
 

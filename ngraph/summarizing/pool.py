@@ -8,10 +8,10 @@ import numpy as np
 import regex
 from scipy.sparse import csr_array
 
-from ..arrays import Array
 from ..graphs import GraphSet
 from ..measures import nearest
 from ..sentences import split_sentences
+from ..utils.arrays import Array
 from ..weighting import reweight
 
 Build = Callable[[list[str]], GraphSet]

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from ..arrays import Array
 from ..exceptions import InputError
 from ..graphs import align
 from ..measures import pairwise_similarity
+from ..text.words import split_words
+from ..utils.arrays import Array
 from ..weighting import inverse_frequency
 from .pool import Build, unweighted
-from .words import split_words
 
 MAX_QUERY_WORDS = 1000
 MAX_QUERY_PHRASES = 10_000

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .words import count_words
+from ..text.words import count_words
 
 
 class SummarySentence(NamedTuple):

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.stats import rankdata
 
 from .. import ops
-from ..arrays import Array
 from ..exceptions import InputError
 from ..graphs import NGramGraph
 from ..measures import similarity
+from ..utils.arrays import Array
 from .mudos import MEASURE
 from .pool import Pool
 

@@ -1,0 +1,1 @@
+"""Graphs of series, timed events and grids."""

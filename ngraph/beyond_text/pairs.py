@@ -1,0 +1,115 @@
+"""Graphs from listed pairs of n-grams: what every neighbourhood in ``proximity`` shares."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from ..exceptions import ShortTextWarning
+from ..extraction.corpus import Block, join_blocks
+from ..extraction.kernel import count_pairs
+from ..graphs import GraphSet
+from ..params import GraphParams
+from ..text.analyzers import Alphabet
+from ..utils.arrays import (
+    Array,
+    bounded_slices,
+    concatenated_ranges,
+    merge_sorted,
+    number_keys,
+    offsets_of,
+    run_offsets,
+)
+from ..utils.parallel import run_parallel
+from ..utils.sparse import canonical, with_columns
+from ..vocab import RankTable, Vocabulary, symbol_dtype
+
+CHUNK_SYMBOLS = 1 << 18
+CHUNK_ROWS = 1 << 13
+BATCH_PAIRS = 1 << 21
+
+
+class Neighborhood(NamedTuple):
+    """The n-grams of one rank in a chunk, and which of them are neighbours."""
+
+    grams: Array  # (occurrences, rank): places in the alphabet
+    rows: Array  # the document of each occurrence
+    # Occurrence `firsts[i]` precedes the run of `counts[i]` occurrences from `starts[i]`.
+    runs: Iterable[tuple[Array, Array, Array]]
+
+
+def build_in_chunks(
+    extract: Callable[[list[Any]], Block], items: list[Any], sizes: list[int], n_jobs: int | None
+) -> GraphSet:
+    """Extract groups of whole items, a large item alone, and join the results."""
+    loads = np.maximum(np.array(sizes, np.int64), max(CHUNK_SYMBOLS // CHUNK_ROWS, 1))
+    groups = offsets_of(loads)[:-1] // CHUNK_SYMBOLS
+    cuts = np.union1d(run_offsets(groups), np.flatnonzero(loads > CHUNK_SYMBOLS))
+    chunks = [items[start:stop] for start, stop in pairwise(cuts)] or [[]]
+    blocks = run_parallel(extract, chunks, n_jobs)
+    return GraphSet(*join_blocks(blocks, np.float64, n_jobs)).compact()
+
+
+def warn_of_empty(graphs: GraphSet, sizes: list[int], kind: str, remedy: str) -> None:
+    empty = np.flatnonzero((np.diff(graphs.matrix.indptr) == 0) & (np.array(sizes) > 0))
+    if len(empty):
+        warnings.warn(
+            f"{len(empty)} of {len(graphs)} {kind} have no edge (the first is at position "
+            f"{empty[0]}): their graphs are empty and score 0. {remedy}",
+            ShortTextWarning,
+            stacklevel=3,
+        )
+
+
+def count_ranks(
+    ranks: Iterable[Neighborhood], alphabet: Alphabet, n_rows: int, params: GraphParams
+) -> Block:
+    """Return a chunk's weights, documents x edges, over a vocabulary of its own."""
+    counted = [_count_rank(each, len(alphabet), n_rows, params.symmetric) for each in ranks]
+    matrix = canonical(hstack([weights for _, weights in counted], format="csr"))
+    return matrix, Vocabulary(params, alphabet, [table for table, _ in counted])
+
+
+def _count_rank(
+    neighborhood: Neighborhood, n_symbols: int, n_rows: int, symmetric: bool
+) -> tuple[RankTable, csr_array]:
+    grams, vertices = _number_rows(neighborhood.grams, n_symbols)
+    keys, weights = [], []
+    for firsts, seconds in _in_batches(neighborhood.runs):
+        sources, targets, matrix = count_pairs(
+            vertices[firsts],
+            vertices[seconds],
+            neighborhood.rows[firsts],
+            n_rows,
+            symmetric=symmetric,
+        )
+        keys.append(sources.astype(np.int64) * len(grams) + targets)
+        weights.append(matrix.astype(np.float64))
+    edge_keys, columns = merge_sorted(keys or [np.zeros(0, np.int64)])
+    total = csr_array((n_rows, len(edge_keys)))
+    for matrix, own in zip(weights, columns, strict=False):
+        total += with_columns(matrix, own, len(edge_keys))
+    return RankTable.from_keys(grams.astype(symbol_dtype(n_symbols)), edge_keys), total
+
+
+def _in_batches(runs: Iterable[tuple[Array, Array, Array]]) -> Iterator[tuple[Array, Array]]:
+    """Spell the runs out as pairs of occurrences, a bounded number at a time."""
+    for firsts, starts, counts in runs:
+        for part in bounded_slices(counts, BATCH_PAIRS):
+            yield (
+                np.repeat(firsts[part], counts[part]),
+                concatenated_ranges(starts[part], counts[part]),
+            )
+
+
+def _number_rows(rows: Array, n_symbols: int) -> tuple[Array, Array]:
+    """The distinct rows, sorted, and each row's place among them."""
+    places = np.zeros(len(rows), np.int64)
+    for column in rows.T:
+        distinct, places = number_keys(places * n_symbols + column)
+    examples = np.empty(len(distinct), np.int64)
+    examples[places] = np.arange(len(rows))
+    return rows[examples], places

@@ -1,0 +1,72 @@
+"""Numeric series: where they enter, and the steps before they become symbols.
+
+A series is a float array, steps x channels, with NaN for a missing value.
+"""
+
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+import numpy as np
+
+from ..exceptions import InputError
+from ..utils.arrays import Array
+from .levels import as_numbers
+
+
+def check_series(X: Any, n_channels: int | None = None) -> list[Array]:
+    """Return each series without the missing steps that pad its ends."""
+    if hasattr(X, "columns"):  # a row each, unless the cells of one column hold whole series
+        X = X.to_numpy(na_value=np.nan) if hasattr(X, "iloc") else X.to_numpy()
+        X = X[:, 0] if X.shape[1] == 1 and X.dtype == object else X
+    if isinstance(X, str | bytes | Mapping | Set) or not isinstance(X, Iterable):
+        raise InputError(f"Expected a list or an array of series, got a {type(X).__name__}.")
+    checked = []
+    for position, given in enumerate(X):
+        name = f"The series at position {position}"
+        values = as_numbers(given, name)
+        if values.ndim not in (1, 2) or 0 in values.shape[1:]:
+            raise InputError(
+                f"{name} has shape {values.shape}, not (n_steps,) or (n_steps, n_channels). "
+                "For a single series, pass [series]."
+            )
+        values = values[:, None] if values.ndim == 1 else values
+        n_channels = n_channels or values.shape[1]
+        if values.shape[1] != n_channels:
+            raise InputError(
+                f"{name} has {values.shape[1]} channel(s), not {n_channels}. Time runs down the "
+                "rows: transpose a series of shape (n_channels, n_steps)."
+            )
+        known = np.flatnonzero(~np.isnan(values).all(axis=1))
+        checked.append(values[known[0] : known[-1] + 1] if len(known) else values[:0])
+    return checked
+
+
+def fill_gaps(values: Array) -> Array:
+    """Bridge gaps with straight lines. A channel with no value at all stays missing."""
+    is_gap = np.isnan(values)
+    filled = values.copy()
+    for channel in np.flatnonzero(is_gap.any(axis=0) & ~is_gap.all(axis=0)):
+        known = np.flatnonzero(~is_gap[:, channel])
+        filled[:, channel] = np.interp(np.arange(len(values)), known, values[known, channel])
+    return filled
+
+
+def standardized(values: Array) -> Array:
+    """Each channel at mean 0 and deviation 1; a constant one at 0."""
+    whole = max(len(values), 1)
+    means = average_steps(values, whole)
+    deviations = np.sqrt(average_steps((values - means) ** 2, whole))
+    is_constant = deviations <= 1e-13 * np.abs(means)  # but for rounding
+    scaled: Array = (values - means) / np.where(is_constant, np.inf, deviations)
+    return scaled
+
+
+def average_steps(values: Array, step: int) -> Array:
+    """The mean of the known values in each run of ``step`` steps."""
+    if step == 1 or not len(values):
+        return values
+    starts, is_known = np.arange(0, len(values), step), ~np.isnan(values)
+    counts = np.add.reduceat(is_known, starts, dtype=np.int64)
+    sums = np.add.reduceat(np.where(is_known, values, 0), starts)
+    means: Array = sums / np.where(counts, counts, np.nan)
+    return means

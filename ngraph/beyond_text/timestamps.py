@@ -1,0 +1,105 @@
+"""Where logs of timed events enter: their times become numbers, in the unit of the span."""
+
+from collections.abc import Iterable, Mapping, Set
+from datetime import UTC, date, datetime, timedelta
+from itertools import repeat
+from numbers import Real
+from operator import attrgetter, sub
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..exceptions import InputError
+from ..utils.arrays import Array
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SECOND = np.timedelta64(1, "s")
+
+
+class Log(NamedTuple):
+    """Events in order of time; those of one moment stay in the order given."""
+
+    times: Array
+    actions: list[Any]
+    span: float  # in the unit of `times`
+
+
+def span_length(span: Any) -> float:
+    """The span as a number: a duration in seconds."""
+    length = span / _SECOND if isinstance(span, np.timedelta64) else span
+    length = span.total_seconds() if isinstance(span, timedelta) else length
+    if not isinstance(length, Real) or isinstance(length, bool) or not 0 <= float(length) < np.inf:
+        raise InputError(f"span must be a number or a timedelta, and not negative, got {span!r}.")
+    return float(length)
+
+
+def check_logs(logs: Any, span: Any) -> list[Log]:
+    """Read each log, a sequence of (time, action) pairs or a table of those two columns."""
+    if not _is_ordered(logs) or hasattr(logs, "columns"):
+        raise InputError(
+            f"Expected a list of logs, got a {type(logs).__name__}. For one log, pass [log]."
+        )
+    length, is_duration = span_length(span), isinstance(span, timedelta | np.timedelta64)
+    checked = []
+    for position, log in enumerate(logs):
+        try:
+            checked.append(_read_log(log, length, is_duration))
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InputError(f"The log at position {position} cannot be read: {error}.") from None
+    return checked
+
+
+def _is_ordered(items: Any) -> bool:
+    return isinstance(items, Iterable) and not isinstance(items, str | bytes | Mapping | Set)
+
+
+def _read_log(log: Any, length: float, is_duration: bool) -> Log:
+    if hasattr(log, "columns"):
+        columns = [list(log[name]) for name in log.columns]
+    else:
+        events: list[Any] = list(log) if _is_ordered(log) else [None]
+        if not events:
+            return Log(np.zeros(0), [], length)
+        are_pairs = all(issubclass(k, tuple | list | np.ndarray) for k in set(map(type, events)))
+        is_even = are_pairs and len(set(map(len, events))) == 1
+        columns = list(map(list, zip(*events, strict=True))) if is_even else []
+    if len(columns) != 2:
+        raise InputError("each event must be a pair (time, action); for one log, pass [log]")
+    stamps, actions = columns
+    times = _as_array(stamps)
+    if (is_missing := ~np.isfinite(times)).any():
+        raise InputError(f"event {is_missing.argmax()} has no time; drop it")
+    if times.dtype.kind in "mM":
+        times, length = times.astype(np.int64), round(length * 1e6)
+    elif is_duration and stamps:
+        raise InputError("its times are plain numbers, so give span as a number in their unit")
+    elif times.dtype.kind in "iu":  # as floats, nanoseconds since 1970 would lose digits
+        times, length = times.astype(np.int64), int(length)
+    order = np.argsort(times, kind="stable")
+    return Log(times[order], list(map(actions.__getitem__, order.tolist())), length)
+
+
+def _as_array(stamps: list[Any]) -> Array:
+    """Numbers as they are; dates, ISO 8601 strings and durations in microseconds."""
+    kinds = set(map(type, stamps))
+    if any(kind.__name__ in ("NoneType", "NAType", "NaTType") for kind in kinds):
+        raise InputError("an event has no time; drop it")
+
+    def all_are(allowed: Any) -> bool:
+        return all(issubclass(kind, allowed) for kind in kinds)
+
+    if stamps and all_are(timedelta | np.timedelta64):
+        return np.array(stamps, "m8[us]")
+    if all_are(Real):
+        return np.array(stamps, None if all_are(int | np.integer) else np.float64)
+    if all_are(str):
+        try:
+            stamps = list(map(datetime.fromisoformat, stamps))
+        except ValueError as error:
+            raise InputError(f"{error}; the time comes first, as a number or a datetime") from None
+    elif not all_are(date | np.datetime64):
+        raise InputError("its times must be all numbers, all datetimes or all timedeltas")
+    if isinstance(stamps[0], datetime) and set(map(attrgetter("tzinfo"), stamps)) != {None}:
+        # Within one zone Python subtracts wall-clock times, which jump in spring and autumn.
+        return np.array(list(map(sub, stamps, repeat(_EPOCH))), "m8[us]")
+    return np.array(stamps, "M8[us]")

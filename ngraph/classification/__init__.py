@@ -1,0 +1,1 @@
+"""The class models behind the classifiers."""

@@ -1,0 +1,44 @@
+"""Summing a table of edges x classes over each document's edges, without scanning the table."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..utils.arrays import Array, offsets_of
+from ..utils.parallel import run_parallel
+from ..utils.sparse import keep_entries, make_csr, move_entries, row_blocks, row_range, with_data
+
+
+class EdgeScorer:
+    """A few edges are held by many classes and occur in most documents. Their rows are dense."""
+
+    def __init__(self, table: csr_array):
+        filled = np.diff(table.indptr)
+        is_dense = filled * 6 > table.shape[1]
+        dense_edges = np.flatnonzero(is_dense)
+        self.dense = table[dense_edges].toarray()
+        self.dense_rows = np.full(len(filled), -1, np.int32)
+        self.dense_rows[dense_edges] = np.arange(len(dense_edges))
+        is_kept = np.repeat(~is_dense, filled)
+        filled[dense_edges] = 0
+        self.sparse = make_csr(
+            table.data[is_kept], table.indices[is_kept], offsets_of(filled), table.shape[1]
+        )
+
+    def __call__(self, matrix: csr_array, n_jobs: int | None = None) -> Array:
+        blocks = (row_range(matrix, *block) for block in row_blocks(matrix))
+        return np.concatenate(run_parallel(self._score, blocks, n_jobs, shares_memory=True))
+
+    def rows(self, columns: Array) -> Array:
+        """The table's rows for some edges, dense."""
+        rows: Array = self.sparse[columns].toarray()
+        places = self.dense_rows[columns]
+        rows[places >= 0] = self.dense[places[places >= 0]]
+        return rows
+
+    def _score(self, block: csr_array) -> Array:
+        presence = with_data(block, np.ones(block.nnz))
+        dense_rows = self.dense_rows.take(block.indices)
+        common = move_entries(presence, dense_rows, len(self.dense))
+        rare = keep_entries(presence, dense_rows < 0)
+        scores: Array = common @ self.dense + (rare @ self.sparse).toarray()
+        return scores

@@ -1,0 +1,1 @@
+"""One command a module, under the command's own name."""

@@ -1,0 +1,54 @@
+"""``ngraph crossval``"""
+
+from typing import Any
+
+import click
+
+from .. import options
+from ..classification import build_pipeline, print_report
+from ..output import progress
+
+
+@click.command()
+@click.argument("file")
+@options.text_column_option
+@options.label_column_option
+@click.option("--folds", type=click.IntRange(2), help="5 by default. Overrides a split column.")
+@options.seed_option
+@options.graph_options()
+@options.classifier_options
+@options.reading_options
+@options.jobs_option
+@options.format_option()
+def crossval(
+    file: str,
+    text_column: str | None,
+    label_column: str | None,
+    folds: int | None,
+    seed: int,
+    graph: dict[str, Any],
+    classifier: dict[str, Any],
+    reading: dict[str, Any],
+    n_jobs: int,
+    output_format: str,
+) -> None:
+    """Estimate the accuracy on a labelled FILE.
+
+    Trains on one part and tests on the rest: by the file's own `split` column (train and test)
+    if it has one, and otherwise on shuffled, stratified folds.
+
+    \b
+    Examples:
+      ngraph crossval examples/requests.csv
+      ngraph crossval reviews.xlsx --text-column review --label-column stars --lmin 4
+    """
+    from ...estimators.validation import choose_splits, predict_splits
+    from ...io import read_texts
+
+    pipeline = build_pipeline(graph, classifier, n_jobs)
+    data = read_texts(file, text_column, label_column, **reading)
+    assert data.labels is not None
+    splits, method = choose_splits(data.labels, data.splits, folds, seed)
+    with progress("Testing", len(splits)) as advance:
+        labels, predicted = predict_splits(pipeline, data.texts, data.labels, splits, advance)
+    print_report(labels, predicted, output_format, method=method)

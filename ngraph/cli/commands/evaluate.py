@@ -1,0 +1,265 @@
+"""``ngraph evaluate``"""
+
+import math
+import os
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...exceptions import InputError
+from ...utils.terminal import printable
+from .. import options
+from ..errors import discard_stdout
+from ..output import print_json, print_rows, say
+from ..scheduler import scheduler_option, score_rows
+
+if TYPE_CHECKING:
+    from ...estimators.evaluator import SummaryEvaluator
+    from ...evaluation.report import Record, SummaryReport
+    from ...io.summaries import Summaries
+
+
+def _column(name: str, help: str, **settings: Any) -> tuple[str, dict[str, Any]]:
+    return f"--{name}-column", {"help": help, "metavar": "C", **settings}
+
+
+_column_options = options.option_group(
+    "columns",
+    summary=_column("summary", "A name, or a number from 1."),
+    references=_column("reference", "One reference or a list; repeatable.", multiple=True),
+    system=_column("system", "Who wrote the summary."),
+    document=_column("document", "The document's id; by default told by the references."),
+    source=_column("source", "The text that was summarised, for --model."),
+    human=_column("human", "Human scores, or one key as human.KEY; repeatable.", multiple=True),
+)
+_line_options = options.option_group(
+    "lines",
+    reference_paths=(
+        "--reference",
+        {"multiple": True, "metavar": "FILE", "help": "A reference a line; repeatable."},
+    ),
+    n_per_line=(
+        "--num-refs",
+        {"default": 1, "type": click.IntRange(1), "help": "Tab-separated references a line."},
+    ),
+    source_path=("--source", {"metavar": "FILE", "help": "A source a line, for --model."}),
+)
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@_line_options
+@_column_options
+@click.option(
+    "--metric",
+    "metrics",
+    multiple=True,
+    metavar="NAME",
+    help="autosummeng, memog, npower, precision, recall, f1, f2 or hpg; repeatable. The first is "
+    "the headline, which is sorted by and checked. By default all but hpg.",
+)
+@click.option("--model", metavar="FILE", help="A saved TrainedSummaryEvaluator, as the headline.")
+@click.option("--jackknife", is_flag=True, help="Leave out each reference in turn.")
+@click.option("--sequential", is_flag=True, help="Fold memog's centroid as the slides do.")
+@click.option(
+    "--human-system",
+    "people",
+    multiple=True,
+    metavar="NAME",
+    help="A system that is a person; repeatable. Correlates with and without them.",
+)
+@click.option(
+    "--show",
+    type=click.Choice(["systems", "summaries", "correlations"]),
+    help="Print only this table. For csv and jsonl, systems by default.",
+)
+@click.option(
+    "--explain-row", "explain", type=click.IntRange(1), metavar="ROW", help="Highlight one summary."
+)
+@click.option("--fail-under", type=float, metavar="SCORE", help="Exit with 1 if a system is below.")
+@click.option("--baseline", metavar="FILE", help="Exit with 1 on a significant drop from this run.")
+@click.option("--alpha", type=click.FloatRange(0, 1), default=0.05, help="The level of that test.")
+@options.seed_option
+@options.graph_options()
+@options.reading_options
+@options.jobs_option
+@scheduler_option
+@options.format_option()
+def evaluate(
+    files: tuple[str, ...],
+    lines: dict[str, Any],
+    columns: dict[str, Any],
+    metrics: tuple[str, ...],
+    model: str | None,
+    jackknife: bool,
+    sequential: bool,
+    people: tuple[str, ...],
+    show: str | None,
+    explain: int | None,
+    fail_under: float | None,
+    baseline: str | None,
+    alpha: float,
+    seed: int,
+    graph: dict[str, Any],
+    reading: dict[str, Any],
+    n_jobs: int,
+    scheduler: str | None,
+    output_format: str,
+) -> None:
+    """Score summaries against references.
+
+    FILE is a table or JSON Lines with the columns summary and references, and if you have them
+    system, doc_id and human. With --reference, each FILE is one system's output, a summary a line.
+
+    Exits with 1 if a check does not pass, and with 2 on an error.
+
+    \b
+    Examples:
+      ngraph evaluate examples/summaries.jsonl
+      ngraph evaluate examples/summaries.jsonl --explain-row 2
+      ngraph evaluate new.txt --reference a.txt --reference b.txt --format json > run.json
+      ngraph evaluate newer.txt --reference a.txt --reference b.txt --baseline run.json
+    """
+    from ...estimators.evaluator import SummaryEvaluator
+    from ...evaluation.report import SummaryReport
+    from ...io import read_text
+
+    if not math.isfinite(alpha + (fail_under or 0)):
+        raise click.UsageError("--fail-under and --alpha must be numbers.")
+    if explain and (baseline or fail_under is not None or show or output_format != "table"):
+        raise click.UsageError("--explain-row prints text alone, so it takes no check or format.")
+    # Recall alone would flatter a system that copies the source.
+    names = [*metrics, "precision"] if "recall" in metrics else list(metrics)
+    evaluator = SummaryEvaluator(
+        names or None, **graph, sequential=sequential, jackknife=jackknife, n_jobs=n_jobs
+    ).fit()
+    data = _read(files, lines, columns, reading)
+    if explain:
+        _explain(evaluator, data, explain)
+        return
+    if (people or show == "correlations") and not data.human:
+        raise InputError("There are no human scores to correlate with. Give --human-column.")
+
+    rows = list(zip(data.summaries, data.references, strict=True))
+    table = score_rows(scheduler, SummaryEvaluator.transform, evaluator, rows)
+    scores = dict(zip(evaluator.get_feature_names_out(), table.T.copy(), strict=True))
+    signature = evaluator.signature()
+    if model is not None:
+        trained, digest = _trained_scores(model, data, n_jobs, scheduler)
+        scores, signature = {"trained": trained} | scores, f"model:{digest}|{signature}"
+    report = SummaryReport(scores, data.systems, data.documents, data.references, signature, seed)
+    checks = [] if fail_under is None else report.check_minimum(fail_under)
+    if baseline is not None:
+        checks += report.check_baseline(read_text(baseline), baseline, alpha)
+    try:
+        _print(report, data.human, people, checks, show, output_format)
+        sys.stdout.flush()
+    except BrokenPipeError:  # a reader that leaves early must not turn a failure into a pass
+        discard_stdout()
+    for check in checks:
+        click.echo(printable(_verdict(check, report.headline)), err=True)
+    if not all(check["passed"] for check in checks):
+        raise click.exceptions.Exit(1)
+
+
+def _read(
+    files: tuple[str, ...], lines: dict[str, Any], columns: dict[str, Any], reading: dict[str, Any]
+) -> "Summaries":
+    from ...io.summaries import read_aligned_summaries, read_summaries
+
+    if not lines["reference_paths"]:
+        if len(files) > 1 or lines["source_path"] or lines["n_per_line"] > 1:
+            raise click.UsageError("Give one table, or text files with --reference FILE.")
+        return read_summaries(files[0], **columns, **reading)
+    is_table = reading["format"] not in (None, "lines") or reading["header"]
+    if is_table or reading["separator"] or reading["sheet"] or any(columns.values()):
+        raise click.UsageError("With --reference, files hold a text a line and have no columns.")
+    return read_aligned_summaries(files, **lines, encoding=reading["encoding"])
+
+
+def _trained_scores(
+    path: str, data: "Summaries", n_jobs: int, scheduler: str | None
+) -> tuple[Any, str]:
+    import hashlib
+
+    from ... import TrainedSummaryEvaluator, load_model
+
+    model = load_model(path)
+    if not isinstance(model, TrainedSummaryEvaluator) or not hasattr(model, "coef_"):
+        raise InputError(f"{path} does not hold a fitted TrainedSummaryEvaluator.")
+    if model.uses_sources_ and data.sources is None:
+        raise InputError(f"{path} was trained with sources. Give --source-column or --source.")
+    sources: list[Any] = data.sources or [None] * len(data.summaries)
+    rows = list(zip(data.summaries, data.references, sources, strict=True))
+    digest = hashlib.sha256(model.coef_.tobytes()).hexdigest()[:8]
+    model.set_params(n_jobs=n_jobs)
+    return score_rows(scheduler, TrainedSummaryEvaluator.predict, model, rows), digest
+
+
+def _explain(evaluator: "SummaryEvaluator", data: "Summaries", row: int) -> None:
+    if row > len(data.summaries):
+        raise InputError(f"--explain-row {row}: there are only {len(data.summaries)} summaries.")
+    coverage = evaluator.explain(data.summaries[row - 1], data.references[row - 1])
+    say(printable(f"System {data.systems[row - 1]}, document {data.documents[row - 1]}") + "\n")
+    in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    say(coverage.to_ansi() if in_colour else coverage.to_plain())
+
+
+def _print(
+    report: "SummaryReport",
+    human: dict[str, list[float]],
+    people: tuple[str, ...],
+    checks: list["Record"],
+    show: str | None,
+    output_format: str,
+) -> None:
+    for_people = output_format == "table"
+    with_intervals = [report.headline] if for_people else list(report.scores)
+    tables: dict[str, Callable[[], list[Record]]] = {
+        "systems": lambda: report.by_system(with_intervals),
+        "summaries": lambda: report.by_summary,
+        "correlations": lambda: report.correlations(human, people),
+    }
+    if output_format == "json":
+        parts = {name: make() for name, make in tables.items() if show in (None, name)}
+        print_json({"signature": report.signature, **parts, "checks": checks})
+    elif not for_people:
+        _print_records(tables[show or "systems"](), output_format)
+        click.echo(f"Signature: {report.signature}", err=True)
+    else:
+        correlations = tables["correlations"]() if show in (None, "correlations") else []
+        if show != "correlations":
+            _print_records(tables[show or "systems"](), "table")
+            say()
+        _print_correlations(correlations)
+        say(f"Signature: {report.signature}")
+
+
+def _print_records(records: list["Record"], output_format: str) -> None:
+    columns = headings = list(records[0])
+    if output_format == "table":
+        columns = [column for column in columns if column != "references_id"]
+        headings = [c.rpartition("_")[2] if c.endswith(("_low", "_high")) else c for c in columns]
+    rows = ([record[column] for column in columns] for record in records)
+    print_rows(headings, rows, output_format)
+
+
+def _print_correlations(records: list["Record"]) -> None:
+    headings = ["metric", "sys r", "sys rho", "sys tau", "sum r", "sum rho", "sum tau"]
+    headings += ["low", "high", "agree", "disagree"]
+    for aspect, systems in dict.fromkeys((each["human"], each["systems"]) for each in records):
+        say(
+            printable(f"Agreement with {aspect!r} at system and summary level (systems: {systems})")
+        )
+        rows = [list(each.values()) for each in records]
+        print_rows(headings, [row[2:] for row in rows if row[:2] == [aspect, systems]], "table")
+        say()
+
+
+def _verdict(check: "Record", metric: str) -> str:
+    start = f"{'Passed' if check['passed'] else 'FAILED'}: {check['system']}: {metric}"
+    if check["check"] == "minimum":
+        return f"{start} is {check['score']:.6g}, and the minimum {check['minimum']:g}."
+    return f"{start} moved by {check['difference']:+.4f} (p = {check['pvalue']:.3g} for a drop)."

@@ -1,0 +1,33 @@
+"""``ngraph merge``"""
+
+import click
+
+from ..destinations import CLASSIFIER, check_output, force_option
+
+
+@click.command()
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True)
+@click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
+@force_option
+def merge(models: tuple[str, ...], output: str, force: bool) -> None:
+    """Join classifiers that were trained apart, as if one had seen all their texts.
+
+    They must have been trained with the same options. As in training, labels that differ only in
+    case or spacing become one.
+
+    \b
+    Examples:
+      ngraph merge january.ngraph february.ngraph --output winter.ngraph
+    """
+    from ... import load_model, save_model
+    from ...io.reading.table import note
+    from ...io.text_files import unify_counted_labels
+    from ...streaming import finish, tally_models
+
+    check_output(output, CLASSIFIER, models, force)
+    model, tally = tally_models(map(load_model, models))
+    are_names = tally is not None and isinstance(tally.classes_[0], str)
+    merged = finish(model, tally, unify_counted_labels if are_names else None)
+    save_model(merged, output)
+    n_texts = merged[-1].class_count_.sum()
+    note(f"Merged {len(merged.classes_)} classes from {n_texts:.0f} texts; wrote {output}.")

@@ -1,0 +1,131 @@
+"""``ngraph train``"""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...exceptions import InputError
+from ...io.reading.table import note
+from .. import options
+from ..classification import build_pipeline
+from ..destinations import CLASSIFIER, check_output, force_option
+from ..output import progress
+from ..scheduler import scheduler_option, shared_paths
+
+if TYPE_CHECKING:
+    from ...io.text_files import TextFile
+
+_NEED_ALL_TEXTS = "--classifier linear, --min-df and --remove-noise need all texts at once"
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
+@force_option
+@options.text_column_option
+@options.label_column_option
+@options.graph_options()
+@options.classifier_options
+@click.option(
+    "--n-features",
+    type=click.IntRange(1, 2**30),
+    metavar="N",
+    help="Hash the edges into N columns, such as 4194304, so that any amount of text fits.",
+)
+@options.reading_options
+@options.jobs_option
+@scheduler_option
+def train(
+    files: tuple[str, ...],
+    output: str,
+    force: bool,
+    text_column: str | None,
+    label_column: str | None,
+    graph: dict[str, Any],
+    classifier: dict[str, Any],
+    n_features: int | None,
+    reading: dict[str, Any],
+    n_jobs: int,
+    scheduler: str | None,
+) -> None:
+    """Train a classifier on labelled FILEs and save it.
+
+    A FILE is a table, fastText lines, or a folder with a subfolder per class. With several, or
+    with --n-features, the texts are read a batch at a time.
+
+    \b
+    Examples:
+      ngraph train examples/requests.csv --output requests.ngraph
+      ngraph train examples/requests.csv --output requests.ngraph --classifier linear
+      ngraph train reviews.xlsx -o reviews.ngraph --text-column review --label-column stars
+      ngraph train part-*.jsonl.gz -o large.ngraph --n-features 4194304
+    """
+    from ... import save_model
+    from ...io.text_files import TextFile
+
+    check_output(output, CLASSIFIER, files, force)
+    if files.count("-") > 1:
+        raise click.UsageError("Standard input can be read only once.")
+    pipeline = build_pipeline(graph, classifier, n_jobs if scheduler is None else 1)
+    pipeline.set_params(graphs__n_features=n_features)
+    paths = files if scheduler is None else shared_paths(files)
+    sources = [TextFile(path, text_column, label_column, **reading) for path in paths]
+    is_additive = (
+        classifier["model"] == "centroid" and classifier["min_df"] == 1 and not classifier["noise"]
+    )
+    if scheduler is not None and not is_additive:
+        raise click.UsageError(f"{_NEED_ALL_TEXTS}, so they cannot go with --scheduler.")
+    if n_features is not None and (
+        classifier["min_df"] != 1 or classifier["measure"] != "evidence"
+    ):
+        raise click.UsageError("--min-df and a classic --measure cannot go with --n-features.")
+    may_be_large = n_features is not None or len(files) > 1
+    if scheduler is not None:
+        pipeline, n_texts = _train_on_cluster(pipeline, sources, scheduler)
+    elif may_be_large and is_additive:
+        pipeline, n_texts = _train_in_batches(pipeline, sources)
+    else:
+        if may_be_large:
+            note(f"{_NEED_ALL_TEXTS}, so all are read into memory.")
+        pipeline, n_texts = _train_at_once(pipeline, sources)
+    save_model(pipeline, output)
+    if len(pipeline.classes_) == n_texts > 2:
+        note("Every text has a label of its own. If that is not meant, check --label-column.")
+    note(f"Learned {len(pipeline.classes_)} classes from {n_texts} texts; wrote {output}.")
+
+
+def _train_at_once(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
+    from ...io.texts import unify_labels
+
+    with progress("Reading, training", 2) as advance:
+        rows = list(chain.from_iterable(sources))
+        if not any(text.strip() for text, _ in rows):
+            raise InputError("Found no text with a label. Check --text-column.")
+        texts, labels = map(list, zip(*rows, strict=True))
+        advance()
+        return pipeline.fit(texts, unify_labels(labels)), len(texts)
+
+
+def _train_in_batches(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
+    from ...io.text_files import unify_counted_labels
+    from ...streaming import check_additive, finish, tally_rows
+
+    def rows() -> Iterator[Any]:
+        for row in chain.from_iterable(sources):
+            advance()
+            yield row
+
+    pipeline = check_additive(pipeline)
+    with progress("Training") as advance:
+        pipeline = finish(pipeline, tally_rows(pipeline, rows()), unify_counted_labels)
+    return pipeline, int(pipeline[-1].class_count_.sum())
+
+
+def _train_on_cluster(pipeline: Any, sources: list["TextFile"], address: str) -> tuple[Any, int]:
+    from ... import cluster
+
+    with cluster.connect(address):
+        pipeline = cluster.fit(sources, pipeline)
+    return pipeline, int(pipeline[-1].class_count_.sum())

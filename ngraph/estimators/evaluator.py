@@ -1,0 +1,182 @@
+"""SummaryEvaluator: scores for summaries against their references."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from .. import __version__
+from ..evaluation.coverage import Coverage
+from ..evaluation.metrics import SummaryMetrics
+from ..evaluation.rows import SummaryRows, ranking_score
+from ..exceptions import ShortTextWarning
+from ..params import Analyzer, GraphParams, Preprocessor, check_choice, check_flag
+from ..utils.arrays import Array
+from .base import SavedAttributes
+
+SUMMARY_METRICS = ("autosummeng", "memog", "npower", "precision", "recall", "f1", "f2", "hpg")
+
+
+class SummaryEvaluator(SavedAttributes, TransformerMixin, BaseEstimator):
+    """Score summaries against references, in any language. Needs no ``fit``.
+
+    A summary's scores depend on it and its references alone. As a transformer it takes rows of
+    ``(summary, references)``; a third item, the source, is allowed and not used.
+
+    Parameters
+    ----------
+    metrics : str or list of str, optional
+        By default all but ``hpg``. The first is the one that :meth:`score` uses.
+
+        - ``autosummeng``, the headline score: the mean ``value`` against each reference.
+        - ``memog``: ``value`` against the references' centroid.
+        - ``npower``: the published blend of those two, from 0.059 to 0.888.
+        - ``precision``, ``recall``: means over the references. ``recall`` rewards copying the
+          source, so never read it without ``precision``.
+        - ``f1``, ``f2``: of those two means.
+        - ``hpg``: the mean similarity of the hierarchical proximity graphs.
+    lmin, lmax, dwin, window, analyzer, lowercase, strip_accents, preprocessor, pad
+        As in :class:`~ngraph.NGramGraphTransformer`.
+    sequential : bool, default=False
+        Fold the references into the centroid one by one, as the slides do.
+    jackknife : bool, default=False
+        Average over the sets of references that leave one out. A summary that equals one of its
+        references is scored against the others only, so people can be graded beside systems.
+        It changes nothing for a summary with one reference.
+    n_jobs : int, optional
+        Threads; -1 for one per core. The result does not depend on it.
+
+    Examples
+    --------
+    >>> evaluator = SummaryEvaluator(["autosummeng", "precision", "recall"])
+    >>> evaluator.evaluate(["abcde"], [["abcdef", "abcde"]])
+    {'autosummeng': array([0.75]), 'precision': array([1.]), 'recall': array([0.75])}
+    """
+
+    def __init__(
+        self,
+        metrics: str | Sequence[str] | None = None,
+        *,
+        lmin: int = 3,
+        lmax: int | None = None,
+        dwin: int = 3,
+        window: str = "symmetric",
+        analyzer: Analyzer = "char",
+        lowercase: bool = False,
+        strip_accents: bool = False,
+        preprocessor: Preprocessor = None,
+        pad: bool = False,
+        sequential: bool = False,
+        jackknife: bool = False,
+        n_jobs: int | None = None,
+    ):
+        self.metrics = metrics
+        self.lmin = lmin
+        self.lmax = lmax
+        self.dwin = dwin
+        self.window = window
+        self.analyzer = analyzer
+        self.lowercase = lowercase
+        self.strip_accents = strip_accents
+        self.preprocessor = preprocessor
+        self.pad = pad
+        self.sequential = sequential
+        self.jackknife = jackknife
+        self.n_jobs = n_jobs
+
+    def evaluate(self, summaries: Iterable[str], references: Iterable[Any]) -> dict[str, Array]:
+        """Return ``{metric: array of shape (n_summaries,)}``.
+
+        ``references[i]`` is the list of references of summary i, or its only one.
+        """
+        names = self._metric_names()
+        table = self._table(SummaryRows.from_columns(summaries, references), names)
+        return dict(zip(names, table.T.copy(), strict=True))
+
+    def explain(self, summary: str, references: str | Iterable[str]) -> Coverage:
+        """Highlight what one summary covers of each of its references.
+
+        Examples
+        --------
+        >>> SummaryEvaluator().explain("the ferry sank", "Today the ferry left")
+        Summary
+        [the ferry ]sank
+        <BLANKLINE>
+        Reference 1 (recall 0.38, precision 0.60)
+        Today [the ferry ]left
+        """
+        return Coverage.of(SummaryRows.from_columns([summary], [references]), GraphParams.of(self))
+
+    def signature(self) -> str:
+        """The settings and the version. Report it with the scores: others compare only if equal."""
+        settings = vars(GraphParams.of(self)) | self._options()
+        spelled = {
+            name: getattr(value, "__qualname__", type(value).__name__) if callable(value) else value
+            for name, value in settings.items()
+            if value is not None and value is not False
+        }
+        parts = [name if value is True else f"{name}:{value}" for name, value in spelled.items()]
+        return "|".join([*parts, f"version:{__version__}"])
+
+    def fit(self, X: Any = None, y: Any = None) -> Self:
+        """Check the parameters. There is nothing to learn, so X is not read."""
+        self._metric_names()
+        self.signature()
+        return self
+
+    def transform(self, X: Iterable[Any]) -> Array:
+        """Return the rows' scores, of shape (n_rows, n_metrics)."""
+        return self._table(SummaryRows.from_rows(X), self._metric_names())
+
+    def score(self, X: Iterable[Any], y: Any) -> float:
+        """Kendall's tau between the first metric and the human scores y, at summary level.
+
+        That is, within each document and then averaged. Rows with equal references are one
+        document, so cross-validate with ``GroupKFold``.
+        """
+        rows = SummaryRows.from_rows(X)
+        return ranking_score(self._table(rows, self._metric_names()[:1])[:, 0], y, rows)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        return np.array(self._metric_names(), object)
+
+    def _metric_names(self) -> list[str]:
+        if self.metrics is None:
+            return [name for name in SUMMARY_METRICS if name != "hpg"]
+        is_list = isinstance(self.metrics, Iterable) and not isinstance(self.metrics, str)
+        names: list[Any] = list(self.metrics) if is_list else [self.metrics]
+        for name in names or [names]:
+            check_choice("Each of metrics", name, SUMMARY_METRICS)
+        return list(dict.fromkeys(names))
+
+    def _options(self) -> dict[str, bool]:
+        return {name: check_flag(name, getattr(self, name)) for name in ("sequential", "jackknife")}
+
+    def _table(self, rows: SummaryRows, names: list[str]) -> Array:
+        params, options = GraphParams.of(self), self._options()
+        if not len(rows):
+            return np.empty((0, len(names)))
+
+        def work(batch: SummaryRows) -> Array:
+            metrics = SummaryMetrics(batch, params, **options)
+            return np.column_stack([metrics.table(names), metrics.has_short_text()])
+
+        table = rows.map_batches(work, self.n_jobs)
+        if len(short := np.flatnonzero(table[:, -1])):
+            warnings.warn(
+                f"{len(short)} of {len(rows)} summaries, or their references, are too short for "
+                f"an edge (the first is at position {short[0]}): such a pair scores 0. An edge "
+                f"needs more than lmin={params.lmin} symbols; lower lmin or set pad=True.",
+                ShortTextWarning,
+                stacklevel=3,
+            )
+        return table[:, :-1]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        tags.input_tags.string = True
+        tags.transformer_tags.preserves_dtype = []
+        return tags

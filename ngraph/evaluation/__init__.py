@@ -1,0 +1,1 @@
+"""The parts of :class:`~ngraph.SummaryEvaluator` and its trained form."""

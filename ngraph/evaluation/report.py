@@ -1,0 +1,201 @@
+"""From scores per summary to tables per system, correlations, and checks against a baseline."""
+
+import hashlib
+import json
+import logging
+import math
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from .. import correlation
+from ..exceptions import InputError
+from ..utils.arrays import Array
+
+Record = dict[str, Any]
+note = logging.getLogger("ngraph").info
+
+
+@dataclass(frozen=True)
+class SummaryReport:
+    """One run's scores, by metric. The first metric is the headline."""
+
+    scores: dict[str, Array]
+    systems: list[str]
+    documents: list[str]
+    references: list[list[str]]
+    signature: str
+    seed: int = 0
+
+    @property
+    def headline(self) -> str:
+        return next(iter(self.scores))
+
+    @cached_property
+    def by_summary(self) -> list[Record]:
+        """``references_id`` lets a later run find the same documents, in any order."""
+        ids = {each: _digest(each) for each in set(map(tuple, self.references))}
+        columns = {
+            "system": self.systems,
+            "document": self.documents,
+            **{metric: values.tolist() for metric, values in self.scores.items()},
+            "references_id": [ids[tuple(each)] for each in self.references],
+        }
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    @cached_property
+    def _rows_of(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row, system in enumerate(self.systems):
+            rows[system].append(row)
+        return rows
+
+    def by_system(self, with_intervals: Sequence[str]) -> list[Record]:
+        """The means, best first, and for some metrics their 95% intervals."""
+        records = []
+        for system, rows in self._rows_of.items():
+            record: Record = {"system": system, "summaries": len(rows)}
+            for metric, values in self.scores.items():
+                record[metric] = fmean(values[rows])
+                if metric in with_intervals:
+                    interval = correlation.mean_interval(values[rows], random_state=self.seed)
+                    record |= {f"{metric}_low": interval.low, f"{metric}_high": interval.high}
+            records.append(record)
+        return sorted(records, key=lambda record: (-record[self.headline], record["system"]))
+
+    def correlations(self, human: dict[str, list[float]], people: Sequence[str]) -> list[Record]:
+        """Per human score and metric; twice if some systems are ``people``: with and without."""
+        if unknown := [name for name in people if name not in self._rows_of]:
+            raise InputError(f"No system is named {unknown[0]!r}; there are {list(self._rows_of)}.")
+        is_machine = np.array([system not in people for system in self.systems])
+        settings = {"all": np.ones(len(is_machine), bool)}
+        settings |= {"no humans": is_machine} if people else {}
+        records = []
+        for aspect, ratings in human.items():
+            is_rated = np.isfinite(ratings)
+            if not is_rated.all():
+                note(f"Left {(~is_rated).sum()} unrated row(s) out of the {aspect!r} correlations.")
+            for setting, is_included in settings.items():
+                rows = np.flatnonzero(is_rated & is_included)
+                records += [
+                    {"human": aspect, "systems": setting, "metric": metric}
+                    | self._agreement(values[rows], np.take(ratings, rows), rows)
+                    for metric, values in self.scores.items()
+                ]
+        return records
+
+    def _agreement(self, scores: Array, human: Array, rows: Array) -> Record:
+        systems, documents = (
+            [each[row] for row in rows] for each in (self.systems, self.documents)
+        )
+        record: Record = {
+            f"system_{method}": correlation.system_level(scores, human, systems, method=method)
+            for method in correlation.METHODS
+        }
+        for method in ("pearson", "spearman"):
+            record[f"summary_{method}"] = correlation.summary_level(
+                scores, human, documents, method=method
+            )
+        rated = scores, human, systems, documents
+        kendall = correlation.correlation_interval(*rated, random_state=self.seed)
+        power = correlation.discriminative_power(*rated)
+        return record | {
+            "summary_kendall": kendall.estimate,
+            "summary_kendall_low": kendall.low,
+            "summary_kendall_high": kendall.high,
+            "agree": power.agree,
+            "disagree": power.disagree,
+        }
+
+    def check_minimum(self, minimum: float) -> list[Record]:
+        """Whether each system's headline score reaches the minimum."""
+        return [
+            {
+                "check": "minimum",
+                "system": record["system"],
+                "passed": record[self.headline] >= minimum,
+                "score": record[self.headline],
+                "minimum": minimum,
+            }
+            for record in self.by_system(())
+        ]
+
+    def check_baseline(self, saved: str, name: str, alpha: float) -> list[Record]:
+        """Whether each system is free of a significant drop from an earlier run's JSON."""
+        before = self._read_baseline(saved, name)
+        now = _by_document(self.by_summary, self.headline)
+        if len(before) == len(now) == 1:  # then the file's name may have changed
+            before = dict(zip(now, before.values(), strict=True))
+        if missing := [system for system in before if system not in now]:
+            raise InputError(
+                f"This run lacks the system {missing[0]!r} of {name}; it has {[*now]}."
+            )
+        if new := [system for system in now if system not in before]:
+            note(f"Not in {name}, so not checked: {', '.join(new)}.")
+        records = []
+        for system, old in before.items():
+            if lost := old.keys() - now[system].keys():
+                raise InputError(
+                    f"{len(lost)} of the {len(old)} documents of {system!r} in {name} are missing "
+                    "or have other references now. Make a new baseline."
+                )
+            new_scores = [now[system][document] for document in old]
+            outcome = self._test_drop(new_scores, list(old.values()), alpha)
+            records.append({"check": "baseline", "system": system} | outcome)
+        return records
+
+    def _test_drop(self, new: list[float], old: list[float], alpha: float) -> Record:
+        difference = fmean(new) - fmean(old)
+        # Passing a drop that no test could have found would give false comfort.
+        if difference < 0 and (len(old) < 2 or 0.5 ** len(old) > alpha):
+            raise InputError(
+                f"The score fell by {-difference:.4f}, but {len(old)} document(s) are too few for "
+                f"a test at the level {alpha}. Use more documents, or --fail-under."
+            )
+        pvalue = 1.0
+        if len(old) > 1:
+            test = correlation.paired_test(new, old, alternative="less", random_state=self.seed)
+            pvalue = test.pvalue
+        passed = difference >= 0 or pvalue > alpha
+        return {"passed": passed, "difference": difference, "pvalue": pvalue}
+
+    def _read_baseline(self, saved: str, name: str) -> dict[str, dict[str, float]]:
+        try:
+            run = json.loads(saved)
+            signature, scores = str(run["signature"]), _by_document(run["summaries"], self.headline)
+        except (ValueError, LookupError, TypeError, RecursionError):
+            scores = {}
+        if not scores:
+            raise InputError(
+                f"{name} holds no {self.headline} scores. A baseline is the output of "
+                "ngraph evaluate --format json."
+            )
+        if signature.partition("|version:")[0] != self.signature.partition("|version:")[0]:
+            raise InputError(
+                f"{name} was scored with {signature}, and this run with {self.signature}. "
+                "Use the same settings."
+            )
+        return scores
+
+
+def _digest(references: Sequence[str]) -> str:
+    normal = sorted(unicodedata.normalize("NFC", text) for text in references)
+    return hashlib.sha256(json.dumps(normal).encode()).hexdigest()[:16]
+
+
+def _by_document(records: list[Record], metric: str) -> dict[str, dict[str, float]]:
+    scores: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for record in records:
+        if not math.isfinite(record[metric]):
+            raise InputError(f"{record[metric]} is not a score.")
+        scores[record["system"]][record["references_id"]].append(record[metric])
+    return {
+        system: {document: fmean(values) for document, values in documents.items()}
+        for system, documents in scores.items()
+    }

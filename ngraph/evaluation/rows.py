@@ -1,0 +1,210 @@
+"""Summaries with their references and sources: checked, and with each distinct text held once."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from ..correlation import summary_level
+from ..exceptions import InputError, ShortTextWarning
+from ..overlap.grouped import Pairing
+from ..text.documents import as_list, check_documents
+from ..utils.arrays import (
+    Array,
+    concatenated_ranges,
+    number_keys,
+    offsets_of,
+    run_offsets,
+    sort_with_order,
+)
+from ..utils.parallel import run_parallel
+
+BATCH_CHARACTERS = 100_000
+
+_COLUMN_NAMES = (
+    re.compile(r"summary|summaries"),
+    re.compile(r"(references?|refs?)[ _]?\d*"),
+    re.compile(r"sources?"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class SummaryRows:
+    """Rows to be scored, as places in a list of distinct texts."""
+
+    texts: list[str]
+    references: Pairing  # its rows are the summaries, and a group is a list of references
+    sources: Array | None
+
+    @classmethod
+    def from_rows(cls, X: Any, *, with_sources: bool = False) -> Self:
+        """Read (summary, references) or (summary, references, source) rows, or such a frame."""
+        rows = _frame_rows(X) if hasattr(X, "columns") else as_list(X)
+        for position, row in enumerate(rows):
+            if not isinstance(row, tuple | list | np.ndarray) or len(row) not in (2, 3):
+                raise InputError(
+                    f"Row {position} is {row!r:.60}. Each row must be (summary, references) or "
+                    "(summary, references, source)."
+                )
+        sources = [row[2] if len(row) == 3 else None for row in rows]
+        has_sources = with_sources and any(source is not None for source in sources)
+        summaries, references = ([row[place] for row in rows] for place in (0, 1))
+        return cls.from_columns(summaries, references, sources if has_sources else None)
+
+    @classmethod
+    def from_columns(cls, summaries: Any, references: Any, sources: Any = None) -> Self:
+        summaries = _check_texts(summaries, "the summaries")
+        is_frame = hasattr(references, "columns")
+        references = as_list(references.to_numpy() if is_frame else references)
+        if len(references) != len(summaries):
+            raise InputError(
+                f"Got {len(summaries)} summaries but {len(references)} lists of references. "
+                "references[i] must hold the references of summary i."
+            )
+        lists: dict[tuple[str, ...], int] = {}
+        groups = [
+            lists.setdefault(_reference_list(each, position), len(lists))
+            for position, each in enumerate(references)
+        ]
+        members = list(chain.from_iterable(lists))
+        sources = None if sources is None else _check_texts(sources, "the sources")
+        texts = list(dict.fromkeys(chain(summaries, members, sources or ())))
+        places = dict(zip(texts, range(len(texts)), strict=True))
+
+        def find(some: list[str]) -> Array:
+            return np.fromiter(map(places.__getitem__, some), np.int64, len(some))
+
+        sizes = np.fromiter(map(len, lists), np.int64, len(lists))
+        pairing = Pairing(find(summaries), np.array(groups, np.int64), find(members), sizes)
+        return cls(texts, pairing, None if sources is None else find(sources))
+
+    def __len__(self) -> int:
+        return len(self.summaries)
+
+    @property
+    def summaries(self) -> Array:
+        return self.references.rows
+
+    def documents(self) -> Array:
+        """A number for each row, equal where the references are, in whatever order."""
+        numbers: dict[bytes, int] = {}
+        lists = np.split(self.references.members, self.references.group_sizes.cumsum())[:-1]
+        by_group = [numbers.setdefault(np.sort(each).tobytes(), len(numbers)) for each in lists]
+        return np.array(by_group, np.int64).take(self.references.groups)
+
+    def map_batches(self, work: Callable[["SummaryRows"], Array], n_jobs: int | None) -> Array:
+        """Apply ``work``, which gives a line per row, to batches that have no text in common."""
+        batches = list(self._batches())
+        with warnings.catch_warnings():  # a position within a batch would mean nothing to the user
+            warnings.simplefilter("ignore", ShortTextWarning)
+            parts = run_parallel(lambda rows: work(self._select(rows)), batches, n_jobs)
+        return np.asarray(np.concatenate(parts)[np.argsort(np.concatenate(batches))])
+
+    def _batches(self) -> Iterator[Array]:
+        pairing, n_texts = self.references, len(self.texts)
+        # A graph that links each list of references to every text that is scored with it.
+        lists = n_texts + np.arange(len(pairing.group_sizes))
+        links = [
+            [pairing.members, np.repeat(lists, pairing.group_sizes)],
+            [pairing.rows, lists[pairing.groups]],
+            [pairing.rows, pairing.rows if self.sources is None else self.sources],
+        ]
+        ends, n_nodes = np.hstack(links), n_texts + len(lists)
+        graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(n_nodes, n_nodes))
+        components = connected_components(graph, directed=False)[1][:n_texts]
+        characters = np.bincount(components, np.fromiter(map(len, self.texts), np.int64, n_texts))
+        batch_of = (offsets_of(characters.astype(np.int64)) // BATCH_CHARACTERS)[components]
+        batches, order = sort_with_order(batch_of[pairing.rows])
+        for start, stop in pairwise(run_offsets(batches)):
+            yield order[start:stop]
+
+    def _select(self, rows: Array) -> "SummaryRows":
+        whole = self.references
+        kept, groups = number_keys(whole.groups[rows])
+        sizes = whole.group_sizes[kept]
+        members = whole.members[concatenated_ranges(whole.member_starts[kept], sizes)]
+        sources = rows[:0] if self.sources is None else self.sources[rows]
+        used, places = number_keys(np.concatenate([whole.rows[rows], members, sources]))
+        summaries, members, sources = np.split(places, [len(rows), len(rows) + len(members)])
+        return SummaryRows(
+            [self.texts[place] for place in used.tolist()],
+            Pairing(summaries, groups, members, sizes),
+            None if self.sources is None else sources,
+        )
+
+
+def ranking_score(scores: Array, y: Any, rows: SummaryRows) -> float:
+    """The summary-level Kendall correlation with y; 0 if the scores tell no summaries apart."""
+    human, documents = check_human_scores(y, len(rows)), rows.documents()
+    if np.isnan(value := summary_level(scores, human, documents)):
+        if np.isnan(summary_level(human, human, documents)):
+            raise InputError(
+                "No document has two summaries with different human scores, so there is no "
+                "ranking to compare. Split by document, as GroupKFold does."
+            )
+        return 0.0
+    return value
+
+
+def check_human_scores(y: Any, n_rows: int) -> Array:
+    try:
+        scores = np.asarray(y, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The human scores must be numbers: {error}.") from None
+    if scores.shape not in ((n_rows,), (n_rows, 1)):
+        raise InputError(f"Expected a human score for each of {n_rows} rows, got {scores.shape}.")
+    if not (is_finite := np.isfinite(scores)).all():
+        raise InputError(f"Row {is_finite.argmin()} has no human score. Leave such rows out.")
+    return scores.reshape(-1)
+
+
+def _frame_rows(frame: Any) -> list[Any]:
+    """By the names of the columns if they are ours, and otherwise by their order."""
+    names, table = [str(column).strip().casefold() for column in frame.columns], frame.to_numpy()
+    found = [[i for i, name in enumerate(names) if role.fullmatch(name)] for role in _COLUMN_NAMES]
+    summary, references, source = found
+    if not summary or not references:
+        if any(places not in ([], [usual]) for usual, places in enumerate(found)):
+            raise InputError(
+                f"Cannot tell the summaries from the references among the columns {names}. "
+                "Name them summary and references, or reference_1, reference_2 and so on."
+            )
+        return list(table)
+    rows = table[:, [summary[0], references[0], *source[:1]]].tolist()
+    if len(references) > 1:
+        for row, cells in zip(rows, table[:, references], strict=True):
+            row[1] = [cell for cell in cells if not _is_missing(cell)]
+    return list(rows)
+
+
+def _is_missing(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return not cell.strip()
+    is_nan = isinstance(cell, float) and np.isnan(cell)
+    return cell is None or bool(is_nan) or type(cell).__name__ == "NAType"
+
+
+def _check_texts(texts: Any, what: str) -> list[str]:
+    try:
+        return check_documents(texts)
+    except InputError as error:
+        complaint = str(error).replace('For lists of tokens, use analyzer="sequence".', "Join it.")
+        raise InputError(f"In {what}: {complaint}") from None
+
+
+def _reference_list(references: Any, position: int) -> tuple[str, ...]:
+    if isinstance(references, str):
+        return (references,)
+    if not isinstance(references, list | tuple) or set(map(type, references)) != {str}:
+        is_collection = isinstance(references, Iterable) and not isinstance(references, bytes)
+        what = f"the references of summary {position}"
+        references = _check_texts(references if is_collection else [references], what)
+    if not references:
+        raise InputError(f"Summary {position} has no reference. Give it one, or leave it out.")
+    return tuple(references)

@@ -1,0 +1,1 @@
+"""The edges behind a result, and their places in the text."""

@@ -1,0 +1,1 @@
+"""From documents to a sparse matrix of graphs. ``kernel`` counts the edges."""

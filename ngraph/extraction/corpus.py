@@ -1,0 +1,157 @@
+"""Documents -> one matrix: runs the extraction kernel on chunks and joins the results."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import groupby
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike
+from scipy.sparse import csr_array
+
+from ..exceptions import ShortTextWarning
+from ..params import GraphParams
+from ..text.analyzers import Symbols, add_padding, analyze
+from ..text.documents import check_documents
+from ..utils.arrays import Array, index_dtype, offsets_of
+from ..utils.parallel import iter_parallel, run_parallel
+from ..utils.sparse import make_csr, project, row_blocks, row_range, stack_rows
+from ..vocab import Vocabulary
+from .chunks import Chunk, cut_into_chunks
+from .kernel import extract
+
+Block = tuple[csr_array, Vocabulary]
+Finished = TypeVar("Finished")
+
+
+def build_matrix(
+    documents: Any, params: GraphParams, dtype: DTypeLike, n_jobs: int | None
+) -> tuple[csr_array, Vocabulary]:
+    """Return documents x edges, and the vocabulary of all the edges."""
+    blocks = map_blocks(documents, params, _as_block, n_jobs)
+    return join_blocks(blocks, dtype, n_jobs)
+
+
+def project_matrix(
+    documents: Any, vocabulary: Vocabulary, dtype: DTypeLike, n_jobs: int | None
+) -> tuple[csr_array, Array]:
+    """Return documents x the vocabulary's edges, and the totals of the other edges."""
+
+    finish = partial(_project_block, vocabulary=vocabulary)
+    return _stack_projected(map_blocks(documents, vocabulary.params, finish, n_jobs), dtype)
+
+
+# These two are no closures, because not every joblib backend can send one to a worker.
+def _as_block(matrix: csr_array, own: Vocabulary) -> Block:
+    return matrix, own
+
+
+def _project_block(
+    matrix: csr_array, own: Vocabulary, vocabulary: Vocabulary
+) -> tuple[csr_array, Array]:
+    return project(matrix, own, vocabulary.locate(own), len(vocabulary))
+
+
+def project_in_blocks(
+    matrix: csr_array, vocabulary: Vocabulary, columns: Array, n_columns: int
+) -> tuple[csr_array, Array]:
+    """:func:`~ngraph.utils.sparse.project` for a whole corpus, with small temporary arrays."""
+    parts = (
+        project(row_range(matrix, *block), vocabulary, columns, n_columns)
+        for block in row_blocks(matrix)
+    )
+    return _stack_projected(parts, matrix.dtype)
+
+
+def _stack_projected(
+    parts: Iterable[tuple[csr_array, Array]], dtype: DTypeLike
+) -> tuple[csr_array, Array]:
+    left_out = []
+
+    def matrices() -> Iterator[csr_array]:
+        for matrix, totals in parts:
+            left_out.append(totals)
+            yield matrix
+
+    return stack_rows(matrices(), dtype), np.concatenate(left_out)
+
+
+def map_blocks(
+    documents: Any,
+    params: GraphParams,
+    finish: Callable[[csr_array, Vocabulary], Finished],
+    n_jobs: int | None,
+) -> Iterator[Finished]:
+    """Yield what ``finish`` makes of the graphs of consecutive groups of whole documents."""
+    documents = check_documents(documents, params.analyzer)
+    too_short: list[int] = []
+    chunks = cut_into_chunks(_analyze_all(documents, params, too_short), params)
+    results = iter_parallel(partial(_process, params=params, finish=finish), chunks, n_jobs)
+    for long_row, group in groupby(results, key=lambda result: result[0]):
+        parts = (part for _, part in group)
+        yield from parts if long_row is None else [finish(*_add_pieces(parts, n_jobs))]
+    if too_short:
+        warnings.warn(
+            f"{len(too_short)} of {len(documents)} texts are too short for an edge (the first is "
+            f"at position {too_short[0]}): their graphs are empty and score 0. An edge needs more "
+            f"than lmin={params.lmin} symbols; lower lmin or set pad=True.",
+            ShortTextWarning,
+            stacklevel=2,
+        )
+
+
+def _analyze_all(
+    documents: list[Any], params: GraphParams, too_short: list[int]
+) -> Iterator[Symbols]:
+    for position, document in enumerate(documents):
+        symbols = add_padding(analyze(document, params), params)
+        has_edge = bool(symbols) if params.pad else len(symbols) > params.lmin
+        if not has_edge and (symbols or (isinstance(document, str) and document)):
+            too_short.append(position)
+        yield symbols
+
+
+def _process(
+    chunk: Chunk, params: GraphParams, finish: Callable[..., Any]
+) -> tuple[int | None, Any]:
+    """A piece of a long document stays unfinished, under its row, until the rest are done."""
+    block = extract(chunk, params)
+    return (None, finish(*block)) if chunk.is_whole else (chunk.first_row, block)
+
+
+def _add_pieces(pieces: Iterable[Block], n_jobs: int | None) -> Block:
+    # Each piece is one row that holds each of its own edges, so only its weights are kept.
+    amounts, vocabularies = zip(*((m.data, own.narrowed()) for m, own in pieces), strict=True)
+    vocabulary, columns = Vocabulary.merge(vocabularies, n_jobs)
+    weights = np.zeros(len(vocabulary))
+    for own_amounts, own_columns in zip(amounts, columns, strict=True):
+        weights[own_columns] += own_amounts
+    indptr = np.array([0, len(weights)])
+    return make_csr(weights, np.arange(len(weights)), indptr, len(weights)), vocabulary
+
+
+def join_blocks(blocks: Iterable[Block], dtype: DTypeLike, n_jobs: int | None) -> Block:
+    """Stack blocks over the union of their vocabularies, holding no block longer than needed."""
+    vocabularies: list[Vocabulary] = []
+    sizes = []
+
+    def matrices() -> Iterator[csr_array]:
+        for matrix, own in blocks:
+            vocabularies[-1:] = [*(each.narrowed() for each in vocabularies[-1:]), own]
+            sizes.append(matrix.nnz)
+            yield matrix
+
+    stacked = stack_rows(matrices(), dtype)  # each block still on its own columns
+    if len(vocabularies) == 1:
+        return stacked, vocabularies[0]
+    vocabulary, columns = Vocabulary.merge(vocabularies, n_jobs)
+    indices = stacked.indices.astype(index_dtype(max(stacked.nnz, len(vocabulary))), copy=False)
+    starts = offsets_of(sizes)
+
+    def move(block: int) -> None:
+        own = indices[starts[block] : starts[block + 1]]
+        own[:] = columns[block].take(own)
+
+    run_parallel(move, range(len(sizes)), n_jobs, shares_memory=True)
+    return make_csr(stacked.data, indices, stacked.indptr, len(vocabulary)), vocabulary

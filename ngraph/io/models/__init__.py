@@ -1,0 +1,1 @@
+"""The model file format, which docs/model-files.md specifies."""

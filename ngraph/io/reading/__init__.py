@@ -1,0 +1,1 @@
+"""The one reader: any file or folder as a table of strings."""

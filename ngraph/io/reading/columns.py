@@ -1,0 +1,135 @@
+"""Telling which column holds the texts and which the labels."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain, islice
+from statistics import fmean
+
+from ...exceptions import InputError
+from .table import Row, Table, name_key, note
+
+SAMPLE_ROWS = 1000
+
+# In each list, a name of the first group wins over any of the second.
+TEXT_NAMES = (
+    {"text", "texts"},
+    {"body", "comment", "content", "document", "email", "message", "review", "sentence",
+     "sequence", "sms", "tweet"},
+)  # fmt: skip
+LABEL_NAMES = (
+    {"label", "labels"},
+    {"category", "class", "intent", "polarity", "sentiment", "target", "topic"},
+)
+KNOWN_NAMES = set().union(*TEXT_NAMES, *LABEL_NAMES, {"id", "split"})
+_ADDRESS = re.compile(r"[^\s@]+@[^\s@]+")
+
+
+def is_categorical(values: Sequence[str]) -> bool:
+    """Whether a column looks like labels: a few short values, most of which recur."""
+    counts = Counter(key for value in values if (key := value.strip().casefold()))
+    return 2 <= len(counts) <= 0.6 * counts.total() and max(map(len, counts)) <= 60
+
+
+def is_number(cell: str) -> bool:
+    return cell.strip().lstrip("+-").replace(".", "", 1).isdecimal()
+
+
+def peek(table: Table) -> list[Row]:
+    """The first rows, which remain to be read."""
+    rows = iter(table.rows)
+    sample = list(islice(rows, SAMPLE_ROWS))
+    if not isinstance(table.rows, list):
+        table.rows = chain(sample, rows)
+    return sample
+
+
+def choose_columns(
+    table: Table, text_column: str | int | None, label_column: str | int | None, labelled: bool
+) -> tuple[int, int | None]:
+    """The places of the text and, if ``labelled``, the label. Says which it chose unasked."""
+    sample = peek(table)
+    values = [[row[place] for row in sample] for place in range(len(table.columns))]
+    text = None if text_column is None else table.find(text_column)
+    label = None if label_column is None else table.find(label_column)
+    if labelled and len(table.columns) < 2:
+        raise InputError(
+            f"{table.name} has one column, so no labels. It needs a text and a label column; "
+            "if it has them, give the --separator."
+        )
+
+    def others(*taken: int | None) -> list[int]:
+        free = [place for place in range(len(values)) if place not in taken]
+        return [
+            p for p in free if table.columns[p].strip() and name_key(table.columns[p]) != "split"
+        ]
+
+    if text is None:
+        # An "email" may be an address, and a "document" or a "sequence" a number.
+        worded = [
+            place
+            for place in others(label)
+            if name_key(table.columns[place]) in TEXT_NAMES[0] or not _are_keys(values[place])
+        ]
+        text = _by_name(table, TEXT_NAMES, worded)
+    if label is None and labelled:
+        label = _by_name(table, LABEL_NAMES, others(text))
+    if text is None:
+        text = _longest(values, others(label))
+    if text is None:
+        raise _unclear(table, "text")
+    if label is None and labelled:
+        candidates = [p for p in others(text) if name_key(table.columns[p]) != "id"]
+        if len(candidates) > 1:
+            candidates = [place for place in candidates if is_categorical(values[place])]
+        if len(candidates) != 1 or _count_the_rows(values[candidates[0]]):
+            raise _unclear(table, "label")
+        label = candidates[0]
+    if text == label:
+        raise InputError("--text-column and --label-column name the same column.")
+    if len(table.columns) > 1 and (text_column is None or (labelled and label_column is None)):
+        chosen = f"texts from column {table.columns[text]!r}"
+        if labelled and label is not None:
+            chosen += f", labels from column {table.columns[label]!r}"
+        note(f"{table.name}: {chosen}.")
+    if table.columns[text + 1 : text + 2] == [""] and label != text + 1 and any(values[text + 1]):
+        note(
+            f"{table.name}: left out what stands in the nameless column after the texts. If "
+            "texts spill into it, put them in double quotes."
+        )
+    return text, label if labelled else None
+
+
+def _are_keys(column: list[str]) -> bool:
+    cells = [cell.strip() for cell in column if cell.strip()]
+    return bool(cells) and all(is_number(cell) or _ADDRESS.fullmatch(cell) for cell in cells)
+
+
+def _count_the_rows(column: list[str]) -> bool:
+    """Values that never recur are row numbers or names rather than labels."""
+    return len(set(column)) == len(column) > 2
+
+
+def _by_name(table: Table, groups: Sequence[set[str]], candidates: list[int]) -> int | None:
+    for names in groups:
+        if matches := [place for place in candidates if name_key(table.columns[place]) in names]:
+            if len(matches) > 1:
+                raise _unclear(table, "text" if groups is TEXT_NAMES else "label")
+            return matches[0]
+    return None
+
+
+def _longest(values: list[list[str]], candidates: list[int]) -> int | None:
+    """The only column left, or the one whose cells are far longer than any other's."""
+    if len(candidates) < 2:
+        return next(iter(candidates), None)
+    lengths = {place: fmean(map(len, values[place] or [""])) for place in candidates}
+    *_, second, first = sorted(candidates, key=lengths.__getitem__)
+    return first if lengths[first] > 2 * lengths[second] else None
+
+
+def _unclear(table: Table, role: str) -> InputError:
+    return InputError(
+        f"Cannot tell which column of {table.name} holds the {role}s. Give --{role}-column, one "
+        f"of: {table.describe_columns()}."
+    )

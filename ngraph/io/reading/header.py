@@ -1,0 +1,155 @@
+"""From the rows of a CSV file or a sheet to a table: title rows, the header, blank rows."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from ...exceptions import InputError
+from .columns import KNOWN_NAMES, SAMPLE_ROWS, TEXT_NAMES, is_categorical, is_number
+from .table import ReadOptions, Row, Table, name_key, note, numbered_columns
+
+MAX_TITLE_ROWS = 20
+_MAX_NAME_LENGTH = 60
+_MAX_LABEL_LENGTH = 20
+
+NumberedRow = tuple[int, Row]
+
+
+def _n_filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def count_known_names(row: Row, options: ReadOptions) -> int:
+    keys = {name_key(cell) for cell in row if not is_number(cell)}
+    return len(keys & (KNOWN_NAMES | set(map(name_key, options.expected))))
+
+
+def could_be_names(row: Row) -> bool:
+    return all(len(cell) <= _MAX_NAME_LENGTH and len(cell.split()) <= 3 for cell in row)
+
+
+def mostly_reach(rows: Sequence[Row], width: int) -> bool:
+    return 2 * sum(len(row) >= width for row in rows) >= len(rows)
+
+
+def find_named_header(rows: Sequence[Row], options: ReadOptions) -> int | None:
+    """The first row that names a usual or an expected column and is preceded only by titles."""
+    if options.header is False:
+        return None
+    for place, row in enumerate(rows[:MAX_TITLE_ROWS]):
+        if not count_known_names(row, options):
+            continue
+        below = [other for other in rows[place + 1 :] if not _repeats(row, other)]
+        width, above = _n_filled(row), max(map(_n_filled, rows[:place]), default=0)
+        others = [other for other in rows[:place] if _n_filled(other) >= width] + below
+        n_known = count_known_names(_names_over(row, others, options), options)
+        # Rows are given up as titles only for a header that the rows below it bear out.
+        if n_known >= 2 and (not above or mostly_reach(below, 2)):
+            return place
+        if n_known and (not above or (above < width and mostly_reach(below, width))):
+            return place
+    return None
+
+
+def _repeats(header: Row, row: Row) -> bool:
+    """Files joined end to end bring their headers along, byte-order marks and all."""
+    if row and row[0].startswith("\ufeff"):
+        row = [row[0][1:].strip('"'), *row[1:]]
+    return row == header
+
+
+def _names_over(row: Row, others: list[Row], options: ReadOptions) -> Row:
+    """The known names in a row, less those that are labels which happen to be such a word."""
+    names = []
+    is_alone_in_prose = count_known_names(row, options) == 1 and not could_be_names(row)
+    for place, cell in enumerate(row):
+        if not count_known_names([cell], options):
+            continue
+        column = [other[place].strip() for other in others if place < len(other)]
+        recurs = cell.strip() in column
+        # "review" beside a sentence and over short words heads no texts.
+        is_misplaced = (
+            name_key(cell) in TEXT_NAMES[1] - set(map(name_key, options.expected))
+            and is_alone_in_prose
+            and bool(column)
+            and all(len(value) <= _MAX_LABEL_LENGTH and " " not in value for value in column)
+        )
+        if not (recurs or is_misplaced):
+            names.append(cell)
+    return names
+
+
+def _find_header(name: str, rows: list[Row], options: ReadOptions) -> int | None:
+    if (named := find_named_header(rows, options)) is not None or options.header is False:
+        return named
+    usual = sorted(map(_n_filled, rows))[len(rows) // 2]
+    place = next(i for i, row in enumerate(rows) if _n_filled(row) >= min(usual, 2))
+    first, below = rows[place], rows[place + 1 :]
+    if options.header:
+        return place
+    columns = [[row[i] for row in below if i < len(row)] for i in range(len(first))]
+    # For each column of labels or numbers: is the first row's cell one of the same kind?
+    fits_in = [
+        is_number(cell) if all(map(is_number, column)) else name_key(cell) in map(name_key, column)
+        for cell, column in zip(first, columns, strict=True)
+        if cell.strip()
+        and column
+        and (is_categorical([cell, *column]) or all(map(is_number, column)))
+    ]
+    if fits_in and all(fits_in):
+        note(f"{name}: found no header; --header overrides that.")
+        return None
+    if fits_in and not any(fits_in) and could_be_names(first):
+        note(f"{name}: took {[cell for cell in first if cell]} as the header; see --no-header.")
+        return place
+    shown = ", ".join(f"{number} {cell!r:.42}" for number, cell in enumerate(first, 1))
+    raise InputError(
+        f"Cannot tell whether the first row of {name} is a header: {shown}. "
+        "Give --header or --no-header."
+    )
+
+
+def table_from_grid(name: str, grid: Iterable[NumberedRow], options: ReadOptions) -> Table:
+    """``grid`` yields each row with its line number, blank ones too."""
+    remaining = iter(grid)
+    sample = list(islice(remaining, SAMPLE_ROWS))
+    filled = [place for place, (_, row) in enumerate(sample) if _n_filled(row)]
+    if not filled:
+        raise InputError(f"{name} is empty.")
+    found = _find_header(name, [sample[place][1] for place in filled], options)
+    header = None if found is None else sample[filled[found]][1]
+    if found:
+        note(f"{name}: skipped {found} title row(s) above the header.")
+    body = sample if found is None else sample[filled[found] + 1 :]
+    if header is None:
+        columns = numbered_columns(max(_width(row) for _, row in body))
+    else:  # a column without a name stays if it holds something, as a pandas index does
+        width = max([_width(header), *(_width(row[: len(header)]) for _, row in body)])
+        columns = [cell.strip() for cell in header[:width]]
+    return Table(name, columns, _data_rows(name, chain(body, remaining), len(columns), header))
+
+
+def _width(row: Row) -> int:
+    return max((place + 1 for place, cell in enumerate(row) if cell.strip()), default=0)
+
+
+def _data_rows(
+    name: str, rows: Iterable[NumberedRow], width: int, header: Row | None
+) -> Iterator[Row]:
+    n_blank = 0
+    for line, row in rows:
+        if not _n_filled(row) and (width > 1 or row != [""]):
+            n_blank += width == 1  # with one column, a blank row before the end is a blank text
+            continue
+        yield from ([""] for _ in range(n_blank))
+        n_blank = 0
+        if width > 1 and header and _repeats(header, row):
+            note(f"{name}, line {line}: skipped a repeated header.")
+        elif _n_filled(row[max(width, len(header or ())) :]):
+            raise InputError(
+                f"{name}, line {line}: {len(row)} cells where {width} are expected. "
+                "Put a cell that holds the separator in double quotes."
+            )
+        else:
+            if _n_filled(row[width:]):
+                note(f"{name}, line {line}: ignored cells in columns that have no name.")
+            yield row[:width] + [""] * (width - len(row))

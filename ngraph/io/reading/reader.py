@@ -1,0 +1,136 @@
+"""The one reader: any supported file or folder -> a table."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ...exceptions import InputError
+from ...params import check_choice
+from .delimited import read_delimited, sniff
+from .folders import read_document, read_folder
+from .lines import FASTTEXT_LABEL, read_fasta, read_fasttext, read_lines
+from .mail import MBOX_START, read_eml, read_mbox
+from .source import Source, open_source
+from .structured import read_json, read_parquet, read_workbook
+from .table import FORMATS, ReadOptions, Table, note
+
+_READERS: dict[str, Callable[[Source, ReadOptions], Table]] = {
+    "csv": read_delimited,
+    "tsv": read_delimited,
+    "xlsx": read_workbook,
+    "jsonl": read_json,
+    "json": read_json,
+    "parquet": read_parquet,
+    "lines": read_lines,
+    "fasttext": read_fasttext,
+    "fasta": read_fasta,
+    "eml": read_eml,
+    "mbox": read_mbox,
+}
+_SUFFIXES = {f".{name}": name for name in _READERS} | {
+    ".tsv": "csv",  # whatever its name says, the separator is checked
+    ".ndjson": "jsonl",
+    **dict.fromkeys([".fa", ".faa", ".fas", ".fna"], "fasta"),
+}
+_JSON_START = re.compile(r'(\[\s*)?\{\s*"(?:[^"\\]|\\.)*+"\s*:')
+_SIGNATURES = {b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx", b"PAR1\x15": "parquet"}
+
+
+@contextmanager
+def open_table(
+    path: str | Path,
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+    separator: str | None = None,
+    sheet: str | None = None,
+    expected: Iterable[str | int | None] = (),
+    needs_columns: bool = False,
+) -> Iterator[Table]:
+    """Open a file or folder as a table whose rows are read as they are needed.
+
+    Parameters
+    ----------
+    path : str or Path
+        ``"-"`` is standard input.
+    format, encoding, header, separator, sheet : optional
+        Overrides for what is otherwise found from the file.
+    expected : iterable of str
+        Column names that the caller will ask for. They help to find the header.
+    needs_columns : bool, default=False
+        The caller needs several columns, so a text file is not taken as one text a line.
+    """
+    if format is not None:
+        check_choice("format", format, FORMATS)
+    separator = "\t" if separator in ("tab", "\\t") else separator
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        raise InputError(f"The separator must be one character or 'tab', got {separator!r}.")
+    names = tuple(str(name) for name in expected if name is not None)
+    options = ReadOptions(format, encoding, header, separator, sheet, names, needs_columns)
+    if str(path) != "-" and Path(path).is_dir():
+        yield read_folder(Path(path), options)
+        return
+    if format in ("folder", "maildir"):
+        raise InputError(f"{path} is not a folder.")
+    with open_source(path, encoding) as source:
+        reader = _READERS.get(format or recognise(source), _read_unmarked)
+        yield reader(source, options)
+
+
+def read_table(path: str | Path, **options: Any) -> Table:
+    """Read a whole table into memory. The options are those of :func:`open_table`."""
+    with open_table(path, **options) as table:
+        return replace(table, rows=list(table.rows))
+
+
+def read_text(path: str | Path, encoding: str | None = None) -> str:
+    """Read a whole file, or standard input for ``"-"``, as one text."""
+    with open_source(path, encoding) as source:
+        return read_document(source, encoding)
+
+
+def recognise(source: Source) -> str:
+    with source.binary() as file:
+        start = file.read(1000)
+    for signature, name in _SIGNATURES.items():
+        if start.startswith(signature):
+            return name
+    if source.suffix in _SUFFIXES:
+        return _SUFFIXES[source.suffix]
+    if MBOX_START.match(start):
+        return "mbox"
+    opening = list(islice((line.strip() for line in source.table_lines() if line.strip()), 3))
+    if opening and FASTTEXT_LABEL.search(opening[0]):
+        return "fasttext"
+    if _JSON_START.match("".join(opening)):
+        return "jsonl"
+    return ""
+
+
+def _read_unmarked(source: Source, options: ReadOptions) -> Table:
+    """Plain text is one text a line, unless a header, tabs throughout or the caller say not."""
+    dialect = sniff(source, options)
+    is_table = (
+        options.needs_columns
+        or options.separator is not None
+        or any(name != "text" for name in options.expected)
+        or dialect.n_known_names >= (1 if options.expected or not source.suffix else 2)
+    )
+    if not is_table and dialect.separator == "\t":
+        # A tab that only indents a line parts no cells.
+        is_table = all("\t" in line for line in source.table_lines("\n") if line.strip()) and any(
+            "\t" in line.strip() for line in source.lines("\n")
+        )
+    if is_table:
+        table = read_delimited(source, options, dialect)
+        if len(table.columns) == 1 and dialect.n_known_names and not options.expected:
+            note(f"{source.name}: took {table.columns} as the header; see --no-header.")
+        return table
+    if dialect.separator is not None:
+        note(f"{source.name}: read as one text a line; --input-format csv reads it as a table.")
+    return read_lines(source, options)

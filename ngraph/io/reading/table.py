@@ -1,0 +1,86 @@
+"""What every input becomes, whatever its format: named columns and rows of strings."""
+
+import logging
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ...exceptions import InputError
+
+FORMATS = (
+    "csv", "tsv", "xlsx", "jsonl", "json", "parquet", "lines", "fasttext", "fasta",
+    "eml", "mbox", "maildir", "folder",
+)  # fmt: skip
+
+Row = list[str]
+note = logging.getLogger("ngraph").info
+
+
+def name_key(name: str) -> str:
+    """A column name without its case, spacing or punctuation between words."""
+    words = re.split(r"[\s_\-]+", unicodedata.normalize("NFKC", name).casefold())
+    return " ".join(filter(None, words))
+
+
+def numbered_columns(width: int) -> list[str]:
+    return [str(number) for number in range(1, width + 1)]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The user's overrides; :func:`~ngraph.io.open_table` describes each."""
+
+    format: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    separator: str | None = None
+    sheet: str | None = None
+    expected: tuple[str, ...] = ()
+    needs_columns: bool = False
+
+
+@dataclass
+class Table:
+    """Named columns and rows of strings, each as typed; a missing value is ``""``.
+
+    Attributes
+    ----------
+    name : str
+        The file's name, for messages.
+    columns : list of str
+        Without a header, ``"1"``, ``"2"`` and so on.
+    rows : iterable of list of str
+        One cell per column. A list from ``read_table``, read once from ``open_table``.
+    nested : set of str
+        The columns in which lists or objects occur. Those cells hold JSON.
+    """
+
+    name: str
+    columns: list[str]
+    rows: Iterable[Row]
+    nested: set[str] = field(default_factory=set)
+
+    def find(self, column: str | int) -> int:
+        """The place of a column given by name, in any case, or by number from 1."""
+        wanted = str(column)
+        matches = [i for i, name in enumerate(self.columns) if name == wanted] or [
+            i for i, name in enumerate(self.columns) if name_key(name) == name_key(wanted)
+        ]
+        if len(matches) > 1:
+            raise InputError(
+                f"{self.name} has {len(matches)} columns named {wanted!r}; give one by its number: "
+                f"{self.describe_columns()}."
+            )
+        if matches:
+            return matches[0]
+        if wanted.isdecimal() and 1 <= int(wanted) <= len(self.columns):
+            return int(wanted) - 1
+        raise InputError(f"{self.name} has no column {wanted!r}; it has {self.describe_columns()}.")
+
+    def column(self, column: str | int) -> list[str]:
+        place = self.find(column)
+        return [row[place] for row in self.rows]
+
+    def describe_columns(self) -> str:
+        return ", ".join(f"{number} {name!r:.42}" for number, name in enumerate(self.columns, 1))

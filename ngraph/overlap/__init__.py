@@ -1,0 +1,1 @@
+"""Sums over the arcs that graphs share, for many pairs at once. ``kernel`` computes them."""

@@ -1,0 +1,185 @@
+"""Similarities within groups: each of some graphs against each member of its own group.
+
+Gathering both graphs of every pair would copy each many times. Instead the members' edges are
+numbered apart for each group, and as in :mod:`ngraph.overlap` one sparse product does the rest.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..exceptions import InputError
+from ..graphs import Graphs, align
+from ..measures import Measure
+from ..utils.arrays import (
+    Array,
+    concatenated_ranges,
+    find_sorted,
+    number_keys,
+    offsets_of,
+    sort_with_order,
+)
+from ..utils.sparse import make_csr
+from .kernel import Term, arc_terms, variant_levels
+
+_TABLE_CELLS = 1 << 20
+_MIN_TABLE_ENTRIES = 1 << 15
+_SEARCH_ENTRIES = 1 << 18
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    """Pairs of row numbers: ``rows[i]`` with each member of the group ``groups[i]``, in order."""
+
+    rows: Array
+    groups: Array
+    members: Array  # of all the groups, one group after another
+    group_sizes: Array
+
+    @classmethod
+    def listed(cls, rows: Array, partners: Array) -> "Pairing":
+        """``rows[i]`` with ``partners[i]``. Fastest if the partners recur."""
+        members, groups = number_keys(partners)
+        return cls(rows, groups, members, np.ones(len(members), np.int64))
+
+    @cached_property
+    def counts(self) -> Array:
+        """How many pairs each row has."""
+        return self.group_sizes.take(self.groups)
+
+    @cached_property
+    def member_starts(self) -> Array:
+        return offsets_of(self.group_sizes)
+
+    @cached_property
+    def first(self) -> Array:
+        return np.repeat(self.rows, self.counts)
+
+    @cached_property
+    def second(self) -> Array:
+        starts = self.member_starts.take(self.groups)
+        return self.members.take(concatenated_ranges(starts, self.counts))
+
+    def sums(self, values: Array) -> Array:
+        """For each row, the sum of a value over its pairs."""
+        owners = np.repeat(np.arange(len(self.rows)), self.counts)
+        return np.bincount(owners, values, len(self.rows))
+
+    def means(self, values: Array) -> Array:
+        return np.asarray(self.sums(values) / self.counts)
+
+
+def grouped_similarity(
+    graphs: Graphs, others: Graphs, pairing: Pairing, *measures: str
+) -> list[Array]:
+    """For each measure, the similarity of each pair: rows of ``graphs``, members of ``others``.
+
+    Examples
+    --------
+    >>> from ngraph import GraphSet
+    >>> graphs = GraphSet.from_texts(["abcde", "abcdef", "uvwxyz"])
+    >>> pairing = Pairing.listed(np.array([0, 2]), np.array([1, 1]))
+    >>> grouped_similarity(graphs, graphs, pairing, "value", "precision")
+    [array([0.5, 0. ]), array([1., 0.])]
+    """
+    graphs, others = align(graphs, others)
+    formulas = [Measure(name, graphs.params) for name in measures]
+    terms = {formula.term for formula in formulas}
+    overlaps = {term: grouped_overlap(graphs, others, pairing, term).T for term in terms}
+    return [
+        formula.score(
+            overlaps[formula.term].__getitem__,
+            formula.magnitudes(graphs)[pairing.first],
+            formula.magnitudes(others)[pairing.second],
+        )
+        for formula in formulas
+    ]
+
+
+def grouped_overlap(graphs: Graphs, others: Graphs, pairing: Pairing, term: Term) -> Array:
+    """Pairs x ranks: the sum of the terms. Both sets share one vocabulary."""
+    if graphs.counters is not None or others.counters is not None:
+        raise InputError("Degraded graphs cannot be compared in groups; use similarity.")
+    vocabulary = graphs.vocabulary
+    n_ranks, n_groups = len(vocabulary.tables), len(pairing.group_sizes)
+    groups, order = sort_with_order(pairing.groups)
+    pair_starts, member_starts = offsets_of(pairing.counts), pairing.member_starts
+    member_groups = np.repeat(np.arange(n_groups), pairing.group_sizes)
+    places = np.arange(len(member_groups)) - member_starts.take(member_groups)  # within the group
+    left_matrix, right_matrix = graphs.matrix, others.matrix
+    n_entries = np.diff(left_matrix.indptr)[pairing.rows].sum()
+    n_entries += np.diff(right_matrix.indptr)[pairing.members].sum()
+    step, table = _plan(n_groups, len(vocabulary), int(n_entries))
+
+    total = np.zeros(pair_starts[-1] * n_ranks)
+    for start in range(0, n_groups, step):
+        stop = min(start + step, n_groups)
+        in_left = slice(*groups.searchsorted([start, stop]))
+        in_right = slice(member_starts[start], member_starts[stop])
+        left = left_matrix[pairing.rows[order[in_left]]]
+        right = right_matrix[pairing.members[in_right]]
+        left_cells = _cells(left, groups[in_left] - start)
+        right_cells = _cells(right, member_groups[in_right] - start)
+        left_names, right_names = _name_cells(left_cells, right_cells, table)
+
+        holders, names, weights = _variants(left, left_names, term)
+        by_name = make_csr(right.data, right_names, right.indptr, right.nnz + 1).T.tocsr()
+        met, edges = by_name[names], right.indices.take(names - 1)
+        n_met = np.diff(met.indptr)
+        values = arc_terms(term, np.repeat(weights, n_met), met.data, None)
+        values *= np.repeat(vocabulary.arc_counts.take(edges), n_met)
+        slots = (places[in_right] * n_ranks).take(met.indices)
+        if n_ranks > 1:
+            slots += np.repeat(vocabulary.rank_indices(edges), n_met)
+        width = pairing.group_sizes[start:stop].max() * n_ranks
+        sums = holders @ make_csr(values, slots, met.indptr, width)
+        row_starts = pair_starts.take(order[in_left]) * n_ranks
+        total[np.repeat(row_starts, np.diff(sums.indptr)) + sums.indices] = sums.data
+    return total.reshape(-1, n_ranks)
+
+
+def _plan(n_groups: int, n_edges: int, n_entries: int) -> tuple[int, Array | None]:
+    """How many groups to take at a time, and a table for them unless it would stay nearly empty."""
+    step = max(min(_TABLE_CELLS // max(n_edges, 1), n_groups), 1)
+    if step * n_entries >= _MIN_TABLE_ENTRIES * n_groups:
+        return step, np.zeros(step * n_edges, np.int32)
+    return max(_SEARCH_ENTRIES * n_groups // max(n_entries, 1), 1), None
+
+
+def _name_cells(left: Array, right: Array, table: Array | None) -> tuple[Array, Array]:
+    """Name each cell after one place in ``right`` that holds it, counting from 1; else 0."""
+    if table is None:
+        cells, places = number_keys(right)
+        names = np.zeros(len(cells) + 1, np.int64)
+        names[places] = np.arange(1, len(right) + 1)
+        return names.take(find_sorted(cells, left)), names.take(places)
+    table[right] = np.arange(1, len(right) + 1, dtype=np.int32)
+    found = table.take(left), table.take(right)
+    table[right] = 0
+    return found
+
+
+def _cells(matrix: csr_array, groups: Array) -> Array:
+    """Each entry's place in a table of groups x edges."""
+    cells: Array = np.repeat(groups * matrix.shape[1], np.diff(matrix.indptr))
+    cells += matrix.indices
+    return cells
+
+
+def _variants(matrix: csr_array, names: Array, term: Term) -> tuple[csr_array, Array, Array]:
+    """Rows x distinct (name, weight) among the named entries; then each one's name and weight."""
+    named = np.flatnonzero(names != 0)
+    weights = matrix.data.take(named)
+    is_linear = term is Term.PRODUCT  # then the weight can stay with its row
+    levels, n_levels = variant_levels(weights, None, term)
+    # In two steps, each of whose keys are usually dense enough to be numbered without a sort.
+    used, places = number_keys(names.take(named).astype(np.int64))
+    keys, variants = number_keys(places * n_levels + levels)
+    variant_weights = np.ones(len(keys))
+    if not is_linear:
+        variant_weights[variants] = weights
+    data = weights if is_linear else np.ones(len(named))
+    holders = make_csr(data, variants, named.searchsorted(matrix.indptr), len(keys))
+    return holders, used.take(keys // n_levels), variant_weights

@@ -1,0 +1,94 @@
+"""A spam filter's model file, shared by any number of learners and checkers."""
+
+import glob
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from filelock import FileLock
+
+from .estimators.online import OnlineGraphClassifier
+from .estimators.prediction import batches
+from .exceptions import InputError
+from .io.atomic import check_writable
+from .io.messages import FILTER_TEXT_LENGTH, filter_text
+from .io.models.archive import load_model, save_model, stored_class
+
+CLASSES = ["ham", "spam"]
+REMEMBERED_MESSAGES = 100_000
+
+
+def new_filter() -> OnlineGraphClassifier:
+    """An untrained classifier, set up for the output of ``filter_text``."""
+    model = OnlineGraphClassifier(max_length=FILTER_TEXT_LENGTH, remember=REMEMBERED_MESSAGES)
+    return model.partial_fit([], [], CLASSES)
+
+
+def load_filter(path: Path) -> OnlineGraphClassifier:
+    """Needs no lock, as the file is only ever replaced whole."""
+    if not path.exists():
+        raise InputError(f"There is no model at {path} yet. Run 'ngraph spam learn' first.")
+    model = load_model(path)
+    if (
+        not isinstance(model, OnlineGraphClassifier)
+        or list(getattr(model, "classes_", [])) != CLASSES
+    ):
+        raise InputError(f"{path} is a model, but no spam filter. Give another --model.")
+    return model
+
+
+def judge(model: OnlineGraphClassifier, messages: Sequence[bytes]) -> list[tuple[str, float]]:
+    """Each message's label, and its score before the threshold."""
+    texts = [filter_text(raw) for raw in messages]
+    decisions = model.decision_function(texts)
+    is_spam = (decisions > 0).tolist()
+    if not model.class_count_[0]:  # to a filter that has seen no good mail, all mail is spam
+        is_spam = [label == "spam" for label in model.learned_as(texts)]
+    scores = (decisions + model.threshold_).tolist()
+    return [(CLASSES[flag], score) for flag, score in zip(is_spam, scores, strict=True)]
+
+
+def learn_messages(
+    path: Path, messages: Iterable[tuple[bytes, str]], half_life: float | None = None
+) -> Counter[str]:
+    """Learn (message, label) pairs, all or none. Counts the new, corrected and known ones.
+
+    A message that is given with both labels is ``"disputed"``, and ends as ham.
+    A ``half_life`` stays in the model; 0 turns forgetting off.
+    """
+    path = check_writable(path)
+    if path.exists() and stored_class(path) != OnlineGraphClassifier.__name__:
+        load_filter(path)  # says what is wrong, before a lock file appears beside a stranger's
+    lessons = ((filter_text(raw), label) for raw, label in messages)
+    groups = batches(lessons, lambda lesson: len(lesson[0]))
+    first = list(islice(groups, 1))  # a slow pipe must not keep other learners waiting
+    if not first:
+        return Counter()
+    outcomes: Counter[str] = Counter()
+    given: dict[int, str] = {}  # by the text's hash
+    # The system releases this lock when its holder dies.
+    with FileLock(f"{path}.lock", mode=0o600):
+        is_new = not path.exists()
+        model = new_filter() if is_new else load_filter(path)
+        if half_life is not None:
+            model.set_params(half_life=half_life or None)
+        for group in chain(first, groups):
+            texts, labels = [text for text, _ in group], []
+            for (text, label), old in zip(group, model.learned_as(texts), strict=True):
+                outcomes[_outcome(label, given.get(hash(text)), old)] += 1
+                if given.get(hash(text)) != "ham":  # losing good mail is the worse mistake
+                    given[hash(text)] = label
+                labels.append(given[hash(text)])
+            model.partial_fit(texts, labels)
+        for draft in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.tmp"):
+            draft.unlink()  # left by a learner that was killed
+        if outcomes.keys() != {"known"} or half_life is not None:
+            save_model(model, path, private=True)  # it tells much about its owner's mail
+    return outcomes
+
+
+def _outcome(label: str, in_this_run: str | None, in_the_model: str | None) -> str:
+    if in_this_run is not None:
+        return "known" if in_this_run == label else "disputed"
+    return "new" if in_the_model is None else "known" if in_the_model == label else "corrected"

@@ -1,0 +1,224 @@
+"""Training on more texts than fit in memory, and joining models that were trained apart."""
+
+import copy
+from collections.abc import Callable, Iterable, Sequence, Sized
+from itertools import chain, islice
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+from sklearn.utils.validation import check_is_fitted
+
+from .classification.class_graphs import MeanGraphs
+from .classification.evidence import ClassMass
+from .estimators.centroid import CentroidGraphClassifier, ClassModel
+from .estimators.inputs import check_labels, require_two_classes
+from .estimators.prediction import batches
+from .estimators.transformer import NGramGraphTransformer
+from .exceptions import InputError
+from .graphs import GraphSet
+from .matrix import Attachment
+from .params import GraphParams
+
+DEFAULT_FEATURES = 1 << 22
+# Adding a batch to the model costs as much as the model is large, so these exceed prediction's.
+_BATCHES_AT_ONCE = 4
+
+Rename = Callable[[dict[Any, int]], Sequence[Any]]
+
+
+class Tally(CentroidGraphClassifier):
+    """A classifier's additive state alone: it may hold one class, and is not ready to predict."""
+
+    def _set_model(self, model: ClassModel) -> None:
+        self._model = model
+
+    def count(self, graphs: Any, y: Any) -> Self:
+        if isinstance(graphs, GraphSet):  # the adapter would refuse a batch without any edge
+            matrix, attachment = graphs.matrix, Attachment.complete(graphs.vocabulary, len(graphs))
+        else:
+            matrix, attachment = graphs, None
+        self.vocabulary_ = None if attachment is None else attachment.vocabulary
+        self.n_features_in_ = matrix.shape[1]
+        labels = check_labels(self, y, matrix.shape[0])
+        classes = np.unique(labels)
+        model = self._model_kind().empty(len(classes), matrix.shape[1])
+        return self._learn(model, classes, matrix, attachment, labels, np.ones(len(labels)))
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether no text had an edge."""
+        model: Any = self._model
+        return not (model.mass if isinstance(model, ClassMass) else model.sums).nnz
+
+    def rename(self, names: Sequence[Any]) -> None:
+        """Give each class a new name. Classes that get the same one are added up."""
+        classes, places = np.unique(names, return_inverse=True)
+        moves = csr_array((np.ones(len(places)), (np.arange(len(places)), places)))
+        model: Any = self._model
+        if isinstance(model, ClassMass):
+            self._model = ClassMass((model.mass @ moves).sorted_indices(), model.holders)
+        else:
+            parts = (moves.T.tocsr() @ each for each in (model.sums, model.holders))
+            self._model = MeanGraphs(*(part.sorted_indices() for part in parts))
+        self.classes_, self.class_count_ = classes, np.bincount(places, self.class_count_)
+
+
+def fit_stream(rows: Iterable[tuple[Any, Any]], model: Pipeline | None = None) -> Pipeline:
+    """Train on (text, label) pairs from any iterable, holding only a batch at a time.
+
+    The classes need not be known beforehand. The result is that of ``fit`` on all the rows.
+
+    Parameters
+    ----------
+    rows : iterable of (text, label)
+    model : Pipeline, optional
+        An :class:`~ngraph.NGramGraphTransformer` and a :class:`~ngraph.CentroidGraphClassifier`;
+        it is not changed. By default with ``n_features=2**22``. Without ``n_features``, memory
+        grows with the number of distinct edges.
+
+    Examples
+    --------
+    >>> rows = iter([("the harbour is shut", "en"), ("der Hafen ist zu", "de")])
+    >>> fit_stream(rows).predict(["im Hafen"]).tolist()
+    ['de']
+    """
+    model = check_additive(model)
+    return finish(model, tally_rows(model, rows))
+
+
+def merge_models(models: Iterable[Pipeline]) -> Pipeline:
+    """Return the model that training on all the texts of these fitted pipelines would give.
+
+    They need the same parameters, but may know different classes and edges.
+
+    Examples
+    --------
+    >>> first = fit_stream([("the harbour is shut", "en"), ("der Hafen ist zu", "de")])
+    >>> second = fit_stream([("the ferry is late", "en"), ("le port est fermé", "fr")])
+    >>> merge_models([first, second]).classes_.tolist()
+    ['de', 'en', 'fr']
+    """
+    return finish(*tally_models(models))
+
+
+def tally_models(models: Iterable[Pipeline]) -> tuple[Pipeline, Tally | None]:
+    """An unfitted copy of the first model, and the counts of them all."""
+    if isinstance(models, Pipeline):
+        raise InputError("Expected several models to merge, got one. Pass [first, second].")
+    template, total = None, None
+    for model in models:
+        checked = check_additive(model)
+        check_is_fitted(model)
+        template = checked if template is None else template
+        if (theirs := _settings(checked)) != (mine := _settings(template)):
+            name = next(key for key in mine | theirs if mine.get(key) != theirs.get(key))
+            raise InputError(
+                f"These models were trained with different parameters ({name[1]}="
+                f"{mine.get(name)!r} against {theirs.get(name)!r}), so they cannot be merged."
+            )
+        tally = Tally(**model[-1].get_params())
+        tally._import_state(model[-1]._export_state())
+        total = add_tallies(total, tally)
+    if template is None:
+        raise InputError("Expected at least one model to merge.")
+    return template, total
+
+
+def _settings(model: Pipeline) -> dict[tuple[int, str], Any]:
+    """What decides the columns and the scores, by step number and name."""
+    *others, graphs, classifier = (step for _, step in model.steps)
+    by_step = [step.get_params() | {"step": type(step).__name__} for step in others]
+    by_step.append(vars(GraphParams.of(graphs)) | {"n_features": graphs.n_features})
+    by_step.append({"measure": classifier.measure})
+    return {(i, name): value for i, step in enumerate(by_step) for name, value in step.items()}
+
+
+def check_additive(model: Pipeline | None) -> Pipeline:
+    """Return an unfitted copy of a pipeline that can be trained in parts, or say why it cannot."""
+    if model is None:
+        graphs = NGramGraphTransformer(n_features=DEFAULT_FEATURES)
+        return Pipeline([("graphs", graphs), ("clf", CentroidGraphClassifier())])
+    steps = [step for _, step in model.steps] if isinstance(model, Pipeline) else []
+    if (
+        len(steps) < 2
+        or not isinstance(steps[-1], CentroidGraphClassifier)
+        or not isinstance(steps[-2], NGramGraphTransformer)
+        or any(get_tags(step).requires_fit for step in steps[:-2])
+    ):
+        raise InputError(
+            "Training in parts and merging need a pipeline of an NGramGraphTransformer and a "
+            "CentroidGraphClassifier. Other models, and noise removal, do not add up."
+        )
+    graphs, classifier = steps[-2:]
+    GraphParams.of(graphs)
+    if graphs.min_df != 1 or isinstance(graphs.min_df, float) or classifier.sequential:
+        raise InputError("min_df and sequential need all texts at once; leave them out.")
+    if classifier._model_kind() is not ClassMass and graphs.n_features is not None:
+        raise InputError(
+            f"measure={classifier.measure!r} needs whole graphs; leave out n_features."
+        )
+    return clone(model)
+
+
+def tally_rows(model: Pipeline, rows: Iterable[Any]) -> Tally | None:
+    """Count the rows for a pipeline that passed :func:`check_additive`. None if there are none."""
+    total = None
+    small_batches = batches(map(_check_row, rows), _size_of)
+    while batch := list(chain.from_iterable(islice(small_batches, _BATCHES_AT_ONCE))):
+        total = add_tallies(total, _tally_batch(model, batch))
+    return total
+
+
+def _check_row(row: Any) -> Any:
+    if isinstance(row, str | bytes | dict) or not isinstance(row, Sized) or len(row) != 2:
+        raise InputError(
+            f"Expected rows of (text, label), got {row!r:.40}. Try zip(texts, labels)."
+        )
+    return row
+
+
+def _size_of(row: Any) -> int:
+    text, _ = row
+    return len(text) if isinstance(text, Sized) else 1
+
+
+def _tally_batch(model: Pipeline, batch: list[Any]) -> Tally | None:
+    texts, labels = map(list, zip(*batch, strict=True))
+    for _, step in model.steps[:-2]:
+        texts = step.transform(texts)
+    transformer = model[-2]
+    if transformer.n_features is not None:
+        graphs = transformer.transform(texts)
+    else:
+        params = vars(GraphParams.of(transformer))
+        params = {name: value for name, value in params.items() if hasattr(transformer, name)}
+        graphs = GraphSet.from_texts(texts, n_jobs=transformer.n_jobs, **params)
+    return Tally(**model[-1].get_params()).count(graphs, labels)
+
+
+def add_tallies(first: Tally | None, second: Tally | None) -> Tally | None:
+    """Leaves both as they are, so that a cluster can repeat the step."""
+    if first is None or second is None:
+        return second if first is None else first
+    return copy.copy(first).merge(second)
+
+
+def finish(model: Pipeline, tally: Tally | None, rename: Rename | None = None) -> Pipeline:
+    """Fit ``model`` from a tally. ``rename`` maps {label: count} to the labels' final names."""
+    if tally is None:
+        raise InputError("Cannot fit on no texts. A generator can be read only once.")
+    if rename is not None:
+        labels, counts = tally.classes_.tolist(), tally.class_count_.astype(int).tolist()
+        if (names := list(rename(dict(zip(labels, counts, strict=True))))) != labels:
+            tally.rename(names)
+    require_two_classes(model[-1], tally.classes_)
+    if tally.is_empty:
+        raise InputError("These texts have no edge at all. Lower lmin, or set pad=True.")
+    model[-1]._import_state(tally._export_state())
+    if model[-2].n_features is None:
+        model[-2].vocabulary_ = tally.vocabulary_
+    return model

@@ -1,0 +1,134 @@
+"""Text, words or any sequence -> integer symbols."""
+
+import unicodedata
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from enum import Enum
+from itertools import chain
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import regex
+
+from ..exceptions import InputError
+from ..params import GraphParams
+from ..utils.arrays import Array, number_keys
+
+Alphabet = tuple[Hashable, ...]
+Symbols = str | list[Any]
+
+WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+# Only the generic diacritics: the marks of Indic, Thai or Japanese script are not accents.
+_ACCENTS = regex.compile(r"(?<=\p{L})[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f]+")
+
+# A raised dot that NFC always replaces and that is no part of a word, so no text can hold it.
+TEXT_BOUNDARY = "\u0387"
+
+
+class Boundary(Enum):
+    """The padding symbol of sequences, whose items could be any string."""
+
+    BOUNDARY = 0
+
+    def __repr__(self) -> str:
+        return "BOUNDARY"
+
+
+BOUNDARY = Boundary.BOUNDARY
+
+
+def normalize(text: str, params: GraphParams) -> str:
+    if params.lowercase:
+        text = text.lower()
+    if params.strip_accents and not text.isascii():
+        text = _ACCENTS.sub("", unicodedata.normalize("NFD", text))
+    return unicodedata.normalize("NFC", text)
+
+
+def analyze(document: Any, params: GraphParams) -> Symbols:
+    """Return a document's symbols, without padding: a string of characters, or a list."""
+    if params.preprocessor is not None:
+        is_text = isinstance(document, str)
+        document = params.preprocessor(
+            unicodedata.normalize("NFC", document) if is_text else document
+        )
+        if params.analyzer in ("char", "word") and not isinstance(document, str):
+            raise InputError(f"preprocessor must return a string, got {document!r:.40}.")
+    if isinstance(document, str):
+        document = normalize(document, params)
+    if params.analyzer == "char":
+        return str(document)
+    if params.analyzer == "word":
+        return WORD.findall(document)
+    if callable(params.analyzer):
+        document = params.analyzer(document)
+    return list(document.tolist() if hasattr(document, "tolist") else document)
+
+
+def add_padding(symbols: Symbols, params: GraphParams) -> Symbols:
+    """Pad for the highest rank; the lower ranks skip the outer boundary symbols."""
+    width = params.padding(params.lmax)
+    if not width or not symbols:
+        return symbols
+    if isinstance(symbols, str):
+        return TEXT_BOUNDARY * width + symbols + TEXT_BOUNDARY * width
+    margin = [TEXT_BOUNDARY if params.analyzer == "word" else BOUNDARY] * width
+    return [*margin, *symbols, *margin]
+
+
+def encode(pieces: Sequence[Any], params: GraphParams) -> tuple[Alphabet, Array]:
+    """Return the sorted alphabet of the pieces, and their symbols as places in it, joined."""
+    if params.analyzer == "char":
+        joined = "".join(pieces).encode("utf-32-le", "surrogatepass")
+        code_points, symbols = number_keys(np.frombuffer(joined, "<u4").astype(np.int64))
+        return tuple(map(chr, code_points.tolist())), symbols
+    items = list(chain.from_iterable(pieces))
+    try:
+        spellings = list(dict.fromkeys(items))
+    except TypeError as error:
+        raise InputError(f"The items of a sequence must be hashable: {error}.") from None
+    normal = spellings
+    if params.analyzer != "word":
+        normal = [normalize(item, params) if isinstance(item, str) else item for item in spellings]
+    alphabet = sort_symbols(dict.fromkeys(normal))
+    places = dict(zip(spellings, map(places_in(alphabet).__getitem__, normal), strict=True))
+    return alphabet, np.fromiter(map(places.__getitem__, items), np.int64, len(items))
+
+
+def places_in(alphabet: Alphabet) -> dict[Hashable, int]:
+    return dict(zip(alphabet, range(len(alphabet)), strict=True))
+
+
+def sort_symbols(symbols: Collection[Any]) -> Alphabet:
+    """Order distinct symbols of any types, the same way in every process."""
+    only_strings = set(map(type, symbols)) <= {str}
+    return tuple(sorted(symbols, key=None if only_strings else _sort_key))
+
+
+def _sort_key(symbol: Any) -> tuple[Any, ...]:
+    if isinstance(symbol, np.generic) and symbol.dtype.kind in "biuf":
+        symbol = symbol.item()
+    if isinstance(symbol, str):
+        return (0, symbol)
+    if isinstance(symbol, Real):
+        if symbol != symbol:
+            raise InputError("NaN cannot be a symbol, as it never equals itself. Use None.")
+        return (1, symbol)
+    if isinstance(symbol, tuple):
+        return (2, [_sort_key(item) for item in symbol])
+    if isinstance(symbol, frozenset):
+        return (3, sorted(map(_sort_key, symbol)))
+    return (4, type(symbol).__qualname__, repr(symbol))
+
+
+def join_ngrams(rows: Iterable[Sequence[Any]], params: GraphParams) -> list[Any]:
+    """Spell n-grams as users see them: a string, words with spaces between, or a tuple."""
+    if params.analyzer in ("char", "word"):
+        return list(map(("" if params.analyzer == "char" else " ").join, rows))
+    return list(map(tuple, rows))
+
+
+def split_ngram(ngram: Any, params: GraphParams) -> Sequence[Any]:
+    """Undo :func:`join_ngrams`."""
+    symbols: Sequence[Any] = ngram.split(" ") if params.analyzer == "word" else ngram
+    return symbols

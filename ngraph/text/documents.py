@@ -1,0 +1,68 @@
+"""The one place where a user's collection of documents enters."""
+
+from collections.abc import Iterable, Mapping, Set
+from numbers import Number
+from typing import Any
+
+from ..exceptions import InputError
+from ..params import Analyzer
+
+_BYTES = (bytes, bytearray)
+
+
+def as_list(documents: Any) -> list[Any]:
+    """Read a list, tuple, generator, array, Series or one-column frame exactly once."""
+    if isinstance(documents, (str, *_BYTES)):
+        raise InputError("Expected a collection of texts, got a single one. Pass [text].")
+    if isinstance(documents, Mapping | Set) or not isinstance(documents, Iterable):
+        raise InputError(
+            f"Expected an ordered collection of texts, got a {type(documents).__name__}. "
+            "Pass a list."
+        )
+    if hasattr(documents, "columns"):
+        return _only_column(documents.to_numpy())  # type: ignore[attr-defined]
+    return list(documents.tolist() if hasattr(documents, "tolist") else documents)
+
+
+def _only_column(table: Any) -> list[Any]:
+    if table.shape[1] != 1:
+        raise InputError(
+            f"Expected one column of texts, got {table.shape[1]} columns. "
+            "Select the text column, or use a ColumnTransformer."
+        )
+    return list(table[:, 0].tolist())
+
+
+def check_documents(documents: Any, analyzer: Analyzer = "char") -> list[Any]:
+    """Return the documents as a list, or name the first that ``analyzer`` cannot read."""
+    is_array = not hasattr(documents, "columns") and getattr(documents, "ndim", 1) == 2
+    # A row of a 2-D array is a document of its own only for the sequence analyzer.
+    checked = _only_column(documents) if is_array and analyzer != "sequence" else as_list(documents)
+    refused = {kind for kind in set(map(type, checked)) if not _is_readable(kind, analyzer)}
+    if refused:
+        position = next(i for i, document in enumerate(checked) if type(document) in refused)
+        raise InputError(_complaint(checked[position], position, analyzer))
+    return checked
+
+
+def _is_readable(kind: type, analyzer: Analyzer) -> bool:
+    if analyzer == "sequence":
+        return issubclass(kind, Iterable) and not issubclass(kind, Mapping | Set)
+    if callable(analyzer):
+        is_missing = kind.__name__ in ("NoneType", "NAType", "NaTType")
+        return not is_missing and not issubclass(kind, (Number, *_BYTES))
+    return issubclass(kind, str)
+
+
+def _complaint(document: Any, position: int, analyzer: Analyzer) -> str:
+    expected = "an ordered sequence" if analyzer == "sequence" else "a string"
+    if isinstance(document, _BYTES):
+        remedy = "Decode it first."
+    elif isinstance(document, list | tuple):
+        remedy = 'For lists of tokens, use analyzer="sequence".'
+    else:
+        remedy = 'Drop it, or replace it with a text ("" for a missing one).'
+    return (
+        f"The document at position {position} is {document!r:.40} "
+        f"({type(document).__name__}), not {expected}. {remedy}"
+    )

@@ -1,0 +1,130 @@
+"""Grids of graph parameters, and a search over them that builds each graph only once."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.base import clone
+from sklearn.model_selection import check_cv
+
+from .classification.evidence import ClassMass
+from .classification.scorer import EdgeScorer
+from .estimators.centroid import CentroidGraphClassifier
+from .estimators.inputs import best_classes, check_labels, require_two_classes
+from .exceptions import InputError
+from .extraction.corpus import build_matrix
+from .matrix import Attachment, attach
+from .params import GraphParams
+from .text.documents import check_documents
+from .utils.arrays import Array
+from .utils.groups import add_rows
+from .utils.parallel import run_parallel
+from .utils.sparse import column_sums, move_entries, with_data
+
+Setting = dict[str, int]
+
+
+def as_param_grid(settings: Iterable[Setting], step: str | None) -> list[dict[str, list[int]]]:
+    """Settings as ``GridSearchCV`` takes them, for a pipeline step of this name."""
+    prefix = f"{step}__" if step else ""
+    return [{prefix + name: [value] for name, value in each.items()} for each in settings]
+
+
+def full_settings(
+    ranks: Iterable[int], dwin: Iterable[int], max_ranks: int | None
+) -> list[Setting]:
+    ordered, windows = sorted(set(ranks)), sorted(set(dwin))
+    settings = [
+        {"lmin": lmin, "lmax": lmax, "dwin": window}
+        for lmin, lmax, window in product(ordered, ordered, windows)
+        if lmin <= lmax and (max_ranks is None or lmax - lmin < max_ranks)
+    ]
+    if not settings:
+        raise InputError(
+            "A grid needs at least one rank and one window, and max_ranks of 1 or more."
+        )
+    for setting in settings:
+        GraphParams.check(**setting)
+    return settings
+
+
+def full_param_grid(
+    ranks: Iterable[int] = (1, 2, 3, 4, 5),
+    dwin: Iterable[int] = (1, 2, 4),
+    step: str | None = None,
+    *,
+    max_ranks: int | None = None,
+) -> list[dict[str, list[int]]]:
+    """Every ``lmin <= lmax`` among ``ranks`` with every window, for ``GridSearchCV``.
+
+    ``step`` names the transformer in a pipeline. ``max_ranks`` limits the ranks in one setting.
+
+    Examples
+    --------
+    >>> full_param_grid([3], [1, 2], step="graphs")[1]
+    {'graphs__lmin': [3], 'graphs__lmax': [3], 'graphs__dwin': [2]}
+    """
+    return as_param_grid(full_settings(ranks, dwin, max_ranks), step)
+
+
+def score_settings(
+    texts: Any,
+    y: Any,
+    settings: Sequence[Setting],
+    classifier: Any = None,
+    *,
+    cv: Any = 3,
+    n_jobs: int | None = None,
+    **params: Any,
+) -> Array:
+    """Cross-validate settings of the graph parameters: accuracies, shape (n_settings, n_folds).
+
+    The scores are those of ``GridSearchCV`` on a transformer and ``classifier``, by default
+    :class:`~ngraph.CentroidGraphClassifier`, but the folds share their graphs. So the classifier
+    must ignore columns that no training row holds, as ngraph's own estimators do. ``params`` are
+    the graph parameters that stay fixed.
+    """
+    checked = [GraphParams.check(**params | setting) for setting in settings]
+    texts = check_documents(texts, params.get("analyzer", "char"))
+    labels = check_labels(CentroidGraphClassifier(), y, len(texts))
+    splits = list(check_cv(cv, labels, classifier=True).split(np.zeros(len(labels)), labels))
+
+    def score(each: GraphParams) -> list[float]:
+        matrix, vocabulary = build_matrix(texts, each, np.float32, None)
+        if classifier is None:
+            return list(_evidence_accuracies(matrix, labels, splits))
+        graphs = attach(matrix, Attachment.complete(vocabulary, len(texts)))
+        return [
+            clone(classifier).fit(graphs[train], labels[train]).score(graphs[test], labels[test])
+            for train, test in splits
+        ]
+
+    return np.array(run_parallel(score, checked, n_jobs))
+
+
+def _evidence_accuracies(
+    matrix: csr_array, labels: Array, splits: list[tuple[Array, Array]]
+) -> Iterator[float]:
+    """The default classifier on each split, without the edges that cannot bear on its scores.
+
+    Most edges occur in one text only. In training those count towards nothing but the totals.
+    """
+    lengths = np.diff(matrix.indptr)
+    is_shared = column_sums(matrix) > 1
+    matrix = _keep_columns(with_data(matrix, np.ones(matrix.nnz, np.int8)), is_shared)
+    for train, test in splits:
+        require_two_classes(CentroidGraphClassifier(), labels[train])
+        classes, members = np.unique(labels[train], return_inverse=True)
+        known, amounts = matrix[train], 1 / np.sqrt(np.maximum(lengths[train], 1))
+        by_class = add_rows(known, members, len(classes), amounts, presence=True)
+        mass = ClassMass(by_class.T.tocsr(), column_sums(known))
+        totals = np.bincount(members, amounts * lengths[train])
+        scores = EdgeScorer(mass.evidence(totals=totals))(matrix[test])
+        yield float(np.mean(classes[best_classes(scores, np.bincount(members))] == labels[test]))
+
+
+def _keep_columns(matrix: csr_array, keep: Array) -> csr_array:
+    columns = np.where(keep, keep.cumsum() - 1, -1).astype(matrix.indices.dtype)
+    return move_entries(matrix, columns.take(matrix.indices), max(int(keep.sum()), 1))

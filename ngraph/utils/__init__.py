@@ -1,0 +1,1 @@
+"""Helpers that know nothing of graphs: arrays, sparse rows, checks, threads and notes."""

@@ -1,0 +1,46 @@
+"""Running independent pieces of array work through joblib."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from numbers import Integral
+from typing import TypeVar
+
+from joblib import Parallel, delayed
+
+from ..exceptions import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def iter_parallel(
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    n_jobs: int | None,
+    *,
+    shares_memory: bool = False,
+) -> Iterator[Result]:
+    """Yield ``work(item)`` for each item, in order. Items are drawn as workers come free."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise InputError(f"n_jobs must be None, a positive integer or -1 for all, got {n_jobs!r}.")
+    remaining = iter(items)
+    first = list(islice(remaining, 2))
+    if len(first) < 2:  # starting a pool takes longer than one short text does
+        return map(work, first)
+    options = {"prefer": "threads", "require": "sharedmem" if shares_memory else None}
+    try:
+        pool = Parallel(n_jobs, return_as="generator", **options)
+    except ValueError:  # the active backend can only hand over all results at once
+        pool = Parallel(n_jobs, **options)
+    results: Iterable[Result] = pool(delayed(work)(item) for item in chain(first, remaining))
+    return iter(results)
+
+
+def run_parallel(
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    n_jobs: int | None,
+    *,
+    shares_memory: bool = False,
+) -> list[Result]:
+    return list(iter_parallel(work, items, n_jobs, shares_memory=shares_memory))

@@ -1,0 +1,161 @@
+"""Helpers on the stored entries of CSR matrices of graphs.
+
+Every matrix here is canonical: sorted columns, no duplicates, no stored zeros. Nothing here
+costs time in proportion to the number of columns unless it returns a value per column.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+from scipy.sparse import csr_array
+
+from ..vocab import Vocabulary
+from .arrays import Array, GrowingArray, bounded_slices, find_sorted, index_dtype, offsets_of
+
+_BLOCK_ENTRIES = 1 << 20
+
+
+def make_csr(data: Array, indices: Array, indptr: Array, n_columns: int) -> csr_array:
+    """A matrix on these arrays, with 32-bit indices wherever they suffice."""
+    dtype = index_dtype(max(len(data), n_columns))
+    return csr_array(
+        (data, indices.astype(dtype, copy=False), indptr.astype(dtype, copy=False)),
+        shape=(len(indptr) - 1, n_columns),
+    )
+
+
+def canonical(result: Any) -> csr_array:
+    """The fresh result of a SciPy operation, which promises neither order nor absent zeros."""
+    matrix = csr_array(result)
+    matrix.sum_duplicates()
+    if not matrix.data.all():
+        matrix.eliminate_zeros()
+    return matrix
+
+
+def with_data(matrix: csr_array, data: Array) -> csr_array:
+    return make_csr(data, matrix.indices, matrix.indptr, matrix.shape[1])
+
+
+def with_columns(matrix: csr_array, columns: Array, n_columns: int) -> csr_array:
+    """Move column j to ``columns[j]``, an increasing map."""
+    return make_csr(matrix.data, columns.take(matrix.indices), matrix.indptr, n_columns)
+
+
+def with_rows(matrix: csr_array, rows: Array, n_rows: int) -> csr_array:
+    """Move row i to ``rows[i]``, an increasing map. The other rows are empty."""
+    lengths = np.zeros(n_rows, np.int64)
+    lengths[rows] = np.diff(matrix.indptr)
+    return make_csr(matrix.data, matrix.indices, offsets_of(lengths), matrix.shape[1])
+
+
+def row_range(matrix: csr_array, start: int, stop: int) -> csr_array:
+    """Consecutive rows, without SciPy's pass over their columns."""
+    indptr = matrix.indptr[start : stop + 1]
+    span = slice(indptr[0], indptr[-1])
+    return make_csr(matrix.data[span], matrix.indices[span], indptr - indptr[0], matrix.shape[1])
+
+
+def row_blocks(matrix: csr_array) -> list[tuple[int, int]]:
+    """(start, stop) of consecutive groups of rows with a moderate number of entries each."""
+    cuts = matrix.indptr.searchsorted(np.arange(_BLOCK_ENTRIES, matrix.nnz, _BLOCK_ENTRIES))
+    starts = np.unique(np.append(cuts[cuts < matrix.shape[0]], 0)).tolist()
+    return list(zip(starts, [*starts[1:], matrix.shape[0]], strict=True))
+
+
+def stack_rows(matrices: Iterable[csr_array], dtype: DTypeLike) -> csr_array:
+    """Stack one or more matrices as they arrive. The result is as wide as the widest."""
+    data, indices, lengths, width = GrowingArray(dtype), None, [], 0
+    for matrix in matrices:
+        indices = indices or GrowingArray(index_dtype(matrix.shape[1]))
+        data.append(matrix.data)
+        indices.append(matrix.indices)
+        lengths.append(np.diff(matrix.indptr))
+        width = max(width, matrix.shape[1])
+    assert indices is not None
+    return make_csr(data.finish(), indices.finish(), offsets_of(np.concatenate(lengths)), width)
+
+
+def entry_rows(matrix: csr_array) -> Array:
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def keep_entries(matrix: csr_array, keep: Array) -> csr_array:
+    kept = np.flatnonzero(keep)
+    indptr = kept.searchsorted(matrix.indptr)
+    return make_csr(matrix.data.take(kept), matrix.indices.take(kept), indptr, matrix.shape[1])
+
+
+def move_entries(matrix: csr_array, columns: Array, n_columns: int) -> csr_array:
+    """Give each entry a new column, in the same order, and drop those at -1."""
+    kept = np.flatnonzero(columns >= 0)
+    indptr = kept.searchsorted(matrix.indptr)
+    return make_csr(matrix.data.take(kept), columns.take(kept), indptr, n_columns)
+
+
+def column_sums(
+    matrix: csr_array,
+    row_weights: Array | None = None,
+    *,
+    rows: Array | None = None,
+    presence: bool = True,
+    out: Array | None = None,
+) -> Array:
+    """The weighted sum of some rows, or of their 0/1 patterns: by default, each column's count."""
+    sums = np.zeros(matrix.shape[1]) if out is None else out
+    rows = np.arange(matrix.shape[0]) if rows is None else rows
+    lengths = matrix.indptr[rows + 1] - matrix.indptr[rows]
+    for span in bounded_slices(lengths, _BLOCK_ENTRIES):
+        chosen = rows[span]
+        is_range = (np.diff(chosen) == 1).all()
+        block = row_range(matrix, chosen[0], chosen[-1] + 1) if is_range else matrix[chosen]
+        amounts: Any = 1.0
+        if row_weights is not None and (row_weights[chosen] != 1).any():
+            amounts = np.repeat(row_weights[chosen], lengths[span])
+        np.add.at(sums, block.indices, amounts if presence else block.data * np.float64(amounts))
+    return sums
+
+
+def common_entries(first: csr_array, second: csr_array) -> tuple[Array, Array]:
+    """The places, in each matrix's entries, of what both hold row by row.
+
+    A ``second`` of one row is held against every row of ``first``.
+    """
+    if second.shape[0] == 1:
+        found = find_sorted(second.indices, first.indices)
+        in_first = np.flatnonzero(found >= 0)
+        return in_first, found[in_first]
+
+    def places(matrix: csr_array, other: csr_array) -> Any:
+        dtype = index_dtype(matrix.nnz + 1)
+        numbered = with_data(matrix, np.arange(1, matrix.nnz + 1, dtype=dtype))
+        return canonical(numbered.multiply(with_data(other, np.ones(other.nnz, dtype)))).data - 1
+
+    return places(first, second), places(second, first)
+
+
+def sum_by_rank(matrix: csr_array, vocabulary: Vocabulary, values: Array | float) -> Array:
+    """Rows x ranks: the sum of one value per entry, counted once for each of its arcs."""
+    shape = matrix.shape[0], len(vocabulary.tables)
+    cells = entry_rows(matrix)
+    if shape[1] > 1:
+        cells = cells * shape[1] + vocabulary.rank_indices(matrix.indices)
+    per_entry = vocabulary.arc_counts.take(matrix.indices) * values
+    return np.bincount(cells, per_entry, shape[0] * shape[1]).astype(float).reshape(shape)
+
+
+def rank_totals(matrix: csr_array, vocabulary: Vocabulary) -> Array:
+    """Rows x ranks x 2: the number of arcs, and the sum of their squared weights."""
+    squares = np.square(matrix.data, dtype=np.float64)
+    return np.stack([sum_by_rank(matrix, vocabulary, each) for each in (1.0, squares)], axis=-1)
+
+
+def project(
+    matrix: csr_array, vocabulary: Vocabulary, columns: Array, n_columns: int
+) -> tuple[csr_array, Array]:
+    """Move column j to ``columns[j]``; also return the :func:`rank_totals` of those at -1."""
+    moved = columns.take(matrix.indices)
+    left_out = rank_totals(keep_entries(matrix, moved < 0), vocabulary)
+    return move_entries(matrix, moved, n_columns), left_out
