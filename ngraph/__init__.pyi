@@ -15,9 +15,10 @@ from . import exceptions as exceptions
 from . import io as io
 from . import semantics as semantics
 from .beyond_text.events import event_graphs as event_graphs
-from .beyond_text.events import grid_graphs as grid_graphs
+from .beyond_text.grids import grid_graphs as grid_graphs
 from .estimators.clustering import CentroidGraphClustering as CentroidGraphClustering
 from .estimators.evaluator import SummaryEvaluator as SummaryEvaluator
+from .estimators.evaluator import summary_scorer as summary_scorer
 from .estimators.events import EventGraphTransformer as EventGraphTransformer
 from .estimators.features import GraphSimilarityFeatures as GraphSimilarityFeatures
 from .estimators.grids import GridGraphTransformer as GridGraphTransformer
@@ -31,7 +32,6 @@ from .estimators.profile import ProfileGraphDetector as ProfileGraphDetector
 from .estimators.selector import SignalToNoiseSelector as SignalToNoiseSelector
 from .estimators.series import SeriesGraphClassifier as SeriesGraphClassifier
 from .estimators.summarizer import GraphSummarizer as GraphSummarizer
-from .estimators.summary_scorer import summary_scorer as summary_scorer
 from .estimators.symbolizer import SeriesSymbolizer as SeriesSymbolizer
 from .estimators.trained_evaluator import TrainedSummaryEvaluator as TrainedSummaryEvaluator
 from .estimators.weighter import EdgeWeighter as EdgeWeighter

@@ -18,11 +18,19 @@ from typing import Any
 
 from sklearn.pipeline import Pipeline
 
-from .estimators.prediction import batches, predict_with_scores, require_text_classifier
 from .exceptions import InputError, MissingExtraError
-from .io.reading.table import note
 from .io.text_files import TextFile, unify_counted_labels
-from .streaming import Tally, add_tallies, check_additive, finish, tally_rows
+from .streaming import (
+    Tally,
+    add_tallies,
+    check_additive,
+    finish,
+    predict_with_scores,
+    require_text_classifier,
+    tally_rows,
+)
+from .utils.batches import batches
+from .utils.terminal import note
 
 try:
     import dask.bag

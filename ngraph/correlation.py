@@ -13,8 +13,8 @@ import numpy as np
 from scipy import stats
 
 from .exceptions import InputError
-from .params import check_choice, check_fraction, check_integer
 from .utils.arrays import Array, offsets_of
+from .utils.checks import check_choice, check_fraction, check_integer
 
 METHODS = ("pearson", "spearman", "kendall")
 _BATCH_CELLS = 1 << 22

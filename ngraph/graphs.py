@@ -12,8 +12,8 @@ from .exceptions import InputError
 from .extraction.corpus import build_matrix
 from .params import GraphParams
 from .utils.arrays import Array, concatenated_ranges, number_keys, offsets_of, read_only
-from .utils.sparse import make_csr, row_blocks, row_range, stack_rows, sum_by_rank, with_columns
-from .vocab import Vocabulary
+from .utils.sparse import make_csr, row_blocks, row_range, stack_rows, with_columns
+from .vocab import Vocabulary, sum_by_rank
 
 
 class Graphs:

@@ -1,17 +1,14 @@
-"""What travels between pipeline steps, and the one adapter through which estimators read it."""
+"""The sparse matrix that travels between pipeline steps, and what it remembers of its graphs."""
 
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
-from sklearn.utils.validation import check_non_negative, validate_data
 
 from .exceptions import InputError
-from .extraction.corpus import project_in_blocks
-from .graphs import Graphs, GraphSet, row_selector
+from .graphs import row_selector
 from .utils.arrays import Array
-from .utils.sparse import make_csr
 from .vocab import Vocabulary
 
 
@@ -63,80 +60,3 @@ def require_attachment(attachment: Attachment | None, purpose: str) -> Attachmen
             "or a GraphSet."
         )
     return attachment
-
-
-def read_graphs(estimator: Any, X: Any, *, reset: bool) -> tuple[csr_array, Attachment | None]:
-    """Return X as a canonical matrix on the estimator's columns, with its attachment if any.
-
-    With ``reset``, X defines the columns: sets ``n_features_in_`` and ``vocabulary_``.
-    """
-    if isinstance(X, list | tuple) and X and isinstance(X[0], Graphs):
-        X = GraphSet.from_graphs(X)
-    fitted = None if reset else estimator.vocabulary_
-    attachment: Attachment | None
-    if isinstance(X, Graphs):
-        matrix, attachment = _from_graph_set(X, fitted, reset)
-    else:
-        matrix, attachment = X, X.attachment if isinstance(X, GraphMatrix) else None
-        _refuse_texts(estimator, X)
-    if attachment is not None:
-        _check_attachment(attachment, matrix.shape, fitted)
-    matrix = validate_data(
-        estimator, matrix, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32]
-    )
-    check_non_negative(matrix, type(estimator).__name__)
-    if reset:
-        estimator.vocabulary_ = None if attachment is None else attachment.vocabulary
-    return _canonical(matrix), attachment
-
-
-def _from_graph_set(
-    graphs: Graphs, fitted: Vocabulary | None, reset: bool
-) -> tuple[csr_array, Attachment]:
-    if reset or graphs.vocabulary == fitted:
-        return graphs.matrix, Attachment.complete(graphs.vocabulary, graphs.n_graphs)
-    if fitted is None:
-        raise InputError(
-            "This estimator was fitted on a bare matrix, so it cannot tell which of its columns "
-            "a GraphSet's edges are. Pass a matrix with the same columns, or fit on a GraphSet."
-        )
-    fitted.params.require_same(graphs.params)
-    graphs = graphs.compact() if graphs.matrix.nnz < len(graphs.vocabulary) else graphs
-    columns = fitted.locate(graphs.vocabulary)
-    matrix, left_out = project_in_blocks(graphs.matrix, graphs.vocabulary, columns, len(fitted))
-    return matrix, Attachment(fitted, left_out)
-
-
-def _refuse_texts(estimator: Any, X: Any) -> None:
-    is_flat = isinstance(X, list | tuple) or (not issparse(X) and getattr(X, "ndim", 0) == 1)
-    if isinstance(X, str) or (is_flat and isinstance(next(iter(X), None), str)):
-        raise InputError(
-            f"{type(estimator).__name__} takes graphs, not texts. Put NGramGraphTransformer() "
-            "before it in a Pipeline."
-        )
-
-
-def _check_attachment(
-    attachment: Attachment, shape: tuple[int, int], fitted: Vocabulary | None
-) -> None:
-    if shape != (len(attachment.left_out), len(attachment.vocabulary)):
-        raise InputError("This matrix was resized in place and no longer holds its graphs.")
-    if not shape[1]:
-        raise InputError("These graphs have no edge at all. Lower lmin or min_df, or set pad=True.")
-    if fitted is not None and attachment.vocabulary != fitted:
-        raise InputError(
-            "These columns are other edges than the ones seen in fit. Use transform, not "
-            "fit_transform, of the same NGramGraphTransformer that made the training matrix."
-        )
-
-
-def _canonical(matrix: Any) -> csr_array:
-    if not issparse(matrix):
-        matrix = csr_array(matrix)
-    # A fresh wrapper, because SciPy caches its verdict on the object that it checks.
-    matrix = make_csr(matrix.data, matrix.indices, matrix.indptr, matrix.shape[1])
-    if not (matrix.has_canonical_format and matrix.data.all()):
-        matrix = matrix.copy()
-        matrix.sum_duplicates()
-        matrix.eliminate_zeros()
-    return matrix

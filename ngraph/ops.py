@@ -6,15 +6,15 @@ of a set, and the result is a set if any operand is.
 
 from collections.abc import Iterable
 from functools import reduce
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from .exceptions import InputError
 from .graphs import Graphs, GraphSet, NGramGraph, align, as_graphs, require_pairs
-from .params import check_fraction
 from .utils.arrays import Array
+from .utils.checks import check_fraction
 from .utils.groups import fold_rows, mean_rows, sum_rows
 from .utils.sparse import canonical, column_sums, common_entries, keep_entries, with_data
 
@@ -27,6 +27,8 @@ __all__ = [
     "union",
     "update",
 ]
+
+AnyGraphs = TypeVar("AnyGraphs", bound=Graphs)
 
 
 def update(a: Graphs, b: Graphs, rate: float = 0.5) -> Any:
@@ -155,3 +157,21 @@ def _add_common(first: csr_array, second: csr_array) -> csr_array:
     added = np.zeros(first.nnz)
     added[in_first] = second.data[in_second]
     return keep_entries(with_data(first, first.data + added), added > 0)
+
+
+def inverse_frequency(holders: Array, n_documents: float) -> Array:
+    """The idf of edges, from how many documents hold each."""
+    values: Array = np.log((1 + n_documents) / (1 + holders)) + 1
+    return values
+
+
+def idf(graphs: Graphs) -> Array:
+    """The idf of each column among these graphs."""
+    return inverse_frequency(column_sums(graphs.matrix), graphs.n_graphs)
+
+
+def reweight(graphs: AnyGraphs, factors: Array, *, presence: bool = False) -> AnyGraphs:
+    """Multiply each edge's weight, or with ``presence`` 1, by its column's factor; 0 drops it."""
+    matrix = graphs.matrix
+    weights = factors.take(matrix.indices) * (1.0 if presence else matrix.data)
+    return type(graphs)(keep_entries(with_data(matrix, weights), weights > 0), graphs.vocabulary)

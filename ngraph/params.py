@@ -1,12 +1,11 @@
-"""The parameters that define a graph, and the checks that all options share."""
+"""The parameters that define a graph."""
 
-import math
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, fields
-from numbers import Integral, Real
 from typing import Any, Self
 
 from .exceptions import InputError
+from .utils.checks import check_choice, check_flag, check_integer
 
 MAX_RANK = 64
 MAX_WINDOW = 256
@@ -16,37 +15,7 @@ MEASURES = ("size", "containment", "value", "normalized_value", "precision", "re
 
 Analyzer = str | Callable[[Any], Iterable[Hashable]]
 Preprocessor = Callable[[Any], Any] | None
-
-
-def check_integer(name: str, value: Any, low: int, high: int | None = None) -> int:
-    is_integer = isinstance(value, Integral) and not isinstance(value, bool)
-    if not is_integer or value < low or (high is not None and value > high):
-        allowed = f"of at least {low}" if high is None else f"from {low} to {high}"
-        raise InputError(f"{name} must be an integer {allowed}, got {value!r}.")
-    return int(value)
-
-
-def check_fraction(name: str, value: Any) -> float:
-    if not isinstance(value, Real) or isinstance(value, bool) or not 0 <= float(value) <= 1:
-        raise InputError(f"{name} must be a number from 0 to 1, got {value!r}.")
-    return float(value)
-
-
-def check_number(name: str, value: Any) -> float:
-    if not isinstance(value, Real) or isinstance(value, bool) or not 0 <= float(value) < math.inf:
-        raise InputError(f"{name} must be a finite number of at least 0, got {value!r}.")
-    return float(value)
-
-
-def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, got {value!r}.")
-
-
-def check_flag(name: str, value: Any) -> bool:
-    if value not in (True, False):
-        raise InputError(f"{name} must be True or False, got {value!r}.")
-    return bool(value)
+Setting = dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -129,3 +98,9 @@ class GraphParams:
             for field in fields(self)
             if field.name in ("lmin", "lmax", "dwin") or getattr(self, field.name) != field.default
         )
+
+
+def as_param_grid(settings: Iterable[Setting], step: str | None) -> list[dict[str, list[int]]]:
+    """Settings as ``GridSearchCV`` takes them, for a pipeline step of this name."""
+    prefix = f"{step}__" if step else ""
+    return [{prefix + name: [value] for name, value in each.items()} for each in settings]

@@ -9,11 +9,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from .estimators.online import OnlineGraphClassifier
-from .estimators.prediction import batches
 from .exceptions import InputError
 from .io.atomic import check_writable
 from .io.messages import FILTER_TEXT_LENGTH, filter_text
 from .io.models.archive import load_model, save_model, stored_class
+from .utils.batches import batches
 
 CLASSES = ["ham", "spam"]
 REMEMBERED_MESSAGES = 100_000

@@ -1,4 +1,4 @@
-"""Training on more texts than fit in memory, and joining models that were trained apart."""
+"""Training and predicting on more texts than fit in memory, and joining models trained apart."""
 
 import copy
 from collections.abc import Callable, Iterable, Sequence, Sized
@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
@@ -16,12 +16,13 @@ from .classification.class_graphs import MeanGraphs
 from .classification.evidence import ClassMass
 from .estimators.centroid import CentroidGraphClassifier, ClassModel
 from .estimators.inputs import check_labels, require_two_classes
-from .estimators.prediction import batches
 from .estimators.transformer import NGramGraphTransformer
 from .exceptions import InputError
 from .graphs import GraphSet
 from .matrix import Attachment
 from .params import GraphParams
+from .utils.arrays import Array
+from .utils.batches import batches
 
 DEFAULT_FEATURES = 1 << 22
 # Adding a batch to the model costs as much as the model is large, so these exceed prediction's.
@@ -222,3 +223,20 @@ def finish(model: Pipeline, tally: Tally | None, rename: Rename | None = None) -
     if model[-2].n_features is None:
         model[-2].vocabulary_ = tally.vocabulary_
     return model
+
+
+def require_text_classifier(model: Any, name: str) -> Any:
+    if not (hasattr(model, "predict") and is_classifier(model) and hasattr(model, "classes_")):
+        raise InputError(f"{name} holds a {type(model).__name__}, not a trained classifier.")
+    return model
+
+
+def predict_with_scores(model: Any, texts: Sequence[str]) -> tuple[Array, Array]:
+    """Each text's label, and the score of that label. The graphs are built once for both."""
+    features: Any = texts
+    while isinstance(model, Pipeline):
+        features = model[:-1].transform(features) if len(model) > 1 else features
+        model = model[-1]
+    methods = "class_scores", "decision_function", "predict_proba"
+    scores = next(getattr(model, name) for name in methods if hasattr(model, name))(features)
+    return model.predict(features), np.abs(scores) if scores.ndim == 1 else scores.max(axis=1)

@@ -1,35 +1,33 @@
-"""Grids of graph parameters, and a search over them that builds each graph only once."""
+"""Choosing graph parameters: grids, cross-validation, and a search that shares its graphs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.base import clone
-from sklearn.model_selection import check_cv
+from sklearn.model_selection import StratifiedKFold, check_cv
 
 from .classification.evidence import ClassMass
 from .classification.scorer import EdgeScorer
 from .estimators.centroid import CentroidGraphClassifier
 from .estimators.inputs import best_classes, check_labels, require_two_classes
+from .estimators.selector import SignalToNoiseSelector
 from .exceptions import InputError
 from .extraction.corpus import build_matrix
 from .matrix import Attachment, attach
-from .params import GraphParams
+from .params import GraphParams, Setting, as_param_grid
 from .text.documents import check_documents
 from .utils.arrays import Array
 from .utils.groups import add_rows
 from .utils.parallel import run_parallel
 from .utils.sparse import column_sums, move_entries, with_data
+from .utils.terminal import note
 
-Setting = dict[str, int]
-
-
-def as_param_grid(settings: Iterable[Setting], step: str | None) -> list[dict[str, list[int]]]:
-    """Settings as ``GridSearchCV`` takes them, for a pipeline step of this name."""
-    prefix = f"{step}__" if step else ""
-    return [{prefix + name: [value] for name, value in each.items()} for each in settings]
+DEFAULT_FOLDS = 5
+_UNUSED_SPLITS = {"dev", "val", "valid", "validation"}
 
 
 def full_settings(
@@ -128,3 +126,90 @@ def _evidence_accuracies(
 def _keep_columns(matrix: csr_array, keep: Array) -> csr_array:
     columns = np.where(keep, keep.cumsum() - 1, -1).astype(matrix.indices.dtype)
     return move_entries(matrix, columns.take(matrix.indices), max(int(keep.sum()), 1))
+
+
+def choose_splits(
+    labels: Sequence[str], marks: Sequence[str] | None, folds: int | None, seed: int
+) -> tuple[list[tuple[Array, Array]], str]:
+    """Return (train rows, test rows) pairs, and a few words on how they were chosen."""
+    if marks is not None and folds is None:
+        return [_own_split(marks)], "the file's own split"
+    counts = Counter(labels)
+    if len(counts) < 2:
+        raise InputError(f"Every text has the label {labels[0]!r}; two classes are needed.")
+    # Two classes must reach every training part.
+    second_largest = sorted(counts.values())[-2]
+    if second_largest < 2:
+        raise InputError("Two classes need at least two texts each. Is the label column right?")
+    if folds is not None and folds > max(counts.values()):
+        raise InputError(f"{folds} folds are more than the texts of any class; lower --folds.")
+    folds = folds or min(DEFAULT_FOLDS, max(counts.values()))
+    splitter = StratifiedKFold(folds, shuffle=True, random_state=seed)
+    return list(splitter.split(np.zeros(len(labels)), labels)), f"{folds} folds"
+
+
+def _own_split(marks: Sequence[str]) -> tuple[Array, Array]:
+    cleaned = np.array([mark.strip().casefold() for mark in marks], object)
+    found = set(cleaned)
+    if found - _UNUSED_SPLITS != {"train", "test"}:
+        raise InputError(
+            f"The split column must hold 'train' and 'test', but holds {sorted(found)[:6]}. "
+            "Give --folds to ignore it."
+        )
+    train, test = np.flatnonzero(cleaned == "train"), np.flatnonzero(cleaned == "test")
+    if n_unused := len(marks) - len(train) - len(test):
+        note(f"Left out {n_unused} validation row(s).")
+    return train, test
+
+
+def predict_splits(
+    model: Any,
+    texts: Sequence[str],
+    labels: Sequence[str],
+    splits: list[tuple[Array, Array]],
+    advance: Callable[[], Any] = lambda: None,
+) -> tuple[list[str], list[str]]:
+    """The true and the predicted labels of every split's test rows."""
+    expected, predicted = [], []
+    for train, test in splits:
+        fitted = clone(model).fit([texts[row] for row in train], [labels[row] for row in train])
+        expected += [labels[row] for row in test]
+        predicted += fitted.predict([texts[row] for row in test]).tolist()
+        advance()
+    return expected, predicted
+
+
+def tune_parameters(
+    texts: Sequence[str],
+    labels: Sequence[str] | None,
+    params: dict[str, Any],
+    grid: list[Setting] | None,
+    classifier: Any,
+    *,
+    heuristic: bool,
+    folds: int,
+    seed: int,
+    n_jobs: int | None,
+) -> tuple[Setting, list[dict[str, Any]]]:
+    """Return the best setting, and a row for each one rated, the best first.
+
+    Without labels only the heuristic runs. Without a grid, its short list is searched.
+    """
+    selector = SignalToNoiseSelector(random_state=seed)
+    if heuristic or labels is None or grid is None:
+        shared = {name: value for name, value in params.items() if name in selector.get_params()}
+        selector.set_params(**shared).fit(texts)
+    if labels is None:
+        table = selector.results_
+        rows = [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
+        return selector.best_params_, sorted(rows, key=lambda row: -row["signal_to_noise"])
+    settings = selector.short_list_ if grid is None else grid
+    splits, _ = choose_splits(labels, None, folds, seed)
+    scores = score_settings(texts, labels, settings, classifier, cv=splits, n_jobs=n_jobs, **params)
+    rows = [
+        {**setting, "accuracy": by_fold.mean(), "deviation": by_fold.std()}
+        for setting, by_fold in zip(settings, scores, strict=True)
+    ]
+    for row in rows if heuristic else ():
+        row["signal_to_noise"] = selector.signal_to_noise(row["lmin"], row["lmax"])
+    return settings[scores.mean(axis=1).argmax()], sorted(rows, key=lambda row: -row["accuracy"])

@@ -13,9 +13,10 @@ from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from .exceptions import InputError
-from .params import GraphParams, check_integer
+from .params import GraphParams
 from .text.analyzers import Alphabet, encode, join_ngrams, places_in, sort_symbols, split_ngram
 from .utils.arrays import (
     KEY_BITS,
@@ -28,6 +29,8 @@ from .utils.arrays import (
     offsets_of,
     read_only,
 )
+from .utils.checks import check_integer
+from .utils.sparse import entry_rows, keep_entries, move_entries
 
 
 @dataclass(frozen=True, eq=False)
@@ -327,3 +330,28 @@ def _merge_tables(
     ]
     edge_keys, edge_places = merge_sorted(keys_by_table, n_jobs)
     return RankTable.from_keys(grams, edge_keys), edge_places
+
+
+def sum_by_rank(matrix: csr_array, vocabulary: Vocabulary, values: Array | float) -> Array:
+    """Rows x ranks: the sum of one value per entry, counted once for each of its arcs."""
+    shape = matrix.shape[0], len(vocabulary.tables)
+    cells = entry_rows(matrix)
+    if shape[1] > 1:
+        cells = cells * shape[1] + vocabulary.rank_indices(matrix.indices)
+    per_entry = vocabulary.arc_counts.take(matrix.indices) * values
+    return np.bincount(cells, per_entry, shape[0] * shape[1]).astype(float).reshape(shape)
+
+
+def rank_totals(matrix: csr_array, vocabulary: Vocabulary) -> Array:
+    """Rows x ranks x 2: the number of arcs, and the sum of their squared weights."""
+    squares = np.square(matrix.data, dtype=np.float64)
+    return np.stack([sum_by_rank(matrix, vocabulary, each) for each in (1.0, squares)], axis=-1)
+
+
+def project(
+    matrix: csr_array, vocabulary: Vocabulary, columns: Array, n_columns: int
+) -> tuple[csr_array, Array]:
+    """Move column j to ``columns[j]``; also return the :func:`rank_totals` of those at -1."""
+    moved = columns.take(matrix.indices)
+    left_out = rank_totals(keep_entries(matrix, moved < 0), vocabulary)
+    return move_entries(matrix, moved, n_columns), left_out

@@ -92,7 +92,7 @@ def tiny_limits(size):
         "utils.arrays._MERGE_PART_SIZE": 40 * size,
         "utils.sparse._BLOCK_ENTRIES": 5 * size,
         "overlap.kernel._BATCH_CELLS": 10 * size,
-        "measures.TILE_ROWS": 1 + size % 4,
+        "overlap.index.TILE_ROWS": 1 + size % 4,
     }
     with ExitStack() as stack:
         for name, value in limits.items():

@@ -31,7 +31,7 @@ def parse(result):
 
 
 def test_predictions_equal_the_librarys(model, monkeypatch):
-    monkeypatch.setattr("ngraph.estimators.prediction.BATCH_ROWS", 2)
+    monkeypatch.setattr("ngraph.utils.batches.BATCH_ROWS", 2)
     texts = ["my parcel\ris late", "", "refund\u2028please", "ok", "reset the password"]
     data = read_texts(EXAMPLE)
     library = make_pipeline(ngraph.NGramGraphTransformer(), ngraph.CentroidGraphClassifier())

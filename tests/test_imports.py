@@ -10,20 +10,26 @@ from support import ROOT
 
 import ngraph
 
-# A part may import from its own line and from the lines below.
+# A part may import from the lines below it, and not from its own.
 LAYERS = [
-    "__main__ cli",
+    "__main__",
+    "cli",
     "cluster",
-    "io plot",
-    "semantics",
-    "estimators correlation",
-    "linking stemma summarizing",
-    "ops measures hierarchy grouped overlap weighting proximity pairs",
-    "graphs hashing highlight symbols",
-    "corpus centroids",
-    "extract chunks entries",
-    "vocab analyzers documents series levels timestamps sentences trees",
-    "arrays escapes exceptions parallel params",
+    "plot spam",
+    "io",
+    "tuning streaming semantics",
+    "estimators",
+    "classification evaluation summarizing linking stemma beyond_text",
+    "explaining",
+    "measures correlation",
+    "matrix ops overlap",
+    "graphs",
+    "extraction",
+    "vocab",
+    "text sentences trees",
+    "params",
+    "utils",
+    "exceptions",
 ]
 DEPTH = {part: depth for depth, line in enumerate(LAYERS) for part in line.split()}
 AGAINST_THE_FLOW = {("graphs", "ops")}  # `a | b` and its kin
@@ -56,7 +62,12 @@ IMPORTS = {
 
 def test_no_import_runs_upwards():
     links = {(m.split(".")[1], t.split(".")[1]) for m, targets in IMPORTS.items() for t in targets}
-    assert {(a, b) for a, b in links if DEPTH[b] < DEPTH[a]} == AGAINST_THE_FLOW
+    assert {(a, b) for a, b in links if a != b and DEPTH[b] <= DEPTH[a]} == AGAINST_THE_FLOW
+
+
+def test_the_root_holds_only_the_listed_topics():
+    assert {name.split(".")[1] for name in IMPORTS} == set(DEPTH)
+    assert len(list((ROOT / "ngraph").glob("[a-z]*.py"))) <= 14
 
 
 def test_no_cycle():

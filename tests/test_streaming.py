@@ -43,7 +43,7 @@ def assert_same(model, expected):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_a_stream_gives_what_fit_gives(model):
-    with patch("ngraph.estimators.prediction.BATCH_ROWS", 2):
+    with patch("ngraph.utils.batches.BATCH_ROWS", 2):
         streamed = fit_stream(iter(ROWS), model)
     assert_same(streamed, clone(model).fit(*zip(*ROWS, strict=True)))
     assert not hasattr(model, "classes_")
@@ -69,7 +69,7 @@ def test_only_a_batch_of_texts_is_held():
             most = max(most, len(alive))
             yield text, number % 2
 
-    with patch("ngraph.estimators.prediction.BATCH_ROWS", 5):
+    with patch("ngraph.utils.batches.BATCH_ROWS", 5):
         assert fit_stream(rows(), MODELS[0])[-1].class_count_.tolist() == [100, 100]
     assert most <= 40
 

@@ -20,8 +20,7 @@ from support import ROOT, graph_params, load_rows, reference_cases, texts
 
 from ngraph import SummaryEvaluator, TrainedSummaryEvaluator, load_model, save_model
 from ngraph.correlation import summary_level
-from ngraph.estimators.evaluator import SUMMARY_METRICS
-from ngraph.estimators.summary_scorer import summary_scorer
+from ngraph.estimators.evaluator import SUMMARY_METRICS, summary_scorer
 from ngraph.exceptions import ShortTextWarning
 
 EXAMPLES = list(map(json.loads, (ROOT / "examples/summaries.jsonl").read_text().splitlines()))

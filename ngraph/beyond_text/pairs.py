@@ -1,14 +1,15 @@
-"""Graphs from listed pairs of n-grams: what every neighbourhood in ``proximity`` shares."""
+"""Graphs from listed pairs of n-grams. A neighbourhood lists them; the extraction kernel counts."""
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from ..exceptions import ShortTextWarning
+from ..exceptions import InputError, ShortTextWarning
 from ..extraction.corpus import Block, join_blocks
 from ..extraction.kernel import count_pairs
 from ..graphs import GraphSet
@@ -23,6 +24,7 @@ from ..utils.arrays import (
     offsets_of,
     run_offsets,
 )
+from ..utils.checks import check_choice
 from ..utils.parallel import run_parallel
 from ..utils.sparse import canonical, with_columns
 from ..vocab import RankTable, Vocabulary, symbol_dtype
@@ -30,6 +32,7 @@ from ..vocab import RankTable, Vocabulary, symbol_dtype
 CHUNK_SYMBOLS = 1 << 18
 CHUNK_ROWS = 1 << 13
 BATCH_PAIRS = 1 << 21
+MAX_PAIRS = 10**9  # of one log or grid
 
 
 class Neighborhood(NamedTuple):
@@ -113,3 +116,21 @@ def _number_rows(rows: Array, n_symbols: int) -> tuple[Array, Array]:
     examples = np.empty(len(distinct), np.int64)
     examples[places] = np.arange(len(rows))
     return rows[examples], places
+
+
+def neighborhood_params(label: str, window: str, **options: Any) -> GraphParams:
+    check_choice("window", window, ("symmetric", "nonsymmetric"))
+    params = GraphParams.check(analyzer="sequence", window=window, **options)
+    return replace(params, neighborhood=label)
+
+
+def check_pair_count(n_pairs: int, name: str, cause: str) -> None:
+    if n_pairs > MAX_PAIRS:
+        raise InputError(
+            f"The {name} has about {n_pairs:,} pairs of neighbours, more than the limit of "
+            f"{MAX_PAIRS:,}. Reduce {cause} or dwin."
+        )
+
+
+def join_integers(arrays: list[Array]) -> Array:
+    return np.concatenate([np.zeros(0, np.int64), *arrays], dtype=np.int64)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..measures import Measure
+from ..overlap.formulas import Measure
 from ..overlap.kernel import Term
 from ..params import GraphParams
 from ..utils.arrays import Array

@@ -1,1 +1,1 @@
-"""The scikit-learn estimators, one a file, and the parts that they share."""
+"""The scikit-learn estimators, one a file, with their base classes and input checks."""

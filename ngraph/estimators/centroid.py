@@ -14,10 +14,12 @@ from ..classification.scorer import EdgeScorer
 from ..exceptions import InputError
 from ..explaining.explanation import Explanation, explain
 from ..graphs import Graphs, GraphSet
-from ..matrix import Attachment, read_graphs, require_attachment
-from ..measures import Measure, SimilarityIndex
-from ..params import MEASURES, check_choice, check_flag
+from ..matrix import Attachment, require_attachment
+from ..overlap.formulas import Measure
+from ..overlap.index import SimilarityIndex
+from ..params import MEASURES
 from ..utils.arrays import Array
+from ..utils.checks import check_choice, check_flag
 from ..vocab import Vocabulary
 from .base import SavedAttributes
 from .inputs import (
@@ -25,6 +27,7 @@ from .inputs import (
     check_labels,
     check_sample_weight,
     class_members,
+    read_graphs,
     require_two_classes,
 )
 

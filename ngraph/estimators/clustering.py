@@ -12,12 +12,12 @@ from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted
 
 from ..graphs import GraphSet
-from ..matrix import read_graphs
-from ..params import check_integer
 from ..utils.arrays import Array
+from ..utils.checks import check_integer
 from ..utils.groups import add_rows
 from ..utils.sparse import canonical, column_sums, keep_entries, make_csr, with_data
 from ..vocab import Vocabulary
+from .inputs import read_graphs
 
 _MAX_AXES = 100
 

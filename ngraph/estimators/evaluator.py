@@ -1,7 +1,8 @@
 """SummaryEvaluator: scores for summaries against their references."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,8 +13,10 @@ from ..evaluation.coverage import Coverage
 from ..evaluation.metrics import SummaryMetrics
 from ..evaluation.rows import SummaryRows, ranking_score
 from ..exceptions import ShortTextWarning
-from ..params import Analyzer, GraphParams, Preprocessor, check_choice, check_flag
+from ..params import Analyzer, GraphParams, Preprocessor
+from ..text.documents import as_list
 from ..utils.arrays import Array
+from ..utils.checks import check_choice, check_flag
 from .base import SavedAttributes
 
 SUMMARY_METRICS = ("autosummeng", "memog", "npower", "precision", "recall", "f1", "f2", "hpg")
@@ -180,3 +183,30 @@ class SummaryEvaluator(SavedAttributes, TransformerMixin, BaseEstimator):
         tags.input_tags.string = True
         tags.transformer_tags.preserves_dtype = []
         return tags
+
+
+def summary_scorer(metric: str = "autosummeng", **params: Any) -> Callable[..., float]:
+    """Return a ``scoring=`` argument: the mean ``metric`` of a summariser's summaries.
+
+    The summariser is a :class:`~ngraph.GraphSummarizer`, or any estimator whose ``predict(X)``
+    gives a summary per row. ``y[i]`` holds the references of row i. ``params`` go to
+    :class:`~ngraph.SummaryEvaluator`.
+
+    Examples
+    --------
+    >>> from ngraph import GraphSummarizer
+    >>> summary_scorer()(GraphSummarizer(), [["The ferry sank."]], [["The ferry sank."]])
+    1.0
+    """
+    check_choice("metric", metric, SUMMARY_METRICS)
+    return partial(_mean_score, SummaryEvaluator(metric, **params).fit())
+
+
+def _mean_score(evaluator: SummaryEvaluator, summarizer: Any, X: Any, y: Any) -> float:
+    if hasattr(summarizer, "predict"):
+        summaries = summarizer.predict(X)
+    else:
+        rows = ([row] if isinstance(row, str) else row for row in as_list(X))
+        summaries = [summarizer.summarize(documents).text for documents in rows]
+    (scores,) = evaluator.evaluate(summaries, y).values()
+    return float(scores.mean())

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..beyond_text.events import event_graphs
 from ..graphs import GraphSet
-from .proximity import ProximityTransformer
+from .base import ProximityTransformer
 
 
 class EventGraphTransformer(ProximityTransformer):

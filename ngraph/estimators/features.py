@@ -11,14 +11,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..exceptions import InputError
 from ..graphs import GraphSet
-from ..matrix import Attachment, read_graphs, require_attachment
-from ..measures import RankSimilarities
-from ..params import MEASURES, check_choice, check_integer
+from ..matrix import Attachment, require_attachment
+from ..overlap.index import RankSimilarities
+from ..params import MEASURES
 from ..utils.arrays import Array
+from ..utils.checks import check_choice, check_integer
 from ..utils.groups import mean_rows, sum_rows
 from ..vocab import Vocabulary
 from .base import SavedAttributes
-from .inputs import check_labels, require_two_classes
+from .inputs import check_labels, read_graphs, require_two_classes
 
 
 class GraphSimilarityFeatures(SavedAttributes, TransformerMixin, BaseEstimator):

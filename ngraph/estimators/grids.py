@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..beyond_text.events import grid_graphs
+from ..beyond_text.grids import grid_graphs
 from ..beyond_text.levels import GAP, MAX_LEVELS, as_numbers, equal_parts, find_cuts, to_levels
 from ..exceptions import InputError
 from ..graphs import GraphSet
-from ..params import check_integer
 from ..utils.arrays import Array
-from .proximity import ProximityTransformer
+from ..utils.checks import check_integer
+from .base import ProximityTransformer
 
 MAX_CHANNELS = 4
 

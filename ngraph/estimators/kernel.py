@@ -8,11 +8,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..exceptions import InputError
 from ..graphs import GraphSet
-from ..matrix import read_graphs, require_attachment
-from ..measures import MAX_DENSE_CELLS, Measure, SimilarityIndex
-from ..params import check_flag
+from ..matrix import require_attachment
+from ..measures import MAX_DENSE_CELLS
+from ..overlap.formulas import Measure
+from ..overlap.index import SimilarityIndex
 from ..utils.arrays import Array
+from ..utils.checks import check_flag
 from ..vocab import Vocabulary
+from .inputs import read_graphs
 
 
 class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):

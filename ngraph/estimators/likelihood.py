@@ -10,13 +10,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..classification.scorer import EdgeScorer
 from ..exceptions import InputError
-from ..matrix import read_graphs
-from ..params import check_fraction
 from ..utils.arrays import Array
+from ..utils.checks import check_fraction
 from ..utils.groups import add_rows
 from ..utils.sparse import with_data
 from ..vocab import Vocabulary
-from .inputs import check_labels, check_sample_weight, require_two_classes
+from .inputs import check_labels, check_sample_weight, read_graphs, require_two_classes
 
 
 class LikelihoodGraphClassifier(ClassifierMixin, BaseEstimator):

@@ -14,7 +14,8 @@ from ..linking.records import Records
 from ..linking.result import Linkage
 from ..linking.tables import column_weights, default_columns, find_columns, read_columns
 from ..linking.two_tables import link_tables
-from ..params import GraphParams, Preprocessor, check_choice, check_fraction, check_integer
+from ..params import GraphParams, Preprocessor
+from ..utils.checks import check_choice, check_fraction, check_integer
 from .base import SavedAttributes
 
 MAX_CANDIDATES = 1000

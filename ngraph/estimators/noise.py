@@ -8,13 +8,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..classification.evidence import ClassMass
 from ..graphs import Graphs, NGramGraph
-from ..matrix import attach, read_graphs
-from ..params import check_choice, check_fraction
+from ..matrix import attach
 from ..utils.arrays import Array
+from ..utils.checks import check_choice, check_fraction
 from ..utils.sparse import column_sums, keep_entries, make_csr
 from ..vocab import Vocabulary
-from .inputs import check_labels, require_two_classes
-from .step import GraphStep
+from .base import GraphStep
+from .inputs import check_labels, read_graphs, require_two_classes
 
 
 class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):

@@ -19,12 +19,13 @@ from ..classification.running_centroids import RunningCentroids
 from ..classification.running_margin import RunningMargin
 from ..exceptions import InputError
 from ..extraction.hashing import check_n_features, hashed_matrix
-from ..params import MEASURES, Analyzer, GraphParams, Preprocessor, check_choice, check_integer
+from ..params import MEASURES, Analyzer, GraphParams, Preprocessor
 from ..text.analyzers import Symbols, analyze
 from ..text.documents import check_documents
 from ..utils.arrays import Array
+from ..utils.batches import batches
+from ..utils.checks import check_choice, check_integer
 from .inputs import check_labels, class_members, require_two_classes
-from .prediction import batches
 
 MAX_CELLS = 1 << 28
 MAX_REMEMBERED = 10**7

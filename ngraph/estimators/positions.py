@@ -5,10 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..params import Analyzer, GraphParams, check_integer
+from ..params import Analyzer, GraphParams
 from ..text.analyzers import analyze
 from ..text.documents import check_documents
-from .step import GraphStep
+from ..utils.checks import check_integer
+from .base import GraphStep
 
 
 class PositionTagger(GraphStep):

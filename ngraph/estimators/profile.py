@@ -12,9 +12,10 @@ from ..beyond_text.events import event_graphs
 from ..exceptions import InputError
 from ..graphs import GraphSet, NGramGraph, align
 from ..measures import similarity
-from ..params import MEASURES, check_choice, check_fraction, check_integer
+from ..params import MEASURES
 from ..text.documents import check_documents
 from ..utils.arrays import Array, find_sorted
+from ..utils.checks import check_choice, check_fraction, check_integer
 from ..utils.sparse import entry_rows, keep_entries, with_data
 from .base import SavedAttributes
 

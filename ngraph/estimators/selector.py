@@ -9,12 +9,12 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ..exceptions import InputError
-from ..params import Analyzer, GraphParams, Preprocessor, check_integer
+from ..params import Analyzer, GraphParams, Preprocessor, Setting, as_param_grid
 from ..text.analyzers import analyze
 from ..text.documents import check_documents
 from ..text.symbols import MAX_RANK, scan_symbols
-from ..tuning import Setting, as_param_grid
 from ..utils.arrays import Array
+from ..utils.checks import check_integer
 from .base import SavedAttributes
 
 MAX_DWIN = 8

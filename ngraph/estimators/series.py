@@ -12,8 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..beyond_text.series import check_series
 from ..exceptions import InputError
-from ..params import MAX_WINDOW, check_fraction, check_integer
+from ..params import MAX_WINDOW
 from ..utils.arrays import Array
+from ..utils.checks import check_fraction, check_integer
 from .base import SavedAttributes
 from .inputs import check_labels, require_two_classes
 from .kernel import GraphKernel

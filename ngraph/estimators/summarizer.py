@@ -13,14 +13,7 @@ from .. import ops
 from ..exceptions import InputError, ShortTextWarning
 from ..extraction.corpus import build_matrix
 from ..graphs import GraphSet, NGramGraph
-from ..params import (
-    Analyzer,
-    GraphParams,
-    Preprocessor,
-    check_choice,
-    check_fraction,
-    check_integer,
-)
+from ..params import Analyzer, GraphParams, Preprocessor
 from ..summarizing.coverage import Coverage
 from ..summarizing.mudos import chunk_scores, common_content, sentence_scores
 from ..summarizing.pool import Pool
@@ -30,6 +23,7 @@ from ..summarizing.selection import Budget, Novelty, Scorer, choose
 from ..text.documents import check_documents
 from ..text.words import bare_words, count_words
 from ..utils.arrays import Array
+from ..utils.checks import check_choice, check_fraction, check_integer
 from .base import SavedAttributes
 
 DEFAULT_WORDS = 100

@@ -8,9 +8,9 @@ from sklearn.utils.validation import check_is_fitted
 from ..beyond_text.levels import GAP, MAX_LEVELS, equal_parts, find_cuts, to_levels
 from ..beyond_text.series import average_steps, check_series, fill_gaps, standardized
 from ..exceptions import InputError
-from ..params import check_choice, check_flag, check_integer
 from ..utils.arrays import Array
-from .step import GraphStep
+from ..utils.checks import check_choice, check_flag, check_integer
+from .base import GraphStep
 
 
 class SeriesSymbolizer(GraphStep):

@@ -11,10 +11,11 @@ from ..exceptions import InputError
 from ..extraction.corpus import build_matrix, project_in_blocks, project_matrix
 from ..extraction.hashing import check_n_features, hashed_matrix
 from ..matrix import Attachment, GraphMatrix, attach
-from ..params import Analyzer, GraphParams, Preprocessor, check_fraction, check_integer
+from ..params import Analyzer, GraphParams, Preprocessor
 from ..utils.arrays import Array, index_dtype
+from ..utils.checks import check_fraction, check_integer
 from ..utils.sparse import column_sums
-from .step import GraphStep
+from .base import GraphStep
 
 
 class NGramGraphTransformer(GraphStep):

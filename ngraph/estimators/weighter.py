@@ -8,14 +8,14 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
 from ..classification.evidence import ClassMass
-from ..matrix import GraphMatrix, attach, read_graphs
-from ..params import check_integer, check_number
+from ..matrix import GraphMatrix, attach
+from ..ops import inverse_frequency
 from ..utils.arrays import Array
+from ..utils.checks import check_integer, check_number
 from ..utils.sparse import column_sums, with_data
 from ..vocab import Vocabulary
-from ..weighting import inverse_frequency
-from .inputs import check_labels, require_two_classes
-from .step import GraphStep
+from .base import GraphStep
+from .inputs import check_labels, read_graphs, require_two_classes
 
 
 class EdgeWeighter(OneToOneFeatureMixin, GraphStep):

@@ -10,6 +10,7 @@ import regex
 
 from ..extraction.corpus import build_matrix
 from ..graphs import GraphSet
+from ..ops import inverse_frequency, reweight
 from ..overlap.grouped import Pairing, grouped_overlap, grouped_similarity
 from ..overlap.kernel import Term
 from ..params import GraphParams
@@ -18,7 +19,6 @@ from ..utils.arrays import Array, concatenated_ranges, number_keys, offsets_of
 from ..utils.groups import add_rows
 from ..utils.sparse import column_sums
 from ..vocab import Vocabulary
-from ..weighting import inverse_frequency, reweight
 from .metrics import SummaryMetrics
 from .rows import SummaryRows
 

@@ -15,10 +15,11 @@ import numpy as np
 from ..graphs import GraphSet
 from ..measures import pairwise_similarity
 from ..overlap.grouped import Pairing, grouped_similarity
-from ..params import GraphParams, check_integer
+from ..params import GraphParams
 from ..text.analyzers import add_padding, analyze, encode, join_ngrams
 from ..text.documents import check_documents
 from ..utils.arrays import Array, concatenated_ranges, number_keys, offsets_of
+from ..utils.checks import check_integer
 
 MAX_LEVELS = 8
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 import math
 import unicodedata
 from collections import defaultdict
@@ -17,9 +16,9 @@ import numpy as np
 from .. import correlation
 from ..exceptions import InputError
 from ..utils.arrays import Array
+from ..utils.terminal import note
 
 Record = dict[str, Any]
-note = logging.getLogger("ngraph").info
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 from ..exceptions import InputError
 from ..extraction.corpus import project_matrix
 from ..matrix import Attachment, attach
-from ..params import check_integer
 from ..utils.arrays import Array, find_sorted
+from ..utils.checks import check_integer
 from ..vocab import Vocabulary
 from .highlight import Highlighted, highlight
 

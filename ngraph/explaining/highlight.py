@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import regex
 
-from ..params import GraphParams, check_choice
+from ..params import GraphParams
 from ..text.analyzers import WORD, add_padding, analyze, encode, normalize
 from ..utils.arrays import Array, concatenated_ranges, number_keys, offsets_of, run_offsets
+from ..utils.checks import check_choice
 from ..vocab import RankTable, Vocabulary
 
 SHADES = 4

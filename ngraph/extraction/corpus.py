@@ -16,8 +16,8 @@ from ..text.analyzers import Symbols, add_padding, analyze
 from ..text.documents import check_documents
 from ..utils.arrays import Array, index_dtype, offsets_of
 from ..utils.parallel import iter_parallel, run_parallel
-from ..utils.sparse import make_csr, project, row_blocks, row_range, stack_rows
-from ..vocab import Vocabulary
+from ..utils.sparse import make_csr, row_blocks, row_range, stack_rows
+from ..vocab import Vocabulary, project
 from .chunks import Chunk, cut_into_chunks
 from .kernel import extract
 

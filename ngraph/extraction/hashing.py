@@ -14,9 +14,10 @@ from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
 from ..exceptions import InputError
-from ..params import GraphParams, check_integer
+from ..params import GraphParams
 from ..text.analyzers import BOUNDARY
 from ..utils.arrays import Array, bits_for, run_offsets, sort_with_order
+from ..utils.checks import check_integer
 from ..utils.sparse import make_csr, stack_rows
 from ..vocab import Vocabulary
 from .corpus import map_blocks

@@ -8,7 +8,7 @@ import networkx
 import numpy as np
 
 from ..graphs import NGramGraph
-from ..params import check_integer
+from ..utils.checks import check_integer
 from ..utils.sparse import keep_entries
 from .atomic import atomic_write
 

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from ..exceptions import InputError
+from ..utils.terminal import note
 from .reading.reader import read_table
-from .reading.table import Table, name_key, note
+from .reading.table import Table, name_key
 from .texts import unify_labels
 
 _NAMES = {

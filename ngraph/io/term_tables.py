@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from ..exceptions import InputError
+from ..utils.terminal import note
 from .reading.reader import read_table, read_text
-from .reading.table import Table, name_key, note
+from .reading.table import Table, name_key
 
 _TERM = ("term", "word", "lemma", "headword")
 _DEFINITION = ("definition", "definitions", "description", "gloss", "meaning", "sense", "senses",

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, cast
 
 from ..exceptions import InputError
-from .reading.table import Table, name_key, note
+from ..utils.terminal import note
+from .reading.table import Table, name_key
 from .texts import open_texts, unify_labels
 
 

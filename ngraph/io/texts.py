@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from ..exceptions import InputError
+from ..utils.terminal import note
 from .reading.columns import choose_columns
 from .reading.reader import open_table
-from .reading.table import Table, name_key, note
+from .reading.table import Table, name_key
 
 
 @dataclass(frozen=True)

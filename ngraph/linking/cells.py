@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..graphs import GraphSet
+from ..ops import inverse_frequency, reweight
 from ..overlap.grouped import Pairing, grouped_similarity
 from ..utils.arrays import Array, bounded_slices, number_keys, sort_with_order
 from ..utils.sparse import column_sums
-from ..weighting import inverse_frequency, reweight
 from .records import Cells, Records, number_items
 
 _BATCH_COST = 1 << 20

@@ -1,6 +1,5 @@
 """Any kind of table -> named columns of strings, and the choice of columns to compare."""
 
-import logging
 import math
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -9,13 +8,13 @@ from typing import Any
 
 from ..exceptions import InputError
 from ..text.documents import as_list
+from ..utils.terminal import note
 
 Columns = dict[Hashable, list[str]]
 # A column's name in each table.
 Names = tuple[Hashable, ...]
 
 _ROW_ID = re.compile(r"(.*[\W_])?((?i:id|uuid|guid))|.*[a-z]I[dD]|(?i:|#|index|row|unnamed: \d+)")
-note = logging.getLogger("ngraph").info
 
 
 def read_columns(table: Any) -> Columns:

@@ -12,7 +12,6 @@ from scipy.sparse import csr_array
 
 from ..exceptions import InputError
 from ..graphs import Graphs, align
-from ..measures import Measure
 from ..utils.arrays import (
     Array,
     concatenated_ranges,
@@ -22,6 +21,7 @@ from ..utils.arrays import (
     sort_with_order,
 )
 from ..utils.sparse import make_csr
+from .formulas import Measure
 from .kernel import Term, arc_terms, variant_levels
 
 _TABLE_CELLS = 1 << 20

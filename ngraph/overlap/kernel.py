@@ -23,7 +23,8 @@ from ..utils.arrays import (
     run_offsets,
     sort_with_order,
 )
-from ..utils.sparse import common_entries, entry_rows, make_csr, sum_by_rank
+from ..utils.sparse import common_entries, entry_rows, make_csr
+from ..vocab import sum_by_rank
 
 _BATCH_CELLS = 1 << 20
 # Relative costs of one multiply-add, and of laying out one dense cell.

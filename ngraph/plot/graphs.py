@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from ..graphs import NGramGraph
 from ..io.export import to_networkx
-from ..params import check_integer
+from ..utils.checks import check_integer
 from .canvas import BLUE, GREY, ORANGE, axes, label
 
 MAX_EDGES = 500

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..exceptions import InputError
-from ..params import check_choice
 from ..utils.arrays import Array
+from ..utils.checks import check_choice
 from .candidates import (
     Relatedness,
     candidate_senses,

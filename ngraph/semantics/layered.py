@@ -12,10 +12,10 @@ from scipy.sparse.csgraph import connected_components
 from ..exceptions import InputError
 from ..graphs import GraphSet
 from ..measures import pairwise_similarity
-from ..params import check_flag, check_fraction, check_integer
+from ..ops import idf, reweight
 from ..text.documents import as_list
 from ..utils.arrays import Array
-from ..weighting import idf, reweight
+from ..utils.checks import check_flag, check_fraction, check_integer
 from .candidates import square_matrix
 from .cohesion import flatten_layers
 from .rules import Group, Rule, stands_out

@@ -9,9 +9,9 @@ from scipy.sparse import csr_array, eye_array
 from sklearn.preprocessing import normalize
 
 from ..exceptions import InputError
+from ..ops import inverse_frequency
 from ..utils.arrays import Array
 from ..utils.sparse import column_sums, with_data
-from ..weighting import inverse_frequency
 from .knowledge import KnowledgeBase, Sense, flatten, group_rows, term_key
 
 _QUALIFIER = re.compile(r" \(.*\)$|, .*")

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..exceptions import InputError
-from ..params import check_choice, check_flag, check_fraction, check_integer
 from ..utils.arrays import Array
+from ..utils.checks import check_choice, check_flag, check_fraction, check_integer
 from . import disambiguation
 from .candidates import (
     Relatedness,

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..params import check_choice
 from ..utils.arrays import Array, run_offsets
+from ..utils.checks import check_choice
 from .candidates import require_knowledge
 from .disambiguation import check_prior, log_odds
 from .knowledge import KnowledgeBase, Sense, check_sense_count, flatten

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..params import check_integer
 from ..trees import format_tree, walk_tree
 from ..utils.arrays import Array
+from ..utils.checks import check_integer
 
 _LINE_WIDTH = 96
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import regex
 
 from ..exceptions import InputError
-from ..params import check_integer
 from ..text.analyzers import WORD
+from ..utils.checks import check_integer
 from .knowledge import KnowledgeBase, Sense, fold
 from .mentions import UNSPACED, Mention, check_text
 

@@ -10,12 +10,13 @@ import numpy as np
 from ..exceptions import InputError, ShortTextWarning
 from ..graphs import GraphSet
 from ..measures import pairwise_similarity
-from ..params import GraphParams, check_choice
+from ..ops import inverse_frequency, reweight
+from ..params import GraphParams
 from ..utils.arrays import Array
+from ..utils.checks import check_choice
 from ..utils.groups import add_rows
 from ..utils.sparse import column_sums
 from ..vocab import Vocabulary
-from ..weighting import inverse_frequency, reweight
 from .knowledge import KnowledgeBase, Sense, flatten, group_rows, term_key
 from .symbolic import SymbolicGraph
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..exceptions import InputError
 from ..graphs import GraphSet
-from ..params import check_choice
+from ..utils.checks import check_choice
 from .english import ENDINGS, STOP_WORDS
 from .knowledge import Sense, term_key
 from .thesaurus import Thesaurus

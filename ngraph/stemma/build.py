@@ -13,10 +13,11 @@ from .. import ops
 from ..exceptions import InputError
 from ..graphs import Graphs, GraphSet
 from ..measures import pairwise_similarity, similarity
-from ..params import GraphParams, check_choice, check_fraction
+from ..ops import reweight
+from ..params import GraphParams
 from ..text.analyzers import analyze
 from ..utils.arrays import Array
-from ..weighting import reweight
+from ..utils.checks import check_choice, check_fraction
 from .families import choose_threshold, family_labels
 from .readings import collate
 from .tree import Stemma

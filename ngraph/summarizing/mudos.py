@@ -9,10 +9,10 @@ from scipy.special import entr
 from .. import ops
 from ..graphs import GraphSet, NGramGraph
 from ..measures import similarity
+from ..ops import reweight
 from ..text.analyzers import normalize
 from ..utils.arrays import Array
 from ..utils.sparse import column_sums, entry_rows
-from ..weighting import reweight
 from .pool import Pool
 
 MEASURE = "normalized_value"

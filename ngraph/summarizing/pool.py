@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 
 from ..graphs import GraphSet
 from ..measures import nearest
+from ..ops import reweight
 from ..sentences import split_sentences
 from ..utils.arrays import Array
-from ..weighting import reweight
 
 Build = Callable[[list[str]], GraphSet]
 

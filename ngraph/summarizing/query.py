@@ -10,9 +10,9 @@ from scipy.sparse import csr_array, hstack
 from ..exceptions import InputError
 from ..graphs import align
 from ..measures import pairwise_similarity
+from ..ops import inverse_frequency
 from ..text.words import split_words
 from ..utils.arrays import Array
-from ..weighting import inverse_frequency
 from .pool import Build, unweighted
 
 MAX_QUERY_WORDS = 1000

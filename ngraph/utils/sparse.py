@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
-from ..vocab import Vocabulary
 from .arrays import Array, GrowingArray, bounded_slices, find_sorted, index_dtype, offsets_of
 
 _BLOCK_ENTRIES = 1 << 20
@@ -134,28 +133,3 @@ def common_entries(first: csr_array, second: csr_array) -> tuple[Array, Array]:
         return canonical(numbered.multiply(with_data(other, np.ones(other.nnz, dtype)))).data - 1
 
     return places(first, second), places(second, first)
-
-
-def sum_by_rank(matrix: csr_array, vocabulary: Vocabulary, values: Array | float) -> Array:
-    """Rows x ranks: the sum of one value per entry, counted once for each of its arcs."""
-    shape = matrix.shape[0], len(vocabulary.tables)
-    cells = entry_rows(matrix)
-    if shape[1] > 1:
-        cells = cells * shape[1] + vocabulary.rank_indices(matrix.indices)
-    per_entry = vocabulary.arc_counts.take(matrix.indices) * values
-    return np.bincount(cells, per_entry, shape[0] * shape[1]).astype(float).reshape(shape)
-
-
-def rank_totals(matrix: csr_array, vocabulary: Vocabulary) -> Array:
-    """Rows x ranks x 2: the number of arcs, and the sum of their squared weights."""
-    squares = np.square(matrix.data, dtype=np.float64)
-    return np.stack([sum_by_rank(matrix, vocabulary, each) for each in (1.0, squares)], axis=-1)
-
-
-def project(
-    matrix: csr_array, vocabulary: Vocabulary, columns: Array, n_columns: int
-) -> tuple[csr_array, Array]:
-    """Move column j to ``columns[j]``; also return the :func:`rank_totals` of those at -1."""
-    moved = columns.take(matrix.indices)
-    left_out = rank_totals(keep_entries(matrix, moved < 0), vocabulary)
-    return move_entries(matrix, moved, n_columns), left_out

@@ -42,8 +42,8 @@ def crossval(
       ngraph crossval examples/requests.csv
       ngraph crossval reviews.xlsx --text-column review --label-column stars --lmin 4
     """
-    from ...estimators.validation import choose_splits, predict_splits
     from ...io import read_texts
+    from ...tuning import choose_splits, predict_splits
 
     pipeline = build_pipeline(graph, classifier, n_jobs)
     data = read_texts(file, text_column, label_column, **reading)

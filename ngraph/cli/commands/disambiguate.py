@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ...io.reading.table import note
+from ...utils.terminal import note
 from .. import options
 from ..knowledge import knowledge_options, open_knowledge, read_input
 from ..output import print_rows

@@ -99,9 +99,9 @@ def _draw_recall(
     reading: dict[str, Any],
     n_jobs: int,
 ) -> Any:
-    from ...estimators.validation import choose_splits, predict_splits
     from ...io import read_texts
     from ...plot import draw_recall
+    from ...tuning import choose_splits, predict_splits
     from ..classification import build_pipeline
 
     if len(inputs) != 1:

@@ -20,9 +20,9 @@ def merge(models: tuple[str, ...], output: str, force: bool) -> None:
       ngraph merge january.ngraph february.ngraph --output winter.ngraph
     """
     from ... import load_model, save_model
-    from ...io.reading.table import note
     from ...io.text_files import unify_counted_labels
     from ...streaming import finish, tally_models
+    from ...utils.terminal import note
 
     check_output(output, CLASSIFIER, models, force)
     model, tally = tally_models(map(load_model, models))

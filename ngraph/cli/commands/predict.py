@@ -93,7 +93,8 @@ class _Job(NamedTuple):
 
 def _table(job: _Job, source: Any) -> Iterator[list[Any]]:
     """The output for one file: the names of the columns, and then the rows."""
-    from ...estimators.prediction import batches, predict_with_scores
+    from ...streaming import predict_with_scores
+    from ...utils.batches import batches
 
     added = ["label", "score", *(["explanation", "edges"] if job.explain else [])]
     with source.open() as (table, text, _):

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ...io.reading.table import note
+from ...utils.terminal import note
 from .. import options
 from ..knowledge import form_option, knowledge_options, open_knowledge
 from ..output import print_rows

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from ...io.messages import VERDICT_HEADER, add_verdict, is_message, read_messages, split_messages
-from ...io.reading.table import note
+from ...utils.terminal import note
 from .. import options
 from ..errors import discard_stdout, is_bug, report
 from ..output import print_rows, progress
@@ -159,8 +159,8 @@ def check(
         raws = (raw for _, raw in messages)
         is_printed = _print_all(lambda: _pass_through(raws, model_file, threshold))
         raise click.exceptions.Exit(0 if is_printed else 2)
-    from ...estimators.prediction import batches
     from ...spam import judge
+    from ...utils.batches import batches
 
     model = _load(model_file, threshold)
     labels: set[str] = set()

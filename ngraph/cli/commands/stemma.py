@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...exceptions import InputError
-from ...io.reading.table import note
-from ...utils.terminal import printable
+from ...utils.terminal import note, printable
 from .. import options
 from ..destinations import GRAPHML, NEWICK, check_output, check_picture, force_option
 from ..output import print_json, print_rows, say

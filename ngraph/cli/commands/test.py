@@ -38,9 +38,9 @@ def test(
     Example:
       ngraph test requests.ngraph held-out.csv --format json
     """
-    from ...estimators.prediction import batches
-    from ...io.reading.table import note
     from ...io.texts import read_texts, unify_labels
+    from ...utils.batches import batches
+    from ...utils.terminal import note
 
     model = load_classifier(model_file, n_jobs)
     data = read_texts(file, text_column, label_column, **reading)

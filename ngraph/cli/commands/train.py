@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...exceptions import InputError
-from ...io.reading.table import note
+from ...utils.terminal import note
 from .. import options
 from ..classification import build_pipeline
 from ..destinations import CLASSIFIER, check_output, force_option

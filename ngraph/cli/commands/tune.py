@@ -69,9 +69,8 @@ def tune(
       ngraph tune unlabelled.txt --method heuristic
       ngraph tune reviews.csv --ranks 2,3,4 --dwins 1,2,4 --max-ranks 3
     """
-    from ...estimators.tuning_ import tune_parameters
     from ...io import read_texts
-    from ...tuning import full_settings
+    from ...tuning import full_settings, tune_parameters
 
     has_grid = bool(ranks or dwins or max_ranks)
     method = method or ("search" if has_grid and not plot else "both")

@@ -7,7 +7,8 @@ from itertools import chain, islice
 from statistics import fmean
 
 from ...exceptions import InputError
-from .table import Row, Table, name_key, note
+from ...utils.terminal import note
+from .table import Row, Table, name_key
 
 SAMPLE_ROWS = 1000
 

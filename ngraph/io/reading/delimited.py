@@ -11,6 +11,7 @@ from pathlib import Path
 import duckdb
 
 from ...exceptions import InputError
+from ...utils.terminal import note
 from .columns import SAMPLE_ROWS, is_categorical, is_number
 from .header import (
     NumberedRow,
@@ -21,7 +22,7 @@ from .header import (
     table_from_grid,
 )
 from .source import Source
-from .table import ReadOptions, Row, Table, note
+from .table import ReadOptions, Row, Table
 
 MAX_CELL_LENGTH = 1 << 28
 _SEPARATORS = ",;\t|"

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...exceptions import InputError
+from ...utils.terminal import note
 from .mail import is_maildir, mail_text, maildir_messages, mbox_messages
 from .source import Source, decode_bytes
-from .table import ReadOptions, Row, Table, note
+from .table import ReadOptions, Row, Table
 
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 

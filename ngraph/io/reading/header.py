@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from ...exceptions import InputError
+from ...utils.terminal import note
 from .columns import KNOWN_NAMES, SAMPLE_ROWS, TEXT_NAMES, is_categorical, is_number
-from .table import ReadOptions, Row, Table, name_key, note, numbered_columns
+from .table import ReadOptions, Row, Table, name_key, numbered_columns
 
 MAX_TITLE_ROWS = 20
 _MAX_NAME_LENGTH = 60

@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from ...exceptions import InputError
-from ...params import check_choice
+from ...utils.checks import check_choice
+from ...utils.terminal import note
 from .delimited import read_delimited, sniff
 from .folders import read_document, read_folder
 from .lines import FASTTEXT_LABEL, read_fasta, read_fasttext, read_lines
 from .mail import MBOX_START, read_eml, read_mbox
 from .source import Source, open_source
 from .structured import read_json, read_parquet, read_workbook
-from .table import FORMATS, ReadOptions, Table, note
+from .table import FORMATS, ReadOptions, Table
 
 _READERS: dict[str, Callable[[Source, ReadOptions], Table]] = {
     "csv": read_delimited,

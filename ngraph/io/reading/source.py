@@ -17,7 +17,7 @@ from typing import IO, cast
 import chardet
 
 from ...exceptions import InputError
-from .table import note
+from ...utils.terminal import note
 
 _HEAD_BYTES = 1 << 16
 _SAMPLE_BYTES = 1 << 20

@@ -10,9 +10,10 @@ import duckdb
 from python_calamine import CalamineError, CalamineWorkbook
 
 from ...exceptions import InputError
+from ...utils.terminal import note
 from .header import table_from_grid
 from .source import Source
-from .table import ReadOptions, Row, Table, note
+from .table import ReadOptions, Row, Table
 
 _NESTED_TYPES = ("STRUCT", "MAP")
 

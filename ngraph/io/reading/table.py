@@ -1,6 +1,5 @@
 """What every input becomes, whatever its format: named columns and rows of strings."""
 
-import logging
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -14,7 +13,6 @@ FORMATS = (
 )  # fmt: skip
 
 Row = list[str]
-note = logging.getLogger("ngraph").info
 
 
 def name_key(name: str) -> str:

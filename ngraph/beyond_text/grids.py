@@ -1,0 +1,90 @@
+"""Graphs of 2-D grids: patches are the n-grams, and the window is a square."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..exceptions import InputError
+from ..extraction.corpus import Block
+from ..graphs import GraphSet
+from ..params import GraphParams
+from ..utils.arrays import Array, offsets_of
+from ..utils.checks import check_integer
+from .pairs import (
+    Neighborhood,
+    build_in_chunks,
+    check_pair_count,
+    count_ranks,
+    join_integers,
+    neighborhood_params,
+    warn_of_empty,
+)
+
+MAX_PATCH = 8
+
+
+def grid_graphs(
+    grids: Iterable[Any],
+    *,
+    patch: int = 2,
+    dwin: int = 2,
+    window: str = "nonsymmetric",
+    n_jobs: int | None = None,
+) -> GraphSet:
+    """Build a graph per 2-D array of integer symbols: patches are the n-grams.
+
+    A patch is spelled row by row, so its rank is ``patch ** 2``. The options are those of
+    :class:`~ngraph.GridGraphTransformer`, which also turns measurements into symbols.
+
+    Examples
+    --------
+    >>> grid_graphs([[[0, 0], [1, 1]]], patch=1, dwin=1)[0].edges()
+    {((0,), (0,)): 1.0, ((0,), (1,)): 4.0, ((1,), (1,)): 1.0}
+    """
+    patch = check_integer("patch", patch, 1, MAX_PATCH)
+    params = neighborhood_params("grid", window, lmin=patch**2, dwin=dwin)
+    checked = [np.asarray(grid) for grid in grids]
+    for position, grid in enumerate(checked):
+        if grid.ndim != 2 or grid.dtype.kind not in "biu":
+            raise InputError(
+                f"The grid at position {position} must be a 2-D array of integers, got shape "
+                f"{grid.shape} and type {grid.dtype}. GridGraphTransformer takes measurements."
+            )
+        rows, columns = (min(2 * dwin + 1, side) for side in grid.shape)
+        check_pair_count(
+            grid.size * rows * columns // 2, f"grid at position {position}", "its size"
+        )
+    sizes = [grid.size for grid in checked]
+    extract = partial(_extract_grids, params=params, patch=patch)
+    graphs = build_in_chunks(extract, checked, sizes, n_jobs)
+    warn_of_empty(graphs, sizes, "grids", "An edge needs two patches; lower patch.")
+    return graphs
+
+
+def _extract_grids(grids: list[Array], params: GraphParams, patch: int) -> Block:
+    alphabet, symbols = np.unique(
+        join_integers([grid.reshape(-1) for grid in grids]), return_inverse=True
+    )
+    shapes = np.array([grid.shape for grid in grids], np.int64).reshape(-1, 2)
+    # Patches are numbered in reading order, on a grid smaller by all but one row and column.
+    heights, widths = np.maximum(shapes - patch + 1, 0).T
+    rows = np.repeat(np.arange(len(grids)), heights * widths)
+    order = np.arange(len(rows))
+    height, width, stride = heights[rows], widths[rows], shapes[rows, 1]
+    y, x = np.divmod(order - offsets_of(heights * widths)[rows], width)
+    corners = offsets_of(shapes.prod(axis=1))[rows] + y * stride + x
+    cells = symbols.astype(np.min_scalar_type(len(alphabet)))
+    grams = np.stack([cells[corners + dy * stride + dx] for dy, dx in np.ndindex(patch, patch)], 1)
+
+    def later_neighbors() -> Iterator[tuple[Array, Array, Array]]:
+        """The rest of the patch's own line within the window, then each line below."""
+        right = np.minimum(width - 1 - x, params.dwin)
+        yield order, order + 1, right
+        left = np.minimum(x, params.dwin)
+        for dy in range(1, min(params.dwin + 1, int(heights.max(initial=0)))):
+            yield order, order + dy * width - left, (left + 1 + right) * (y + dy < height)
+
+    neighborhood = Neighborhood(grams, rows, later_neighbors())
+    return count_ranks([neighborhood], tuple(alphabet.tolist()), len(grids), params)

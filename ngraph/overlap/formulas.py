@@ -1,0 +1,81 @@
+"""Each measure of :mod:`ngraph.measures` as a formula of the overlap and the graphs' sizes."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..exceptions import InputError
+from ..graphs import Graphs
+from ..params import MEASURES, GraphParams
+from ..utils.arrays import Array
+from ..utils.checks import check_choice
+from ..vocab import sum_by_rank
+from .kernel import Term
+
+
+def _divide(numerator: Array, denominator: Array) -> Array:
+    """A numerator here is 0 wherever its denominator is, and so is the result."""
+    quotient: Array = numerator / np.where(denominator > 0, denominator, 1)
+    return quotient
+
+
+class Measure:
+    """A measure's formula, with its weights for the ranks."""
+
+    def __init__(self, name: str, params: GraphParams, rank_weights: Any = None):
+        check_choice("measure", name, MEASURES)
+        self.name = name
+        self.term = {"containment": Term.PRESENCE, "cosine": Term.PRODUCT}.get(name, Term.RATIO)
+        weights = np.cumsum(params.ranks) if rank_weights is None else np.asarray(rank_weights)
+        if (
+            weights.shape != (len(params.ranks),)
+            or weights.dtype.kind not in "iuf"
+            or not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any())
+        ):
+            raise InputError(
+                f"rank_weights must be a list with one weight for each rank from {params.lmin} to "
+                f"{params.lmax}, none negative and not all zero, got {rank_weights!r}."
+            )
+        self.rank_weights = weights.tolist()
+
+    def magnitudes(self, graphs: Graphs, left_out: Array | None = None) -> Array:
+        """Graphs x ranks: the sizes, or for the cosine the squared norms."""
+        if self.term is Term.PRODUCT:
+            squares = sum_by_rank(graphs.matrix, graphs.vocabulary, graphs.matrix.data**2)
+            return squares if left_out is None else squares + left_out[..., 1]
+        return graphs.sizes if left_out is None else graphs.sizes + left_out[..., 0]
+
+    def score(self, overlap: Callable[[int], Array], first: Array, second: Array) -> Array:
+        """Combine the ranks, given the overlap at each and both sides' magnitudes."""
+
+        def overall(name: str) -> Array:
+            total: Any = 0.0
+            for index, weight in enumerate(self.rank_weights):
+                at_rank = partial(overlap, index)
+                if weight:
+                    total += weight * _at_rank(name, at_rank, first[..., index], second[..., index])
+            return np.asarray(total / sum(self.rank_weights))
+
+        if self.name == "normalized_value":
+            scores = _divide(overall("value"), overall("size"))
+        else:
+            scores = overall(self.name)
+        return np.minimum(scores, 1.0, out=scores)  # rounding must not push a score past 1
+
+
+def _at_rank(name: str, overlap: Callable[[], Array], first: Array, second: Array) -> Array:
+    match name:
+        case "size":
+            return _divide(np.minimum(first, second), np.maximum(first, second))
+        case "containment":
+            return _divide(overlap(), np.minimum(first, second))
+        case "value":
+            return _divide(overlap(), np.maximum(first, second))
+        case "precision":
+            return _divide(overlap(), first)
+        case "recall":
+            return _divide(overlap(), second)
+        case _:
+            return _divide(overlap(), np.sqrt(first * second))

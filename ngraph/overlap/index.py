@@ -1,0 +1,137 @@
+"""Graphs prepared once, in tiles, to be compared with many others."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import combinations_with_replacement, product
+from typing import Any
+
+import numpy as np
+
+from ..graphs import Graphs
+from ..utils.arrays import Array
+from ..utils.parallel import run_parallel
+from ..utils.sparse import common_entries, row_range
+from .formulas import Measure
+from .kernel import EdgeIndex, arc_terms, cross_overlap
+
+TILE_ROWS = 1024
+
+
+@dataclass(frozen=True)
+class Tile:
+    rows: slice
+    index: EdgeIndex
+    magnitudes: Array
+
+
+class SimilarityIndex:
+    """Graphs prepared once, to be compared with any others over the same vocabulary."""
+
+    def __init__(self, graphs: Graphs, measure: Measure, n_jobs: int | None = None):
+        self.measure = measure
+        self.n_graphs = graphs.n_graphs
+        self.tiles = self.map_tiles(lambda tile: tile, graphs, None, n_jobs)
+
+    def map_tiles(
+        self,
+        work: Callable[[Tile], Any],
+        graphs: Graphs,
+        left_out: Array | None,
+        n_jobs: int | None,
+    ) -> list[Any]:
+        """Prepare the graphs a tile at a time, and apply ``work`` to each."""
+
+        def on_tile(start: int) -> Any:
+            rows = slice(start, min(start + TILE_ROWS, graphs.n_graphs))
+            part = graphs.take(np.arange(rows.start, rows.stop))
+            magnitudes = self.measure.magnitudes(part, None if left_out is None else left_out[rows])
+            return work(Tile(rows, EdgeIndex.build(part, self.measure.term), magnitudes))
+
+        return run_parallel(
+            on_tile, range(0, graphs.n_graphs, TILE_ROWS), n_jobs, shares_memory=True
+        )
+
+    def compare(self, first: Tile, second: Tile) -> Array:
+        overlap = partial(cross_overlap, first.index, second.index)
+        return self.measure.score(overlap, first.magnitudes[:, None], second.magnitudes)
+
+    def against(
+        self, queries: Graphs, left_out: Array | None = None, n_jobs: int | None = None
+    ) -> Array:
+        """Queries x indexed graphs. ``left_out`` totals the queries' arcs that have no column."""
+        scores = np.empty((queries.n_graphs, self.n_graphs))
+
+        def fill(first: Tile) -> None:
+            for second in self.tiles:
+                scores[first.rows, second.rows] = self.compare(first, second)
+
+        self.map_tiles(fill, queries, left_out, n_jobs)
+        return scores
+
+    def contributions(self, query: Graphs, left_out: Array | None, graphs: Graphs) -> Array:
+        """One query's edges x the indexed ``graphs``: each edge's part in each similarity."""
+        parts = np.zeros((query.matrix.nnz, self.n_graphs))
+        if self.measure.name == "size":
+            return parts
+        row, vocabulary = query.matrix, query.vocabulary
+        ranks = vocabulary.rank_indices(row.indices)
+        mine = self.measure.magnitudes(query, left_out)
+        theirs = np.concatenate([tile.magnitudes for tile in self.tiles])
+        # A score is linear in the overlap. The unit is tiny, to stay clear of the cap at 1.
+        units = np.eye(mine.shape[1])[:, :, None] * 2.0**-64
+        rates = np.array([self.measure.score(u.__getitem__, mine, theirs) for u in units]) * 2.0**64
+        for number in range(self.n_graphs):
+            other = row_range(graphs.matrix, number, number + 1)
+            in_row, in_other = common_entries(row, other)
+            values = arc_terms(self.measure.term, row.data[in_row], other.data[in_other], None)
+            parts[in_row, number] = values * rates[ranks[in_row], number]
+        return parts * vocabulary.arc_counts[row.indices, None]
+
+    def among_themselves(self, n_jobs: int | None = None) -> Array:
+        scores = np.empty((self.n_graphs, self.n_graphs))
+        is_symmetric = self.measure.name not in ("precision", "recall")
+
+        def fill(pair: tuple[Tile, Tile]) -> None:
+            first, second = pair
+            block = self.compare(first, second)
+            if is_symmetric:  # to the last bit, as SciPy's clustering demands
+                block = np.maximum(block, block.T) if first is second else block
+                scores[second.rows, first.rows] = block.T
+            scores[first.rows, second.rows] = block
+
+        tiles = self.tiles
+        pairs = combinations_with_replacement(tiles, 2) if is_symmetric else product(tiles, tiles)
+        run_parallel(fill, pairs, n_jobs, shares_memory=True)
+        return scores
+
+
+class RankSimilarities:
+    """Graphs prepared once, to be compared by several measures with the ranks kept apart."""
+
+    def __init__(self, graphs: Graphs, names: Iterable[str]):
+        self.names = list(names)
+        measures = [Measure(name, graphs.params) for name in self.names]
+        self._terms = [measure.term for measure in measures]
+        one_per_term = dict(zip(self._terms, measures, strict=True))
+        self._indexes = [SimilarityIndex(graphs, measure) for measure in one_per_term.values()]
+
+    def against(self, queries: Graphs, left_out: Array | None = None) -> Array:
+        """Queries x measures x indexed graphs x ranks."""
+        one_hot = np.eye(len(queries.params.ranks))
+        scores = np.empty(
+            (queries.n_graphs, len(self.names), self._indexes[0].n_graphs, len(one_hot))
+        )
+
+        def fill(index: SimilarityIndex, first: Tile) -> None:
+            places = [i for i, term in enumerate(self._terms) if term is index.measure.term]
+            for second in index.tiles:
+                overlap = cache(partial(cross_overlap, first.index, second.index))
+                for place, (rank, weights) in product(places, enumerate(one_hot)):
+                    measure = Measure(self.names[place], queries.params, weights)
+                    block = measure.score(overlap, first.magnitudes[:, None], second.magnitudes)
+                    scores[first.rows, place, second.rows, rank] = block
+
+        for index in self._indexes:
+            index.map_tiles(partial(fill, index), queries, left_out, None)
+        return scores
