@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import assert_same_graph, graph_params, labelled_texts, sizes, texts, tiny_limits
 
-from ngraph import GraphSet, NGramGraph, arrays
+from ngraph import GraphSet, NGramGraph
+from ngraph.utils import arrays
 
 items = st.sampled_from([0, 1, -2.5, "a", "1", None, (0, "a"), (0, 1), frozenset("ab"), b"a"])
 

@@ -87,7 +87,7 @@ def test_the_hash_never_changes(params, document, columns):
 def test_another_process_gives_the_same_columns():
     params, document, columns = PINNED[-1]
     code = (
-        "from ngraph.hashing import *; import ngraph;"
+        "from ngraph.extraction.hashing import *; import ngraph;"
         f"graph = ngraph.NGramGraph.from_text({document!r}, **{params!r});"
         "print(sorted(edge_columns(graph.vocabulary, 2**20).tolist()))"
     )
