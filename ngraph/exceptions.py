@@ -4,7 +4,10 @@ __all__ = ["InputError", "MissingExtraError", "ModelFileError", "ShortTextWarnin
 
 
 class InputError(ValueError):
-    """An argument, a text or a file cannot be used. The message names the cause and a remedy."""
+    """An argument, a text or a file cannot be used. The message names the cause and a remedy.
+
+    It puts Python arguments in backticks, which the command line replaces by its options.
+    """
 
 
 class ModelFileError(InputError):

@@ -136,7 +136,7 @@ def nearest(
     queries = as_graphs(graphs)
     queries, targets = align(queries, queries if others is None else as_graphs(others))
     n_candidates = targets.n_graphs - (others is None)
-    k = check_integer(f"With {max(n_candidates, 0)} graphs to choose from, k", k, 1, n_candidates)
+    k = check_integer("k", k, 1, n_candidates, f"with {max(n_candidates, 0)} graphs to choose from")
     if queries.n_graphs * k > MAX_DENSE_CELLS:
         raise InputError(f"More than {MAX_DENSE_CELLS:,} neighbours in all; lower k.")
     index = SimilarityIndex(targets, Measure(measure, queries.params, rank_weights), n_jobs)

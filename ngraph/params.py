@@ -2,20 +2,39 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any, Literal, Self, TypedDict, get_args
 
 from .exceptions import InputError
 from .utils.checks import check_choice, check_flag, check_integer
 
 MAX_RANK = 64
 MAX_WINDOW = 256
-WINDOWS = ("symmetric", "nonsymmetric", "gauss")
-ANALYZERS = ("char", "word", "sequence")
-MEASURES = ("size", "containment", "value", "normalized_value", "precision", "recall", "cosine")
 
-Analyzer = str | Callable[[Any], Iterable[Hashable]]
+Window = Literal["symmetric", "nonsymmetric", "gauss"]
+AnalyzerName = Literal["char", "word", "sequence"]
+MeasureName = Literal[
+    "size", "containment", "value", "normalized_value", "precision", "recall", "cosine"
+]
+WINDOWS, ANALYZERS, MEASURES = map(get_args, (Window, AnalyzerName, MeasureName))
+
+Document = str | Iterable[Hashable]  # a text, or for analyzer="sequence" its items
+Analyzer = AnalyzerName | Callable[[Any], Iterable[Hashable]]
 Preprocessor = Callable[[Any], Any] | None
 Setting = dict[str, int]
+
+
+class GraphOptions(TypedDict, total=False):
+    """The graph parameters as keyword arguments: ``**params: Unpack[GraphOptions]``."""
+
+    lmin: int
+    lmax: int | None
+    dwin: int
+    window: Window
+    analyzer: Analyzer
+    lowercase: bool
+    strip_accents: bool
+    preprocessor: Preprocessor
+    pad: bool
 
 
 @dataclass(frozen=True)
@@ -25,7 +44,7 @@ class GraphParams:
     lmin: int = 3
     lmax: int = 3
     dwin: int = 3
-    window: str = "symmetric"
+    window: Window = "symmetric"
     analyzer: Analyzer = "char"
     lowercase: bool = False
     strip_accents: bool = False
@@ -44,11 +63,11 @@ class GraphParams:
         checked: dict[str, Any] = given | options
         lmin = checked["lmin"] = check_integer("lmin", checked["lmin"], 1, MAX_RANK)
         lmax = lmin if checked["lmax"] is None else checked["lmax"]
-        checked["lmax"] = check_integer(f"With lmin={lmin}, lmax", lmax, lmin, MAX_RANK)
+        checked["lmax"] = check_integer("lmax", lmax, lmin, MAX_RANK, f"with `lmin={lmin}`")
         checked["dwin"] = check_integer("dwin", checked["dwin"], 1, MAX_WINDOW)
         check_choice("window", checked["window"], WINDOWS)
         if not callable(checked["analyzer"]):
-            check_choice("analyzer, unless a callable,", checked["analyzer"], ANALYZERS)
+            check_choice("analyzer", checked["analyzer"], ANALYZERS, "or a callable")
         preprocessor = checked["preprocessor"]
         if preprocessor is not None and not callable(preprocessor):
             raise InputError(f"preprocessor must be a callable or None, got {preprocessor!r}.")

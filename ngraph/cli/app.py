@@ -12,14 +12,13 @@ from typing import Any
 import click
 
 from .. import __version__
-from ..utils.terminal import printable
 from . import commands
-from .errors import TRACEBACK_VARIABLE, errors_as_one_line, signals_as_exits
+from .errors import TRACEBACK_VARIABLE, errors_as_one_line, signals_as_exits, tell
 
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo(printable(record.getMessage()), err=True)
+        tell(record.getMessage())
 
 
 @contextmanager

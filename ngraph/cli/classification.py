@@ -29,7 +29,7 @@ def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: in
     if is_linear and (classifier["measure"] != "evidence" or classifier["noise"]):
         raise InputError("--measure and --remove-noise belong to --classifier centroid.")
     if is_linear:
-        untouched = [name for name in GRAPH_DEFAULTS if not was_given(f"graph_{name}")]
+        untouched = [name for name in GRAPH_DEFAULTS if not was_given(f"graph__{name}")]
         graph = graph | {name: GRAPH_DEFAULTS[name] for name in untouched}
     steps: list[tuple[str, Any]] = []
     if classifier["positions"]:

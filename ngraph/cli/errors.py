@@ -1,6 +1,7 @@
 """How a command ends when it does not finish: bad input, a bug, a signal or a closed pipe."""
 
 import os
+import re
 import signal
 import sys
 import threading
@@ -34,7 +35,33 @@ def report(error: BaseException, prefix: str = "") -> None:
     if context and context.find_root().params.get("traceback"):
         traceback.print_exception(error)
     kind = "Internal error" if is_bug(error) else "Error"
-    click.echo(printable(f"{prefix}{kind}: {_describe(error)}".replace("\n", " ")), err=True)
+    tell(f"{prefix}{kind}: {_describe(error)}".replace("\n", " "))
+
+
+def tell(message: str) -> None:
+    """Print a line on stderr, with the library's `argument` or `argument=value` as an option."""
+    options = {(each.name or "").rpartition("__")[2]: each for each in _running_options()}
+
+    def as_option(match: re.Match[str]) -> str:
+        if (option := options.get(match[1])) is None:
+            return match[0]
+        if match[2] == "False" and option.secondary_opts:
+            return option.secondary_opts[0]
+        value = "" if match[2] in (None, "True") else " " + match[2].strip("'\"")
+        return option.opts[-1] + value
+
+    click.echo(printable(re.sub(r"`(\w+)(?:=([^`]+))?`", as_option, message)), err=True)
+
+
+def _running_options() -> list[click.Option]:
+    """The options of the command that is running or has just failed, and of its subcommands."""
+    context = click.get_current_context(silent=True)
+    root = context.find_root() if context else None
+    if not (root and root.invoked_subcommand and isinstance(root.command, click.Group)):
+        return []
+    command: Any = root.command.get_command(root, root.invoked_subcommand)
+    commands = [command, *getattr(command, "commands", {}).values()]
+    return [each for one in commands for each in one.params if isinstance(each, click.Option)]
 
 
 def _describe(error: BaseException) -> str:

@@ -19,12 +19,12 @@ def option_group(name: str, **options: tuple[str, dict[str, Any]]) -> Decorator:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def gather(*args: Any, **given: Any) -> Any:
-            group = {key: given.pop(f"{name}_{key}") for key in options}
+            group = {key: given.pop(f"{name}__{key}") for key in options}
             return command(*args, **given, **{name: group})
 
         wrapped: Command = gather
         for key, (flag, settings) in reversed(options.items()):
-            wrapped = click.option(flag, f"{name}_{key}", **settings)(wrapped)
+            wrapped = click.option(flag, f"{name}__{key}", **settings)(wrapped)
         return wrapped
 
     return decorate

@@ -74,7 +74,7 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
         self.__dict__.pop("labels_", None)  # a failed fit must not leave an old model behind
         matrix, _ = read_graphs(self, X, reset=True)
         n_graphs = matrix.shape[0]
-        check_integer(f"With n_samples={n_graphs}, n_clusters", self.n_clusters, 1, n_graphs)
+        check_integer("n_clusters", self.n_clusters, 1, n_graphs, f"with n_samples={n_graphs}")
         holders = column_sums(matrix)
         is_kept = holders >= (2 if holders.max() > 1 else 1)
         self.edge_weights_ = is_kept * np.log((1 + n_graphs) / np.maximum(holders, 1))

@@ -151,7 +151,7 @@ class SummaryEvaluator(SavedAttributes, TransformerMixin, BaseEstimator):
         is_list = isinstance(self.metrics, Iterable) and not isinstance(self.metrics, str)
         names: list[Any] = list(self.metrics) if is_list else [self.metrics]
         for name in names or [names]:
-            check_choice("Each of metrics", name, SUMMARY_METRICS)
+            check_choice("metrics", name, SUMMARY_METRICS, "or a list of those")
         return list(dict.fromkeys(names))
 
     def _options(self) -> dict[str, bool]:

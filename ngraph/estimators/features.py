@@ -110,7 +110,7 @@ class GraphSimilarityFeatures(SavedAttributes, TransformerMixin, BaseEstimator):
         if isinstance(self.measures, str) or not len(self.measures):
             raise InputError(f"measures must be a list such as ['value'], got {self.measures!r}.")
         for measure in self.measures:
-            check_choice("Each of measures", measure, MEASURES)
+            check_choice("measures", measure, MEASURES, "in each item")
         self.__dict__.pop("centroids_", None)  # a failed fit must not leave old class graphs
         matrix, attachment = read_graphs(self, X, reset=True)
         whole = require_attachment(attachment, type(self).__name__)

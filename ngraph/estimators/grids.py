@@ -95,7 +95,7 @@ class GridGraphTransformer(ProximityTransformer):
     def _check_segments(self) -> list[int]:
         given: Any = self.n_segments
         pair = given if isinstance(given, tuple | list) and len(given) == 2 else [given] * 2
-        return [check_integer("n_segments, or each of a pair,", each, 1, 4096) for each in pair]
+        return [check_integer("n_segments", each, 1, 4096, "or a pair of those") for each in pair]
 
     def _check_grids(self, X: Any, n_channels: int | None) -> list[Array]:
         """Return each grid as height x width x channels."""

@@ -241,7 +241,7 @@ class OnlineGraphClassifier(ClassifierMixin, BaseEstimator):
                 raise InputError(f"{name} changed after learning began; call fit.")
         # Cut after analysis, so that equal texts are cut alike, and then analyse no further.
         starts = (analyze(text, self._params)[: self.max_length] for text in texts)
-        analyzer = "char" if self.analyzer == "char" else "sequence"
+        analyzer: Analyzer = "char" if self.analyzer == "char" else "sequence"
         params = replace(
             self._params, analyzer=analyzer, lowercase=False, strip_accents=False, preprocessor=None
         )

@@ -113,7 +113,7 @@ class NGramGraphTransformer(GraphStep):
         if is_count:
             check_integer("min_df", self.min_df, 1)
         else:
-            check_fraction("min_df, unless an integer,", self.min_df)
+            check_fraction("min_df", self.min_df, "or an integer")
         matrix, vocabulary = build_matrix(X, GraphParams.of(self), self._dtype(), self.n_jobs)
         if not matrix.shape[0]:
             raise InputError("Cannot fit on no texts. A generator can be read only once.")

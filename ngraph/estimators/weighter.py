@@ -62,7 +62,7 @@ class EdgeWeighter(OneToOneFeatureMixin, GraphStep):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn a weight for each edge of the graphs X, with the classes y if given."""
         if self.signal_power != "auto":
-            check_number('signal_power, unless "auto",', self.signal_power)
+            check_number("signal_power", self.signal_power, 'or "auto"')
         smoothing = check_number("smoothing", self.smoothing)
         check_integer("max_count", self.max_count, 1)
         self.__dict__.pop("weights_", None)  # a failed fit must not leave old weights behind

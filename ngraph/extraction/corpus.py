@@ -26,20 +26,20 @@ Finished = TypeVar("Finished")
 
 
 def build_matrix(
-    documents: Any, params: GraphParams, dtype: DTypeLike, n_jobs: int | None
+    documents: Any, params: GraphParams, dtype: DTypeLike, n_jobs: int | None, warn: bool = True
 ) -> tuple[csr_array, Vocabulary]:
     """Return documents x edges, and the vocabulary of all the edges."""
-    blocks = map_blocks(documents, params, _as_block, n_jobs)
+    blocks = map_blocks(documents, params, _as_block, n_jobs, warn)
     return join_blocks(blocks, dtype, n_jobs)
 
 
 def project_matrix(
-    documents: Any, vocabulary: Vocabulary, dtype: DTypeLike, n_jobs: int | None
+    documents: Any, vocabulary: Vocabulary, dtype: DTypeLike, n_jobs: int | None, warn: bool = True
 ) -> tuple[csr_array, Array]:
     """Return documents x the vocabulary's edges, and the totals of the other edges."""
 
     finish = partial(_project_block, vocabulary=vocabulary)
-    return _stack_projected(map_blocks(documents, vocabulary.params, finish, n_jobs), dtype)
+    return _stack_projected(map_blocks(documents, vocabulary.params, finish, n_jobs, warn), dtype)
 
 
 # These two are no closures, because not every joblib backend can send one to a worker.
@@ -82,8 +82,13 @@ def map_blocks(
     params: GraphParams,
     finish: Callable[[csr_array, Vocabulary], Finished],
     n_jobs: int | None,
+    warn: bool = True,
 ) -> Iterator[Finished]:
-    """Yield what ``finish`` makes of the graphs of consecutive groups of whole documents."""
+    """Yield what ``finish`` makes of the graphs of consecutive groups of whole documents.
+
+    Without ``warn``, texts that are too short for an edge pass in silence: for sentences, senses
+    and batches, whose positions would mean nothing to the user.
+    """
     documents = check_documents(documents, params.analyzer)
     too_short: list[int] = []
     chunks = cut_into_chunks(_analyze_all(documents, params, too_short), params)
@@ -91,7 +96,7 @@ def map_blocks(
     for long_row, group in groupby(results, key=lambda result: result[0]):
         parts = (part for _, part in group)
         yield from parts if long_row is None else [finish(*_add_pieces(parts, n_jobs))]
-    if too_short:
+    if too_short and warn:
         warnings.warn(
             f"{len(too_short)} of {len(documents)} texts are too short for an edge (the first is "
             f"at position {too_short[0]}): their graphs are empty and score 0. An edge needs more "

@@ -4,9 +4,10 @@ NumPy's plain integer sort is vectorised and releases the GIL, and ``argsort`` i
 slower. So wherever the bits allow, a key's position travels in its low bits.
 """
 
-from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any, Protocol
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import count, pairwise
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -14,15 +15,16 @@ from numpy.typing import DTypeLike, NDArray
 from .parallel import iter_parallel
 
 Array = NDArray[Any]
+Item = TypeVar("Item", bound=Hashable)
 
 KEY_BITS = 63
 _MERGE_PART_SIZE = 1 << 18
 _MAX_MERGE_PARTS = 128
 
 
-def bits_for(count: int) -> int:
-    """The bits that hold every number below ``count``."""
-    return max(int(count) - 1, 0).bit_length()
+def bits_for(bound: int) -> int:
+    """The bits that hold every number below ``bound``."""
+    return max(int(bound) - 1, 0).bit_length()
 
 
 def index_dtype(largest: int) -> type[np.signedinteger[Any]]:
@@ -106,6 +108,25 @@ def number_keys(keys: Array) -> tuple[Array, Array]:
     places = np.empty(len(keys), np.int64)
     places[order] = numbers.cumsum(out=numbers)
     return ordered.take(offsets[:-1]), places
+
+
+def number_rows(rows: Array) -> tuple[Array, Array]:
+    """:func:`number_keys` for the rows of a 2-D array of integers, none of them negative."""
+    indices = np.zeros(len(rows), np.int64)
+    for column in rows.T:
+        if bits_for(len(rows)) + bits_for(int(column.max(initial=0)) + 1) > KEY_BITS:
+            column = number_keys(column)[1]
+        indices = number_keys(indices * (int(column.max(initial=0)) + 1) + column)[1]
+    examples = np.empty(indices.max(initial=-1) + 1, np.int64)
+    examples[indices] = np.arange(len(rows))
+    return rows[examples], indices
+
+
+def number_as_seen(items: Iterable[Item]) -> tuple[list[Item], Array]:
+    """Return the distinct items in order of first appearance, and each item's index among them."""
+    numbers: defaultdict[Item, int] = defaultdict(count().__next__)
+    indices = np.fromiter(map(numbers.__getitem__, items), np.int64)
+    return list(numbers), indices
 
 
 def find_sorted(table: Array, keys: Array) -> Array:

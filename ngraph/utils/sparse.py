@@ -58,10 +58,10 @@ def row_range(matrix: csr_array, start: int, stop: int) -> csr_array:
 
 
 def row_blocks(matrix: csr_array) -> list[tuple[int, int]]:
-    """(start, stop) of consecutive groups of rows with a moderate number of entries each."""
-    cuts = matrix.indptr.searchsorted(np.arange(_BLOCK_ENTRIES, matrix.nnz, _BLOCK_ENTRIES))
-    starts = np.unique(np.append(cuts[cuts < matrix.shape[0]], 0)).tolist()
-    return list(zip(starts, [*starts[1:], matrix.shape[0]], strict=True))
+    """(start, stop) of groups of rows with a moderate number of entries each; at least one."""
+    if matrix.nnz <= _BLOCK_ENTRIES:
+        return [(0, matrix.shape[0])]
+    return [(s.start, s.stop) for s in bounded_slices(np.diff(matrix.indptr), _BLOCK_ENTRIES)]
 
 
 def stack_rows(matrices: Iterable[csr_array], dtype: DTypeLike) -> csr_array:

@@ -93,7 +93,7 @@ def test_degenerate_corpora(texts, n_found):
 
 
 def test_more_clusters_than_graphs():
-    with pytest.raises(ValueError, match="n_clusters must be an integer from 1 to 2"):
+    with pytest.raises(ValueError, match="`n_clusters` must be an integer from 1 to 2"):
         on_graphs(CentroidGraphClustering(3)).fit(TEXTS[:2])
 
 

@@ -136,7 +136,7 @@ def test_texts_are_cut_after_analysis():
 @pytest.mark.parametrize(
     ("params", "message"),
     [
-        ({"measure": "cosine"}, "measure must be"),
+        ({"measure": "cosine"}, "`measure` must be"),
         ({"threshold": float("nan")}, "finite"),
         ({"threshold": 1}, "two classes"),
         ({"half_life": 0}, "half_life"),

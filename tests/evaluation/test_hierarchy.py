@@ -79,7 +79,7 @@ def test_one_level_is_the_ordinary_graph(params):
 
 def test_no_texts_and_bad_options():
     assert len(HierarchicalGraphs.from_texts([])) == 0
-    with pytest.raises(ValueError, match="n_levels must be an integer from 1 to 8"):
+    with pytest.raises(ValueError, match="`n_levels` must be an integer from 1 to 8"):
         HierarchicalGraphs.from_texts(["abc"], n_levels=9)
     with pytest.raises(ValueError, match="stride"):
         HierarchicalGraphs.from_texts(["abc"], stride=0)

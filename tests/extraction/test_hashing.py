@@ -124,8 +124,8 @@ def test_needs_no_fit_and_joins_model_files(tmp_path):
 @pytest.mark.parametrize(
     ("params", "message"),
     [
-        ({"n_features": 0}, "n_features must be"),
-        ({"n_features": 2**31}, "n_features must be"),
+        ({"n_features": 0}, "`n_features` must be"),
+        ({"n_features": 2**31}, "`n_features` must be"),
         ({"n_features": 8, "min_df": 2}, "min_df needs a vocabulary"),
     ],
 )

@@ -277,7 +277,7 @@ def test_only_removal_bars_repeats():
         ({}, {"query": ["a"]}, "one string"),
         ({}, {"query": "word " * 1001}, "limit is 1,000"),
         ({}, {"background": NGramGraph.from_text("abcd")}, "as texts"),
-        ({"max_words": 0}, {}, "max_words must"),
+        ({"max_words": 0}, {}, "`max_words` must"),
         ({"scoring": "best"}, {}, "'coverage'"),
         ({"max_overlap": 40}, {}, "from 0 to 1"),
         ({"synonyms": {"a": [1]}}, {}, "to strings"),
