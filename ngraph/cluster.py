@@ -18,16 +18,16 @@ from typing import Any
 
 from sklearn.pipeline import Pipeline
 
+from .classification.counts import ClassCounts
 from .exceptions import InputError, MissingExtraError
 from .io.text_files import TextFile, unify_counted_labels
 from .streaming import (
-    Tally,
-    add_tallies,
+    add_counts,
     check_additive,
-    finish,
+    count_rows,
+    fit_counts,
     predict_with_scores,
     require_text_classifier,
-    tally_rows,
 )
 from .utils.batches import batches
 from .utils.terminal import note
@@ -52,12 +52,12 @@ def fit(data: Any, model: Pipeline | None = None) -> Pipeline:
     differ only in case or spacing become one.
     """
     model, partitions = check_additive(model), _partitions(data)
-    tasks = _tasks(tally_rows, model, partitions)
+    tasks = _tasks(count_rows, model, partitions)
     while len(tasks) > 1:  # a fixed tree, so that rounding does not depend on who finishes first
         tasks = [delayed(_add)(*pair) for pair in zip_longest(tasks[::2], tasks[1::2])]
-    tally = _announce(tasks[0].compute())
+    counts = _announce(tasks[0].compute())
     are_files = all(isinstance(partition, TextFile) for partition in partitions)
-    return finish(model, tally, unify_counted_labels if are_files else None)
+    return fit_counts(model, counts, unify_counted_labels if are_files else None)
 
 
 def predict(data: Any, model: Any) -> Any:
@@ -160,8 +160,8 @@ def _announce(noted: Noted) -> Any:
     return result
 
 
-def _add(first: Noted, second: Noted | None) -> tuple[Tally | None, list[str]]:
-    return first if second is None else (add_tallies(first[0], second[0]), first[1] + second[1])
+def _add(first: Noted, second: Noted | None) -> tuple[ClassCounts | None, list[str]]:
+    return first if second is None else (add_counts(first[0], second[0]), first[1] + second[1])
 
 
 def _size(text: Any) -> int:

@@ -1,25 +1,22 @@
 """Training and predicting on more texts than fit in memory, and joining models trained apart."""
 
-import copy
 from collections.abc import Callable, Iterable, Sequence, Sized
 from itertools import chain, islice
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 from sklearn.base import clone, is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
-from .classification.class_graphs import MeanGraphs
+from .classification.counts import AdditiveModel, ClassCounts
 from .classification.evidence import ClassMass
-from .estimators.centroid import CentroidGraphClassifier, ClassModel
+from .estimators.centroid import CentroidGraphClassifier
 from .estimators.inputs import check_labels, require_two_classes
 from .estimators.transformer import NGramGraphTransformer
 from .exceptions import InputError
-from .graphs import GraphSet
-from .matrix import Attachment
+from .extraction.corpus import build_matrix
 from .params import GraphParams
 from .utils.arrays import Array
 from .utils.batches import batches
@@ -29,43 +26,6 @@ DEFAULT_FEATURES = 1 << 22
 _BATCHES_AT_ONCE = 4
 
 Rename = Callable[[dict[Any, int]], Sequence[Any]]
-
-
-class Tally(CentroidGraphClassifier):
-    """A classifier's additive state alone: it may hold one class, and is not ready to predict."""
-
-    def _set_model(self, model: ClassModel) -> None:
-        self._model = model
-
-    def count(self, graphs: Any, y: Any) -> Self:
-        if isinstance(graphs, GraphSet):  # the adapter would refuse a batch without any edge
-            matrix, attachment = graphs.matrix, Attachment.complete(graphs.vocabulary, len(graphs))
-        else:
-            matrix, attachment = graphs, None
-        self.vocabulary_ = None if attachment is None else attachment.vocabulary
-        self.n_features_in_ = matrix.shape[1]
-        labels = check_labels(self, y, matrix.shape[0])
-        classes = np.unique(labels)
-        model = self._model_kind().empty(len(classes), matrix.shape[1])
-        return self._learn(model, classes, matrix, attachment, labels, np.ones(len(labels)))
-
-    @property
-    def is_empty(self) -> bool:
-        """Whether no text had an edge."""
-        model: Any = self._model
-        return not (model.mass if isinstance(model, ClassMass) else model.sums).nnz
-
-    def rename(self, names: Sequence[Any]) -> None:
-        """Give each class a new name. Classes that get the same one are added up."""
-        classes, places = np.unique(names, return_inverse=True)
-        moves = csr_array((np.ones(len(places)), (np.arange(len(places)), places)))
-        model: Any = self._model
-        if isinstance(model, ClassMass):
-            self._model = ClassMass((model.mass @ moves).sorted_indices(), model.holders)
-        else:
-            parts = (moves.T.tocsr() @ each for each in (model.sums, model.holders))
-            self._model = MeanGraphs(*(part.sorted_indices() for part in parts))
-        self.classes_, self.class_count_ = classes, np.bincount(places, self.class_count_)
 
 
 def fit_stream(rows: Iterable[tuple[Any, Any]], model: Pipeline | None = None) -> Pipeline:
@@ -88,7 +48,7 @@ def fit_stream(rows: Iterable[tuple[Any, Any]], model: Pipeline | None = None) -
     ['de']
     """
     model = check_additive(model)
-    return finish(model, tally_rows(model, rows))
+    return fit_counts(model, count_rows(model, rows))
 
 
 def merge_models(models: Iterable[Pipeline]) -> Pipeline:
@@ -103,10 +63,10 @@ def merge_models(models: Iterable[Pipeline]) -> Pipeline:
     >>> merge_models([first, second]).classes_.tolist()
     ['de', 'en', 'fr']
     """
-    return finish(*tally_models(models))
+    return fit_counts(*count_models(models))
 
 
-def tally_models(models: Iterable[Pipeline]) -> tuple[Pipeline, Tally | None]:
+def count_models(models: Iterable[Pipeline]) -> tuple[Pipeline, ClassCounts | None]:
     """An unfitted copy of the first model, and the counts of them all."""
     if isinstance(models, Pipeline):
         raise InputError("Expected several models to merge, got one. Pass [first, second].")
@@ -121,9 +81,7 @@ def tally_models(models: Iterable[Pipeline]) -> tuple[Pipeline, Tally | None]:
                 f"These models were trained with different parameters ({name[1]}="
                 f"{mine.get(name)!r} against {theirs.get(name)!r}), so they cannot be merged."
             )
-        tally = Tally(**model[-1].get_params())
-        tally._import_state(model[-1]._export_state())
-        total = add_tallies(total, tally)
+        total = add_counts(total, model[-1]._current_counts())
     if template is None:
         raise InputError("Expected at least one model to merge.")
     return template, total
@@ -165,12 +123,12 @@ def check_additive(model: Pipeline | None) -> Pipeline:
     return clone(model)
 
 
-def tally_rows(model: Pipeline, rows: Iterable[Any]) -> Tally | None:
+def count_rows(model: Pipeline, rows: Iterable[Any]) -> ClassCounts | None:
     """Count the rows for a pipeline that passed :func:`check_additive`. None if there are none."""
     total = None
     small_batches = batches(map(_check_row, rows), _size_of)
     while batch := list(chain.from_iterable(islice(small_batches, _BATCHES_AT_ONCE))):
-        total = add_tallies(total, _tally_batch(model, batch))
+        total = add_counts(total, _count_batch(model, batch))
     return total
 
 
@@ -187,41 +145,45 @@ def _size_of(row: Any) -> int:
     return len(text) if isinstance(text, Sized) else 1
 
 
-def _tally_batch(model: Pipeline, batch: list[Any]) -> Tally | None:
+def _count_batch(model: Pipeline, batch: list[Any]) -> ClassCounts:
     texts, labels = map(list, zip(*batch, strict=True))
     for _, step in model.steps[:-2]:
         texts = step.transform(texts)
-    transformer = model[-2]
-    if transformer.n_features is not None:
-        graphs = transformer.transform(texts)
+    transformer, classifier = model[-2], model[-1]
+    if transformer.n_features is None:
+        params = GraphParams.of(transformer)
+        matrix, vocabulary = build_matrix(texts, params, np.float64, transformer.n_jobs)
     else:
-        params = vars(GraphParams.of(transformer))
-        params = {name: value for name, value in params.items() if hasattr(transformer, name)}
-        graphs = GraphSet.from_texts(texts, n_jobs=transformer.n_jobs, **params)
-    return Tally(**model[-1].get_params()).count(graphs, labels)
+        matrix, vocabulary = transformer.transform(texts), None
+    classes, indices = np.unique(check_labels(classifier, labels, len(batch)), return_inverse=True)
+    counts = ClassCounts.empty(classifier._model_kind(), classes, matrix.shape[1], vocabulary)
+    return counts.learn(matrix, indices, np.ones(len(batch)), classifier.n_jobs)
 
 
-def add_tallies(first: Tally | None, second: Tally | None) -> Tally | None:
-    """Leaves both as they are, so that a cluster can repeat the step."""
+def add_counts(first: ClassCounts | None, second: ClassCounts | None) -> ClassCounts | None:
+    """The sum of two counts, where None stands for no rows."""
     if first is None or second is None:
         return second if first is None else first
-    return copy.copy(first).merge(second)
+    return first.merge(second)
 
 
-def finish(model: Pipeline, tally: Tally | None, rename: Rename | None = None) -> Pipeline:
-    """Fit ``model`` from a tally. ``rename`` maps {label: count} to the labels' final names."""
-    if tally is None:
+def fit_counts(
+    model: Pipeline, counts: ClassCounts | None, rename: Rename | None = None
+) -> Pipeline:
+    """Fit ``model`` from class counts. ``rename`` maps {label: count} to final names."""
+    if counts is None:
         raise InputError("Cannot fit on no texts. A generator can be read only once.")
     if rename is not None:
-        labels, counts = tally.classes_.tolist(), tally.class_count_.astype(int).tolist()
-        if (names := list(rename(dict(zip(labels, counts, strict=True))))) != labels:
-            tally.rename(names)
-    require_two_classes(model[-1], tally.classes_)
-    if tally.is_empty:
-        raise InputError("These texts have no edge at all. Lower lmin, or set pad=True.")
-    model[-1]._import_state(tally._export_state())
+        labels, sizes = counts.classes.tolist(), counts.sizes.astype(int).tolist()
+        if (names := list(rename(dict(zip(labels, sizes, strict=True))))) != labels:
+            counts = counts.rename(names)
+    require_two_classes(model[-1], counts.classes)
+    assert isinstance(counts.model, AdditiveModel)
+    if not counts.model.holders.sum():
+        raise InputError("These texts have no edge at all. Lower `lmin`, or set `pad=True`.")
+    model[-1]._set_counts(counts)
     if model[-2].n_features is None:
-        model[-2].vocabulary_ = tally.vocabulary_
+        model[-2].vocabulary_ = counts.vocabulary
     return model
 
 

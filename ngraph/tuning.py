@@ -13,7 +13,12 @@ from sklearn.model_selection import StratifiedKFold, check_cv
 from .classification.evidence import ClassMass
 from .classification.scorer import EdgeScorer
 from .estimators.centroid import CentroidGraphClassifier
-from .estimators.inputs import best_classes, check_labels, require_two_classes
+from .estimators.inputs import (
+    best_classes,
+    check_labels,
+    keep_columns,
+    read_classes,
+)
 from .estimators.selector import SignalToNoiseSelector
 from .exceptions import InputError
 from .extraction.corpus import build_matrix
@@ -23,7 +28,7 @@ from .text.documents import check_documents
 from .utils.arrays import Array
 from .utils.groups import add_rows
 from .utils.parallel import run_parallel
-from .utils.sparse import column_sums, move_entries, with_data
+from .utils.sparse import column_sums, with_data
 from .utils.terminal import note
 
 DEFAULT_FOLDS = 5
@@ -111,21 +116,15 @@ def _evidence_accuracies(
     """
     lengths = np.diff(matrix.indptr)
     is_shared = column_sums(matrix) > 1
-    matrix = _keep_columns(with_data(matrix, np.ones(matrix.nnz, np.int8)), is_shared)
+    matrix = keep_columns(with_data(matrix, np.ones(matrix.nnz, np.int8)), is_shared)
     for train, test in splits:
-        require_two_classes(CentroidGraphClassifier(), labels[train])
-        classes, members = np.unique(labels[train], return_inverse=True)
+        classes, indices = read_classes(CentroidGraphClassifier(), labels[train], None)
         known, amounts = matrix[train], 1 / np.sqrt(np.maximum(lengths[train], 1))
-        by_class = add_rows(known, members, len(classes), amounts, presence=True)
+        by_class = add_rows(known, indices, len(classes), amounts, presence=True)
         mass = ClassMass(by_class.T.tocsr(), column_sums(known))
-        totals = np.bincount(members, amounts * lengths[train])
+        totals = np.bincount(indices, amounts * lengths[train])
         scores = EdgeScorer(mass.evidence(totals=totals))(matrix[test])
-        yield float(np.mean(classes[best_classes(scores, np.bincount(members))] == labels[test]))
-
-
-def _keep_columns(matrix: csr_array, keep: Array) -> csr_array:
-    columns = np.where(keep, keep.cumsum() - 1, -1).astype(matrix.indices.dtype)
-    return move_entries(matrix, columns.take(matrix.indices), max(int(keep.sum()), 1))
+        yield float(np.mean(classes[best_classes(scores, np.bincount(indices))] == labels[test]))
 
 
 def choose_splits(

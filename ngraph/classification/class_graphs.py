@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, eye_array, vstack
 
 from ..utils.arrays import Array
 from ..utils.groups import fold_rows, mean_rows, sum_rows
-from ..utils.sparse import canonical, with_columns, with_rows
+from ..utils.sparse import canonical, with_columns
 
 
 @dataclass(frozen=True)
 class MeanGraphs:
-    """Classes x edges: each edge's summed weight, and the documents that hold it."""
+    """Classes x edges: each edge's summed weight, and its document frequency (``holders``)."""
 
     sums: csr_array
     holders: csr_array
@@ -26,16 +26,20 @@ class MeanGraphs:
         """Classes x edges."""
         return tuple(self.sums.shape)
 
-    def learn(self, matrix: csr_array, members: Array, weights: Array) -> "MeanGraphs":
-        return self.merge(MeanGraphs(*sum_rows(matrix, members, self.sums.shape[0], weights)))
+    def learn(
+        self, matrix: csr_array, class_indices: Array, weights: Array, n_jobs: int | None
+    ) -> "MeanGraphs":
+        return self.merge(MeanGraphs(*sum_rows(matrix, class_indices, self.sums.shape[0], weights)))
 
     def merge(self, other: "MeanGraphs") -> "MeanGraphs":
         return MeanGraphs(
             canonical(self.sums + other.sums), canonical(self.holders + other.holders)
         )
 
-    def spread(self, places: Array, n_classes: int) -> "MeanGraphs":
-        return MeanGraphs(*(with_rows(m, places, n_classes) for m in (self.sums, self.holders)))
+    def move_classes(self, indices: Array, n_classes: int) -> "MeanGraphs":
+        """Add class j to class ``indices[j]`` of a new set of classes."""
+        moves = eye_array(n_classes, format="csr")[:, indices]
+        return MeanGraphs(canonical(moves @ self.sums), canonical(moves @ self.holders))
 
     def widen(self, columns: Array, n_columns: int) -> "MeanGraphs":
         return MeanGraphs(*(with_columns(m, columns, n_columns) for m in (self.sums, self.holders)))
@@ -61,14 +65,16 @@ class FoldedGraphs:
         """Classes x edges."""
         return tuple(self.centroids.shape)
 
-    def learn(self, matrix: csr_array, members: Array, weights: Array) -> "FoldedGraphs":
+    def learn(
+        self, matrix: csr_array, class_indices: Array, weights: Array, n_jobs: int | None
+    ) -> "FoldedGraphs":
         # The centroid so far acts as a first graph that counts for all its documents.
         n_classes = len(self.counts)
-        members = np.append(np.arange(n_classes), members)
+        class_indices = np.append(np.arange(n_classes), class_indices)
         weights = np.append(self.counts, weights)
         rows = vstack([self.centroids, matrix], format="csr")
         return FoldedGraphs(
-            fold_rows(rows, members, n_classes, weights), np.bincount(members, weights)
+            fold_rows(rows, class_indices, n_classes, weights), np.bincount(class_indices, weights)
         )
 
     def widen(self, columns: Array, n_columns: int) -> "FoldedGraphs":

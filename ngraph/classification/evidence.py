@@ -10,7 +10,15 @@ from scipy.special import entr
 from ..utils.arrays import Array
 from ..utils.groups import add_rows
 from ..utils.parallel import run_parallel
-from ..utils.sparse import column_sums, row_blocks, row_range, with_columns, with_data, with_rows
+from ..utils.sparse import (
+    canonical,
+    column_sums,
+    row_blocks,
+    row_range,
+    with_columns,
+    with_data,
+    with_rows,
+)
 
 _THREADED_ENTRIES = 1 << 20
 
@@ -19,19 +27,19 @@ _THREADED_ENTRIES = 1 << 20
 class ClassMass:
     """The additive state behind evidence, so batches may arrive in any order."""
 
-    mass: csr_array  # edges x classes: each holder adds 1 / sqrt(its number of edges)
-    holders: Array  # per edge: the documents that hold it
+    mass: (
+        csr_array  # edges x classes: each document with the edge adds 1 / sqrt(its number of edges)
+    )
+    holders: Array  # per edge: its document frequency
 
     @classmethod
     def empty(cls, n_classes: int, n_columns: int) -> "ClassMass":
         return cls(csr_array((n_columns, n_classes)), np.zeros(n_columns))
 
     @classmethod
-    def of(cls, matrix: csr_array, labels: Array) -> "ClassMass":
-        classes, members = np.unique(labels, return_inverse=True)
-        return cls.empty(len(classes), matrix.shape[1]).learn(
-            matrix, members, np.ones(len(members))
-        )
+    def of(cls, matrix: csr_array, classes: Array, class_indices: Array) -> "ClassMass":
+        empty = cls.empty(len(classes), matrix.shape[1])
+        return empty.learn(matrix, class_indices, np.ones(len(class_indices)), None)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -39,11 +47,11 @@ class ClassMass:
         return tuple(self.mass.shape[::-1])
 
     def learn(
-        self, matrix: csr_array, members: Array, weights: Array, n_jobs: int | None = None
+        self, matrix: csr_array, class_indices: Array, weights: Array, n_jobs: int | None
     ) -> "ClassMass":
         amounts = weights / np.sqrt(np.maximum(np.diff(matrix.indptr), 1))
         by_class = add_rows(
-            matrix, members, self.mass.shape[1], amounts, presence=True, n_jobs=n_jobs
+            matrix, class_indices, self.mass.shape[1], amounts, presence=True, n_jobs=n_jobs
         )
         steps = by_class.T.tocsr, lambda: column_sums(matrix, weights)
         threads = n_jobs if matrix.nnz > _THREADED_ENTRIES else None
@@ -54,15 +62,16 @@ class ClassMass:
             return other
         return ClassMass(self.mass + other.mass, self.holders + other.holders)
 
-    def spread(self, places: Array, n_classes: int) -> "ClassMass":
-        """Move class j to ``places[j]`` among more classes."""
-        return ClassMass(with_columns(self.mass, places, n_classes), self.holders)
+    def move_classes(self, indices: Array, n_classes: int) -> "ClassMass":
+        """Add class j to class ``indices[j]`` of a new set of classes."""
+        moved = with_columns(self.mass, indices, n_classes).copy()  # the next step works in place
+        return ClassMass(canonical(moved), self.holders)
 
     def widen(self, columns: Array, n_columns: int) -> "ClassMass":
         """Move edge j to ``columns[j]`` of a larger vocabulary."""
-        holders = np.zeros(n_columns)
-        holders[columns] = self.holders
-        return ClassMass(with_rows(self.mass, columns, n_columns), holders)
+        frequencies = np.zeros(n_columns)
+        frequencies[columns] = self.holders
+        return ClassMass(with_rows(self.mass, columns, n_columns), frequencies)
 
     @property
     def classes_per_edge(self) -> Array:
@@ -76,7 +85,7 @@ class ClassMass:
         )
 
     def evidence(self, n_jobs: int | None = None, totals: Array | None = None) -> csr_array:
-        """Edges x classes: share x signal x log(1 + holders).
+        """Edges x classes: share x signal x log(1 + document frequency).
 
         ``totals`` is each class's whole mass, for a table that has only some of the edges.
         """
@@ -103,16 +112,16 @@ class ClassMass:
     ) -> tuple[Array, Array]:
         """For a range of edges: each entry's share of its edge, and each edge's signal."""
         mass, ones = row_range(self.mass, start, stop), np.ones(len(totals))
-        n_holding = np.diff(mass.indptr)
+        n_with_edge = np.diff(mass.indptr)
         shares = mass.data / totals.take(mass.indices)
-        shares /= np.repeat(with_data(mass, shares) @ ones, n_holding)
+        shares /= np.repeat(with_data(mass, shares) @ ones, n_with_edge)
         # A class without examples so far is no alternative, and must not dilute the entropy.
         n_classes = max(int(np.count_nonzero(totals)), 2)
         entropy = np.zeros(stop - start)
         if smoothing:
             even = smoothing / (self.holders[start:stop] + smoothing) / n_classes
-            shares += np.repeat(even, n_holding) * (1 - n_classes * shares)
-            entropy += (n_classes - n_holding) * entr(even)
+            shares += np.repeat(even, n_with_edge) * (1 - n_classes * shares)
+            entropy += (n_classes - n_with_edge) * entr(even)
         entropy += with_data(mass, entr(shares)) @ ones
         signal = 1 - entropy / np.log(n_classes)
         signal[signal < 1e-12] = 0  # rounding error is not evidence

@@ -1,23 +1,81 @@
-"""The base classes of the estimators."""
+"""The base classes of the estimators.
+
+All that an estimator learns lives in attributes that end in an underscore, private ones too.
+Their presence makes it fitted, and :func:`fit_method` clears them.
+"""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.utils import InputTags, Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ..exceptions import InputError
-from ..extraction.corpus import project_in_blocks
 from ..graphs import GraphSet
 from ..matrix import Attachment, GraphMatrix, attach
 from ..utils.arrays import Array
+from ..utils.parallel import run_parallel
+from .inputs import Labels, project_graphs, read_classes
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+_INPUT_TAGS = {
+    "matrix": {"sparse": True, "positive_only": True},  # graphs, or any non-negative matrix
+    "graphs": {"sparse": True, "positive_only": True, "two_d_array": False},
+    "texts": {"string": True, "two_d_array": False},
+    "series": {"allow_nan": True, "three_d_array": True},
+    "objects": {"two_d_array": False},
+}
 
 
-class SavedAttributes:
-    """For estimators whose state is plain attributes. The names are part of the file format."""
+def fit_method(method: Method) -> Method:
+    """Mark a method that learns from scratch.
 
-    _saved: ClassVar[tuple[str, ...]] = ()
+    The parameters are checked first. If that or the method fails, the estimator is left
+    unfitted, so that an old model can never answer under new parameters or on new columns.
+    """
+
+    @wraps(method)
+    def fit(self: "Estimator", *args: Any, **kwargs: Any) -> Any:
+        self._forget()
+        try:
+            self._check_shared_params()
+            self._check_params()
+            return method(self, *args, **kwargs)
+        except BaseException:
+            self._forget()
+            raise
+
+    return cast(Method, fit)
+
+
+class Estimator(BaseEstimator):
+    """What all estimators share: fitted state, checks of parameters, tags and saving."""
+
+    _takes: ClassVar[str] = "texts"  # a key of _INPUT_TAGS
+    _saved: ClassVar[tuple[str, ...]] = ()  # these names are part of the file format
+
+    def _check_params(self) -> object:
+        """Raise an InputError for a parameter that no data could make right."""
+        return None
+
+    def _check_shared_params(self) -> None:
+        run_parallel(str, [], getattr(self, "n_jobs", None))  # it knows what n_jobs may be
+        try:
+            check_random_state(getattr(self, "random_state", None))
+        except ValueError as error:
+            raise InputError(f"`random_state` must be a seed or None: {error}.") from None
+
+    def _learned_names(self) -> list[str]:
+        return [name for name in vars(self) if name.endswith("_") and not name.startswith("__")]
+
+    def _forget(self) -> None:
+        for name in self._learned_names():
+            delattr(self, name)
 
     def _export_state(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self._saved}
@@ -26,8 +84,66 @@ class SavedAttributes:
         for name in self._saved:
             setattr(self, name, state[name])
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return isinstance(self, Stateless) or bool(self._learned_names())
 
-class GraphStep(SavedAttributes, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags = InputTags(**_INPUT_TAGS[self._takes])
+        tags.requires_fit = not isinstance(self, Stateless)
+        return tags
+
+
+class Stateless(Estimator):
+    """An estimator that works without ``fit``."""
+
+    @fit_method
+    def fit(self, X: object = None, y: object = None) -> Self:
+        """Check the parameters. There is nothing to learn.
+
+        Parameters
+        ----------
+        X, y : ignored
+
+        Returns
+        -------
+        self
+        """
+        return self
+
+
+class Classifier(ClassifierMixin, Estimator):
+    """An estimator that predicts one of ``classes_``."""
+
+    classes_: Array
+
+    def _check_classes(self, classes: Labels | None) -> Array:
+        """The sorted classes for ``partial_fit``, which must not change after the first call."""
+        known: Array | None = getattr(self, "classes_", None)
+        if known is not None and (classes is None or np.array_equal(np.asarray(classes), known)):
+            return known
+        if classes is None:
+            raise InputError("`classes` must be passed on the first call to partial_fit.")
+        checked, _ = read_classes(self, classes, None)
+        if known is not None and not np.array_equal(checked, known):
+            raise InputError(f"`classes={checked.tolist()}` differs from {known.tolist()} before.")
+        return checked
+
+    def _labels_of(self, decisions: Array) -> Array:
+        """The classes that the result of ``decision_function`` stands for."""
+        best = (decisions > 0).astype(int) if decisions.ndim == 1 else decisions.argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        # A graph's edges count, hardly their weights, so a few dense columns tell little.
+        tags.classifier_tags.poor_score = self._takes == "matrix"
+        return tags
+
+
+class GraphStep(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """A transformer whose result, graphs or sequences, cannot be a data frame."""
+
     def __init_subclass__(cls, **kwargs: Any):
         super().__init_subclass__(auto_wrap_output_keys=None, **kwargs)
 
@@ -35,21 +151,29 @@ class GraphStep(SavedAttributes, TransformerMixin, BaseEstimator, auto_wrap_outp
         """Changes nothing here, so that a pipeline can ask its later steps for data frames."""
         return self
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        keeps_dtype = self._takes == "matrix"
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"] if keeps_dtype else []
+        return tags
+
 
 class ProximityTransformer(GraphStep, ABC):
     """Gives the same kind of matrix as :class:`~ngraph.NGramGraphTransformer`."""
 
-    @abstractmethod
-    def _build(self, X: Any, *, fitting: bool) -> GraphSet: ...
+    _takes = "objects"
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    @abstractmethod
+    def _build(self, X: Iterable[object], *, fitting: bool) -> GraphSet: ...
+
+    def fit(self, X: Iterable[object], y: object = None) -> Self:
         """Learn the edges of X."""
         self.fit_transform(X)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> GraphMatrix:
+    @fit_method
+    def fit_transform(self, X: Iterable[object], y: object = None) -> GraphMatrix:
         """Learn the edges of X and return its graphs, reading X once."""
-        self.__dict__.pop("vocabulary_", None)  # a failed fit must not leave half a model behind
         graphs = self._build(X, fitting=True)
         if not len(graphs):
             raise InputError("Cannot fit on nothing. A generator can be read only once.")
@@ -57,26 +181,13 @@ class ProximityTransformer(GraphStep, ABC):
         attachment = Attachment.complete(graphs.vocabulary, len(graphs))
         return attach(graphs.matrix.astype(np.float32), attachment)
 
-    def transform(self, X: Any) -> GraphMatrix:
-        """Return the graphs of X, shape (n_samples, n_edges), on the fitted columns."""
-        check_is_fitted(self, "vocabulary_")
-        graphs = self._build(X, fitting=False)
-        self.vocabulary_.params.require_same(graphs.params)
-        matrix, left_out = project_in_blocks(
-            graphs.matrix,
-            graphs.vocabulary,
-            self.vocabulary_.locate(graphs.vocabulary),
-            len(self.vocabulary_),
-        )
-        return attach(matrix.astype(np.float32), Attachment(self.vocabulary_, left_out))
+    def transform(self, X: Iterable[object]) -> GraphMatrix:
+        """Return the graphs of X on the fitted columns."""
+        check_is_fitted(self)
+        matrix, attachment = project_graphs(self._build(X, fitting=False), self.vocabulary_)
+        return attach(matrix.astype(np.float32), attachment)
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
+    def get_feature_names_out(self, input_features: object = None) -> Array:
         """Name each column by its edge."""
-        check_is_fitted(self, "vocabulary_")
+        check_is_fitted(self)
         return self.vocabulary_.edge_names()
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        tags.transformer_tags.preserves_dtype = []
-        return tags

@@ -4,37 +4,40 @@ from dataclasses import fields
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..classification.class_graphs import FoldedGraphs, MeanGraphs
+from ..classification.counts import ClassCounts, ClassModel
 from ..classification.evidence import ClassMass
 from ..classification.scorer import EdgeScorer
 from ..exceptions import InputError
 from ..explaining.explanation import Explanation, explain
 from ..graphs import Graphs, GraphSet
-from ..matrix import Attachment, require_attachment
 from ..overlap.formulas import Measure
 from ..overlap.index import SimilarityIndex
 from ..params import MEASURES
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_flag
 from ..vocab import Vocabulary
-from .base import SavedAttributes
+from .base import Classifier, fit_method
 from .inputs import (
+    GraphInput,
+    Labels,
     best_classes,
     check_labels,
     check_sample_weight,
-    class_members,
+    index_labels,
+    join_graphs,
+    project_graphs,
+    read_classes,
     read_graphs,
-    require_two_classes,
+    read_whole_graphs,
 )
 
-ClassModel = ClassMass | MeanGraphs | FoldedGraphs
 
-
-class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
+class CentroidGraphClassifier(Classifier):
     """Classify graphs by comparing them with one graph per class.
 
     Takes the output of :class:`~ngraph.NGramGraphTransformer`, or a :class:`~ngraph.GraphSet`.
@@ -75,10 +78,9 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
     """
 
     vocabulary_: Vocabulary | None
-    n_features_in_: int
-    classes_: Array
     class_count_: Array
-    _model: ClassModel
+    _scorer_: EdgeScorer | SimilarityIndex
+    _takes = "matrix"
     _saved = ("vocabulary_", "n_features_in_", "classes_", "class_count_")
 
     def __init__(
@@ -94,36 +96,34 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         self.rank_weights = rank_weights
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn the classes from scratch. A sample weight acts as repetition."""
-        kind = self._model_kind()
-        self.__dict__.pop(
-            "classes_", None
-        )  # a failed fit must not leave an old model on new columns
-        matrix, attachment = read_graphs(self, X, reset=True)
-        labels = check_labels(self, y, matrix.shape[0])
-        weights = check_sample_weight(sample_weight, len(labels))
-        require_two_classes(self, labels, weights)
-        classes = np.unique(labels)
-        model = kind.empty(len(classes), matrix.shape[1])
-        return self._learn(model, classes, matrix, attachment, labels, weights)
+    @fit_method
+    def fit(self, X: GraphInput, y: Labels, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn the classes from scratch."""
+        matrix = self._read(X, reset=True)
+        weights = check_sample_weight(sample_weight, matrix.shape[0])
+        classes, indices = read_classes(self, y, matrix.shape[0], weights)
+        counts = ClassCounts.empty(self._model_kind(), classes, matrix.shape[1], self.vocabulary_)
+        return self._set_counts(counts.learn(matrix, indices, weights, self.n_jobs))
 
-    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
-        """Learn from one more batch. The first call needs ``classes``, all that will occur.
+    def partial_fit(
+        self,
+        X: GraphInput,
+        y: Labels,
+        classes: Labels | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Learn from one more batch. A batch that is refused changes nothing.
 
         A matrix must have the columns of the first batch. A GraphSet may bring new edges.
         """
-        kind, is_first = self._model_kind(), not self.__sklearn_is_fitted__()
-        classes = self._check_classes(classes)
-        if not is_first and not isinstance(self._model, kind):
-            raise InputError("measure or sequential changed since the last batch; call fit.")
-        if not is_first and isinstance(X, Graphs):
-            self._add_edges(X)
-        matrix, attachment = read_graphs(self, X, reset=is_first)
-        labels = check_labels(self, y, matrix.shape[0])
-        weights = check_sample_weight(sample_weight, len(labels))
-        model = kind.empty(len(classes), matrix.shape[1]) if is_first else self._model
-        return self._learn(model, classes, matrix, attachment, labels, weights)
+        checked = self._check_classes(classes)
+        if not self.__sklearn_is_fitted__():
+            return self._learn_first_batch(X, y, checked, sample_weight)
+        counts, X = self._current_counts(), join_graphs(X)
+        if isinstance(X, Graphs):
+            counts = counts.with_edges_of(X)
+            return self._learn(counts, project_graphs(X, counts.vocabulary)[0], y, sample_weight)
+        return self._learn(counts, self._read(X, reset=False), y, sample_weight)
 
     def merge(self, other: "CentroidGraphClassifier") -> Self:
         """Add what another classifier has learned, as if this one had seen its documents too.
@@ -132,37 +132,7 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         """
         check_is_fitted(self)
         check_is_fitted(other)
-        mine: Any = self._model
-        theirs: Any = other._model
-        if type(mine) is not type(theirs) or isinstance(mine, FoldedGraphs):
-            raise InputError(
-                'To merge, both classifiers need measure="evidence", or both a classic measure '
-                "without sequential=True, which depends on the order of the documents."
-            )
-        if isinstance(self.classes_[0], str) != isinstance(other.classes_[0], str):
-            raise InputError("Cannot merge a classifier of string labels with one of numbers.")
-        vocabulary = self.vocabulary_
-        if vocabulary is None or other.vocabulary_ is None:
-            if vocabulary is not other.vocabulary_ or self.n_features_in_ != other.n_features_in_:
-                raise InputError("Classifiers fitted on bare matrices need the same columns.")
-        elif vocabulary != other.vocabulary_:
-            vocabulary.params.require_same(other.vocabulary_.params)
-            vocabulary, columns = Vocabulary.merge([vocabulary, other.vocabulary_])
-            mine, theirs = (
-                mine.widen(columns[0], len(vocabulary)),
-                theirs.widen(columns[1], len(vocabulary)),
-            )
-            self.vocabulary_, self.n_features_in_ = vocabulary, len(vocabulary)
-        classes = np.union1d(self.classes_, other.classes_)
-        places = [classes.searchsorted(each.classes_) for each in (self, other)]
-        self._set_model(
-            mine.spread(places[0], len(classes)).merge(theirs.spread(places[1], len(classes)))
-        )
-        self.class_count_ = np.bincount(
-            np.concatenate(places), np.append(self.class_count_, other.class_count_)
-        )
-        self.classes_ = classes
-        return self
+        return self._set_counts(self._current_counts().merge(other._counts_))
 
     def class_scores(self, X: Any) -> Array:
         """Score every class: shape (n_graphs, n_classes).
@@ -171,13 +141,9 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         With a classic measure, the scores are the similarities to the centroids.
         """
         check_is_fitted(self)
-        matrix, attachment = read_graphs(self, X, reset=False)
-        if isinstance(self._scorer, SimilarityIndex):
-            whole = require_attachment(attachment, f"measure={self._scorer.measure.name!r}")
-            return self._scorer.against(
-                GraphSet(matrix, whole.vocabulary), whole.left_out, self.n_jobs
-            )
-        scores = self._scorer(matrix, self.n_jobs)
+        if isinstance(self._scorer_, SimilarityIndex):
+            return self._scorer_.against(*read_whole_graphs(self, X, reset=False), self.n_jobs)
+        scores = self._scorer_(read_graphs(self, X, reset=False)[0], self.n_jobs)
         scores[~scores.any(axis=1)] = self.class_count_ if self.class_count_.any() else 1
         scores /= scores.sum(axis=1, keepdims=True)
         return scores
@@ -197,34 +163,34 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         """The edges behind the prediction for one text. In a pipeline, use ``ngraph.explain``."""
         return explain(self, text, label, top=top)
 
-    def edge_contributions(self, X: Any) -> tuple[Array, Array]:
-        """One graph's columns, and their parts in its scores: shape (n_columns, n_classes)."""
+    def edge_contributions(self, X: GraphInput) -> tuple[Array, Array]:
+        """Split one graph's scores into the parts that its edges add."""
         check_is_fitted(self)
-        matrix, attachment = read_graphs(self, X, reset=False)
+        matrix, _ = read_graphs(self, X, reset=False)
         if matrix.shape[0] != 1:
             raise InputError(f"Expected one graph, got {matrix.shape[0]}.")
-        if isinstance(self._scorer, SimilarityIndex):
-            whole = require_attachment(attachment, f"measure={self._scorer.measure.name!r}")
-            query = GraphSet(matrix, whole.vocabulary)
-            return matrix.indices, self._scorer.contributions(
-                query, whole.left_out, self.centroids_
-            )
-        evidence = self._scorer.rows(matrix.indices)
+        if isinstance(self._scorer_, SimilarityIndex):
+            graph, left_out = read_whole_graphs(self, X, reset=False)
+            return matrix.indices, self._scorer_.contributions(graph, left_out, self.centroids_)
+        evidence = self._scorer_.rows(matrix.indices)
         return matrix.indices, evidence / (evidence.sum() or 1)
 
     def edge_strengths(self, class_index: int) -> Array:
         """For one class, each column's evidence, or its weight in the centroid."""
         check_is_fitted(self)
-        model = self._model
+        model = self._counts_.model
         table = model.evidence() if isinstance(model, ClassMass) else model.centroids.T
         return np.asarray(table @ np.eye(1, len(self.classes_), class_index)[0])
 
     @property
     def centroids_(self) -> GraphSet:
         check_is_fitted(self)
-        if isinstance(self._model, ClassMass) or self.vocabulary_ is None:
+        if isinstance(self._counts_.model, ClassMass) or self.vocabulary_ is None:
             raise AttributeError('centroids_ needs a classic measure, such as "normalized_value".')
-        return GraphSet(self._model.centroids, self.vocabulary_)
+        return GraphSet(self._counts_.model.centroids, self.vocabulary_)
+
+    def _check_params(self) -> None:
+        self._model_kind()
 
     def _model_kind(self) -> type[ClassModel]:
         check_choice("measure", self.measure, ("evidence", *MEASURES))
@@ -238,60 +204,46 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
             )
         return ClassMass
 
-    def _check_classes(self, classes: Any) -> Array:
-        known = self.classes_ if self.__sklearn_is_fitted__() else None
-        if classes is None and known is None:
-            raise InputError("classes must be passed on the first call to partial_fit.")
-        checked: Array = np.unique(check_labels(self, known if classes is None else classes, None))
-        if known is not None and not np.array_equal(checked, known):
-            raise InputError(f"classes={checked.tolist()} differs from {known.tolist()} before.")
-        require_two_classes(self, checked)
-        return checked
+    def _current_counts(self) -> ClassCounts:
+        if not isinstance(self._counts_.model, self._model_kind()):
+            raise InputError("`measure` or `sequential` changed since fit; call fit again.")
+        return self._counts_
 
-    def _add_edges(self, graphs: Graphs) -> None:
-        if self.vocabulary_ is None or self.vocabulary_ == graphs.vocabulary:
-            return
-        self.vocabulary_.params.require_same(graphs.params)
-        union, (columns, _) = Vocabulary.merge([self.vocabulary_, graphs.compact().vocabulary])
-        self.vocabulary_, self.n_features_in_ = union, len(union)
-        self._set_model(self._model.widen(columns, len(union)))
+    def _read(self, X: GraphInput, *, reset: bool) -> csr_array:
+        if self.measure == "evidence":
+            return read_graphs(self, X, reset=reset)[0]
+        return read_whole_graphs(self, X, reset=reset)[0].matrix
+
+    @fit_method
+    def _learn_first_batch(
+        self, X: GraphInput, y: Labels, classes: Array, sample_weight: ArrayLike | None
+    ) -> Self:
+        matrix = self._read(X, reset=True)
+        counts = ClassCounts.empty(self._model_kind(), classes, matrix.shape[1], self.vocabulary_)
+        return self._learn(counts, matrix, y, sample_weight)
 
     def _learn(
-        self,
-        model: ClassModel,
-        classes: Array,
-        matrix: csr_array,
-        attachment: Attachment | None,
-        labels: Array,
-        weights: Array,
+        self, counts: ClassCounts, matrix: csr_array, y: Labels, sample_weight: ArrayLike | None
     ) -> Self:
-        if self.measure != "evidence":
-            require_attachment(attachment, f"measure={self.measure!r}")
-        members = class_members(classes, labels)
-        counts = np.bincount(members, weights, len(classes))
+        indices = index_labels(counts.classes, check_labels(self, y, matrix.shape[0]))
+        weights = check_sample_weight(sample_weight, len(indices))
+        return self._set_counts(counts.learn(matrix, indices, weights, self.n_jobs))
+
+    def _set_counts(self, counts: ClassCounts) -> Self:
+        """Prepare now whatever prediction needs, so that predicting never scans the model."""
+        model, vocabulary = counts.model, counts.vocabulary
         if isinstance(model, ClassMass):
-            self._set_model(model.learn(matrix, members, weights, self.n_jobs))
+            self._scorer_ = EdgeScorer(model.evidence(self.n_jobs))
         else:
-            self._set_model(model.learn(matrix, members, weights))
-        self.class_count_ = counts + (self.class_count_ if self.__sklearn_is_fitted__() else 0)
-        self.classes_ = classes
+            assert vocabulary is not None
+            measure = Measure(self.measure, vocabulary.params, self.rank_weights)
+            self._scorer_ = SimilarityIndex(GraphSet(model.centroids, vocabulary), measure)
+        self._counts_, self.classes_, self.class_count_ = counts, counts.classes, counts.sizes
+        self.vocabulary_, self.n_features_in_ = vocabulary, model.shape[1]
         return self
 
-    def _set_model(self, model: ClassModel) -> None:
-        """Prepare now whatever prediction needs, so that predicting never scans the model."""
-        self._scorer: EdgeScorer | SimilarityIndex
-        if isinstance(model, ClassMass):
-            self._scorer = EdgeScorer(model.evidence(self.n_jobs))
-        else:
-            assert self.vocabulary_ is not None
-            measure = Measure(self.measure, self.vocabulary_.params, self.rank_weights)
-            self._scorer = SimilarityIndex(GraphSet(model.centroids, self.vocabulary_), measure)
-        self._model = model
-
     def _export_state(self) -> dict[str, Any]:
-        if not isinstance(self._model, self._model_kind()):
-            raise InputError("measure or sequential changed since fit; call fit before saving.")
-        return super()._export_state() | vars(self._model)
+        return super()._export_state() | vars(self._current_counts().model)
 
     def _import_state(self, state: dict[str, Any]) -> None:
         super()._import_state(state)
@@ -299,13 +251,4 @@ class CentroidGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         model = kind(**{field.name: state[field.name] for field in fields(kind)})
         if model.shape != (len(self.classes_), self.n_features_in_):
             raise InputError("the class model does not fit its classes and edges")
-        self._set_model(model)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "classes_")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = True
-        tags.classifier_tags.poor_score = True  # evidence ignores the size of a weight
-        return tags
+        self._set_counts(ClassCounts(self.classes_, self.class_count_, model, self.vocabulary_))

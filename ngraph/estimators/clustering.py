@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
+from sklearn.base import ClusterMixin, TransformerMixin
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
@@ -15,15 +15,19 @@ from ..graphs import GraphSet
 from ..utils.arrays import Array
 from ..utils.checks import check_integer
 from ..utils.groups import add_rows
-from ..utils.sparse import canonical, column_sums, keep_entries, make_csr, with_data
+from ..utils.sparse import canonical, column_sums, keep_entries, with_data
 from ..vocab import Vocabulary
-from .inputs import read_graphs
+from .base import Estimator, fit_method
+from .inputs import (
+    keep_columns,
+    read_graphs,
+)
 
 _MAX_AXES = 100
 
 
 class CentroidGraphClustering(  # type: ignore[call-arg]
-    ClusterMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
+    ClusterMixin, TransformerMixin, Estimator, auto_wrap_output_keys=None
 ):
     """Group graphs around centroid graphs.
 
@@ -58,6 +62,8 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
     """
 
     vocabulary_: Vocabulary | None
+    _takes = "matrix"
+    _saved = ("vocabulary_", "edge_weights_", "labels_", "n_iter_")
 
     def __init__(
         self, n_clusters: int = 8, *, n_init: int = 10, max_iter: int = 30, random_state: Any = 0
@@ -67,23 +73,21 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
         self.max_iter = max_iter
         self.random_state = random_state
 
+    @fit_method
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the clusters of the graphs X."""
-        check_integer("n_init", self.n_init, 1)
-        check_integer("max_iter", self.max_iter, 1)
-        self.__dict__.pop("labels_", None)  # a failed fit must not leave an old model behind
         matrix, _ = read_graphs(self, X, reset=True)
         n_graphs = matrix.shape[0]
         check_integer("n_clusters", self.n_clusters, 1, n_graphs, f"with n_samples={n_graphs}")
-        holders = column_sums(matrix)
-        is_kept = holders >= (2 if holders.max() > 1 else 1)
-        self.edge_weights_ = is_kept * np.log((1 + n_graphs) / np.maximum(holders, 1))
+        frequencies = column_sums(matrix)
+        is_kept = frequencies >= (2 if frequencies.max() > 1 else 1)
+        self.edge_weights_ = is_kept * np.log((1 + n_graphs) / np.maximum(frequencies, 1))
         graphs = self._weigh(matrix)
         labels = self._start(graphs, is_kept)
         for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
             sums = add_rows(graphs, labels, self.n_clusters, np.ones(n_graphs))
-            self._by_edge = csr_array(normalize(sums).T.astype(np.float32))
-            previous, labels = labels, (graphs @ self._by_edge).toarray().argmax(axis=1)
+            self._by_edge_ = csr_array(normalize(sums).T.astype(np.float32))
+            previous, labels = labels, (graphs @ self._by_edge_).toarray().argmax(axis=1)
             if np.array_equal(previous, labels):
                 break
         self.labels_: Array = labels
@@ -93,7 +97,7 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
         """Return the cosine of each weighted graph with each centroid, on the fitted edges."""
         check_is_fitted(self)
         graphs = self._weigh(read_graphs(self, X, reset=False)[0])
-        return np.asarray((graphs @ self._by_edge).toarray(), np.float64)
+        return np.asarray((graphs @ self._by_edge_).toarray(), np.float64)
 
     def predict(self, X: Any) -> Array:
         """Return the cluster of each graph; 0 for a graph with no known edge."""
@@ -104,7 +108,11 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
         check_is_fitted(self)
         if self.vocabulary_ is None:
             raise AttributeError("centroids_ needs graphs; this was fitted on a bare matrix.")
-        return GraphSet(canonical(self._by_edge.T), self.vocabulary_)
+        return GraphSet(canonical(self._by_edge_.T), self.vocabulary_)
+
+    def _check_params(self) -> None:
+        check_integer("n_init", self.n_init, 1)
+        check_integer("max_iter", self.max_iter, 1)
 
     def _weigh(self, matrix: csr_array) -> csr_array:
         damped = np.where(matrix.data > 1, 1 + np.log(matrix.data), matrix.data)
@@ -114,29 +122,16 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
 
     def _start(self, graphs: csr_array, is_kept: Array) -> Array:
         rng = check_random_state(self.random_state)
-        columns = (is_kept.cumsum() - 1).astype(graphs.indices.dtype).take(graphs.indices)
-        narrow = make_csr(graphs.data, columns, graphs.indptr, int(is_kept.sum()))
+        narrow = keep_columns(graphs, is_kept)
         n_axes = min(2 * self.n_clusters, _MAX_AXES, *narrow.shape)
         axes, lengths, _ = randomized_svd(narrow, n_axes, n_iter=4, random_state=rng)
         kmeans = KMeans(self.n_clusters, n_init=self.n_init, random_state=rng)
         return np.asarray(kmeans.fit_predict(normalize(axes * lengths)), np.int64)
 
     def _export_state(self) -> dict[str, Any]:
-        names = ("vocabulary_", "edge_weights_", "labels_", "n_iter_")
-        return {name: getattr(self, name) for name in names} | {
-            "centroids": self._by_edge.T.tocsr()
-        }
+        return super()._export_state() | {"centroids": self._by_edge_.T.tocsr()}
 
     def _import_state(self, state: dict[str, Any]) -> None:
-        self.vocabulary_, self.edge_weights_ = state["vocabulary_"], state["edge_weights_"]
-        self.labels_, self.n_iter_ = state["labels_"], state["n_iter_"]
-        self._by_edge = state["centroids"].T.tocsr()
+        super()._import_state(state)
+        self._by_edge_ = state["centroids"].T.tocsr()
         self.n_features_in_ = len(self.edge_weights_)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "labels_")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = True
-        return tags

@@ -3,10 +3,10 @@
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 
 from .. import __version__
 from ..evaluation.coverage import Coverage
@@ -17,12 +17,12 @@ from ..params import Analyzer, GraphParams, Preprocessor
 from ..text.documents import as_list
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_flag
-from .base import SavedAttributes
+from .base import Stateless
 
 SUMMARY_METRICS = ("autosummeng", "memog", "npower", "precision", "recall", "f1", "f2", "hpg")
 
 
-class SummaryEvaluator(SavedAttributes, TransformerMixin, BaseEstimator):
+class SummaryEvaluator(TransformerMixin, Stateless):
     """Score summaries against references, in any language. Needs no ``fit``.
 
     A summary's scores depend on it and its references alone. As a transformer it takes rows of
@@ -123,12 +123,6 @@ class SummaryEvaluator(SavedAttributes, TransformerMixin, BaseEstimator):
         parts = [name if value is True else f"{name}:{value}" for name, value in spelled.items()]
         return "|".join([*parts, f"version:{__version__}"])
 
-    def fit(self, X: Any = None, y: Any = None) -> Self:
-        """Check the parameters. There is nothing to learn, so X is not read."""
-        self._metric_names()
-        self.signature()
-        return self
-
     def transform(self, X: Iterable[Any]) -> Array:
         """Return the rows' scores, of shape (n_rows, n_metrics)."""
         return self._table(SummaryRows.from_rows(X), self._metric_names())
@@ -144,6 +138,9 @@ class SummaryEvaluator(SavedAttributes, TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return np.array(self._metric_names(), object)
+
+    def _check_params(self) -> None:
+        self._table(SummaryRows.from_rows([]), self._metric_names())
 
     def _metric_names(self) -> list[str]:
         if self.metrics is None:
@@ -176,13 +173,6 @@ class SummaryEvaluator(SavedAttributes, TransformerMixin, BaseEstimator):
                 stacklevel=3,
             )
         return table[:, :-1]
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        tags.input_tags.string = True
-        tags.transformer_tags.preserves_dtype = []
-        return tags
 
 
 def summary_scorer(metric: str = "autosummeng", **params: Any) -> Callable[..., float]:

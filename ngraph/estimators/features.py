@@ -4,25 +4,29 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 from sklearn.model_selection import StratifiedKFold
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..exceptions import InputError
 from ..graphs import GraphSet
-from ..matrix import Attachment, require_attachment
 from ..overlap.index import RankSimilarities
 from ..params import MEASURES
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_integer
 from ..utils.groups import mean_rows, sum_rows
 from ..vocab import Vocabulary
-from .base import SavedAttributes
-from .inputs import check_labels, read_graphs, require_two_classes
+from .base import Estimator, fit_method
+from .inputs import (
+    GraphInput,
+    Labels,
+    read_classes,
+    read_whole_graphs,
+)
 
 
-class GraphSimilarityFeatures(SavedAttributes, TransformerMixin, BaseEstimator):
+class GraphSimilarityFeatures(TransformerMixin, Estimator):
     """Describe each graph by its similarity to every class graph, at every rank.
 
     ``fit_transform`` cross-fits: no document meets a class graph that contains it. So it differs
@@ -54,6 +58,7 @@ class GraphSimilarityFeatures(SavedAttributes, TransformerMixin, BaseEstimator):
     """
 
     vocabulary_: Vocabulary
+    _takes = "graphs"
     _saved = ("vocabulary_", "n_features_in_", "classes_", "centroids_")
 
     def __init__(
@@ -67,76 +72,73 @@ class GraphSimilarityFeatures(SavedAttributes, TransformerMixin, BaseEstimator):
         self.cv = cv
         self.random_state = random_state
 
+    @fit_method
     def fit(self, X: Any, y: Any) -> Self:
         """Build a centroid graph for each class."""
         self._fit(X, y)
         return self
 
+    @fit_method
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Fit, and compare each graph with class graphs built from the other folds."""
-        matrix, whole, members = self._fit(X, y)
-        n_folds = min(self.cv, int(np.bincount(members).max()))
+        graphs, left_out, class_indices = self._fit(X, y)
+        n_folds = min(self.cv, int(np.bincount(class_indices).max()))
         if n_folds < 2:
             raise InputError("Cross-fitting needs a class with at least two documents.")
         folds = StratifiedKFold(n_folds, shuffle=True, random_state=self.random_state)
-        features = np.empty((len(members), len(self.get_feature_names_out())))
-        for _, held_out in folds.split(members, members):
-            weights = np.ones(len(members))
+        features = np.empty((len(class_indices), len(self.get_feature_names_out())))
+        for _, held_out in folds.split(class_indices, class_indices):
+            weights = np.ones(len(class_indices))
             weights[held_out] = 0
-            others = RankSimilarities(self._centroids(matrix, members, weights), self.measures)
-            features[held_out] = self._table(others, matrix[held_out], whole.left_out[held_out])
+            others = RankSimilarities(
+                self._centroids(graphs, class_indices, weights), self.measures
+            )
+            features[held_out] = _table(others, graphs[held_out], left_out[held_out])
         return features
 
     def transform(self, X: Any) -> Array:
         """Return the similarities, shape (n_graphs, n_measures * n_classes * n_ranks)."""
         check_is_fitted(self)
-        matrix, attachment = read_graphs(self, X, reset=False)
-        whole = require_attachment(attachment, type(self).__name__)
-        return self._table(self._similarities, matrix, whole.left_out)
+        return _table(self._similarities_, *read_whole_graphs(self, X, reset=False))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Name each column by its measure, class and rank."""
         check_is_fitted(self)
         names = [
             f"{measure}_{label}_rank{rank}"
-            for measure in self._similarities.names
+            for measure in self._similarities_.names
             for label in self.classes_
             for rank in self.vocabulary_.params.ranks
         ]
         return np.array(names, object)
 
-    def _fit(self, X: Any, y: Any) -> tuple[csr_array, Attachment, Array]:
+    def _check_params(self) -> None:
         check_integer("cv", self.cv, 2)
         if isinstance(self.measures, str) or not len(self.measures):
             raise InputError(f"measures must be a list such as ['value'], got {self.measures!r}.")
         for measure in self.measures:
             check_choice("measures", measure, MEASURES, "in each item")
-        self.__dict__.pop("centroids_", None)  # a failed fit must not leave old class graphs
-        matrix, attachment = read_graphs(self, X, reset=True)
-        whole = require_attachment(attachment, type(self).__name__)
-        labels = check_labels(self, y, matrix.shape[0])
-        require_two_classes(self, labels)
-        self.classes_, members = np.unique(labels, return_inverse=True)
-        self.centroids_ = self._centroids(matrix, members, np.ones(len(members)))
-        self._similarities = RankSimilarities(self.centroids_, self.measures)
-        return matrix, whole, members
 
-    def _centroids(self, matrix: csr_array, members: Array, weights: Array) -> GraphSet:
-        sums = sum_rows(matrix, members, len(self.classes_), weights)
+    def _fit(self, X: GraphInput, y: Labels | None) -> tuple[GraphSet, Array, Array]:
+        graphs, left_out = read_whole_graphs(self, X, reset=True)
+        self.classes_, class_indices = read_classes(self, y, len(graphs))
+        self.centroids_ = self._centroids(graphs, class_indices, np.ones(len(graphs)))
+        self._similarities_ = RankSimilarities(self.centroids_, self.measures)
+        return graphs, left_out, class_indices
+
+    def _centroids(self, graphs: GraphSet, class_indices: Array, weights: Array) -> GraphSet:
+        sums = sum_rows(graphs.matrix, class_indices, len(self.classes_), weights)
         return GraphSet(mean_rows(*sums), self.vocabulary_)
-
-    def _table(self, similarities: RankSimilarities, matrix: csr_array, left_out: Array) -> Array:
-        scores = similarities.against(GraphSet(matrix, self.vocabulary_), left_out)
-        return scores.reshape(len(scores), -1)
 
     def _import_state(self, state: dict[str, Any]) -> None:
         super()._import_state(state)
-        self._similarities = RankSimilarities(self.centroids_, self.measures)
+        self._similarities_ = RankSimilarities(self.centroids_, self.measures)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "centroids_")
-
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = tags.target_tags.required = True
+        tags.target_tags.required = True
         return tags
+
+
+def _table(similarities: RankSimilarities, graphs: GraphSet, left_out: Array) -> Array:
+    return similarities.against(graphs, left_out).reshape(len(graphs), -1)

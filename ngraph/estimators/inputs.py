@@ -1,23 +1,30 @@
 """Graphs, labels and sample weights, as every estimator reads them."""
 
-from typing import Any
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, issparse, sparray, spmatrix
 from sklearn.utils import assert_all_finite, check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_non_negative, validate_data
 
 from ..exceptions import InputError
 from ..extraction.corpus import project_in_blocks
-from ..graphs import Graphs, GraphSet
-from ..matrix import Attachment, GraphMatrix
-from ..utils.arrays import Array, find_sorted
-from ..utils.sparse import make_csr
+from ..graphs import Graphs, GraphSet, NGramGraph
+from ..matrix import Attachment, GraphMatrix, require_attachment
+from ..utils.arrays import Array, find_sorted, index_dtype
+from ..utils.sparse import make_csr, move_entries
 from ..vocab import Vocabulary
 
+GraphInput: TypeAlias = Graphs | Sequence[NGramGraph] | sparray | spmatrix | ArrayLike
+Labels = Sequence[Hashable] | ArrayLike
+Documents = Iterable[object]  # texts, or whatever else the analyzer reads
+RandomState = int | np.random.RandomState | None
 
-def check_labels(estimator: Any, y: Any, n_rows: int | None) -> Array:
+
+def check_labels(estimator: object, y: object, n_rows: int | None) -> Array:
     if y is None:
         raise InputError(
             f"{type(estimator).__name__} requires y to be passed, but the target y is None."
@@ -57,7 +64,7 @@ def check_sample_weight(sample_weight: Any, n_rows: int) -> Array:
     return weights
 
 
-def require_two_classes(estimator: Any, labels: Array, weights: Array | None = None) -> None:
+def require_two_classes(estimator: object, labels: Array, weights: Array | None = None) -> None:
     present = np.unique(labels if weights is None else labels[weights > 0]).tolist()
     if not present:
         raise InputError("Every sample weight is zero; at least two classes need a positive one.")
@@ -68,8 +75,17 @@ def require_two_classes(estimator: Any, labels: Array, weights: Array | None = N
         )
 
 
-def class_members(classes: Array, labels: Array) -> Array:
-    """Each label's place among the sorted classes."""
+def read_classes(
+    estimator: object, y: object, n_rows: int | None, weights: Array | None = None
+) -> tuple[Array, Array]:
+    """The sorted classes of y, at least two, and each label's index among them."""
+    labels = check_labels(estimator, y, n_rows)
+    require_two_classes(estimator, labels, weights)
+    return np.unique(labels, return_inverse=True)
+
+
+def index_labels(classes: Array, labels: Array) -> Array:
+    """Each label's index among the sorted classes."""
     if (is_unknown := ~np.isin(labels, classes)).any():
         raise InputError(
             f"The label {labels[is_unknown].tolist()[0]!r} is not among classes={classes.tolist()}."
@@ -78,7 +94,7 @@ def class_members(classes: Array, labels: Array) -> Array:
 
 
 def best_classes(scores: Array, class_counts: Array) -> Array:
-    """The place of each row's highest score; of equals, that of the most frequent class."""
+    """The index of each row's highest score; of equals, that of the most frequent class."""
     by_frequency = np.argsort(-class_counts, kind="stable")
     return np.asarray(by_frequency[scores[:, by_frequency].argmax(axis=1)])
 
@@ -88,12 +104,11 @@ def read_graphs(estimator: Any, X: Any, *, reset: bool) -> tuple[csr_array, Atta
 
     With ``reset``, X defines the columns: sets ``n_features_in_`` and ``vocabulary_``.
     """
-    if isinstance(X, list | tuple) and X and isinstance(X[0], Graphs):
-        X = GraphSet.from_graphs(X)
+    X = join_graphs(X)
     fitted = None if reset else estimator.vocabulary_
     attachment: Attachment | None
     if isinstance(X, Graphs):
-        matrix, attachment = _from_graph_set(X, fitted, reset)
+        matrix, attachment = project_graphs(X, X.vocabulary if reset else fitted)
     else:
         matrix, attachment = X, X.attachment if isinstance(X, GraphMatrix) else None
         _refuse_texts(estimator, X)
@@ -108,10 +123,33 @@ def read_graphs(estimator: Any, X: Any, *, reset: bool) -> tuple[csr_array, Atta
     return _canonical(matrix), attachment
 
 
-def _from_graph_set(
-    graphs: Graphs, fitted: Vocabulary | None, reset: bool
-) -> tuple[csr_array, Attachment]:
-    if reset or graphs.vocabulary == fitted:
+def read_whole_graphs(estimator: Any, X: GraphInput, *, reset: bool) -> tuple[GraphSet, Array]:
+    """:func:`read_graphs` for measures, which need ranks and ``Attachment.left_out`` too."""
+    matrix, attachment = read_graphs(estimator, X, reset=reset)
+    whole = require_attachment(attachment, type(estimator).__name__)
+    return GraphSet(matrix, whole.vocabulary), whole.left_out
+
+
+def join_graphs(X: Any) -> Any:
+    """A list of graphs as one set, and anything else as it is."""
+    is_list_of_graphs = isinstance(X, list | tuple) and X and isinstance(X[0], Graphs)
+    return GraphSet.from_graphs(X) if is_list_of_graphs else X
+
+
+def kept_column_indices(is_kept: Array) -> Array:
+    """Each column's index once only some are kept, or -1."""
+    return np.where(is_kept, is_kept.cumsum() - 1, -1).astype(index_dtype(len(is_kept)))
+
+
+def keep_columns(matrix: csr_array, is_kept: Array) -> csr_array:
+    """The matrix without the other columns. If none is kept, an empty one remains."""
+    columns = kept_column_indices(is_kept).take(matrix.indices)
+    return move_entries(matrix, columns, max(int(is_kept.sum()), 1))
+
+
+def project_graphs(graphs: Graphs, fitted: Vocabulary | None) -> tuple[csr_array, Attachment]:
+    """The graphs on the fitted columns, and an account of their edges that have none."""
+    if graphs.vocabulary == fitted:
         return graphs.matrix, Attachment.complete(graphs.vocabulary, graphs.n_graphs)
     if fitted is None:
         raise InputError(
@@ -125,7 +163,7 @@ def _from_graph_set(
     return matrix, Attachment(fitted, left_out)
 
 
-def _refuse_texts(estimator: Any, X: Any) -> None:
+def _refuse_texts(estimator: object, X: Any) -> None:
     is_flat = isinstance(X, list | tuple) or (not issparse(X) and getattr(X, "ndim", 0) == 1)
     if isinstance(X, str) or (is_flat and isinstance(next(iter(X), None), str)):
         raise InputError(

@@ -3,22 +3,24 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..exceptions import InputError
 from ..graphs import GraphSet
-from ..matrix import require_attachment
 from ..measures import MAX_DENSE_CELLS
 from ..overlap.formulas import Measure
 from ..overlap.index import SimilarityIndex
 from ..utils.arrays import Array
 from ..utils.checks import check_flag
 from ..vocab import Vocabulary
-from .inputs import read_graphs
+from .base import Estimator, fit_method
+from .inputs import (
+    read_whole_graphs,
+)
 
 
-class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     """Compare graphs with each training graph, for estimators that take ``"precomputed"``.
 
     Takes the output of :class:`~ngraph.NGramGraphTransformer`, or a :class:`~ngraph.GraphSet`.
@@ -46,32 +48,28 @@ class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     """
 
     vocabulary_: Vocabulary | None
+    _takes = "graphs"
 
     def __init__(self, measure: str = "value", *, distance: bool = False, rank_weights: Any = None):
         self.measure = measure
         self.distance = distance
         self.rank_weights = rank_weights
 
+    @fit_method
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Keep the graphs X."""
-        check_flag("distance", self.distance)
-        self.__dict__.pop("graphs_", None)  # a failed fit must not leave old graphs behind
-        matrix, attachment = read_graphs(self, X, reset=True)
-        whole = require_attachment(attachment, type(self).__name__)
+        """Keep the training graphs."""
+        graphs, left_out = read_whole_graphs(self, X, reset=True)
+        own = GraphSet(graphs.matrix.copy(), graphs.vocabulary)
         # Edges that min_df dropped count on neither side, or no graph would equal itself.
-        self._import_state(
-            {
-                "graphs_": GraphSet(matrix.copy(), whole.vocabulary),
-                "counts_unseen_edges": not whole.left_out.any(),
-            }
-        )
+        self._import_state({"graphs_": own, "counts_unseen_edges": not left_out.any()})
         return self
 
+    @fit_method
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Keep the graphs X, and return the square matrix between them."""
         self.fit(X)
         self._check_size(len(self.graphs_))
-        scores = self._finish(self._index.among_themselves())
+        scores = self._finish(self._index_.among_themselves())
         if self.distance:  # also for an empty graph, which is similar to nothing
             np.fill_diagonal(scores, 0)
         return scores
@@ -79,11 +77,17 @@ class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     def transform(self, X: Any) -> Array:
         """Return an array of shape (n_graphs, n_training_graphs)."""
         check_is_fitted(self)
-        matrix, attachment = read_graphs(self, X, reset=False)
-        whole = require_attachment(attachment, type(self).__name__)
-        self._check_size(matrix.shape[0])
-        left_out = whole.left_out if self._counts_unseen_edges else None
-        return self._finish(self._index.against(GraphSet(matrix, whole.vocabulary), left_out))
+        graphs, left_out = read_whole_graphs(self, X, reset=False)
+        self._check_size(len(graphs))
+        unseen = left_out if self._counts_unseen_edges_ else None
+        return self._finish(self._index_.against(graphs, unseen))
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.graphs_)
+
+    def _check_params(self) -> None:
+        check_flag("distance", self.distance)
 
     def _check_size(self, n_rows: int) -> None:
         if n_rows * len(self.graphs_) > MAX_DENSE_CELLS:
@@ -96,20 +100,12 @@ class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         return np.subtract(1, scores, out=scores) if self.distance else scores
 
     def _export_state(self) -> dict[str, Any]:
-        return {"graphs_": self.graphs_, "counts_unseen_edges": self._counts_unseen_edges}
+        return {"graphs_": self.graphs_, "counts_unseen_edges": self._counts_unseen_edges_}
 
     def _import_state(self, state: dict[str, Any]) -> None:
         graphs: GraphSet = state["graphs_"]
         measure = Measure(self.measure, graphs.params, self.rank_weights)
-        self._index = SimilarityIndex(graphs, measure)
-        self._counts_unseen_edges = state["counts_unseen_edges"]
-        self._n_features_out, self.n_features_in_ = graphs.shape
+        self._index_ = SimilarityIndex(graphs, measure)
+        self._counts_unseen_edges_ = state["counts_unseen_edges"]
+        self.n_features_in_ = len(graphs.vocabulary)
         self.vocabulary_, self.graphs_ = graphs.vocabulary, graphs
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "graphs_")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = True
-        return tags

@@ -4,7 +4,6 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.special import log_softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
@@ -15,10 +14,15 @@ from ..utils.checks import check_fraction
 from ..utils.groups import add_rows
 from ..utils.sparse import with_data
 from ..vocab import Vocabulary
-from .inputs import check_labels, check_sample_weight, read_graphs, require_two_classes
+from .base import Classifier, fit_method
+from .inputs import (
+    check_sample_weight,
+    read_classes,
+    read_graphs,
+)
 
 
-class LikelihoodGraphClassifier(ClassifierMixin, BaseEstimator):
+class LikelihoodGraphClassifier(Classifier):
     """Choose the class whose graph makes a document's edges most likely.
 
     This is naive Bayes on edges, kept sparse so that hundreds of classes fit in memory. It suits
@@ -48,28 +52,25 @@ class LikelihoodGraphClassifier(ClassifierMixin, BaseEstimator):
     """
 
     vocabulary_: Vocabulary | None
+    _takes = "matrix"
+    _saved = ("vocabulary_", "edge_gains_", "class_count_", "classes_")
 
     def __init__(self, smoothing: float = 0.5):
         self.smoothing = smoothing
 
+    @fit_method
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn the classes. A sample weight acts as repetition."""
-        smoothing = check_fraction("smoothing", self.smoothing)
-        if smoothing in (0, 1):
-            raise InputError(f"smoothing must be above 0 and below 1, got {self.smoothing!r}.")
-        self.__dict__.pop("classes_", None)  # a failed fit must not leave an old model behind
         matrix, _ = read_graphs(self, X, reset=True)
-        labels = check_labels(self, y, matrix.shape[0])
-        weights = check_sample_weight(sample_weight, len(labels))
-        require_two_classes(self, labels, weights)
-        classes, members = np.unique(labels, return_inverse=True)
-        shares = normalize(add_rows(matrix, members, len(classes), weights), "l1")
+        weights = check_sample_weight(sample_weight, matrix.shape[0])
+        self.classes_, class_indices = read_classes(self, y, matrix.shape[0], weights)
+        shares = normalize(add_rows(matrix, class_indices, len(self.classes_), weights), "l1")
         n_known = np.count_nonzero(np.bincount(shares.indices))
+        smoothing = float(self.smoothing)
         gains = np.log1p(shares.data * n_known * (1 - smoothing) / smoothing)
         self.edge_gains_ = with_data(shares, gains)
-        self._scorer = EdgeScorer(self.edge_gains_.T.tocsr())
-        self.class_count_: Array = np.bincount(members, weights)
-        self.classes_: Array = classes
+        self._scorer_ = EdgeScorer(self.edge_gains_.T.tocsr())
+        self.class_count_: Array = np.bincount(class_indices, weights)
         return self
 
     def predict_log_proba(self, X: Any) -> Array:
@@ -77,7 +78,7 @@ class LikelihoodGraphClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         with np.errstate(divide="ignore"):  # a class of weight 0
             priors = np.log(self.class_count_)
-        gains = self._scorer(read_graphs(self, X, reset=False)[0])
+        gains = self._scorer_(read_graphs(self, X, reset=False)[0])
         return np.asarray(log_softmax(gains + priors, axis=1))
 
     def predict_proba(self, X: Any) -> Array:
@@ -86,25 +87,13 @@ class LikelihoodGraphClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> Array:
         """Return the likeliest class for each graph. Each of its edges counts once."""
-        best = self.predict_log_proba(X).argmax(axis=1)
-        labels: Array = self.classes_[best]
-        return labels
+        return self._labels_of(self.predict_log_proba(X))
 
-    def _export_state(self) -> dict[str, Any]:
-        names = ("vocabulary_", "edge_gains_", "class_count_", "classes_")
-        return {name: getattr(self, name) for name in names}
+    def _check_params(self) -> None:
+        if check_fraction("smoothing", self.smoothing) in (0, 1):
+            raise InputError(f"smoothing must be above 0 and below 1, got {self.smoothing!r}.")
 
     def _import_state(self, state: dict[str, Any]) -> None:
-        self.vocabulary_, self.edge_gains_ = state["vocabulary_"], state["edge_gains_"]
-        self.class_count_, self.classes_ = state["class_count_"], state["classes_"]
+        super()._import_state(state)
         self.n_features_in_ = self.edge_gains_.shape[1]
-        self._scorer = EdgeScorer(self.edge_gains_.T.tocsr())
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "classes_")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = True
-        tags.classifier_tags.poor_score = True  # a document's own weights are ignored
-        return tags
+        self._scorer_ = EdgeScorer(self.edge_gains_.T.tocsr())

@@ -4,7 +4,6 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
 from ..exceptions import InputError
 from ..linking.candidates import find_candidates
@@ -16,12 +15,12 @@ from ..linking.tables import column_weights, default_columns, find_columns, read
 from ..linking.two_tables import link_tables
 from ..params import GraphParams, Preprocessor
 from ..utils.checks import check_choice, check_fraction, check_integer
-from .base import SavedAttributes
+from .base import Stateless
 
 MAX_CANDIDATES = 1000
 
 
-class RecordLinker(SavedAttributes, BaseEstimator):
+class RecordLinker(Stateless):
     """Find the records that describe the same thing, in two tables or in one. Needs no labels.
 
     A table is a data frame, a dict of columns, or a list of dicts, of tuples or of strings.

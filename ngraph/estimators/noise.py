@@ -13,8 +13,11 @@ from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_fraction
 from ..utils.sparse import column_sums, keep_entries, make_csr
 from ..vocab import Vocabulary
-from .base import GraphStep
-from .inputs import check_labels, read_graphs, require_two_classes
+from .base import GraphStep, fit_method
+from .inputs import (
+    read_classes,
+    read_graphs,
+)
 
 
 class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):
@@ -54,6 +57,7 @@ class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):
     """
 
     vocabulary_: Vocabulary | None
+    _takes = "matrix"
     _saved = ("vocabulary_", "n_features_in_", "noise_mask_", "noise_weights_")
 
     def __init__(self, method: str = "signal", *, threshold: float = 0.05, max_df: float = 0.5):
@@ -61,24 +65,19 @@ class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):
         self.threshold = threshold
         self.max_df = max_df
 
+    @fit_method
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the noise of the graphs X, between the classes y if given."""
-        check_choice("method", self.method, ("signal", "intersection"))
-        threshold = check_fraction("threshold", self.threshold)
-        max_df = check_fraction("max_df", self.max_df)
-        self.__dict__.pop("noise_mask_", None)  # a failed fit must not leave an old mask behind
         matrix, _ = read_graphs(self, X, reset=True)
         if y is None:
-            holders = column_sums(matrix)
-            is_noise = holders > max(max_df * matrix.shape[0], 1)
+            frequencies = column_sums(matrix)
+            is_noise = frequencies > max(self.max_df * matrix.shape[0], 1)
         else:
-            labels = check_labels(self, y, matrix.shape[0])
-            require_two_classes(self, labels)
-            mass = ClassMass.of(matrix, labels)
-            holders, is_noise = mass.holders, mass.classes_per_edge == mass.shape[0]
+            mass = ClassMass.of(matrix, *read_classes(self, y, matrix.shape[0]))
+            frequencies, is_noise = mass.holders, mass.classes_per_edge == mass.shape[0]
             if self.method == "signal":
-                is_noise &= mass.signal() < threshold
-        self.noise_weights_ = column_sums(matrix, presence=False)[is_noise] / holders[is_noise]
+                is_noise &= mass.signal() < self.threshold
+        self.noise_weights_ = column_sums(matrix, presence=False)[is_noise] / frequencies[is_noise]
         self.noise_mask_: Array = is_noise
         return self
 
@@ -100,6 +99,11 @@ class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):
         matrix, attachment = read_graphs(self, X, reset=False)
         return attach(keep_entries(matrix, ~self.noise_mask_[matrix.indices]), attachment)
 
+    def _check_params(self) -> None:
+        check_choice("method", self.method, ("signal", "intersection"))
+        check_fraction("threshold", self.threshold)
+        check_fraction("max_df", self.max_df)
+
     def _transform_graphs(self, graphs: Graphs, fitted: Vocabulary) -> Graphs:
         """Stay on the graphs' own vocabulary, so that unseen edges survive."""
         fitted.params.require_same(graphs.params)
@@ -109,12 +113,3 @@ class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):
             is_noise = is_noise[columns] & (columns >= 0)
         matrix = keep_entries(graphs.matrix, ~is_noise[graphs.matrix.indices])
         return type(graphs)(matrix, graphs.vocabulary)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "noise_mask_")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags

@@ -9,7 +9,6 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
@@ -25,7 +24,11 @@ from ..text.documents import check_documents
 from ..utils.arrays import Array
 from ..utils.batches import batches
 from ..utils.checks import check_choice, check_integer
-from .inputs import check_labels, class_members, require_two_classes
+from .base import Classifier, fit_method
+from .inputs import (
+    check_labels,
+    index_labels,
+)
 
 MAX_CELLS = 1 << 28
 MAX_REMEMBERED = 10**7
@@ -35,7 +38,7 @@ _MEASURES = ("margin", *(measure for measure in MEASURES if measure != "cosine")
 _FREE_TO_CHANGE = ("threshold", "half_life", "max_length", "random_state")
 
 
-class OnlineGraphClassifier(ClassifierMixin, BaseEstimator):
+class OnlineGraphClassifier(Classifier):
     """Learn from texts as they arrive, in fixed memory and at a fixed cost per text.
 
     The result does not depend on how a stream is cut into batches. The graph parameters, from
@@ -117,9 +120,9 @@ class OnlineGraphClassifier(ClassifierMixin, BaseEstimator):
         self.remember = remember
         self.random_state = random_state
 
+    @fit_method
     def fit(self, X: Iterable[Any], y: Any) -> Self:
         """Learn from scratch in one pass: shuffled, or with ``half_life`` in the given order."""
-        self.__dict__.pop("classes_", None)
         texts = check_documents(X, self.analyzer)
         labels = check_labels(self, y, len(texts))
         if not texts:
@@ -137,12 +140,12 @@ class OnlineGraphClassifier(ClassifierMixin, BaseEstimator):
     def score_then_learn(self, X: Iterable[Any], y: Any, classes: Any = None) -> Array:
         """:meth:`partial_fit`, returning each text's decision from just before it was learned."""
         texts = check_documents(X, self.analyzer)
-        classes = self._check_classes(classes)
-        members = self._members(classes, y, len(texts))
+        checked = self._check_classes(classes)
+        indices = self._class_indices(checked, y, len(texts))
         if not self.__sklearn_is_fitted__():
-            self._start(classes)
+            self._start(checked)
         graphs = self._graphs(texts)
-        return self._decide([self._learn(*pair) for pair in zip(graphs, members, strict=True)])
+        return self._decide([self._learn(*pair) for pair in zip(graphs, indices, strict=True)])
 
     def decision_function(self, X: Iterable[Any]) -> Array:
         """Score the classes: shape (n_texts, n_classes).
@@ -150,25 +153,22 @@ class OnlineGraphClassifier(ClassifierMixin, BaseEstimator):
         With two classes, shape (n_texts,): the second's lead less ``threshold_``, so that it wins
         above 0. With ``"margin"``, a lead beyond 1 or -1 is a confident one.
         """
-        return self._decide([self._model.score(graph) for graph in self._read(X)])
+        return self._decide([self._model_.score(graph) for graph in self._read(X)])
 
     def predict(self, X: Iterable[Any]) -> Array:
         """Return the best class for each text; of equals, the first."""
-        scores = self.decision_function(X)
-        best = (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
-        labels: Array = self.classes_[best]
-        return labels
+        return self._labels_of(self.decision_function(X))
 
     def learned_as(self, X: Iterable[Any]) -> list[Any]:
         """Each text's label if it is among the last ``remember`` learned, otherwise None."""
-        lessons = [self._ledger.find(graph.digest) for graph in self._read(X)]
+        lessons = [self._ledger_.find(graph.digest) for graph in self._read(X)]
         labels = self.classes_.tolist()
         return [None if lesson is None else labels[lesson[0]] for lesson in lessons]
 
     @property
     def class_count_(self) -> Array:
         check_is_fitted(self)
-        return self._model.totals.copy()
+        return self._model_.totals.copy()
 
     @property
     def threshold_(self) -> float:
@@ -177,25 +177,13 @@ class OnlineGraphClassifier(ClassifierMixin, BaseEstimator):
         is_spam_filter = len(self.classes_) == 2 and str(self.classes_[1]).lower() == "spam"
         return SPAM_THRESHOLD if is_spam_filter and self.measure == "margin" else 0.0
 
-    def _check_classes(self, classes: Any) -> Array:
-        known = self.classes_ if self.__sklearn_is_fitted__() else None
-        if known is not None and (classes is None or np.array_equal(classes, known)):
-            return known
-        if classes is None:
-            raise InputError("classes must be passed on the first call to partial_fit.")
-        checked: Array = np.unique(check_labels(self, classes, None))
-        if known is not None and not np.array_equal(checked, known):
-            raise InputError(f"classes={checked.tolist()} differs from {known.tolist()} before.")
-        require_two_classes(self, checked)
-        return checked
-
-    def _members(self, classes: Array, y: Any, n_texts: int) -> list[int]:
-        """Each label's class number. The full check takes as long as learning a text does."""
+    def _class_indices(self, classes: Array, y: Any, n_texts: int) -> list[int]:
+        """Each label's class index. The full check takes as long as learning a text does."""
         if isinstance(y, list | tuple) and len(y) == n_texts <= 1:
             known = classes.tolist()
             if all(isinstance(label, str | Integral) and label in known for label in y):
                 return [known.index(label) for label in y]
-        return list(class_members(classes, check_labels(self, y, n_texts)).tolist())
+        return list(index_labels(classes, check_labels(self, y, n_texts)).tolist())
 
     def _check_free_params(self, n_classes: int) -> None:
         check_integer("max_length", self.max_length, 1)
@@ -208,26 +196,27 @@ class OnlineGraphClassifier(ClassifierMixin, BaseEstimator):
         if half_life is not None and not (isinstance(half_life, Real) and float(half_life) >= 1):
             raise InputError(f"half_life must be None or at least 1 text, got {half_life!r}.")
 
+    @fit_method
     def _start(self, classes: Array) -> None:
         self._check_free_params(len(classes))
         check_choice("measure", self.measure, _MEASURES)
-        self._params = GraphParams.of(self)
+        self._params_ = GraphParams.of(self)
         shape = len(classes), check_n_features(self.n_features)
         if math.prod(shape) > MAX_CELLS:
             raise InputError(
                 f"{shape[0]:,} classes x {shape[1]:,} features are more than the limit of "
                 f"{MAX_CELLS:,}. Lower n_features, or use CentroidGraphClassifier."
             )
-        self._ledger = Ledger(check_integer("remember", self.remember, 0, MAX_REMEMBERED))
-        self._model: RunningModel = (
+        self._ledger_ = Ledger(check_integer("remember", self.remember, 0, MAX_REMEMBERED))
+        self._model_: RunningModel = (
             RunningMargin(*shape)
             if self.measure == "margin"
             else RunningCentroids(*shape, self.measure)
         )
-        self._fixed = {
+        self._fixed_ = {
             name: value for name, value in self.get_params().items() if name not in _FREE_TO_CHANGE
         }
-        self.classes_: Array = classes
+        self.classes_ = classes
 
     def _read(self, X: Iterable[Any]) -> Iterator[HashedGraph]:
         if not self.__sklearn_is_fitted__():  # asking scikit-learn takes as long as a short text
@@ -236,14 +225,18 @@ class OnlineGraphClassifier(ClassifierMixin, BaseEstimator):
 
     def _graphs(self, texts: list[Any]) -> Iterator[HashedGraph]:
         self._check_free_params(len(self.classes_))
-        for name, value in self._fixed.items():
+        for name, value in self._fixed_.items():
             if getattr(self, name) != value:
                 raise InputError(f"{name} changed after learning began; call fit.")
         # Cut after analysis, so that equal texts are cut alike, and then analyse no further.
-        starts = (analyze(text, self._params)[: self.max_length] for text in texts)
+        starts = (analyze(text, self._params_)[: self.max_length] for text in texts)
         analyzer: Analyzer = "char" if self.analyzer == "char" else "sequence"
         params = replace(
-            self._params, analyzer=analyzer, lowercase=False, strip_accents=False, preprocessor=None
+            self._params_,
+            analyzer=analyzer,
+            lowercase=False,
+            strip_accents=False,
+            preprocessor=None,
         )
         if len(texts) == 1 and analyzer == "char":
             return iter([_hash_one(str(next(starts)), params, self.n_features)])
@@ -253,25 +246,25 @@ class OnlineGraphClassifier(ClassifierMixin, BaseEstimator):
             for graph in _hash_all(batch, params, self.n_features)
         )
 
-    def _learn(self, graph: HashedGraph, member: int) -> Array:
-        model = self._model
-        lesson = self._ledger.find(graph.digest) if self.remember else None
+    def _learn(self, graph: HashedGraph, class_index: int) -> Array:
+        model = self._model_
+        lesson = self._ledger_.find(graph.digest) if self.remember else None
         if lesson is None:
-            scores = model.learn(graph, member)
+            scores = model.learn(graph, class_index)
         else:
-            scores, (old_member, learned_at) = model.score(graph), lesson
-            if old_member == member:
+            scores, (old_index, learned_at) = model.score(graph), lesson
+            if old_index == class_index:
                 return scores
             half_lives = (model.clock - learned_at) / (self.half_life or math.inf)
-            model.count(graph, old_member, -(0.5**half_lives))
-            model.learn(graph, member, is_correction=True)
+            model.count(graph, old_index, -(0.5**half_lives))
+            model.learn(graph, class_index, is_correction=True)
         if self.remember:
-            self._ledger.add(graph.digest, member, model.clock)
+            self._ledger_.add(graph.digest, class_index, model.clock)
         model.tick(self.half_life)
         return scores
 
     def _decide(self, rows: list[Array]) -> Array:
-        scores = np.array(rows).reshape(len(rows), len(self._model.table))
+        scores = np.array(rows).reshape(len(rows), len(self._model_.table))
         if len(self.classes_) > 2:
             return scores
         lead: Array = scores[:, 0] if scores.shape[1] == 1 else scores[:, 1] - scores[:, 0]
@@ -280,23 +273,14 @@ class OnlineGraphClassifier(ClassifierMixin, BaseEstimator):
     def _export_state(self) -> dict[str, Any]:
         return {
             "classes_": self.classes_,
-            "model": self._model.export_state(),
-            "ledger": self._ledger.export_state(),
+            "model": self._model_.export_state(),
+            "ledger": self._ledger_.export_state(),
         }
 
     def _import_state(self, state: dict[str, Any]) -> None:
         self._start(state["classes_"])
-        self._model.import_state(state["model"])
-        self._ledger.import_state(state["ledger"])
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "classes_")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
-        return tags
+        self._model_.import_state(state["model"])
+        self._ledger_.import_state(state["ledger"])
 
 
 def _hash_all(texts: list[Symbols], params: GraphParams, n_features: int) -> list[HashedGraph]:

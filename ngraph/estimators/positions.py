@@ -1,7 +1,7 @@
 """PositionTagger: makes it matter where in a sequence a symbol stands."""
 
 from collections.abc import Hashable, Iterable
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -9,10 +9,10 @@ from ..params import Analyzer, GraphParams
 from ..text.analyzers import analyze
 from ..text.documents import check_documents
 from ..utils.checks import check_integer
-from .base import GraphStep
+from .base import GraphStep, Stateless
 
 
-class PositionTagger(GraphStep):
+class PositionTagger(Stateless, GraphStep):
     """Turn each symbol into ``(position, symbol)``, for aligned sequences such as DNA sites.
 
     Follow it with ``NGramGraphTransformer(analyzer="sequence")``. It learns nothing.
@@ -45,11 +45,6 @@ class PositionTagger(GraphStep):
         self.lowercase = lowercase
         self.strip_accents = strip_accents
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Check the parameters; X is not read."""
-        self.transform([])
-        return self
-
     def transform(self, X: Iterable[Any]) -> list[list[tuple[int, Hashable]]]:
         """Return a list of tagged symbols for each document."""
         params, width = GraphParams.of(self), check_integer("width", self.width, 1, 10**9)
@@ -57,9 +52,5 @@ class PositionTagger(GraphStep):
         tags = (np.arange(max(map(len, sequences), default=0)) // width).tolist()
         return [list(zip(tags, symbols, strict=False)) for symbols in sequences]
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = tags.input_tags.two_d_array = False
-        tags.input_tags.string = True
-        tags.transformer_tags.preserves_dtype = []
-        return tags
+    def _check_params(self) -> None:
+        self.transform([])

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.special import entr
-from sklearn.base import BaseEstimator, OutlierMixin
+from sklearn.base import OutlierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .. import ops
@@ -17,14 +17,14 @@ from ..text.documents import check_documents
 from ..utils.arrays import Array, find_sorted
 from ..utils.checks import check_choice, check_fraction, check_integer
 from ..utils.sparse import entry_rows, keep_entries, with_data
-from .base import SavedAttributes
+from .base import Estimator, fit_method
 
 _UNSEEN = 0.1  # an edge that the profile lacks counts as this much of an average one
 _FORGOTTEN = 1e-9  # of a visit's weight
 _RECENT_VISITS = 200
 
 
-class ProfileGraphDetector(SavedAttributes, OutlierMixin, BaseEstimator):
+class ProfileGraphDetector(OutlierMixin, Estimator):
     """Keep a profile graph of one user's visits, and find visits that do not fit it.
 
     A visit is a sequence of hashable actions, or with ``span`` a log of ``(time, action)`` pairs
@@ -73,6 +73,7 @@ class ProfileGraphDetector(SavedAttributes, OutlierMixin, BaseEstimator):
     [1, -1]
     """
 
+    _takes = "objects"
     _saved = ("profile_", "n_visits_", "recent_scores_", "offset_")
 
     def __init__(
@@ -98,13 +99,14 @@ class ProfileGraphDetector(SavedAttributes, OutlierMixin, BaseEstimator):
         self.window = window
         self.pad = pad
 
+    @fit_method
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the profile from scratch, from the visits X."""
         return self._learn(X, None, 0, [])
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Learn from further visits. The result does not depend on how they are batched."""
-        if not hasattr(self, "profile_"):
+        if not self.__sklearn_is_fitted__():
             return self.fit(X)
         return self._learn(X, self.profile_, self.n_visits_, self.recent_scores_.tolist())
 
@@ -148,8 +150,8 @@ class ProfileGraphDetector(SavedAttributes, OutlierMixin, BaseEstimator):
         rows = np.flatnonzero(np.diff(graphs.matrix.indptr))
         if profile is None and not len(rows):
             raise InputError("A profile needs at least one visit with an edge.")
-        for place, row in enumerate(rows):
-            if profile is not None and len(rows) - place <= _RECENT_VISITS:
+        for position, row in enumerate(rows):
+            if profile is not None and len(rows) - position <= _RECENT_VISITS:
                 scores += self._score(graphs[row : row + 1], profile).tolist()
             n_visits += 1
             profile = self._update(profile, graphs[row], max(rate, 1 / n_visits))
@@ -191,11 +193,6 @@ class ProfileGraphDetector(SavedAttributes, OutlierMixin, BaseEstimator):
 
     def _lowest_score(self) -> float:
         return float(np.log(_UNSEEN)) if self.measure == "likelihood" else 0.0
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        return tags
 
 
 def _check_visits(X: Any) -> list[Any]:

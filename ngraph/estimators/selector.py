@@ -4,7 +4,6 @@ from itertools import combinations_with_replacement
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
@@ -15,12 +14,12 @@ from ..text.documents import check_documents
 from ..text.symbols import MAX_RANK, scan_symbols
 from ..utils.arrays import Array
 from ..utils.checks import check_integer
-from .base import SavedAttributes
+from .base import Estimator, fit_method
 
 MAX_DWIN = 8
 
 
-class SignalToNoiseSelector(SavedAttributes, BaseEstimator):
+class SignalToNoiseSelector(Estimator):
     """Suggest ``lmin``, ``lmax`` and ``dwin`` without labels, by the slides' signal to noise.
 
     Signal is the n-grams that are *symbols*, whose characters follow each other more often than
@@ -80,12 +79,10 @@ class SignalToNoiseSelector(SavedAttributes, BaseEstimator):
         self.max_length = max_length
         self.random_state = random_state
 
+    @fit_method
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the symbols of the texts X and rate each range of ranks. Ignores y."""
         params = GraphParams.of(self)
-        for name in ("max_texts", "max_length"):
-            if getattr(self, name) is not None:
-                check_integer(name, getattr(self, name), 1)
         texts = check_documents(X, params.analyzer)
         rows = check_random_state(self.random_state).permutation(len(texts))[: self.max_texts]
         scan = scan_symbols(
@@ -113,6 +110,11 @@ class SignalToNoiseSelector(SavedAttributes, BaseEstimator):
         check_is_fitted(self)
         is_wanted = (self.results_["lmin"] == lmin) & (self.results_["lmax"] == lmax)
         return float(next(iter(self.results_["signal_to_noise"][is_wanted]), np.nan))
+
+    def _check_params(self) -> None:
+        for name in ("max_texts", "max_length"):
+            if getattr(self, name) is not None:
+                check_integer(name, getattr(self, name), 1)
 
 
 def _rate_ranges(n_symbols: Array, n_others: Array) -> dict[str, Array]:

@@ -4,7 +4,6 @@ from itertools import product
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_random_state, gen_batches
@@ -15,8 +14,11 @@ from ..exceptions import InputError
 from ..params import MAX_WINDOW
 from ..utils.arrays import Array
 from ..utils.checks import check_fraction, check_integer
-from .base import SavedAttributes
-from .inputs import check_labels, require_two_classes
+from .base import Classifier, fit_method
+from .inputs import (
+    check_labels,
+    require_two_classes,
+)
 from .kernel import GraphKernel
 from .symbolizer import SeriesSymbolizer
 from .transformer import NGramGraphTransformer
@@ -25,7 +27,7 @@ _RIDGE = 0.03
 _BATCH_SERIES = 1024
 
 
-class SeriesGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
+class SeriesGraphClassifier(Classifier):
     """Classify numeric series by the graphs of their symbols.
 
     Series are read as :class:`~ngraph.SeriesSymbolizer` reads them: of any lengths, with gaps,
@@ -69,6 +71,7 @@ class SeriesGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
     ['fast']
     """
 
+    _takes = "series"
     _saved = ("classes_", "views_", "view_weights_", "dual_coef_", "intercept_")
 
     def __init__(
@@ -88,9 +91,9 @@ class SeriesGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    @fit_method
     def fit(self, X: Any, y: Any) -> Self:
         """Learn the classes y of the series X."""
-        self.__dict__.pop("classes_", None)  # a failed fit must not leave half a model behind
         planned = self._plan_views()
         series = check_series(X)
         labels = check_labels(self, y, len(series))
@@ -124,7 +127,7 @@ class SeriesGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         ridge = RidgeClassifier(_RIDGE, copy_X=False).fit(features, labels[order])
         self.dual_coef_: Array = basis @ np.atleast_2d(ridge.coef_).T
         self.intercept_: Array = ridge.intercept_
-        self.classes_: Array = np.unique(labels)
+        self.classes_ = np.unique(labels)
         return self
 
     def decision_function(self, X: Any) -> Array:
@@ -136,10 +139,7 @@ class SeriesGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> Array:
         """Return the best class for each series."""
-        scores = self.decision_function(X)
-        best = (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
-        labels: Array = self.classes_[best]
-        return labels
+        return self._labels_of(self.decision_function(X))
 
     def _plan_views(self) -> list[tuple[float, Pipeline]]:
         dwin = check_integer("dwin", self.dwin, 1, MAX_WINDOW)
@@ -193,11 +193,3 @@ class SeriesGraphClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
                 for weight, view in zip(self.view_weights_, self.views_, strict=True):
                     total[rows] += weight * view.transform(series[rows])
         return total
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "classes_")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
-        return tags

@@ -4,13 +4,11 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
 from .. import ops
-from ..exceptions import InputError, ShortTextWarning
+from ..exceptions import InputError
 from ..extraction.corpus import build_matrix
 from ..graphs import GraphSet, NGramGraph
 from ..params import Analyzer, GraphParams, Preprocessor
@@ -24,7 +22,7 @@ from ..text.documents import check_documents
 from ..text.words import bare_words, count_words
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_fraction, check_integer
-from .base import SavedAttributes
+from .base import Stateless
 
 DEFAULT_WORDS = 100
 _DEFAULT_OVERLAP = {"coverage": 0.7, "sentence": 0.4, "chunk": 0.4}
@@ -34,7 +32,7 @@ class SummaryWarning(UserWarning):
     """No sentence fits the limit, or none matches the query."""
 
 
-class GraphSummarizer(SavedAttributes, BaseEstimator):
+class GraphSummarizer(Stateless):
     """Summarise one document or many, in any language, by choosing whole sentences.
 
     It needs no fitting.
@@ -117,15 +115,6 @@ class GraphSummarizer(SavedAttributes, BaseEstimator):
         self.pad = pad
         self.n_jobs = n_jobs
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        return tags
-
-    def fit(self, X: Any = None, y: Any = None) -> Self:
-        """Learn nothing. It is here so that ``GridSearchCV`` can tune the parameters."""
-        return self
-
     def summarize(
         self,
         documents: Iterable[str],
@@ -191,6 +180,9 @@ class GraphSummarizer(SavedAttributes, BaseEstimator):
         removal = max_overlap if self.redundancy == "removal" else None
         return _assemble(pool, choose(pool, scorer, budget, allowed, removal, novelty))
 
+    def _check_params(self) -> None:
+        self.summarize([""])
+
     def _graph_params(self) -> GraphParams:
         params = GraphParams.of(self)
         check_choice("scoring", self.scoring, _DEFAULT_OVERLAP)
@@ -221,9 +213,8 @@ class GraphSummarizer(SavedAttributes, BaseEstimator):
         return check_fraction("max_overlap", self.max_overlap)
 
     def _build(self, texts: list[str], params: GraphParams) -> GraphSet:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ShortTextWarning)  # as a sentence or chunk often is
-            return GraphSet(*build_matrix(texts, params, np.float64, self.n_jobs))
+        # A sentence or a chunk is often too short for an edge.
+        return GraphSet(*build_matrix(texts, params, np.float64, self.n_jobs, warn=False))
 
     def _relevance(self, pool: Pool, terms: Synonyms) -> Array:
         if terms:

@@ -10,7 +10,7 @@ from ..beyond_text.series import average_steps, check_series, fill_gaps, standar
 from ..exceptions import InputError
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_flag, check_integer
-from .base import GraphStep
+from .base import GraphStep, fit_method
 
 
 class SeriesSymbolizer(GraphStep):
@@ -54,6 +54,7 @@ class SeriesSymbolizer(GraphStep):
     [[0, 0, 1, 2], [2, 1]]
     """
 
+    _takes = "series"
     _saved = ("cuts_",)
 
     def __init__(
@@ -80,9 +81,9 @@ class SeriesSymbolizer(GraphStep):
         self.fit_transform(X)
         return self
 
+    @fit_method
     def fit_transform(self, X: Any, y: Any = None) -> list[Array]:
         """Learn the levels of the series X and return their symbols, reading X once."""
-        self._check_params()
         series = check_series(X)
         if not any(map(len, series)):
             raise InputError("Cannot fit on series that hold no value.")
@@ -114,12 +115,8 @@ class SeriesSymbolizer(GraphStep):
     def _symbolize(self, values: Array) -> Array:
         n_steps, n_channels = values.shape
         levels = to_levels(values, self.cuts_)
-        places = equal_parts(n_steps, self.n_segments)[:, None] * n_channels + np.arange(n_channels)
-        symbols = np.where(levels == GAP, GAP, places * self.n_levels + levels)
+        alphabets = equal_parts(n_steps, self.n_segments)[:, None] * n_channels + np.arange(
+            n_channels
+        )
+        symbols = np.where(levels == GAP, GAP, alphabets * self.n_levels + levels)
         return np.asarray((symbols if self.interleave else symbols.T).reshape(-1))
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
-        tags.transformer_tags.preserves_dtype = []
-        return tags

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured, unstructured_to_structured
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import RegressorMixin
 from sklearn.linear_model import Ridge
 from sklearn.utils.validation import check_is_fitted
 
@@ -15,13 +15,13 @@ from ..evaluation.rows import SummaryRows, check_human_scores, ranking_score
 from ..exceptions import InputError
 from ..params import Analyzer, GraphParams, Preprocessor
 from ..utils.arrays import Array
-from .base import SavedAttributes
+from .base import Estimator, fit_method
 
 # What a difference between documents counts for, beside one between a document's summaries.
 _BETWEEN_DOCUMENTS = 0.03
 
 
-class TrainedSummaryEvaluator(SavedAttributes, RegressorMixin, BaseEstimator):
+class TrainedSummaryEvaluator(RegressorMixin, Estimator):
     """Learn from human scores to rate single summaries.
 
     Rows are ``(summary, references)`` or, better, ``(summary, references, source)``; rows with
@@ -99,6 +99,7 @@ class TrainedSummaryEvaluator(SavedAttributes, RegressorMixin, BaseEstimator):
         self.pad = pad
         self.n_jobs = n_jobs
 
+    @fit_method
     def fit(self, X: Iterable[Any], y: Any) -> Self:
         """Learn from the rows X and their human scores y."""
         if not isinstance(self.alpha, Real) or not 0 < float(self.alpha) < np.inf:
@@ -161,11 +162,6 @@ class TrainedSummaryEvaluator(SavedAttributes, RegressorMixin, BaseEstimator):
 
         table = rows.map_batches(work, self.n_jobs)
         return list(table.dtype.names or ()), structured_to_unstructured(table)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        return tags
 
 
 def _centre(values: Array, documents: Array) -> Array:

@@ -12,10 +12,13 @@ from ..extraction.corpus import build_matrix, project_in_blocks, project_matrix
 from ..extraction.hashing import check_n_features, hashed_matrix
 from ..matrix import Attachment, GraphMatrix, attach
 from ..params import Analyzer, GraphParams, Preprocessor
-from ..utils.arrays import Array, index_dtype
+from ..utils.arrays import Array
 from ..utils.checks import check_fraction, check_integer
 from ..utils.sparse import column_sums
-from .base import GraphStep
+from .base import GraphStep, fit_method
+from .inputs import (
+    kept_column_indices,
+)
 
 
 class NGramGraphTransformer(GraphStep):
@@ -97,6 +100,7 @@ class NGramGraphTransformer(GraphStep):
         self.dtype = dtype
         self.n_jobs = n_jobs
 
+    @fit_method
     def fit(self, X: Iterable[Any], y: Any = None) -> Self:
         """Learn the edges of the texts X."""
         if self.n_features is None:
@@ -105,6 +109,7 @@ class NGramGraphTransformer(GraphStep):
             self._hash(X if isinstance(X, str) else [])
         return self
 
+    @fit_method
     def fit_transform(self, X: Iterable[Any], y: Any = None) -> GraphMatrix:
         """Learn the edges of the texts X and return their graphs, reading X once."""
         if self.n_features is not None:
@@ -118,12 +123,12 @@ class NGramGraphTransformer(GraphStep):
         if not matrix.shape[0]:
             raise InputError("Cannot fit on no texts. A generator can be read only once.")
         # Rounded, because 0.07 * 100 is slightly more than 7.
-        min_holders = self.min_df if is_count else round(self.min_df * matrix.shape[0], 9)
+        min_frequency = self.min_df if is_count else round(self.min_df * matrix.shape[0], 9)
         attachment = Attachment.complete(vocabulary, matrix.shape[0])
-        if min_holders > 1:
-            is_kept = column_sums(matrix) >= min_holders
+        if min_frequency > 1:
+            is_kept = column_sums(matrix) >= min_frequency
             kept = vocabulary.select(np.flatnonzero(is_kept))
-            columns = np.where(is_kept, is_kept.cumsum() - 1, -1).astype(index_dtype(len(kept)))
+            columns = kept_column_indices(is_kept)
             matrix, left_out = project_in_blocks(matrix, vocabulary, columns, len(kept))
             attachment = Attachment(kept, left_out)
         self.vocabulary_ = attachment.vocabulary
@@ -155,17 +160,10 @@ class NGramGraphTransformer(GraphStep):
         return ("vocabulary_",) if self.n_features is None else ()
 
     def __sklearn_is_fitted__(self) -> bool:
-        return self.n_features is not None or hasattr(self, "vocabulary_")
+        return self.n_features is not None or super().__sklearn_is_fitted__()
 
     def _dtype(self) -> np.dtype[Any]:
         if self.dtype not in (np.float32, np.float64, float, "float32", "float64"):
             raise InputError(f"dtype must be numpy.float32 or numpy.float64, got {self.dtype!r}.")
         dtype: np.dtype[Any] = np.dtype(self.dtype)
         return dtype
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
-        tags.transformer_tags.preserves_dtype = []
-        return tags

@@ -14,8 +14,11 @@ from ..utils.arrays import Array
 from ..utils.checks import check_integer, check_number
 from ..utils.sparse import column_sums, with_data
 from ..vocab import Vocabulary
-from .base import GraphStep
-from .inputs import check_labels, read_graphs, require_two_classes
+from .base import GraphStep, fit_method
+from .inputs import (
+    read_classes,
+    read_graphs,
+)
 
 
 class EdgeWeighter(OneToOneFeatureMixin, GraphStep):
@@ -50,6 +53,7 @@ class EdgeWeighter(OneToOneFeatureMixin, GraphStep):
     """
 
     vocabulary_: Vocabulary | None
+    _takes = "matrix"
     _saved = ("vocabulary_", "n_features_in_", "weights_")
 
     def __init__(
@@ -59,31 +63,22 @@ class EdgeWeighter(OneToOneFeatureMixin, GraphStep):
         self.smoothing = smoothing
         self.max_count = max_count
 
+    @fit_method
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn a weight for each edge of the graphs X, with the classes y if given."""
-        if self.signal_power != "auto":
-            check_number("signal_power", self.signal_power, 'or "auto"')
-        smoothing = check_number("smoothing", self.smoothing)
-        check_integer("max_count", self.max_count, 1)
-        self.__dict__.pop("weights_", None)  # a failed fit must not leave old weights behind
         matrix, _ = read_graphs(self, X, reset=True)
         n_rows = matrix.shape[0]
         if y is None:
-            holders = column_sums(matrix)
-            weights = inverse_frequency(holders, n_rows)
+            frequencies = column_sums(matrix)
+            weights = inverse_frequency(frequencies, n_rows)
         else:
-            labels = check_labels(self, y, n_rows)
-            require_two_classes(self, labels)
-            mass = ClassMass.of(matrix, labels)
+            mass = ClassMass.of(matrix, *read_classes(self, y, n_rows))
             per_class = n_rows / mass.shape[0]
-            power = (
-                0.5 + 0.7 / (1 + per_class / 30)
-                if self.signal_power == "auto"
-                else self.signal_power
-            )
-            holders, signal = mass.holders, mass.signal(smoothing)
-            weights = signal ** float(power) * np.sqrt(inverse_frequency(holders, n_rows))
-        self.weights_: Array = np.where(holders > 0, weights, 0)
+            automatic = 0.5 + 0.7 / (1 + per_class / 30)
+            power = automatic if self.signal_power == "auto" else self.signal_power
+            frequencies, signal = mass.holders, mass.signal(float(self.smoothing))
+            weights = signal ** float(power) * np.sqrt(inverse_frequency(frequencies, n_rows))
+        self.weights_: Array = np.where(frequencies > 0, weights, 0)
         return self
 
     def transform(self, X: Any) -> GraphMatrix:
@@ -97,11 +92,8 @@ class EdgeWeighter(OneToOneFeatureMixin, GraphStep):
         weighted.eliminate_zeros()
         return attach(normalize(weighted, copy=False), None)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "weights_")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
+    def _check_params(self) -> None:
+        if self.signal_power != "auto":
+            check_number("signal_power", self.signal_power, 'or "auto"')
+        check_number("smoothing", self.smoothing)
+        check_integer("max_count", self.max_count, 1)

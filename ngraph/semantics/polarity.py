@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import regex
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from ..estimators.base import SavedAttributes
+from ..estimators.base import Classifier, fit_method
 from ..estimators.centroid import CentroidGraphClassifier
 from ..estimators.inputs import check_labels
 from ..exceptions import InputError
@@ -38,7 +38,7 @@ class Vote(NamedTuple):
     score: float
 
 
-class PolarityClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
+class PolarityClassifier(Classifier):
     """Learn two poles, such as positive and negative, from the senses of seed words.
 
     An item is a word or phrase, a :class:`Sense`, or a sentence. A word is judged by the graph of
@@ -77,6 +77,7 @@ class PolarityClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         self.measure = measure
         self.form = form
 
+    @fit_method
     def fit(self, X: Iterable[str | Sense], y: Any) -> Self:
         """Learn from seed words or senses. Words that the thesaurus lacks are passed over."""
         items, thesaurus = _check_items(X), self._open()
@@ -90,7 +91,7 @@ class PolarityClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
             raise InputError(f"The thesaurus has none of the seed words for {lacking[0]!r}.")
         graphs = self._graphs(thesaurus, list(filter(None, senses)))
         self.classifier_ = CentroidGraphClassifier(self.measure).fit(graphs, labels[is_known])
-        self.classes_, self._thesaurus = classes, thesaurus
+        self.classes_, self._thesaurus_ = classes, thesaurus
         return self
 
     def decision_function(self, X: Iterable[str | Sense]) -> Array:
@@ -122,20 +123,20 @@ class PolarityClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
         scores[is_sentence] = [sum(v.score for v in votes) for votes in self._votes(sentences)]
         scores[~is_sentence] = self._margins(
             [
-                [each] if isinstance(each, Sense) else self._thesaurus.meanings(each)
+                [each] if isinstance(each, Sense) else self._thesaurus_.meanings(each)
                 for each in others
             ]
         )
         return scores
 
     def _is_sentence(self, item: str | Sense) -> bool:
-        if isinstance(item, Sense) or item in self._thesaurus:
+        if isinstance(item, Sense) or item in self._thesaurus_:
             return False
         return not WORD.fullmatch(item.strip()) or bool(UNSPACED.search(item))
 
     def _votes(self, texts: list[str]) -> list[list[Vote]]:
-        documents = [find_mentions(text, self._thesaurus) for text in texts]
-        readings = disambiguate_documents(documents, self._thesaurus)
+        documents = [find_mentions(text, self._thesaurus_) for text in texts]
+        readings = disambiguate_documents(documents, self._thesaurus_)
         senses = dict.fromkeys(sense for reading in readings for sense in reading.senses)
         margins = dict(zip(senses, self._margins([[sense] for sense in senses]), strict=True))
         votes = []
@@ -151,7 +152,7 @@ class PolarityClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
     def _margins(self, groups: Sequence[Sequence[Sense]]) -> Array:
         if not any(groups):
             return np.zeros(len(groups))
-        graphs = self._graphs(self._thesaurus, groups)
+        graphs = self._graphs(self._thesaurus_, groups)
         margins: Array = self.classifier_.decision_function(graphs)
         if self.measure == "evidence":  # which answers no evidence with the classes' frequencies
             counts = self.classifier_.class_count_ / self.classifier_.class_count_.sum()
@@ -175,12 +176,11 @@ class PolarityClassifier(SavedAttributes, ClassifierMixin, BaseEstimator):
 
     def _import_state(self, state: dict[str, Any]) -> None:
         super()._import_state(state)
-        self._thesaurus = self._open()
+        self._thesaurus_ = self._open()
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = tags.classifier_tags.multi_class = False
+        tags.classifier_tags.multi_class = False
         return tags
 
 

@@ -128,7 +128,7 @@ def test_errors():
         (lambda: new("jaccard").fit(matrix, LABELS), "'evidence'"),
         (lambda: new(sequential=True).fit(matrix, LABELS), "classic measure"),
         (lambda: new("value").fit(matrix * 1, LABELS), "needs whole graphs"),
-        (lambda: new().partial_fit(matrix, LABELS), "classes must be passed"),
+        (lambda: new().partial_fit(matrix, LABELS), "`classes` must be passed"),
         (lambda: new().partial_fit(matrix, LABELS, ["sea", "food"]), "'sport' is not among"),
         (lambda: new().fit(matrix * 1, LABELS).predict(GraphSet.from_texts(TEXTS)), "bare matrix"),
         (lambda: classic.predict(matrix * 1), "needs whole graphs"),

@@ -155,7 +155,7 @@ def test_bad_calls():
     model = OnlineGraphClassifier(**SMALL)
     with pytest.raises(NotFittedError):
         model.predict(["text"])
-    with pytest.raises(ValueError, match="classes must be passed"):
+    with pytest.raises(ValueError, match="`classes` must be passed"):
         model.partial_fit(["text"], ["a"])
     with pytest.raises(ValueError, match="one class"):
         model.fit(["text", "more"], ["a", "a"])

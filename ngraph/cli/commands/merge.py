@@ -21,13 +21,13 @@ def merge(models: tuple[str, ...], output: str, force: bool) -> None:
     """
     from ... import load_model, save_model
     from ...io.text_files import unify_counted_labels
-    from ...streaming import finish, tally_models
+    from ...streaming import count_models, fit_counts
     from ...utils.terminal import note
 
     check_output(output, CLASSIFIER, models, force)
-    model, tally = tally_models(map(load_model, models))
-    are_names = tally is not None and isinstance(tally.classes_[0], str)
-    merged = finish(model, tally, unify_counted_labels if are_names else None)
+    model, counts = count_models(map(load_model, models))
+    are_names = counts is not None and isinstance(counts.classes[0], str)
+    merged = fit_counts(model, counts, unify_counted_labels if are_names else None)
     save_model(merged, output)
     n_texts = merged[-1].class_count_.sum()
     note(f"Merged {len(merged.classes_)} classes from {n_texts:.0f} texts; wrote {output}.")

@@ -110,7 +110,7 @@ def _train_at_once(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
 
 def _train_in_batches(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
     from ...io.text_files import unify_counted_labels
-    from ...streaming import check_additive, finish, tally_rows
+    from ...streaming import check_additive, count_rows, fit_counts
 
     def rows() -> Iterator[Any]:
         for row in chain.from_iterable(sources):
@@ -119,7 +119,7 @@ def _train_in_batches(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, in
 
     pipeline = check_additive(pipeline)
     with progress("Training") as advance:
-        pipeline = finish(pipeline, tally_rows(pipeline, rows()), unify_counted_labels)
+        pipeline = fit_counts(pipeline, count_rows(pipeline, rows()), unify_counted_labels)
     return pipeline, int(pipeline[-1].class_count_.sum())
 
 
