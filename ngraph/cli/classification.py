@@ -4,27 +4,19 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..exceptions import InputError
-from .options import was_given
+from .options import CLASSIFIER_DEFAULTS, was_given
 from .output import print_json, print_rows, say
-
-_PLAIN = {
-    "model": "centroid",
-    "measure": "evidence",
-    "noise": None,
-    "positions": False,
-    "min_df": 1,
-}
 
 
 def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: int) -> Any:
     from sklearn.pipeline import Pipeline
 
-    from .. import CentroidGraphClassifier, GraphNoiseRemover, NGramGraphTransformer
+    from .. import CentroidGraphClassifier, GraphNoiseRemover, NGramGraphTransformer, PositionTagger
     from ..estimators.linear import GRAPH_DEFAULTS, linear_pipeline
     from ..params import GraphParams
 
     GraphParams.check(**graph)  # before any file is read
-    classifier = _PLAIN | classifier
+    classifier = CLASSIFIER_DEFAULTS | classifier
     is_linear = classifier["model"] == "linear"
     if is_linear and (classifier["measure"] != "evidence" or classifier["noise"]):
         raise InputError("--measure and --remove-noise belong to --classifier centroid.")
@@ -33,8 +25,6 @@ def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: in
         graph = graph | {name: GRAPH_DEFAULTS[name] for name in untouched}
     steps: list[tuple[str, Any]] = []
     if classifier["positions"]:
-        from .. import PositionTagger
-
         spelling = {name: graph[name] for name in ("analyzer", "lowercase", "strip_accents")}
         steps.append(("positions", PositionTagger(**spelling)))
         graph = graph | {"analyzer": "sequence"}

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
 
 knowledge_options = options.option_group(
     "knowledge",
-    wordnet=("--wordnet", {"metavar": "FOLDER", "help": "WordNet 3.0, if not in its usual place."}),
-    thesaurus=("--thesaurus", {"metavar": "FILE", "help": "Use a table of term, definition."}),
-    links=("--links", {"metavar": "FILE", "help": "Use a table of article, link."}),
+    wordnet=options.spec("--wordnet", "WordNet 3.0, if not in its usual place.", metavar="FOLDER"),
+    thesaurus=options.spec("--thesaurus", "Use a table of term, definition.", metavar="FILE"),
+    links=options.spec("--links", "Use a table of article, link.", metavar="FILE"),
 )
 form_option = click.option(
     "--published",

@@ -11,9 +11,10 @@ from ..params import MEASURES, WINDOWS
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
+Spec = tuple[str, dict[str, Any]]  # a flag, and its settings for click
 
 
-def option_group(name: str, **options: tuple[str, dict[str, Any]]) -> Decorator:
+def option_group(name: str, **options: Spec) -> Decorator:
     """Add ``key=(flag, click settings)`` options, and pass their values as the dict ``name``."""
 
     def decorate(command: Command) -> Command:
@@ -30,27 +31,35 @@ def option_group(name: str, **options: tuple[str, dict[str, Any]]) -> Decorator:
     return decorate
 
 
-def _option(flag: str, help: str, **settings: Any) -> tuple[str, dict[str, Any]]:
+def spec(flag: str, help: str, **settings: Any) -> Spec:
     return flag, {"help": help, **settings}
 
 
-reading_options = option_group(
-    "reading",
-    format=_option(
+def column(role: str, help: str = "A name, or a number from 1.", **settings: Any) -> Spec:
+    return spec(f"--{role}-column", help, metavar="C", **settings)
+
+
+def _alone(name: str, option: Spec) -> Decorator:
+    return click.option(option[0], name, **option[1])
+
+
+_READING = dict(  # noqa: C408
+    format=spec(
         "--input-format",
         f"One of {', '.join(FORMATS)}. Found from the file if not given.",
         type=click.Choice(FORMATS),
         metavar="NAME",
     ),
-    encoding=_option("--encoding", "Such as utf-8 or cp1252. Guessed if not given."),
-    header=_option("--header/--no-header", "Whether a row names the columns.", default=None),
-    separator=_option("--separator", "The character between cells, or 'tab'."),
-    sheet=_option("--sheet", "The spreadsheet's sheet; by default the first with data."),
+    encoding=spec("--encoding", "Such as utf-8 or cp1252. Guessed if not given."),
+    header=spec("--header/--no-header", "Whether a row names the columns.", default=None),
+    separator=spec("--separator", "The character between cells, or 'tab'."),
+    sheet=spec("--sheet", "The spreadsheet's sheet; by default the first with data."),
 )
-text_column_option = click.option("--text-column", metavar="C", help="A name, or a number from 1.")
-label_column_option = click.option(
-    "--label-column", metavar="C", help="A name, or a number from 1."
-)
+reading_options = option_group("reading", **_READING)
+# The same with the columns, for commands that pass them all to one reader.
+text_options = option_group("reading", text_column=column("text"), **_READING)
+text_column_option = _alone("text_column", column("text"))
+label_column_option = _alone("label_column", column("label"))
 literal_option = click.option("--literal", is_flag=True, help="The arguments are texts, not files.")
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For whatever is random."
@@ -58,13 +67,18 @@ seed_option = click.option(
 jobs_option = click.option("--jobs", "n_jobs", default=-1, help="Threads; -1 for one per core.")
 
 
+def labelled_options(label: Spec = column("label")) -> Decorator:  # noqa: B008
+    """``text_options`` and ``label_column``, for which a command may have a flag of its own."""
+    return option_group("reading", text_column=column("text"), label_column=label, **_READING)
+
+
 def graph_options(without: Collection[str] = (), **defaults: Any) -> Decorator:
     """The graph parameters as the dict ``graph``, with an application's own defaults."""
 
-    def option(name: str, default: Any, help: str, **settings: Any) -> tuple[str, dict[str, Any]]:
+    def option(name: str, default: Any, help: str, **settings: Any) -> Spec:
         flag = name.replace("_", "-")
         flag = f"--{flag}/--no-{flag}" if isinstance(default, bool) else f"--{flag}"
-        return _option(flag, help, default=defaults.get(name, default), **settings)
+        return spec(flag, help, default=defaults.get(name, default), **settings)
 
     every = dict(  # noqa: C408
         lmin=option("lmin", 3, "The shortest n-gram.", type=int),
@@ -81,32 +95,32 @@ def graph_options(without: Collection[str] = (), **defaults: Any) -> Decorator:
     return option_group("graph", **{key: each for key, each in every.items() if key not in without})
 
 
-_MODEL = _option(
-    "--classifier",
-    "linear is the most accurate, and slower; it ignores letter case by default.",
-    type=click.Choice(["centroid", "linear"]),
-    default="centroid",
-)
-model_option = click.option(_MODEL[0], "model", **_MODEL[1])
-classifier_options = option_group(
-    "classifier",
-    model=_MODEL,
-    measure=_option(
+_CLASSIFIER = dict(  # noqa: C408
+    model=spec(
+        "--classifier",
+        "linear is the most accurate, and slower; it ignores letter case by default.",
+        type=click.Choice(["centroid", "linear"]),
+        default="centroid",
+    ),
+    measure=spec(
         "--measure",
         "How a text is matched with a class.",
         type=click.Choice(["evidence", *MEASURES]),
         default="evidence",
     ),
-    noise=_option(
+    noise=spec(
         "--remove-noise",
         "Drop the edges common to the classes first.",
         type=click.Choice(["signal", "intersection"]),
     ),
-    positions=_option(
+    positions=spec(
         "--positions", "Tag symbols with their position, as for aligned DNA.", is_flag=True
     ),
-    min_df=_option("--min-df", "Keep the edges that this many texts hold.", default=1),
+    min_df=spec("--min-df", "Keep the edges that this many texts hold.", default=1),
 )
+CLASSIFIER_DEFAULTS = {name: settings.get("default") for name, (_, settings) in _CLASSIFIER.items()}
+classifier_options = option_group("classifier", **_CLASSIFIER)
+model_option = _alone("model", _CLASSIFIER["model"])
 
 
 def was_given(parameter: str) -> bool:
@@ -114,8 +128,9 @@ def was_given(parameter: str) -> bool:
     return source is not click.core.ParameterSource.DEFAULT
 
 
-def format_option(default: str = "table") -> Decorator:
-    choices = click.Choice(["table", "csv", "json", "jsonl"])
-    return click.option(
-        "--format", "output_format", type=choices, default=default, help="Of the output."
+def format_option(*first: str, help: str = "Of the output.") -> Decorator:
+    """``--format``, with a command's own formats first. The very first is the default."""
+    formats = list(dict.fromkeys([*first, "table", "csv", "json", "jsonl"]))
+    return _alone(
+        "output_format", spec("--format", help, type=click.Choice(formats), default=formats[0])
     )

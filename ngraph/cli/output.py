@@ -6,7 +6,7 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TextIO
 
@@ -104,8 +104,8 @@ def _print_table(columns: Sequence[str], rows: list[list[Any]]) -> None:
         )
 
     lines = [[show(cell) for cell in row] for row in [columns, *rows]]
-    widths = [max(cell_len(line[place]) for line in lines) for place in range(len(columns))]
-    is_text = [any(isinstance(row[place], str) for row in rows) for place in range(len(columns))]
+    widths = [max(cell_len(line[index]) for line in lines) for index in range(len(columns))]
+    is_text = [any(isinstance(row[index], str) for row in rows) for index in range(len(columns))]
     for line in lines:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
         cells = zip(line, gaps, is_text, strict=True)
@@ -121,7 +121,7 @@ def say(line: str = "") -> None:
 @contextmanager
 def progress(
     description: str, total: int | None = None, *, beside_results: bool = False
-) -> Iterator[Any]:
+) -> Iterator[Callable[..., None]]:
     """Show a bar while stderr is a terminal. Yields a function that advances it by a count.
 
     Results that stream to the same terminal would tear the bar; ``beside_results`` drops it then.

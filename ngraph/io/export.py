@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 import networkx
 import numpy as np
@@ -16,8 +15,29 @@ from .atomic import atomic_write
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def heaviest_edges(graph: NGramGraph, max_edges: int | None, rank: int | None = None) -> NGramGraph:
-    """The part of a graph at one rank or all, cut down to its heaviest edges."""
+def to_networkx(
+    graph: NGramGraph, rank: int | None = None, *, max_edges: int | None = None
+) -> networkx.Graph:
+    """Convert a graph to networkx, with n-grams as its nodes and a ``weight`` on each edge.
+
+    Parameters
+    ----------
+    graph : NGramGraph
+    rank : int, optional
+        Keep only the n-grams of this length.
+    max_edges : int, optional
+        Keep only this many of the heaviest edges.
+
+    Returns
+    -------
+    networkx.Graph
+        A ``DiGraph`` if the window is nonsymmetric.
+
+    Examples
+    --------
+    >>> list(to_networkx(NGramGraph.from_text("abcd")).edges(data="weight"))
+    [('abc', 'bcd', 1.0)]
+    """
     if not isinstance(graph, NGramGraph):
         raise TypeError(f"Expected one NGramGraph, got a {type(graph).__name__}.")
     matrix, vocabulary = graph.matrix, graph.vocabulary
@@ -29,29 +49,24 @@ def heaviest_edges(graph: NGramGraph, max_edges: int | None, rank: int | None = 
         entries = entries[order[: check_integer("max_edges", max_edges, 1)]]
     keep = np.zeros(matrix.nnz, bool)
     keep[entries] = True
-    return NGramGraph(keep_entries(matrix, keep), vocabulary)
-
-
-def to_networkx(graph: NGramGraph, rank: int | None = None, *, max_edges: int | None = None) -> Any:
-    """Return a networkx ``Graph``, or a ``DiGraph`` if nonsymmetric, with n-grams as its nodes.
-
-    Examples
-    --------
-    >>> list(to_networkx(NGramGraph.from_text("abcd")).edges(data="weight"))
-    [('abc', 'bcd', 1.0)]
-    """
-    arcs = heaviest_edges(graph, max_edges, rank).edges()
+    arcs = NGramGraph(keep_entries(matrix, keep), vocabulary).edges()
     result = networkx.Graph() if graph.params.symmetric else networkx.DiGraph()
     result.add_edges_from(arcs)
     networkx.set_edge_attributes(result, arcs, "weight")
     return result
 
 
-def write_graphml(graph: Any, path: str | Path) -> None:
+def write_graphml(graph: NGramGraph | networkx.Graph, path: str | Path) -> None:
     """Write an :class:`~ngraph.NGramGraph` or a networkx graph as GraphML.
 
     Nodes are numbered, and carry their n-gram or name as ``label``. Characters that XML cannot
     hold are spelled out, as in ``\\\\x00``.
+
+    Parameters
+    ----------
+    graph : NGramGraph or networkx.Graph
+    path : str or Path
+        Replaced whole or not at all.
     """
     network = to_networkx(graph) if isinstance(graph, NGramGraph) else graph
     numbered = networkx.convert_node_labels_to_integers(network, label_attribute="label")

@@ -18,12 +18,12 @@ def read_tree(path: str, encoding: str | None = None) -> list[tuple[Hashable, Ha
             return read_newick(text)
     table = read_table(path, encoding=encoding, header=False, needs_columns=True)
     # With two columns every row is a link. A header only adds a stray one, which is harmless.
-    places = [0, 1]
+    columns = [0, 1]
     if len(table.columns) != 2:
         table = read_table(
             path, encoding=encoding, expected=("parent", "child"), needs_columns=True
         )
         has_child = "child" in map(name_key, table.columns)
-        places = [table.find("parent"), table.find("child" if has_child else "name")]
-    pairs = [(row[places[0]], row[places[1]]) for row in table.rows]
+        columns = [table.find("parent"), table.find("child" if has_child else "name")]
+    pairs = [(row[columns[0]], row[columns[1]]) for row in table.rows]
     return [(a.strip(), b.strip()) for a, b in pairs if a.strip() and b.strip()]

@@ -43,6 +43,17 @@ def filter_text(raw: bytes, *, delivery_headers: bool = True) -> str:
     Each part has a length of its own, so that long headers cannot crowd out the body. The text is
     the same for a message as delivered and as later stored in an mbox or a Maildir.
 
+    Parameters
+    ----------
+    raw : bytes
+        One whole message.
+    delivery_headers : bool, default=True
+        Include headers that servers add on the way, such as ``Received``.
+
+    Returns
+    -------
+    str
+
     Examples
     --------
     >>> filter_text(b"Received: by mx\\nFrom: ann@example.org\\nStatus: RO\\n\\nHello\\n")
@@ -103,10 +114,23 @@ def split_messages(lines: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def read_messages(path: str | Path, without: Collection[Path] = ()) -> Iterator[tuple[str, bytes]]:
-    """The name and bytes of each message in a file, an mbox, a Maildir or a folder of those.
+    """Read the messages in a file, an mbox, a Maildir or a folder of those.
 
-    Left out are a folder's entries that resolve to a path in ``without``, and a Maildir's deleted
-    messages: to move a message, many mail programs copy it and only mark the original.
+    A Maildir's deleted messages are left out: to move a message, many mail programs copy it and
+    only mark the original.
+
+    Parameters
+    ----------
+    path : str or Path
+        ``"-"`` is standard input.
+    without : collection of Path
+        Leave out a folder's entries that resolve to one of these paths.
+
+    Yields
+    ------
+    name : str
+        The path, and the message's number or Maildir key.
+    raw : bytes
     """
     from .reading.mail import deleted_keys, is_maildir, maildir_messages
     from .reading.source import open_source

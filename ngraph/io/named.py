@@ -1,14 +1,15 @@
 """Whole documents with the names of their sources, out of files, folders and tables."""
 
 import os
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple, Unpack
 
 from ..exceptions import InputError
 from .reading.columns import choose_columns
 from .reading.reader import open_table, read_text, recognise
 from .reading.source import open_source
-from .reading.table import Table, name_key
+from .reading.table import Table, TableOptions, name_key
 
 _NAME_COLUMNS = ("name", "witness", "siglum", "id", "file")
 
@@ -27,43 +28,57 @@ class Document(NamedTuple):
 
 
 def read_documents(
-    paths: Sequence[str],
+    paths: Iterable[str | Path],
     text_column: str | None = None,
     label_column: str | None = None,
     *,
     named: bool = False,
     text_files: bool = False,
     find_tables: bool = True,
-    **options: Any,
+    **options: Unpack[TableOptions],
 ) -> list[Document]:
     """Read a document from each text file, each file of a folder, and each row of a table.
 
     A file is a table if its ending or first bytes say so, or if an option for tables is given.
-    With ``text_files``, those options are for the tables among the paths, and other files stay
-    whole. Without ``find_tables``, only the options make a file a table. With ``named``, a column
-    such as ``name`` or ``id`` is the default ``label_column``. The other options are those of
-    :func:`open_table`.
+
+    Parameters
+    ----------
+    paths : iterable of str or Path
+    text_column, label_column : str, optional
+        A name, or a number from 1.
+    named : bool, default=False
+        Take a column such as ``name`` or ``id`` as the default ``label_column``.
+    text_files : bool, default=False
+        Apply the options for tables only to recognised tables, and keep other files whole.
+    find_tables : bool, default=True
+        If False, only the options make a file a table.
+    **options
+        ``format``, ``encoding``, ``header``, ``separator`` and ``sheet``, as in :func:`open_table`.
+
+    Returns
+    -------
+    list of Document
+        Each has a ``text``, its ``file`` and ``row``, and a ``label``.
     """
     for_tables = [text_column, label_column, *(v for k, v in options.items() if k != "encoding")]
     wants_tables = not text_files and any(option is not None for option in for_tables)
     documents: list[Document] = []
-    for path in paths:
+    for path in map(str, paths):
         is_folder = os.path.isdir(path)
         if not (is_folder or wants_tables or (find_tables and _is_table(path))):
             documents.append(Document(read_text(path, options.get("encoding")), path))
             continue
         expected = text_column, label_column, *(_NAME_COLUMNS if named else ())
         with open_table(path, expected=expected, **options) as table:
-            if is_folder:
-                label = None if label_column is None else table.find(label_column)
-                documents += [
-                    Document(
-                        r[-1], os.path.join(path, r[0]), None, None if label is None else r[label]
-                    )
-                    for r in table.rows
-                ]
-            else:
+            if not is_folder:
                 documents += _rows(table, text_column, label_column, named)
+                continue
+            label = None if label_column is None else table.find(label_column)
+            for row in table.rows:
+                file = os.path.join(path, row[0])
+                documents.append(
+                    Document(row[-1], file, label=None if label is None else row[label])
+                )
     return documents
 
 
@@ -73,7 +88,7 @@ def read_named_texts(
     text_column: str | None = None,
     *,
     short: bool = False,
-    **options: Any,
+    **options: Unpack[TableOptions],
 ) -> tuple[list[str], list[str]]:
     """The names and texts of some documents or, if ``literal``, of the arguments themselves.
 
@@ -102,9 +117,11 @@ def read_named_texts(
 
 
 def check_is_path(argument: str) -> None:
-    """For commands with ``--literal``, where a missing file is often a text."""
+    """Refuse a missing file, which is often a text given without ``literal``."""
     if argument != "-" and not os.path.exists(argument):
-        raise InputError(f"{argument:.60}: no such file. To pass the text itself, add --literal.")
+        raise InputError(
+            f"{argument:.60}: no such file. To pass the text itself, add `literal=True`."
+        )
 
 
 def _is_table(path: str) -> bool:
@@ -118,11 +135,7 @@ def _rows(
     table: Table, text_column: str | None, label_column: str | None, named: bool
 ) -> Iterator[Document]:
     text, _ = choose_columns(table, text_column, label_column, labelled=False)
-    if table.columns[text] in table.nested:
-        raise InputError(
-            f"The column {table.columns[text]!r} of {table.name} holds lists or objects, "
-            "where each row needs one text."
-        )
+    table.check_not_nested(text)
     label = None if label_column is None else table.find(label_column)
     if label is None and named:
         others = {name_key(name): p for p, name in enumerate(table.columns) if name and p != text}

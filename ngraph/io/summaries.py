@@ -9,12 +9,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from ..exceptions import InputError
+from ..utils.arrays import number_as_seen
 from ..utils.terminal import note
 from .reading.reader import read_table
-from .reading.table import Table, name_key
+from .reading.table import Table, TableOptions, name_key
 from .texts import unify_labels
 
 _NAMES = {
@@ -31,7 +32,19 @@ _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 
 @dataclass(frozen=True)
 class Summaries:
-    """One entry per summary in each list. A missing human score is NaN."""
+    """Summaries to evaluate, with one entry for each in every list.
+
+    Attributes
+    ----------
+    summaries : list of str
+    references : list of list of str
+    systems, documents : list of str
+        Who wrote each summary, and the id of what it summarises.
+    sources : list of str or None
+        The texts that were summarised.
+    human : dict of str to list of float
+        The human scores of each aspect; NaN where one is missing.
+    """
 
     summaries: list[str]
     references: list[list[str]]
@@ -50,13 +63,28 @@ def read_summaries(
     document: str | None = None,
     source: str | None = None,
     human: Sequence[str] = (),
-    **options: Any,
+    **options: Unpack[TableOptions],
 ) -> Summaries:
     """Read a table with a row per summary. Columns that are not given are found by their names.
 
-    A cell of references holds one text or a list. A cell of human scores holds a number, or an
-    object of them, in which ``human=["human.relevance"]`` picks one. Without a document column,
-    rows with equal references are one document. The other options are those of ``open_table``.
+    Parameters
+    ----------
+    path : str or Path
+    summary, system, source : str, optional
+        The columns of the summary, of who wrote it, and of the text that was summarised.
+    references : sequence of str
+        Columns whose cells hold one reference or a list.
+    document : str, optional
+        The column of document ids. Without one, rows with equal references are one document.
+    human : sequence of str
+        Columns whose cells hold a score, or an object of scores, in which ``"human.relevance"``
+        picks one.
+    **options
+        ``format``, ``encoding``, ``header``, ``separator`` and ``sheet``, as in :func:`open_table`.
+
+    Returns
+    -------
+    Summaries
     """
     given = summary, system, document, source, *references, *human
     usual = *_NAMES["summary"], *_NAMES["system"], *_REFERENCE_NAMES
@@ -71,43 +99,44 @@ def read_summaries(
     def find(role: str, column: str | None) -> int | None:
         if column is not None:
             return table.find(column)
-        places = (table.find(name) for name in _NAMES[role] if name in keys)
-        return next((place for place in places if place not in taken), None)
+        indices = (table.find(name) for name in _NAMES[role] if name in keys)
+        return next((index for index in indices if index not in taken), None)
 
-    def cells(place: int | None) -> list[str]:
-        return [] if place is None else [row[place] for row in rows]
+    def cells(index: int | None) -> list[str]:
+        return [] if index is None else [row[index] for row in rows]
 
     in_summary = find("summary", summary)
     in_references = in_references or [
-        place for place, key in enumerate(keys) if _REFERENCE.fullmatch(key) and place not in taken
+        index for index, key in enumerate(keys) if _REFERENCE.fullmatch(key) and index not in taken
     ]
     if in_summary is None or not in_references:
-        role = "summary" if in_summary is None else "reference"
+        role = "summary" if in_summary is None else "references"
         raise InputError(
-            f"Cannot tell which column of {table.name} holds the {role}. Give --{role}-column, "
-            f"one of: {table.describe_columns()}. For plain text files, give --reference FILE."
+            f"Cannot tell which column of {table.name} holds the {role}. Give `{role}`, one of: "
+            f"{table.describe_columns()}. For plain text files, give `reference_paths` (in Python, "
+            "to read_aligned_summaries)."
         )
     if in_summary in in_references or table.columns[in_summary] in table.nested:
         raise InputError(f"The summary column of {table.name} must hold one text a row, its own.")
     if summary is None or not references:
-        chosen = [repr(table.columns[place]) for place in (in_summary, *in_references)]
+        chosen = [repr(table.columns[index]) for index in (in_summary, *in_references)]
         note(f"{table.name}: summaries from {chosen[0]}, references from {', '.join(chosen[1:])}.")
 
-    places = [f"{table.name}, row {number}" for number in range(1, len(rows) + 1)]
+    origins = [f"{table.name}, row {number}" for number in range(1, len(rows) + 1)]
     lists = [
-        _references([text for p in in_references for text in _texts_in(row[p], place)], place)
-        for row, place in zip(rows, places, strict=True)
+        _references([text for p in in_references for text in _texts_in(row[p], origin)], origin)
+        for row, origin in zip(rows, origins, strict=True)
     ]
-    numbers: dict[tuple[str, ...], int] = {}
-    by_references = [str(numbers.setdefault(tuple(sorted(r)), len(numbers) + 1)) for r in lists]
+    reference_sets, set_numbers = number_as_seen(tuple(sorted(each)) for each in lists)
+    by_references = [str(number + 1) for number in set_numbers]
     in_human = None if human else find("human", None)
     ratings: dict[str, list[float]] = {}
     for column in human if in_human is None else [table.columns[in_human]]:
-        ratings |= _human_scores(table, column, places)
-    systems = unify_labels(_names(cells(find("system", system)), "system", places))
-    documents = _names(cells(find("document", document)), "document", places) or by_references
-    if (n_documents := len(set(documents))) > len(numbers):
-        note(f"{table.name}: {n_documents} documents share {len(numbers)} sets of references.")
+        ratings |= _human_scores(table, column, origins)
+    systems = unify_labels(_names(cells(find("system", system)), "system", origins))
+    documents = _names(cells(find("document", document)), "document", origins) or by_references
+    if (n_documents := len(set(documents))) > (n_sets := len(reference_sets)):
+        note(f"{table.name}: {n_documents} documents share {n_sets} sets of references.")
     _note_uneven(table.name, systems, documents)
     if n_blank := sum(not text.strip() for text in cells(in_summary)):
         note(f"{table.name}: {n_blank} of {len(rows)} summaries are blank.")
@@ -147,11 +176,11 @@ def read_aligned_summaries(
             )
     lists = []
     for number, texts in enumerate(zip(*map(lines.__getitem__, reference_paths), strict=True), 1):
-        place = f"{reference_paths[0]}, line {number}"
+        origin = f"{reference_paths[0]}, line {number}"
         parts = [p for text in texts for p in (text.split("\t") if n_per_line > 1 else [text])]
         if len(parts) != n_per_line * len(texts):
-            raise InputError(f"{place}: {len(parts)} references, not {n_per_line} a file.")
-        lists.append(_references(parts, place))
+            raise InputError(f"{origin}: {len(parts)} references, not {n_per_line} a file.")
+        lists.append(_references(parts, origin))
     system_paths = list(dict.fromkeys(system_paths))
     stems = list(map(_stem, system_paths))
     names = stems if len(set(stems)) == len(stems) else system_paths
@@ -181,10 +210,10 @@ def _stem(path: str | Path) -> str:
     return "stdin" if str(path) == "-" else Path(Path(path).name.removesuffix(".gz")).stem
 
 
-def _names(cells: list[str], role: str, places: list[str]) -> list[str]:
+def _names(cells: list[str], role: str, origins: list[str]) -> list[str]:
     names = [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
     if "" in names:
-        raise InputError(f"{places[names.index('')]}: the {role} is blank. Fill it in.")
+        raise InputError(f"{origins[names.index('')]}: the {role} is blank. Fill it in.")
     return names
 
 
@@ -199,21 +228,21 @@ def _parse(cell: str) -> Any:
     return cell
 
 
-def _texts_in(cell: str, place: str) -> list[str]:
+def _texts_in(cell: str, origin: str) -> list[str]:
     value = _parse(cell)
     texts = [text for text in (value if isinstance(value, list) else [value]) if text is not None]
     if not all(isinstance(text, str) for text in texts):
-        raise InputError(f"{place}: {cell!r:.60} is neither a reference nor a list of them.")
+        raise InputError(f"{origin}: {cell!r:.60} is neither a reference nor a list of them.")
     return texts
 
 
-def _references(texts: list[str], place: str) -> list[str]:
+def _references(texts: list[str], origin: str) -> list[str]:
     if not (filled := [text for text in texts if text.strip()]):
-        raise InputError(f"{place}: there is no reference. Give one, or leave the document out.")
+        raise InputError(f"{origin}: there is no reference. Give one, or leave the document out.")
     return filled
 
 
-def _human_scores(table: Table, column: str, places: list[str]) -> dict[str, list[float]]:
+def _human_scores(table: Table, column: str, origins: list[str]) -> dict[str, list[float]]:
     """The column's scores under its name, or those of each key of its objects."""
     outer, _, key = column.rpartition(".")
     if not outer or name_key(column) in map(name_key, table.columns):
@@ -224,22 +253,22 @@ def _human_scores(table: Table, column: str, places: list[str]) -> dict[str, lis
     if key and key not in names:
         raise InputError(f"The column {outer!r} of {table.name} has no key {key!r}, only {names}.")
     if not names:
-        return {table.columns[table.find(outer)].strip(): _numbers(values, places)}
+        return {table.columns[table.find(outer)].strip(): _numbers(values, origins)}
     wanted = [key] if key else names
-    return {str(name): _numbers([each.get(name) for each in objects], places) for name in wanted}
+    return {str(name): _numbers([each.get(name) for each in objects], origins) for name in wanted}
 
 
-def _numbers(values: list[Any], places: list[str]) -> list[float]:
+def _numbers(values: list[Any], origins: list[str]) -> list[float]:
     cells = [str(value).strip().replace("\u2212", "-") for value in values]
     # Commas are decimal ones, unless each might just as well part thousands.
     if not all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell) for cell in cells if "," in cell):
         cells = [cell.replace(",", ".") for cell in cells]
     numbers = []
-    for cell, place in zip(cells, places, strict=True):
+    for cell, origin in zip(cells, origins, strict=True):
         try:
             numbers.append(math.nan if cell.casefold() in _MISSING else float(cell))
         except ValueError:
             numbers.append(math.inf)
         if math.isinf(numbers[-1]):
-            raise InputError(f"{place}: the human score {cell!r:.40} is not a number such as 3.5.")
+            raise InputError(f"{origin}: the human score {cell!r:.40} is not a number such as 3.5.")
     return numbers

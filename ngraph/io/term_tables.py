@@ -3,12 +3,12 @@
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from ..exceptions import InputError
 from ..utils.terminal import note
 from .reading.reader import read_table, read_text
-from .reading.table import Table, name_key
+from .reading.table import Table, TableOptions, name_key
 
 _TERM = ("term", "word", "lemma", "headword")
 _DEFINITION = ("definition", "definitions", "description", "gloss", "meaning", "sense", "senses",
@@ -19,17 +19,17 @@ _FIRST = ("word1", "word 1", "term1", "term 1", "first")
 _SECOND = ("word2", "word 2", "term2", "term 2", "second")
 
 
-def read_definitions(path: str | Path, **options: Any) -> list[tuple[str, str]]:
+def read_definitions(path: str | Path, **options: Unpack[TableOptions]) -> list[tuple[str, str]]:
     """Rows of (term, definition). The options are those of :func:`open_table`."""
     return _read_two(path, _TERM, _DEFINITION, options)
 
 
-def read_links(path: str | Path, **options: Any) -> list[tuple[str, str]]:
+def read_links(path: str | Path, **options: Unpack[TableOptions]) -> list[tuple[str, str]]:
     """Rows of (article, link). The options are those of :func:`open_table`."""
     return _read_two(path, _ARTICLE, _LINK, options)
 
 
-def read_term_pairs(path: str | Path, **options: Any) -> list[tuple[str, str]]:
+def read_term_pairs(path: str | Path, **options: Unpack[TableOptions]) -> list[tuple[str, str]]:
     """Rows of (word1, word2). The options are those of :func:`open_table`."""
     return _read_two(path, _FIRST, _SECOND, options)
 
@@ -55,7 +55,7 @@ def read_synonyms(path: str, encoding: str | None = None) -> dict[str, Any]:
 
 
 def _read_two(
-    path: str | Path, firsts: tuple[str, ...], seconds: tuple[str, ...], options: dict[str, Any]
+    path: str | Path, firsts: tuple[str, ...], seconds: tuple[str, ...], options: TableOptions
 ) -> list[tuple[str, str]]:
     """A cell of the second column that holds a list gives a row for each of its items."""
     table = read_table(path, expected=firsts + seconds, needs_columns=True, **options)

@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from ..utils.arrays import (
     Array,
     concatenated_ranges,
+    number_as_seen,
     number_keys,
     offsets_of,
     run_offsets,
@@ -28,12 +29,12 @@ from ..utils.sparse import (
     with_data,
 )
 from .cells import batches, distinct_pairs
-from .records import Records, number_items
+from .records import Records
 
 # Longer than the edges that score a pair, because longer ones are rarer.
 _GRAPH: dict[str, Any] = {"lmin": 3, "lmax": 3, "dwin": 2, "window": "nonsymmetric"}
 _VISITS = 60  # index entries that a record may read for each candidate
-_LEVELS = 1 << 20
+_SCORE_STEPS = 1 << 20
 
 
 def find_candidates(records: Records, k: int) -> Array:
@@ -52,7 +53,7 @@ def find_candidates(records: Records, k: int) -> Array:
 
 def _equal_records(records: Records) -> Array:
     """Each record with the first of the same text: they must meet even if no edge is rare."""
-    _, numbers = number_items(zip(records.texts, records.blocks.tolist(), strict=True))
+    _, numbers = number_as_seen(zip(records.texts, records.blocks.tolist(), strict=True))
     firsts = np.unique(numbers, return_index=True)[1][numbers]
     is_across = (firsts < records.n_left) & (np.arange(len(records)) >= records.n_left)
     seconds = np.flatnonzero(is_across & (records.blocks >= 0))
@@ -79,12 +80,12 @@ def _search(queries: csr_array, targets: csr_array, k: int, n_jobs: int | None) 
     if not queries.nnz or not targets.nnz:
         return np.empty((2, 0), np.int64)
     index = canonical(targets.T)
-    holders = np.diff(index.indptr).astype(np.int64)
-    rarity = 1 / np.sqrt(np.maximum(holders * column_sums(queries), 1), dtype=np.float32)
+    frequencies = np.diff(index.indptr).astype(np.int64)
+    rarity = 1 / np.sqrt(np.maximum(frequencies * column_sums(queries), 1), dtype=np.float32)
     visits = _VISITS * max(k, 10)
-    # A record whose rarest edge is still common meets only the first of its holders.
-    costs = np.minimum(holders, 5 * visits)
-    if (costs < holders).any():
+    # A record whose rarest edge is still common meets only the first records that have it.
+    costs = np.minimum(frequencies, 5 * visits)
+    if (costs < frequencies).any():
         entries = concatenated_ranges(index.indptr[:-1], costs)
         index = make_csr(
             index.data[entries], index.indices[entries], offsets_of(costs), index.shape[1]
@@ -100,9 +101,9 @@ def _search(queries: csr_array, targets: csr_array, k: int, n_jobs: int | None) 
     return np.hstack(found)
 
 
-def _rarest_edges(matrix: csr_array, holders: Array, visits: int) -> csr_array:
+def _rarest_edges(matrix: csr_array, frequencies: Array, visits: int) -> csr_array:
     """Of each row, the rarest edges that the index holds, until they add up to ``visits``."""
-    rows, costs = entry_rows(matrix), holders.take(matrix.indices)
+    rows, costs = entry_rows(matrix), frequencies.take(matrix.indices)
     order = sort_with_order(rows * (int(costs.max(initial=0)) + 1) + costs)[1]
     spent = np.append(0, costs[order].cumsum())
     keep = np.empty(matrix.nnz, bool)
@@ -112,17 +113,19 @@ def _rarest_edges(matrix: csr_array, holders: Array, visits: int) -> csr_array:
 
 def _top_entries(matrix: csr_array, k: int) -> Array:
     rows = entry_rows(matrix)
-    levels = (_LEVELS / (1 + np.sqrt(matrix.data))).astype(np.int64)  # falling, below _LEVELS
-    order = sort_with_order(rows * _LEVELS + levels)[1]
+    steps = (_SCORE_STEPS / (1 + np.sqrt(matrix.data))).astype(
+        np.int64
+    )  # falling, below _SCORE_STEPS
+    order = sort_with_order(rows * _SCORE_STEPS + steps)[1]
     kept = order[np.arange(matrix.nnz) - matrix.indptr[rows] < k]
     return np.stack([rows[kept], matrix.indices[kept]])
 
 
-def places_in_groups(groups: Array, scores: Array) -> Array:
-    """Each score's place among those of its group: 0 for the highest, the earlier of equals."""
+def ranks_in_groups(groups: Array, scores: Array) -> Array:
+    """Each score's rank among those of its group: 0 for the highest, the earlier of equals."""
     by_score = np.argsort(-scores, kind="stable")
     ordered, order = sort_with_order(groups[by_score])
     offsets = run_offsets(ordered)
-    places = np.empty(len(groups), np.int64)
-    places[by_score[order]] = np.arange(len(groups)) - np.repeat(offsets[:-1], np.diff(offsets))
-    return places
+    ranks = np.empty(len(groups), np.int64)
+    ranks[by_score[order]] = np.arange(len(groups)) - np.repeat(offsets[:-1], np.diff(offsets))
+    return ranks

@@ -5,9 +5,16 @@ import numpy as np
 from ..graphs import GraphSet
 from ..ops import inverse_frequency, reweight
 from ..overlap.grouped import Pairing, grouped_similarity
-from ..utils.arrays import Array, bounded_slices, number_keys, sort_with_order
+from ..utils.arrays import (
+    Array,
+    bounded_slices,
+    number_as_seen,
+    number_keys,
+    number_rows,
+    sort_with_order,
+)
 from ..utils.sparse import column_sums
-from .records import Cells, Records, number_items
+from .records import Cells, Records
 
 _BATCH_COST = 1 << 20
 
@@ -17,10 +24,9 @@ def batches(costs: Array) -> list[slice]:
 
 
 def distinct_pairs(pairs: Array) -> tuple[Array, Array]:
-    """The distinct pairs, and each pair's place among them."""
-    base = int(pairs.max(initial=0)) + 1
-    keys, places = number_keys(pairs[0].astype(np.int64) * base + pairs[1])
-    return np.stack(np.divmod(keys, base)), places
+    """The distinct pairs, and each pair's index among them."""
+    distinct, indices = number_rows(pairs.T.astype(np.int64))
+    return distinct.T, indices
 
 
 def compare_graphs(graphs: GraphSet, pairs: Array, measure: str) -> Array:
@@ -42,8 +48,8 @@ class CellSimilarity:
     def __init__(self, records: Records, cells: Cells, power: float):
         graphs = records.graphs(cells.texts)
         # An edge that only one cell has, as a typo makes, is no rarer than a true pair's.
-        holders = np.maximum(column_sums(graphs.matrix), 2)
-        rarity = inverse_frequency(holders, max(len(graphs), 2))
+        frequencies = np.maximum(column_sums(graphs.matrix), 2)
+        rarity = inverse_frequency(frequencies, max(len(graphs), 2))
         self.graphs = reweight(graphs, rarity**power, presence=True)
         self.numbers, self.is_filled = cells.numbers, cells.is_filled
 
@@ -52,15 +58,17 @@ class CellSimilarity:
         cells, is_known = self.numbers[pairs], self.is_filled[pairs].all(axis=0)
         scores = np.where(is_known, 1.0, np.nan)
         differs = is_known & (cells[0] != cells[1])
-        distinct, places = distinct_pairs(cells[:, differs])
+        distinct, indices = distinct_pairs(cells[:, differs])
         # "100000" and "1000000" have the same edges, but only equal cells may score 1.
-        scores[differs] = np.minimum(compare_graphs(self.graphs, distinct, "cosine"), 0.999)[places]
+        scores[differs] = np.minimum(compare_graphs(self.graphs, distinct, "cosine"), 0.999)[
+            indices
+        ]
         return scores
 
 
 def whole_records(records: Records) -> Cells:
     """All cells of each record as one, which also finds a value typed in another column."""
-    return Cells(*number_items(records.texts))
+    return Cells(*number_as_seen(records.texts))
 
 
 def informativeness(records: Records) -> Array:

@@ -5,9 +5,9 @@ from operator import contains
 import numpy as np
 import regex
 
-from ..utils.arrays import Array, concatenated_ranges, offsets_of
+from ..utils.arrays import Array, concatenated_ranges, number_as_seen, offsets_of
 from .cells import batches
-from .records import Records, number_items, run_together
+from .records import Records, run_together
 
 _MIN_LENGTH = 4
 _MAX_CODES = 32  # of one record
@@ -21,7 +21,7 @@ def shared_codes(records: Records, pairs: Array) -> Array:
     A code is a run of non-spaces with a digit. It is found however the other record splits it.
     """
     found = [_codes(text) for text in records.spellings]
-    codes, numbers = number_items(code for own in found for code in own)
+    codes, numbers = number_as_seen(code for own in found for code in own)
     offsets = offsets_of([len(own) for own in found])
     owners, others = np.hstack([pairs, pairs[::-1]])
     needles = np.array(codes, object)
@@ -30,18 +30,18 @@ def shared_codes(records: Records, pairs: Array) -> Array:
     lengths = np.diff(offsets)[owners]
     hits = [np.empty((2, 0), np.int64)]
     for batch in batches(lengths):
-        places = np.repeat(np.arange(batch.start, batch.stop), lengths[batch])
+        indices = np.repeat(np.arange(batch.start, batch.stop), lengths[batch])
         sought = numbers[concatenated_ranges(offsets[owners[batch]], lengths[batch])]
-        is_held = np.fromiter(map(contains, haystacks[others[places]], needles[sought]), bool)
-        hits.append(np.stack([places[is_held], sought[is_held]]))
-    places, held = np.hstack(hits)
+        is_held = np.fromiter(map(contains, haystacks[others[indices]], needles[sought]), bool)
+        hits.append(np.stack([indices[is_held], sought[is_held]]))
+    indices, held = np.hstack(hits)
 
-    # Holders are the records that list a code, and those in which it was found.
+    # A code's document frequency counts the records that list it or in which it was found.
     listers = np.repeat(np.arange(len(records)), np.diff(offsets))
-    holdings = np.append(numbers * len(records) + listers, held * len(records) + others[places])
-    holders = np.bincount(np.unique(holdings) // len(records))
+    holdings = np.append(numbers * len(records) + listers, held * len(records) + others[indices])
+    frequencies = np.bincount(np.unique(holdings) // len(records))
     best = np.zeros(len(owners))
-    np.maximum.at(best, places, 1 / (holders[held] - 1))
+    np.maximum.at(best, indices, 1 / (frequencies[held] - 1))
     return np.asarray(best.reshape(2, -1).mean(axis=0))
 
 

@@ -14,10 +14,10 @@ import numpy as np
 import regex
 from scipy.sparse import csr_array
 
-from ..utils.arrays import Array, concatenated_ranges, number_keys, offsets_of
+from ..utils.arrays import Array, concatenated_ranges, number_as_seen, number_keys, offsets_of
 from ..utils.sparse import canonical, column_sums, entry_rows, make_csr
 from .cells import batches, compare_graphs, distinct_pairs
-from .records import Cells, Records, number_items
+from .records import Cells, Records
 
 _SHORT_CELL = 12  # words; in a longer cell one stray word is only part of a contradiction
 _MAX_WORD_PAIRS = 100  # beyond this, two cells differ too much to be searched for misspellings
@@ -61,23 +61,23 @@ class WordCheck:
     def __init__(self, records: Records, cells: Cells):
         self.records, self.cells = records, cells
         split = [text.split() for text in cells.texts]
-        words, numbers = number_items(word for own in split for word in own)
+        words, numbers = number_as_seen(word for own in split for word in own)
         offsets = offsets_of([len(own) for own in split])
         self.held = make_csr(np.ones(len(numbers), np.int32), numbers, offsets, len(words))
         self.held.sum_duplicates()
         self.held.data[:] = 1
         self.words = np.array(words, object)
-        self.holders = column_sums(self.held, cells.counts)
+        self.frequencies = column_sums(self.held, cells.counts)
         self.lengths = np.fromiter(map(len, words), np.int64)
         self.initials = np.fromiter((ord(word[0]) for word in words), np.int64)
         self.has_digit = np.fromiter((any(map(str.isdigit, word)) for word in words), bool)
         self.is_roman = np.fromiter((not word.lower().strip("ivx") for word in words), bool)
-        self.unspaced = number_items(map(_without_spacing, cells.texts))[1]
+        self.unspaced = number_as_seen(map(_without_spacing, cells.texts))[1]
         self.rewordings = np.empty(0, np.int64)
 
     def __call__(self, pairs: Array, lenient: bool) -> Array:
         """The two rows of a :class:`Verdict` on these pairs of records."""
-        cells, places = distinct_pairs(self.cells.numbers[pairs])
+        cells, indices = distinct_pairs(self.cells.numbers[pairs])
         n_words = np.diff(self.held.indptr)[cells]
         n_stray = np.zeros(cells.shape)
         for batch in batches(n_words.sum(axis=0) + n_words.prod(axis=0).clip(0, _MAX_WORD_PAIRS)):
@@ -85,7 +85,7 @@ class WordCheck:
         n_stray[:, self.unspaced[cells[0]] == self.unspaced[cells[1]]] = 0
         contradiction = n_stray.min(axis=0) * _SHORT_CELL / np.maximum(n_words.min(axis=0), 1)
         agreement = 1 - n_stray.sum(axis=0) / np.maximum(n_words.sum(axis=0), 1)
-        return np.stack([np.minimum(contradiction, 1), agreement * n_words.all(axis=0)])[:, places]
+        return np.stack([np.minimum(contradiction, 1), agreement * n_words.all(axis=0)])[:, indices]
 
     def learn_rewordings(self, close_pairs: Array) -> None:
         """Note the words that keep facing one phrase: "VLDB" and "Very Large Data Bases".
@@ -96,8 +96,8 @@ class WordCheck:
         sizes = np.stack([np.diff(side.indptr) for side in rest.sides])
         is_phrase = (sizes.max(axis=0) >= 3)[entry_rows(rest.sides[0])[rest.entries[0]]]
         is_usable = is_phrase & ~self.has_digit[rest.words].any(axis=0)
-        words, places = distinct_pairs(np.sort(rest.words[:, is_usable], axis=0))
-        together = np.bincount(places)
+        words, indices = distinct_pairs(np.sort(rest.words[:, is_usable], axis=0))
+        together = np.bincount(indices)
         is_mutual = np.asarray(sizes.all(axis=0), float)
         in_all = np.add(*(column_sums(side, is_mutual) for side in rest.sides))
         is_habit = together >= np.maximum(_MIN_REWORDINGS, in_all[words].max(axis=0) / 3)
@@ -119,25 +119,25 @@ class WordCheck:
 
     def _count_stray_words(self, rest: _Leftovers, lenient: bool) -> Array:
         """2 x pairs: the words of each side that nothing accounts for."""
-        words, places = distinct_pairs(rest.words)
+        words, indices = distinct_pairs(rest.words)
         is_variant = self._are_misspelt(words, lenient) | self._are_abbreviated(words)
         is_variant &= ~self.is_roman[words].all(axis=0)  # Henry VII is no slip for Henry VIII
         is_variant |= np.isin(self._keys(words), self.rewordings)
         counts = []
         for side, entries in zip(rest.sides, rest.entries, strict=True):
             is_stray = np.ones(side.nnz, bool)
-            is_stray[entries[is_variant[places]]] = False
+            is_stray[entries[is_variant[indices]]] = False
             counts.append(np.bincount(entry_rows(side)[is_stray], minlength=side.shape[0]))
         return np.stack(counts)
 
     def _are_misspelt(self, words: Array, lenient: bool) -> Array:
-        lengths, holders = (
+        lengths, frequencies = (
             np.sort(self.lengths[words], axis=0),
-            np.sort(self.holders[words], axis=0),
+            np.sort(self.frequencies[words], axis=0),
         )
         is_possible = (lengths[1] >= 4) & (lengths[1] - lengths[0] <= 2)
         # "Mark" and "Mary" are two names if both are in use; a slip is much rarer than its word.
-        is_possible &= (holders[0] <= 2) | (5 * holders[0] <= holders[1])
+        is_possible &= (frequencies[0] <= 2) | (5 * frequencies[0] <= frequencies[1])
         # A wrong digit makes another number, unless it is long and other columns can vouch.
         may_slip = (lengths[1] >= 5) & (len(self.records.columns) >= 3)
         is_possible &= may_slip | ~self.has_digit[words].all(axis=0)

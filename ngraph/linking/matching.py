@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..utils.arrays import Array
-from .candidates import places_in_groups
+from .candidates import ranks_in_groups
 
 USUAL_THRESHOLD = 0.4
 _THRESHOLD_RANGE = 0.1, 0.9
@@ -18,9 +18,9 @@ def match_greedily(pairs: Array, scores: Array, capacities: Array) -> Array:
     order = np.argsort(-scores, kind="stable")
     free, taken = capacities.tolist(), [0] * len(order)
     # Each choice depends on all earlier ones, so this pass cannot be vectorised.
-    for place, first, second in zip(order.tolist(), *pairs[:, order].tolist(), strict=True):
+    for index, first, second in zip(order.tolist(), *pairs[:, order].tolist(), strict=True):
         if free[first] and free[second]:
-            count = taken[place] = min(free[first], free[second])
+            count = taken[index] = min(free[first], free[second])
             free[first] -= count
             free[second] -= count
     return np.array(taken, np.int64)
@@ -30,11 +30,11 @@ def choose(pairs: Array, scores: Array, one_to_one: bool) -> Array:
     """A mask of the best pairs in which no left record, or no record at all, occurs twice."""
     if one_to_one:
         return match_greedily(pairs, scores, np.ones(pairs.max(initial=0) + 1, np.int64)) > 0
-    return np.asarray(places_in_groups(pairs[0], scores) == 0)
+    return np.asarray(ranks_in_groups(pairs[0], scores) == 0)
 
 
 class Split(NamedTuple):
-    """A threshold, the places of the matches that reach it, and those of their decoys."""
+    """A threshold, the indices of the matches that reach it, and those of their decoys."""
 
     threshold: float
     matches: Array

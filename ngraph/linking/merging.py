@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from ..utils.arrays import Array, concatenated_ranges, offsets_of, sort_with_order
+from ..utils.arrays import Array, concatenated_ranges, number_as_seen, offsets_of, sort_with_order
 from .cells import distinct_pairs
 from .matching import choose
 
@@ -18,8 +18,7 @@ def components(size: int, pairs: Array) -> Array:
     """The connected components, numbered in order of their first members."""
     links = coo_array((np.ones(pairs.shape[1], bool), tuple(pairs)), shape=(size, size))
     labels = connected_components(links, directed=False)[1]
-    first_members = np.unique(labels, return_index=True)[1]
-    return np.asarray(np.argsort(np.argsort(first_members))[labels], np.int64)
+    return number_as_seen(labels.tolist())[1]
 
 
 def grow_clusters(
@@ -30,8 +29,8 @@ def grow_clusters(
     pairs = pairs[:, np.argsort(-scores, kind="stable")]
     while pairs.size:
         # The best pair stands for all those between the same two clusters.
-        places = distinct_pairs(np.sort(clusters[pairs], axis=0))[1]
-        pairs = pairs[:, np.sort(np.unique(places, return_index=True)[1])]
+        indices = distinct_pairs(np.sort(clusters[pairs], axis=0))[1]
+        pairs = pairs[:, np.sort(np.unique(indices, return_index=True)[1])]
         ends = clusters[pairs]
         proposed = np.unique(np.unique(ends.T, return_index=True)[1] // 2)  # each cluster's best
         agrees = _agree(clusters, ends[:, proposed], are_compatible)

@@ -2,10 +2,10 @@
 
 import html
 import unicodedata
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import regex
@@ -13,23 +13,14 @@ import regex
 from ..graphs import GraphSet
 from ..params import GraphParams
 from ..text.analyzers import WORD, analyze
-from ..utils.arrays import Array
+from ..utils.arrays import Array, number_as_seen
 from .tables import Columns, Names, n_rows
-
-Item = TypeVar("Item", bound=Hashable)
 
 # Symbols stay, so that "C++" is not "C#", and so does a decimal mark; other punctuation goes.
 _DECIMAL = r"(?<![\d][.,]|\w)\d+[.,]\d{1,2}(?!\d|[.,]\d)"
 _TOKEN = regex.compile(rf"{_DECIMAL}(?:{WORD.pattern})?|{WORD.pattern}|[\p{{S}}#]")
 _PLACEHOLDERS = {"#n/a", "n.a.", "n/a", "none", "null", "unknown"}
 _ENTITY = regex.compile(r"&#?\w{1,30};")
-
-
-def number_items(items: Iterable[Item]) -> tuple[list[Item], Array]:
-    """The distinct items in order of appearance, and each item's place among them."""
-    places: dict[Item, int] = {}
-    numbers = [places.setdefault(item, len(places)) for item in items]
-    return list(places), np.array(numbers, np.int64)
 
 
 def run_together(text: str) -> str:
@@ -88,7 +79,7 @@ class Records:
         # A row that can match nothing is no copy of another such row either.
         own = np.where(blocks < 0, -1 - np.arange(len(blocks)), blocks)
         keys = [np.repeat(np.arange(len(sizes)), sizes), own, *(c.numbers for c in columns)]
-        _, of_row = number_items(zip(*(key.tolist() for key in keys), strict=True))
+        _, of_row = number_as_seen(zip(*(key.tolist() for key in keys), strict=True))
         firsts = np.unique(of_row, return_index=True)[1]
         return cls(
             [Cells(column.texts, column.numbers[firsts]) for column in columns],
@@ -145,16 +136,16 @@ def _normalize(cells: list[str], params: GraphParams) -> list[str]:
 
 
 def _split_into_words(cells: list[str]) -> Cells:
-    typed, numbers = number_items(cells)
+    typed, numbers = number_as_seen(cells)
     filled = ("" if text.strip().lower() in _PLACEHOLDERS else text for text in typed)
-    texts, cleaned = number_items(" ".join(_TOKEN.findall(t)).replace(",", ".") for t in filled)
+    texts, cleaned = number_as_seen(" ".join(_TOKEN.findall(t)).replace(",", ".") for t in filled)
     return Cells(texts, cleaned[numbers])
 
 
 def _number_blocks(columns: list[list[str]], size: int) -> Array:
     if not columns:
         return np.zeros(size, np.int64)
-    keys, blocks = number_items(zip(*(map(_exact_key, cells) for cells in columns), strict=True))
+    keys, blocks = number_as_seen(zip(*(map(_exact_key, cells) for cells in columns), strict=True))
     return np.where(np.fromiter(map(all, keys), bool)[blocks], blocks, -1)
 
 

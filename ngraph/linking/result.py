@@ -8,9 +8,10 @@ import numpy as np
 
 from .. import ops
 from ..graphs import GraphSet
-from ..utils.arrays import Array, number_keys, offsets_of, sort_with_order
-from ..utils.sparse import entry_rows, row_blocks
-from .candidates import places_in_groups
+from ..utils.arrays import Array, number_keys, offsets_of, run_offsets, sort_with_order
+from ..utils.sparse import entry_rows
+from .candidates import ranks_in_groups
+from .cells import batches
 from .merging import components
 from .records import Records
 
@@ -56,16 +57,18 @@ class Linkage:
         self.labels = components(len(records.of_row), rows)
         self.row_scores = np.full(len(self.labels), np.nan)
         np.fmax.at(self.row_scores, rows.ravel(), np.tile(self.scores, 2))
-        self.threshold = decision.threshold
+        self.threshold: float = decision.threshold
         shares = np.ones(len(names)) if decision.weights is None else decision.weights
         self.weights = dict(zip(names, (shares / shares.sum()).tolist(), strict=True))
 
     @property
     def left_labels(self) -> Array:
+        """The cluster of each row of the left table, or of the only one."""
         return self.labels[: self._records.table_sizes[0]]
 
     @property
     def right_labels(self) -> Array:
+        """The cluster of each row of the right table; empty if there is only one table."""
         return self.labels[self._records.table_sizes[0] :]
 
     @cached_property
@@ -92,21 +95,20 @@ class Linkage:
         rows, copies = self._distinct_rows
         labels, sizes = self.labels[rows], np.bincount(self.labels)
         if self._prefers_right:
-            return np.asarray(rows[places_in_groups(labels, rows) == 0])
+            return np.asarray(rows[ranks_in_groups(labels, rows) == 0])
         merits = np.zeros(len(rows))
         rivals = np.flatnonzero(np.bincount(labels)[labels] > 1)
         graphs = self._graphs_of(rows[rivals])
         # Whole clusters at a time, to bound the memory.
-        starts = np.unique(labels[rivals].searchsorted(labels[rivals]))
-        blocks = [start for start, _ in row_blocks(graphs.matrix)] if len(rivals) else []
-        cuts = np.unique(starts[starts.searchsorted(blocks, side="right") - 1])
-        for part in np.split(np.arange(len(rivals)), cuts[1:]):
+        starts = run_offsets(labels[rivals])
+        for batch in batches(np.diff(graphs.matrix.indptr[starts])):
+            part = np.arange(starts[batch.start], starts[batch.stop])
             matrix = graphs.take(part).matrix
             owners = rivals[part][entry_rows(matrix)]
             edges = number_keys(labels[owners] * matrix.shape[1] + matrix.indices)[1]
             lead = 2 * np.bincount(edges, copies[owners])[edges] - sizes[labels[owners]]
             np.add.at(merits, owners, lead + 2.0**-10)
-        return np.asarray(rows[places_in_groups(labels, merits) == 0])
+        return np.asarray(rows[ranks_in_groups(labels, merits) == 0])
 
     @property
     def keep(self) -> Array:

@@ -95,22 +95,24 @@ def find_columns(tables: Sequence[Columns], wanted: Any, option: str) -> list[Na
     if wanted is None:
         return []
     if isinstance(wanted, Mapping):
-        raise InputError(f"{option} must be a list of names or of (left, right) pairs, not a dict.")
+        raise InputError(
+            f"`{option}` must be a list of names or of (left, right) pairs, not a dict."
+        )
     found: list[Names] = []
     for item in [wanted] if isinstance(wanted, str) or not isinstance(wanted, Iterable) else wanted:
         names = item if isinstance(item, list | tuple) else (item, item)
         if len(names) != 2:
-            raise InputError(f"{option} holds {item!r}; expected a name or a (left, right) pair.")
+            raise InputError(f"`{option}` holds {item!r}; expected a name or a (left, right) pair.")
         found.append(tuple(_require(t, n, option) for t, n in zip(tables, names, strict=False)))
     if len({names[0] for names in found}) < len(found):
-        raise InputError(f"{option} names a column twice: {wanted!r}.")
+        raise InputError(f"`{option}` names a column twice: {wanted!r}.")
     return found
 
 
 def _require(table: Columns, name: Any, option: str) -> Hashable:
     matches = _find(table, name)
     if len(matches) != 1 and n_rows(table):
-        raise InputError(f"{option} names {name!r}, but the table has the columns {list(table)}.")
+        raise InputError(f"`{option}` names {name!r}, but the table has the columns {list(table)}.")
     if not matches:  # a table without rows, such as [], has whatever columns are asked for
         table[name] = []
     return _find(table, name)[0]
@@ -133,7 +135,7 @@ def default_columns(tables: Sequence[Columns], exact: list[Names]) -> list[Names
         names = " and ".join(str(list(table)) for table in tables)
         raise InputError(
             f"There is no shared column to compare among {names}. "
-            "Name the columns, pairing those whose names differ."
+            "Give `columns`, pairing those whose names differ."
         )
     note(f"Comparing the columns {', '.join(repr(names[0]) for names in chosen)}.")
     return chosen
@@ -153,15 +155,15 @@ def column_weights(table: Columns, columns: list[Names], weights: Any) -> list[f
     if weights is None:
         return None
     if not isinstance(weights, Mapping):
-        raise InputError(f"weights must be a dict from column names to numbers, got {weights!r}.")
+        raise InputError(f"`weights` must be a dict from column names to numbers, got {weights!r}.")
     chosen = {names[0]: 1.0 for names in columns}
     for name, weight in weights.items():
         own = _require(table, name, "weights")
         if own not in chosen:
-            raise InputError(f"weights names {name!r}, but only {list(chosen)} are compared.")
+            raise InputError(f"`weights` names {name!r}, but only {list(chosen)} are compared.")
         if not isinstance(weight, Real) or not 0 <= float(weight) < math.inf:
             raise InputError(f"The weight of {name!r} must be 0 or more, got {weight!r}.")
         chosen[own] = float(weight)
     if not any(chosen.values()):
-        raise InputError("At least one of the weights must be above 0.")
+        raise InputError("At least one of `weights` must be above 0.")
     return list(chosen.values())

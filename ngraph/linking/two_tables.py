@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils.class_weight import compute_sample_weight
 
 from ..utils.arrays import Array, offsets_of, sort_with_order
-from .candidates import places_in_groups
+from .candidates import ranks_in_groups
 from .cells import CellSimilarity, informativeness, whole_records
 from .codes import shared_codes
 from .contradictions import WordCheck, check_words
@@ -34,7 +34,7 @@ def link_tables(
     else:
         scores, strictness = weights @ views[:-1], weights / weights.max()
     # Copies of a record use up as many partners, so it keeps that many more.
-    spare = [places_in_groups(side, scores) - records.n_copies[side] for side in pairs]
+    spare = [ranks_in_groups(side, scores) - records.n_copies[side] for side in pairs]
     is_listed = (np.minimum(*spare) < _SHORTLIST - 1) & (scores > 0)
     pairs, scores = pairs[:, is_listed], scores[is_listed]
 
@@ -50,8 +50,8 @@ def link_tables(
         is_distinct = (scores < _DUPLICATE_SCORE) | found.any(axis=0)
         threshold = split_by_decoys(pairs, scores, one_to_one, is_distinct).threshold
     pairs, scores = pairs[:, scores >= threshold], scores[scores >= threshold]
-    rows, places = (_pair_off_copies if one_to_one else _link_all_copies)(records, pairs, scores)
-    return Decision(rows, scores[places], threshold, weights, prefers_right=not one_to_one)
+    rows, indices = (_pair_off_copies if one_to_one else _link_all_copies)(records, pairs, scores)
+    return Decision(rows, scores[indices], threshold, weights, prefers_right=not one_to_one)
 
 
 def _compare(records: Records, pairs: Array) -> Array:
@@ -75,11 +75,11 @@ def _score_with_learned_weights(
         n_examples = min(len(true), len(false))
         if not n_examples:
             break
-        places = np.append(true, false)
-        is_true = np.arange(len(places)) < len(true)
+        indices = np.append(true, false)
+        is_true = np.arange(len(indices)) < len(true)
         # The sample weights also set the penalty, whose parameter scikit-learn has renamed.
         balanced = compute_sample_weight("balanced", is_true) * 300 / max(n_examples, 1000)
-        learned = LogisticRegression().fit(views[:, places].T, is_true, balanced).coef_[0].clip(0)
+        learned = LogisticRegression().fit(views[:, indices].T, is_true, balanced).coef_[0].clip(0)
         if learned.any():
             weights = n_examples * learned / learned.sum() + _PRIOR_PAIRS * guess
     return _combine(weights, views), weights[:-2] / weights[:-2].sum()
@@ -101,18 +101,18 @@ def _learn_strictness(found: Array, split: Split) -> Array:
 
 
 def _link_all_copies(records: Records, pairs: Array, scores: Array) -> tuple[Array, Array]:
-    """Every left row with the first row of its best partner, and the place of their pair."""
+    """Every left row with the first row of its best partner, and the index of their pair."""
     chosen = np.flatnonzero(choose(pairs, scores, one_to_one=False))
-    place_of_record = np.full(len(records), -1)
-    place_of_record[pairs[0, chosen]] = chosen
-    rows = np.flatnonzero(place_of_record[records.of_row] >= 0)
-    places = place_of_record[records.of_row[rows]]
-    return np.stack([rows, records.first_rows[pairs[1, places]]]), places
+    pair_of_record = np.full(len(records), -1)
+    pair_of_record[pairs[0, chosen]] = chosen
+    rows = np.flatnonzero(pair_of_record[records.of_row] >= 0)
+    indices = pair_of_record[records.of_row[rows]]
+    return np.stack([rows, records.first_rows[pairs[1, indices]]]), indices
 
 
 def _pair_off_copies(records: Records, pairs: Array, scores: Array) -> tuple[Array, Array]:
-    """Pairs of rows, each row in one at most, and the place of their pair of records."""
-    places = np.repeat(np.arange(len(scores)), match_greedily(pairs, scores, records.n_copies))
+    """Pairs of rows, each row in one at most, and the index of their pair of records."""
+    indices = np.repeat(np.arange(len(scores)), match_greedily(pairs, scores, records.n_copies))
     rows_by_record, starts = sort_with_order(records.of_row)[1], offsets_of(records.n_copies)
-    copies = [starts[side] + places_in_groups(side, scores[places]) for side in pairs[:, places]]
-    return rows_by_record[np.stack(copies)], places
+    copies = [starts[side] + ranks_in_groups(side, scores[indices]) for side in pairs[:, indices]]
+    return rows_by_record[np.stack(copies)], indices

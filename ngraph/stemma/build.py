@@ -1,9 +1,9 @@
 """Versions of a text -> their stemma."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from itertools import count, islice
-from typing import Any
+from collections.abc import Hashable, Iterable
+from itertools import count
+from typing import Any, Literal, Protocol, TypedDict, Unpack, get_args
 
 import networkx as nx
 import numpy as np
@@ -13,12 +13,11 @@ from .. import ops
 from ..exceptions import InputError
 from ..graphs import Graphs, GraphSet
 from ..measures import pairwise_similarity, similarity
-from ..ops import reweight
-from ..params import GraphParams
+from ..params import GraphParams, Preprocessor, Window
 from ..text.analyzers import analyze
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_fraction
-from .families import choose_threshold, family_labels
+from .families import choose_threshold, group_families
 from .readings import collate
 from .tree import Stemma
 from .tree_search import latent_edges, search_tree, spanning_tree
@@ -29,17 +28,35 @@ MAX_WORK = 10**10
 # An edge that carries this much information seldom recurs by chance.
 _EDGE_BITS = 28
 
+Method = Literal["parsimony", "threshold", "spanning"]
+
+
+class Witnesses(Protocol):
+    """Texts by name: a mapping, or a pandas Series."""
+
+    def items(self) -> Iterable[tuple[Hashable, str]]: ...
+
+
+class _OtherOptions(TypedDict, total=False):
+    lmax: int | None
+    window: Window
+    analyzer: Literal["char", "word"]
+    lowercase: bool
+    strip_accents: bool
+    preprocessor: Preprocessor
+    pad: bool
+
 
 def build_stemma(
-    witnesses: Mapping[str, str],
+    witnesses: Witnesses,
     *,
-    method: str = "parsimony",
+    method: Method = "parsimony",
     threshold: float | None = None,
     root: str | None = None,
     lmin: int | None = None,
     dwin: int = 1,
     n_jobs: int | None = None,
-    **params: Any,
+    **params: Unpack[_OtherOptions],
 ) -> Stemma:
     """Infer which version of a text was copied from which.
 
@@ -60,7 +77,7 @@ def build_stemma(
         The witness to put at the top; by default the most central node. Texts alone do not tell
         the direction of copying, and the root changes no link.
     lmin : int, optional
-        By default long enough that an edge marks one place in the text: about 6 for English,
+        By default long enough that an edge occurs about once in the text: about 6 for English,
         3 for Chinese and 14 for DNA, and 1 for words.
     dwin, n_jobs, **params
         As in :class:`~ngraph.NGramGraphTransformer`; ``analyzer`` is ``"char"`` or ``"word"``.
@@ -68,6 +85,11 @@ def build_stemma(
     Returns
     -------
     Stemma
+
+    References
+    ----------
+    G. Giannakopoulos (2010). N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+    Video Analysis and Adaptive Systems. Part I.
 
     Examples
     --------
@@ -79,13 +101,13 @@ def build_stemma(
     >>> stemma.edges
     [('A', 'B'), ('B', 'C')]
     """
-    check_choice("method", method, ("parsimony", "threshold", "spanning"))
+    check_choice("method", method, get_args(Method))
     threshold = None if threshold is None else check_fraction("threshold", threshold)
     names, texts = _check_witnesses(witnesses)
     if root is not None and root not in names:
-        raise InputError(f"The root {root!r} is not among the witnesses: {str(names)[1:-1]:.200}.")
-    texts, params = _prepare(texts, lmin, params | {"dwin": dwin})
-    graphs = GraphSet.from_texts(texts, n_jobs=n_jobs, **params)
+        raise InputError(f"`root` {root!r} is not among the witnesses: {str(names)[1:-1]:.200}.")
+    texts, options = _prepare(texts, lmin, {"dwin": dwin, **params})
+    graphs = GraphSet.from_texts(texts, n_jobs=n_jobs, **options)
 
     similarities = pairwise_similarity(graphs, measure="containment")
     tree = spanning_tree(1 - similarities)
@@ -97,20 +119,34 @@ def build_stemma(
         readings = collate(texts, graphs)
         tree, merged = search_tree(readings), ops.centroid(graphs)
         merges = [
-            reweight(merged, held[readings.patterns]) for held in latent_edges(readings, tree)
+            ops.reweight(merged, held[readings.patterns]) for held in latent_edges(readings, tree)
         ]
 
     closeness = nx.closeness_centrality(tree)
     top = max(sorted(tree), key=closeness.__getitem__) if root is None else names.index(root)
-    families = _group(names, family_labels(similarities, threshold))
-    return _assemble(tree, top, names, [graphs, *merges], families, threshold)
+    links = list(nx.dfs_edges(tree, top, sort_neighbors=sorted))
+    # Latent copies are numbered as they appear from the top.
+    latent = [node for node in (top, *(child for _, child in links)) if node >= len(names)]
+    free_names = (name for number in count(1) if (name := f"lost-{number}") not in names)
+    name_of = dict(enumerate(names)) | dict(zip(latent, free_names, strict=False))
+    graphs = GraphSet.from_graphs([graphs, *merges])
+    return Stemma(
+        witnesses=names,
+        latent=[name_of[node] for node in latent],
+        root=name_of[top],
+        edges=[(name_of[parent], name_of[child]) for parent, child in links],
+        similarities=[similarity(graphs[a], graphs[b], "containment") for a, b in links],
+        families=group_families(names, similarities, threshold),
+        threshold=threshold,
+        graphs=graphs[[*range(len(names)), *latent]],
+    )
 
 
 def _check_witnesses(witnesses: Any) -> tuple[list[str], list[str]]:
     """Names and texts, sorted by name, so that the order they came in changes nothing."""
     if not hasattr(witnesses, "items"):
         raise InputError(
-            f"Expected a mapping of names to texts, got a {type(witnesses).__name__}. "
+            f"`witnesses` must be a mapping of names to texts, got a {type(witnesses).__name__}. "
             "Pass {name: text}."
         )
     pairs = list(witnesses.items())
@@ -161,40 +197,3 @@ def _merge_weak_links(tree: nx.Graph, graphs: GraphSet, is_weak: Array) -> list[
         tree.remove_edge(first, second)
         nx.add_path(tree, [first, len(tree), second])
     return [graphs[first] | graphs[second] for first, second in weak]
-
-
-def _group(names: list[str], labels: Array) -> list[list[str]]:
-    families: dict[int, list[str]] = {}
-    for name, label in zip(names, labels.tolist(), strict=True):
-        families.setdefault(label, []).append(name)
-    return sorted(families.values(), key=len, reverse=True)
-
-
-def _latent_names(taken: list[str]) -> Iterator[str]:
-    return (name for number in count(1) if (name := f"lost-{number}") not in taken)
-
-
-def _assemble(
-    tree: nx.Graph,
-    top: int,
-    names: list[str],
-    parts: list[Graphs],
-    families: list[list[str]],
-    threshold: float,
-) -> Stemma:
-    links = np.array(list(nx.dfs_edges(tree, top, sort_neighbors=sorted)), int).reshape(-1, 2)
-    # Latent copies are numbered as they appear from the top.
-    latent = [node for node in (top, *links[:, 1].tolist()) if node >= len(names)]
-    latent_names = list(islice(_latent_names(names), len(latent)))
-    name_of = dict(enumerate(names)) | dict(zip(latent, latent_names, strict=True))
-    graphs = GraphSet.from_graphs(parts)
-    return Stemma(
-        witnesses=names,
-        latent=latent_names,
-        root=name_of[top],
-        edges=[(name_of[parent], name_of[child]) for parent, child in links.tolist()],
-        similarities=[similarity(graphs[a], graphs[b], "containment") for a, b in links],
-        families=families,
-        threshold=threshold,
-        graphs=graphs[[*range(len(names)), *latent]],
-    )

@@ -17,6 +17,14 @@ def family_labels(similarities: Array, threshold: float) -> Array:
     return labels
 
 
+def group_families(names: list[str], similarities: Array, threshold: float) -> list[list[str]]:
+    """The names in each family, the largest family first."""
+    families: dict[int, list[str]] = {}
+    for name, label in zip(names, family_labels(similarities, threshold).tolist(), strict=True):
+        families.setdefault(label, []).append(name)
+    return sorted(families.values(), key=len, reverse=True)
+
+
 def choose_threshold(similarities: Array, spanning: nx.Graph) -> float:
     """The strength of a link at which the families stand out best, or else there is only one."""
     strengths = np.unique([similarities[link] for link in spanning.edges]).tolist() or [1.0]

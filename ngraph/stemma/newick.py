@@ -30,6 +30,15 @@ def read_newick(text: str) -> list[tuple[Hashable, Hashable]]:
 
     Lengths and comments are ignored. Underscores stay.
 
+    Parameters
+    ----------
+    text : str
+        One tree in Newick format.
+
+    Returns
+    -------
+    list of (parent, child)
+
     Examples
     --------
     >>> read_newick("((B:0.1,'C''s copy')A,D);")

@@ -4,13 +4,11 @@ No text is aligned. The witnesses are cut into short passages, and a witness has
 it holds few of a passage's edges.
 """
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..exceptions import ShortTextWarning
 from ..extraction.corpus import project_matrix
 from ..graphs import GraphSet
 from ..text.analyzers import analyze
@@ -48,12 +46,12 @@ def collate(texts: list[str], graphs: GraphSet) -> Readings:
     matrix = graphs.matrix
     passages, owners = _passages(texts, graphs)
     in_gap = _gaps(passages, owners, graphs)
-    places = passages.T.tocsr()
-    n_places = np.diff(places.indptr)
+    by_edge = passages.T.tocsr()
+    n_passages = np.diff(by_edge.indptr)
     # One witness at a time splits the patterns so far, so no table of witnesses x edges is held.
     signs, patterns = np.zeros((0, 1), np.int8), np.zeros(matrix.shape[1], np.int64)
     for witness in range(len(texts)):
-        said = np.where(2 * (places @ in_gap[:, witness].astype(np.float32)) > n_places, 0, -1)
+        said = np.where(2 * (by_edge @ in_gap[:, witness].astype(np.float32)) > n_passages, 0, -1)
         said[row_range(matrix, witness, witness + 1).indices] = 1
         distinct, patterns = number_keys(patterns * 3 + said + 1)
         signs = np.vstack([signs[:, distinct // 3], (distinct % 3 - 1).astype(np.int8)])
@@ -74,9 +72,7 @@ def _passages(texts: list[str], graphs: GraphSet) -> tuple[csr_array, Array]:
         own = [symbols[start:end] for start, end in zip(starts, ends, strict=True)]
         pieces += [each if isinstance(each, str) else " ".join(each) for each in own]
         owners += [witness] * len(own)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ShortTextWarning)
-        matrix, _ = project_matrix(pieces, graphs.vocabulary, np.float32, None)
+    matrix, _ = project_matrix(pieces, graphs.vocabulary, np.float32, None, warn=False)
     return with_data(matrix, np.ones(matrix.nnz, np.float32)), np.array(owners)
 
 

@@ -1,7 +1,6 @@
 """How near a tree comes to the true one."""
 
 from collections.abc import Hashable, Iterable
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,7 +9,7 @@ from scipy.sparse.csgraph import shortest_path
 from ..exceptions import InputError
 from ..text.documents import as_list
 from ..trees import Edges
-from ..utils.arrays import Array
+from ..utils.arrays import Array, number_as_seen
 
 
 def sign_similarity(edges: Edges, true_edges: Edges, witnesses: Iterable[Hashable]) -> float:
@@ -25,6 +24,10 @@ def sign_similarity(edges: Edges, true_edges: Edges, witnesses: Iterable[Hashabl
         Directions do not matter. Either tree may hold further nodes, which count as steps.
     witnesses : iterable of nodes
         At least three, all of them in both trees.
+
+    Returns
+    -------
+    float
 
     Examples
     --------
@@ -44,18 +47,17 @@ def sign_similarity(edges: Edges, true_edges: Edges, witnesses: Iterable[Hashabl
     return 1 - disagreement / (2 * n * (n - 1) * (n - 2))
 
 
-def _hops(edges: Edges, names: list[Any], which: str) -> Array:
-    places: dict[Hashable, int] = {}
-    ends = np.array(
-        [[places.setdefault(node, len(places)) for node in (a, b)] for a, b in edges], np.int32
-    )
-    if missing := [name for name in names if name not in places]:
+def _hops(edges: Edges, names: list[Hashable], which: str) -> Array:
+    nodes, ends = number_as_seen(node for a, b in edges for node in (a, b))
+    ends = ends.astype(np.int32)  # for csgraph
+    index_of = {node: index for index, node in enumerate(nodes)}
+    if missing := [name for name in names if name not in index_of]:
         raise InputError(
             f"The {which} lacks {len(missing)} of the witnesses, such as {missing[0]!r}. "
             "Spell the names alike in both."
         )
-    links = csr_array((np.ones(len(ends)), tuple(ends.T)), shape=(len(places),) * 2)
-    rows = [places[name] for name in names]
+    links = csr_array((np.ones(len(ends) // 2), (ends[::2], ends[1::2])), (len(nodes),) * 2)
+    rows = [index_of[name] for name in names]
     hops: Array = shortest_path(links, directed=False, unweighted=True, indices=rows)[:, rows]
     if np.isinf(hops).any():
         raise InputError(f"The {which} does not connect all the witnesses. Add the missing links.")

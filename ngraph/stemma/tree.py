@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any
 
 import networkx as nx
 
@@ -57,24 +56,57 @@ class Stemma:
         return {child: (parent, similarity) for (parent, child), similarity in links}
 
     def graph(self, name: str) -> NGramGraph:
-        """The graph of a witness, or the merged graph of a latent copy."""
+        """The graph of a witness, or the merged graph of a latent copy.
+
+        Parameters
+        ----------
+        name : str
+            One of ``witnesses`` or ``latent``.
+
+        Returns
+        -------
+        NGramGraph
+        """
         names = [*self.witnesses, *self.latent]
         if name not in names:
             raise InputError(f"The stemma has no {name!r}. See its .witnesses and .latent.")
         return self.graphs[names.index(name)]
 
     def sign_similarity(self, true_tree: Edges | str) -> float:
-        """Score against a known tree, given as pairs of names or in Newick format."""
+        """The :func:`~ngraph.stemma.sign_similarity` to a known tree.
+
+        Parameters
+        ----------
+        true_tree : iterable of pairs of names, or str
+            Its links, or the tree in Newick format.
+
+        Returns
+        -------
+        float
+            From 0 to 1.
+        """
         true_edges: Edges = read_newick(true_tree) if isinstance(true_tree, str) else true_tree
         return sign_similarity(self.edges, true_edges, self.witnesses)
 
     def to_newick(self) -> str:
-        """The tree in Newick format. A link's length is one less its similarity."""
+        """The tree in Newick format.
+
+        Returns
+        -------
+        str
+            A link's length is 1 minus its similarity.
+        """
         lengths = {child: 1 - similarity for child, (_, similarity) in self.parents.items()}
         return write_newick(self.edges, self.root, lengths)
 
-    def to_networkx(self) -> Any:
-        """A ``DiGraph`` with ``latent`` and ``family`` on nodes, and ``similarity`` on edges."""
+    def to_networkx(self) -> nx.DiGraph:
+        """The tree for networkx.
+
+        Returns
+        -------
+        networkx.DiGraph
+            With ``latent`` and ``family`` on nodes, and ``similarity`` on edges.
+        """
         tree = nx.DiGraph()
         for name, family in self.family_of.items():
             tree.add_node(name, latent=False, family=family)

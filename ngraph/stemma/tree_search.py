@@ -86,8 +86,8 @@ def _priced_patterns(readings: Readings, tree: nx.Graph) -> tuple[Array, Array, 
 
     amounts = counts * (signs > 0).sum(axis=0) / (signs != 0).sum(axis=0)
     longest = ((signs != 0) @ amounts).max() or 1.0
-    extents, places = np.unique(_extent(signs), axis=1, return_inverse=True)
-    losses = np.bincount(places.ravel(), amounts) * _PRICE_OF_LOSS * typical / longest
+    extents, indices = np.unique(_extent(signs), axis=1, return_inverse=True)
+    losses = np.bincount(indices.ravel(), amounts) * _PRICE_OF_LOSS * typical / longest
     weights = np.rint(np.concatenate([counts[varies], losses]) * _UNITS)
     price = (_PRICE + _PRICE_OF_CHANCE * recurring) * typical
     return np.hstack([signs[:, varies], extents]), weights, round(price * _UNITS)

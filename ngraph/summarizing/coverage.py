@@ -21,7 +21,7 @@ class Coverage:
     ----------
     pool : Pool
     relevance : ndarray of shape (n_sentences,)
-        How much each sentence counts, both as a holder of edges and as a candidate.
+        How much each sentence counts, both towards its edges' worth and as a candidate.
     background, seen : GraphSet or None
         What is usual anywhere, and what is covered from the start.
     """
@@ -53,7 +53,10 @@ class Coverage:
 
 
 def _worth(pool: Pool, relevance: Array) -> Array:
-    """The root of each edge's further holders, of which one in the same document counts half."""
+    """The square root of the number of other sentences with each edge, times their relevance.
+
+    A further sentence of the same document counts half.
+    """
     matrix = pool.graphs.matrix
     n_sentences = column_sums(matrix)
     n_documents = column_sums(ops.centroid(pool.graphs, groups=pool.sources).matrix)

@@ -1,7 +1,14 @@
-"""The published scores (MUDOS-NG): similarity to what the documents have in common."""
+"""The published scores (MUDOS-NG): similarity to what the documents have in common.
+
+References
+----------
+G. Giannakopoulos (2010). N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+Video Analysis and Adaptive Systems. Part I.
+"""
 
 import re
 from dataclasses import dataclass
+from typing import Final
 
 import numpy as np
 from scipy.special import entr
@@ -11,11 +18,11 @@ from ..graphs import GraphSet, NGramGraph
 from ..measures import similarity
 from ..ops import reweight
 from ..text.analyzers import normalize
-from ..utils.arrays import Array
+from ..utils.arrays import Array, number_as_seen
 from ..utils.sparse import column_sums, entry_rows
 from .pool import Pool
 
-MEASURE = "normalized_value"
+MEASURE: Final = "normalized_value"
 
 
 @dataclass(frozen=True)
@@ -33,9 +40,9 @@ class FixedScores:
 
 def common_content(documents: GraphSet) -> NGramGraph:
     """The intersection or, if that is empty, the edges that the most documents hold."""
-    holders = column_sums(documents.matrix)
+    frequencies = column_sums(documents.matrix)
     mean: NGramGraph = ops.centroid(documents)
-    return reweight(mean, (holders == holders.max(initial=0)).astype(float))
+    return reweight(mean, (frequencies == frequencies.max(initial=0)).astype(float))
 
 
 def sentence_scores(pool: Pool, content: NGramGraph) -> FixedScores:
@@ -48,9 +55,8 @@ def chunk_scores(pool: Pool, content: NGramGraph) -> FixedScores:
     ends = re.escape(chunk_ends(texts))
     pattern = re.compile(f"[^{ends}]*[{ends}]|[^{ends}]+" if ends else "(?s).+")
     by_sentence = [pattern.findall(text) for text in texts]
-    places: dict[str, int] = {}
-    chunks = [places.setdefault(chunk, len(places)) for each in by_sentence for chunk in each]
-    scores = similarity(pool.build(list(places)), content, MEASURE)[chunks]
+    chunks, indices = number_as_seen(chunk for each in by_sentence for chunk in each)
+    scores = similarity(pool.build(chunks), content, MEASURE)[indices]
     owners = np.repeat(np.arange(len(texts)), [len(each) for each in by_sentence])
     return FixedScores(np.bincount(owners, scores, len(texts)))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import regex
@@ -12,7 +11,7 @@ from ..graphs import GraphSet
 from ..measures import nearest
 from ..ops import reweight
 from ..sentences import split_sentences
-from ..utils.arrays import Array
+from ..utils.arrays import Array, number_as_seen
 
 Build = Callable[[list[str]], GraphSet]
 
@@ -52,13 +51,12 @@ class Pool:
         return unweighted(self.graphs)
 
     @cached_property
-    def _holders(self) -> csr_array:
+    def _sentences_by_edge(self) -> csr_array:
         return self.presence.matrix.T.tocsr()
 
     @cached_property
     def _text_ids(self) -> Array:
-        ids: dict[str, int] = {}
-        return np.array([ids.setdefault(text, len(ids)) for text in self.texts])
+        return number_as_seen(self.texts)[1]
 
     def headings(self) -> Array:
         """Short lines without an end mark before more text, unless such lines are the rule."""
@@ -67,13 +65,13 @@ class Pool:
         is_heading: Array = is_bare & has_next & (self.lengths <= _MAX_HEADING_CHARS)
         return is_heading if is_heading.sum() <= (~is_bare).sum() else np.zeros_like(is_heading)
 
-    def edges_of(self, sentence: int) -> Any:
+    def edges_of(self, sentence: int) -> Array:
         matrix = self.graphs.matrix
-        return matrix.indices[matrix.indptr[sentence] : matrix.indptr[sentence + 1]]
+        return np.asarray(matrix.indices[matrix.indptr[sentence] : matrix.indptr[sentence + 1]])
 
     def totals(self, edges: Array, amounts: Array) -> Array:
         """For each sentence, the sum of the amounts of those of these edges that it holds."""
-        totals: Array = amounts @ self._holders[edges]
+        totals: Array = amounts @ self._sentences_by_edge[edges]
         return totals
 
     def copies_of(self, sentence: int) -> Array:

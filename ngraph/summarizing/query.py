@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
@@ -28,11 +27,11 @@ def _key(text: str) -> str:
     return " ".join(split_words(unicodedata.normalize("NFC", text).lower()))
 
 
-def check_synonyms(synonyms: Any) -> Synonyms:
+def check_synonyms(synonyms: object) -> Synonyms:
     """Return the mapping with its keys spelled as a query's words are."""
     if not isinstance(synonyms, Mapping | None):
         raise InputError(
-            f"synonyms must be a mapping such as {{'cost': ['price']}}, got {synonyms!r:.40}."
+            f"`synonyms` must be a mapping such as {{'cost': ['price']}}, got {synonyms!r:.40}."
         )
     checked: Synonyms = {}
     for word, given in (synonyms or {}).items():
@@ -40,7 +39,7 @@ def check_synonyms(synonyms: Any) -> Synonyms:
         others = list(given) if is_several else [given]
         if not all(isinstance(each, str) for each in (word, *others)):
             raise InputError(
-                f"synonyms must map a string to strings, got {word!r:.40}: {given!r:.40}."
+                f"`synonyms` must map a string to strings, got {word!r:.40}: {given!r:.40}."
             )
         checked.setdefault(_key(word), []).extend(others)
     return checked
@@ -52,12 +51,12 @@ def expand(query: str, synonyms: Synonyms) -> Synonyms:
     words = spelled.split()
     if len(words) > MAX_QUERY_WORDS:
         raise InputError(
-            f"The query has {len(words):,} words, and the limit is {MAX_QUERY_WORDS:,}. Shorten it."
+            f"`query` has {len(words):,} words, and the limit is {MAX_QUERY_WORDS:,}. Shorten it."
         )
     phrases = [key for key in synonyms if f" {key} " in f" {spelled} "]
     terms = {term: synonyms.get(term, []) for term in (*words, *phrases)}
     if sum(map(len, terms.values())) > MAX_QUERY_PHRASES:
-        raise InputError(f"The query has over {MAX_QUERY_PHRASES:,} synonyms. Give fewer.")
+        raise InputError(f"`query` has over {MAX_QUERY_PHRASES:,} synonyms. Give fewer.")
     return terms
 
 

@@ -7,9 +7,15 @@ from ..text.words import count_words
 
 
 class SummarySentence(NamedTuple):
-    """A chosen sentence: ``text == documents[document][start:end]``.
+    """A chosen sentence, and where it came from.
 
-    ``rank`` is 1 for the sentence that was chosen first.
+    Attributes
+    ----------
+    text : str
+        Equal to ``documents[document][start:end]``.
+    document, start, end : int
+    rank : int
+        1 for the sentence that was chosen first.
     """
 
     text: str
@@ -21,7 +27,12 @@ class SummarySentence(NamedTuple):
 
 @dataclass(frozen=True)
 class Summary:
-    """Whole sentences, in the order of their sources. Prints as its :attr:`text`."""
+    """Whole sentences, in the order of their sources. Prints as its :attr:`text`.
+
+    Attributes
+    ----------
+    sentences : tuple of SummarySentence
+    """
 
     sentences: tuple[SummarySentence, ...] = ()
 

@@ -42,9 +42,14 @@ class Budget:
 
 
 class Novelty:
-    """The slides' loop: a sentence's rank by score, less its rank by redundancy.
+    """The published novelty detection: a sentence's rank by score, less its rank by redundancy.
 
     Redundancy is the similarity to the summary so far, both without the common content.
+
+    References
+    ----------
+    G. Giannakopoulos (2010). N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+    Video Analysis and Adaptive Systems. Part I.
     """
 
     def __init__(self, pool: Pool, content: NGramGraph, seen: list[str], budget: Budget):
@@ -52,7 +57,7 @@ class Novelty:
             raise InputError(
                 f"Novelty detection compares all {len(pool):,} sentences at each of about "
                 f"{budget.typical_count():,.0f} steps, past the limit of {MAX_NOVELTY_PAIRS:,} "
-                "comparisons. Ask for a shorter summary, or use redundancy removal."
+                "comparisons. Ask for a shorter summary, or use `redundancy='removal'`."
             )
         self.pool, self.content, self.seen = pool, content, seen
         self.particular = ops.delta(pool.graphs, content)

@@ -214,14 +214,14 @@ def test_broken_mail_keeps_its_body(raw):
 @pytest.mark.parametrize(
     ("content", "name", "options", "complaint"),
     [
-        ("some words,x\nother words,y\n", "a.csv", {}, "--header or --no-header"),
+        ("some words,x\nother words,y\n", "a.csv", {}, "`header=True` or `header=False`"),
         (
             "a,b,label\nsome words,more words,x\n",
             "a.csv",
             {},
-            "--text-column, one of: 1 'a', 2 'b'",
+            "`text_column`, one of: 1 'a', 2 'b'",
         ),
-        ("text,a,b\nsome words,x,y\n", "a.csv", {}, "--label-column"),
+        ("text,a,b\nsome words,x,y\n", "a.csv", {}, "`label_column`"),
         ("text,text,label\na,b,x\n", "a.csv", {"text_column": "text"}, "by its number"),
         ("text,label\na,x\nb, c,y\n", "a.csv", {}, "line 3: 3 cells"),
         ('text,label\n"open,x\nb,y\n', "a.csv", {}, "line 2: broken quoting"),
@@ -325,7 +325,7 @@ def test_column_names_among_the_data_start_no_table(write):
     rows += [["why so late", "ship", "web"], ["a fine thing", "review", "email"]]
     path = write(as_csv([["Frage", "Art", "Kanal"], *rows], delimiter=";"))
     assert read_table(path).rows == rows
-    with pytest.raises(ValueError, match="--header or --no-header"):
+    with pytest.raises(ValueError, match="`header=True` or `header=False`"):
         read_texts(write("write a thing about it,review\nwhere is it,ship\nrefund me,bill\n"))
 
 
@@ -339,7 +339,7 @@ def test_joined_files_with_byte_order_marks(write):
 def test_addresses_are_no_texts_and_row_numbers_no_labels(write):
     path = write("Email,Feedback\na@b.org,where is my parcel today\n")
     assert read_texts(path, labelled=False).texts == ["where is my parcel today"]
-    with pytest.raises(ValueError, match="--label-column"):
+    with pytest.raises(ValueError, match="`label_column`"):
         read_texts(write("nr,text\n1,one\n2,two\n3,three\n"))
 
 

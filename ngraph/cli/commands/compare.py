@@ -20,8 +20,7 @@ MAX_TEXTS = 5000
     "--measure", "measures", multiple=True, type=click.Choice(MEASURES), help="By default all."
 )
 @options.graph_options()
-@options.text_column_option
-@options.reading_options
+@options.text_options
 @options.jobs_option
 @options.format_option()
 def compare(
@@ -29,7 +28,6 @@ def compare(
     literal: bool,
     measures: tuple[str, ...],
     graph: dict[str, Any],
-    text_column: str | None,
     reading: dict[str, Any],
     n_jobs: int,
     output_format: str,
@@ -50,7 +48,7 @@ def compare(
     from ... import GraphSet, pairwise_similarity
     from ...io.named import read_named_texts
 
-    names, texts = read_named_texts(inputs, literal, text_column, **reading)
+    names, texts = read_named_texts(inputs, literal, **reading)
     if not 2 <= len(texts) <= MAX_TEXTS:
         hint = " For more, use ngraph.nearest in Python." if len(texts) > MAX_TEXTS else ""
         raise InputError(f"Can compare 2 to {MAX_TEXTS:,} texts, got {len(texts):,}.{hint}")

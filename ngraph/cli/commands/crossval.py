@@ -11,19 +11,15 @@ from ..output import progress
 
 @click.command()
 @click.argument("file")
-@options.text_column_option
-@options.label_column_option
 @click.option("--folds", type=click.IntRange(2), help="5 by default. Overrides a split column.")
 @options.seed_option
 @options.graph_options()
 @options.classifier_options
-@options.reading_options
+@options.labelled_options()
 @options.jobs_option
 @options.format_option()
 def crossval(
     file: str,
-    text_column: str | None,
-    label_column: str | None,
     folds: int | None,
     seed: int,
     graph: dict[str, Any],
@@ -46,7 +42,7 @@ def crossval(
     from ...tuning import choose_splits, predict_splits
 
     pipeline = build_pipeline(graph, classifier, n_jobs)
-    data = read_texts(file, text_column, label_column, **reading)
+    data = read_texts(file, **reading)
     assert data.labels is not None
     splits, method = choose_splits(data.labels, data.splits, folds, seed)
     with progress("Testing", len(splits)) as advance:

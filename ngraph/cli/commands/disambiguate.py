@@ -26,11 +26,10 @@ from ..output import print_rows
 def disambiguate(
     file: str,
     literal: bool,
-    method: str,
-    prior: float | None,
     knowledge: dict[str, Any],
     reading: dict[str, Any],
     output_format: str,
+    **settings: Any,
 ) -> None:
     """Choose a sense for each known word of a plain text FILE.
 
@@ -45,7 +44,7 @@ def disambiguate(
     from ...semantics import disambiguate_text
 
     text = read_input(file, literal, reading["encoding"])
-    result = disambiguate_text(text, open_knowledge(knowledge, reading), method=method, prior=prior)
+    result = disambiguate_text(text, open_knowledge(knowledge, reading), **settings)
     columns = ["start", "end", "text", "sense", "key", "definition"]
     rows = (
         [mention.start, mention.end, mention.text, str(sense), sense.key, sense.definition]

@@ -26,9 +26,7 @@ from .compare import MAX_TEXTS
     "--max-edges", type=click.IntRange(1), help="Show only the heaviest; a picture has a default."
 )
 @options.graph_options()
-@options.text_column_option
-@options.label_column_option
-@options.reading_options
+@options.labelled_options()
 @options.jobs_option
 def draw(
     inputs: tuple[str, ...],
@@ -38,8 +36,6 @@ def draw(
     literal: bool,
     max_edges: int | None,
     graph: dict[str, Any],
-    text_column: str | None,
-    label_column: str | None,
     reading: dict[str, Any],
     n_jobs: int,
 ) -> None:
@@ -67,9 +63,10 @@ def draw(
         check_picture(output, () if literal else inputs, force)
     limit: dict[str, Any] = {"max_edges": max_edges} if max_edges else {}
     if kind == "recall":
-        ax = _draw_recall(inputs, (text_column, label_column), graph, reading, n_jobs)
+        ax = _draw_recall(inputs, graph, reading, n_jobs)
     else:
-        names, texts = read_named_texts(inputs, literal, text_column, short=True, **reading)
+        del reading["label_column"]  # only recall has labels
+        names, texts = read_named_texts(inputs, literal, short=True, **reading)
         kind = kind or {1: "graph", 2: "overlap"}.get(len(texts), "similarity")
         low, high = {"graph": (1, 1), "overlap": (2, 2), "similarity": (2, MAX_TEXTS)}[kind]
         if not low <= len(texts) <= high:
@@ -93,11 +90,7 @@ def draw(
 
 
 def _draw_recall(
-    inputs: tuple[str, ...],
-    columns: tuple[str | None, str | None],
-    graph: dict[str, Any],
-    reading: dict[str, Any],
-    n_jobs: int,
+    inputs: tuple[str, ...], graph: dict[str, Any], reading: dict[str, Any], n_jobs: int
 ) -> Any:
     from ...io import read_texts
     from ...plot import draw_recall
@@ -106,7 +99,7 @@ def _draw_recall(
 
     if len(inputs) != 1:
         raise InputError("--kind recall takes one labelled file.")
-    data = read_texts(inputs[0], *columns, **reading)
+    data = read_texts(inputs[0], **reading)
     assert data.labels is not None
     splits, _ = choose_splits(data.labels, data.splits, None, 0)
     predictions = {}

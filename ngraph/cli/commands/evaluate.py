@@ -12,6 +12,7 @@ from ...exceptions import InputError
 from ...utils.terminal import printable
 from .. import options
 from ..errors import discard_stdout
+from ..options import column, spec
 from ..output import print_json, print_rows, say
 from ..scheduler import scheduler_option, score_rows
 
@@ -21,30 +22,24 @@ if TYPE_CHECKING:
     from ...io.summaries import Summaries
 
 
-def _column(name: str, help: str, **settings: Any) -> tuple[str, dict[str, Any]]:
-    return f"--{name}-column", {"help": help, "metavar": "C", **settings}
-
-
 _column_options = options.option_group(
     "columns",
-    summary=_column("summary", "A name, or a number from 1."),
-    references=_column("reference", "One reference or a list; repeatable.", multiple=True),
-    system=_column("system", "Who wrote the summary."),
-    document=_column("document", "The document's id; by default told by the references."),
-    source=_column("source", "The text that was summarised, for --model."),
-    human=_column("human", "Human scores, or one key as human.KEY; repeatable.", multiple=True),
+    summary=column("summary"),
+    references=column("reference", "One reference or a list; repeatable.", multiple=True),
+    system=column("system", "Who wrote the summary."),
+    document=column("document", "The document's id; by default told by the references."),
+    source=column("source", "The text that was summarised, for --model."),
+    human=column("human", "Human scores, or one key as human.KEY; repeatable.", multiple=True),
 )
 _line_options = options.option_group(
     "lines",
-    reference_paths=(
-        "--reference",
-        {"multiple": True, "metavar": "FILE", "help": "A reference a line; repeatable."},
+    reference_paths=spec(
+        "--reference", "A reference a line; repeatable.", multiple=True, metavar="FILE"
     ),
-    n_per_line=(
-        "--num-refs",
-        {"default": 1, "type": click.IntRange(1), "help": "Tab-separated references a line."},
+    n_per_line=spec(
+        "--num-refs", "Tab-separated references a line.", default=1, type=click.IntRange(1)
     ),
-    source_path=("--source", {"metavar": "FILE", "help": "A source a line, for --model."}),
+    source_path=spec("--source", "A source a line, for --model.", metavar="FILE"),
 )
 
 
@@ -62,7 +57,7 @@ _line_options = options.option_group(
 )
 @click.option("--model", metavar="FILE", help="A saved TrainedSummaryEvaluator, as the headline.")
 @click.option("--jackknife", is_flag=True, help="Leave out each reference in turn.")
-@click.option("--sequential", is_flag=True, help="Fold memog's centroid as the slides do.")
+@click.option("--sequential", is_flag=True, help="Merge memog's references in order, as published.")
 @click.option(
     "--human-system",
     "people",
@@ -93,8 +88,6 @@ def evaluate(
     columns: dict[str, Any],
     metrics: tuple[str, ...],
     model: str | None,
-    jackknife: bool,
-    sequential: bool,
     people: tuple[str, ...],
     show: str | None,
     explain: int | None,
@@ -107,6 +100,7 @@ def evaluate(
     n_jobs: int,
     scheduler: str | None,
     output_format: str,
+    **settings: Any,
 ) -> None:
     """Score summaries against references.
 
@@ -132,9 +126,7 @@ def evaluate(
         raise click.UsageError("--explain-row prints text alone, so it takes no check or format.")
     # Recall alone would flatter a system that copies the source.
     names = [*metrics, "precision"] if "recall" in metrics else list(metrics)
-    evaluator = SummaryEvaluator(
-        names or None, **graph, sequential=sequential, jackknife=jackknife, n_jobs=n_jobs
-    ).fit()
+    evaluator = SummaryEvaluator(names or None, **graph, **settings, n_jobs=n_jobs).fit()
     data = _read(files, lines, columns, reading)
     if explain:
         _explain(evaluator, data, explain)
@@ -240,9 +232,9 @@ def _print(
 def _print_records(records: list["Record"], output_format: str) -> None:
     columns = headings = list(records[0])
     if output_format == "table":
-        columns = [column for column in columns if column != "references_id"]
+        columns = [name for name in columns if name != "references_id"]
         headings = [c.rpartition("_")[2] if c.endswith(("_low", "_high")) else c for c in columns]
-    rows = ([record[column] for column in columns] for record in records)
+    rows = ([record[name] for name in columns] for record in records)
     print_rows(headings, rows, output_format)
 
 

@@ -15,7 +15,7 @@ from ..output import print_rows, unique_names
 if TYPE_CHECKING:
     from ...linking.result import Linkage
 
-# A table of names and places has no numbers to give its header away, so these words do.
+# A table of names and towns has no numbers to give its header away, so these words do.
 _USUAL_NAMES = (
     "name", "first name", "last name", "full name", "surname", "address", "street", "city",
     "town", "postcode", "zip", "country", "phone", "company", "title", "authors", "year",
@@ -43,7 +43,7 @@ _ADDED = ["cluster", "score", "keep"]
     "--method",
     type=click.Choice(["columns", "published"]),
     default="columns",
-    help="Column by column, or as on the slides.",
+    help="Column by column, or whole records as published.",
 )
 @click.option("--candidates", "n_candidates", default=10, help="Likely partners tried for a row.")
 @click.option("--pairs", is_flag=True, help="Print the linked rows side by side instead.")
@@ -95,7 +95,7 @@ def link(
         **settings,
     )
     data = [
-        {name: [row[place] for row in table.rows] for place, name in enumerate(_names(table))}
+        {name: [row[i] for row in table.rows] for i, name in enumerate(unique_names(table.columns))}
         for table in tables
     ]
     result = linker.deduplicate(*data) if other is None else linker.link(*data)
@@ -113,15 +113,15 @@ def _read(path: str, named: list[str], reading: dict[str, Any]) -> Table:
     return read_table(path, expected=() if is_plain_list else [*named, *_USUAL_NAMES], **reading)
 
 
-def _names(table: Table) -> list[str]:
-    return unique_names(table.columns)
+def _name(table: Table, column: str) -> str:
+    return unique_names(table.columns)[table.find(column)]
 
 
 def _name_pair(tables: list[Table], given: str) -> tuple[str, str]:
     left, is_pair, right = given.partition("=")
     if not is_pair or given in tables[0].columns:
         left = right = given
-    names = [_names(table)[table.find(c)] for table, c in zip(tables, (left, right), strict=False)]
+    names = [_name(table, c) for table, c in zip(tables, (left, right), strict=False)]
     return names[0], names[-1]
 
 
@@ -131,12 +131,12 @@ def _weight(table: Table, given: str) -> tuple[str, float]:
         weight = float(number if column else "")
     except ValueError:
         raise InputError(f"--weight takes COLUMN=NUMBER, such as name=2, got {given!r}.") from None
-    return _names(table)[table.find(column)], weight
+    return _name(table, column), weight
 
 
 def _with_clusters(tables: list[Table], result: "Linkage") -> tuple[list[str], Iterator[list[Any]]]:
-    header, places = _shared_header(tables)
-    has_source = len(tables) > 1
+    header, indices = _shared_header(tables)
+    added_names = ["source", *_ADDED] if len(tables) > 1 else _ADDED
     added = zip(
         result.labels.tolist(),
         result.row_scores.round(4).tolist(),
@@ -145,28 +145,29 @@ def _with_clusters(tables: list[Table], result: "Linkage") -> tuple[list[str], I
     )
 
     def rows() -> Iterator[list[Any]]:
-        for table, own_places in zip(tables, places, strict=True):
+        for table, own in zip(tables, indices, strict=True):
+            source = [table.name] if len(tables) > 1 else []
             for row in table.rows:
-                cells = dict(zip(own_places, row, strict=True))
-                spread = [cells.get(place, "") for place in range(len(header))]
-                yield [*spread, *[table.name] * has_source, *next(added)]
+                cells = dict(zip(own, row, strict=True))
+                spread = [cells.get(index, "") for index in range(len(header))]
+                yield [*spread, *source, *next(added)]
 
     # The user's own names stay; ours are numbered if they clash.
-    ours = unique_names([*header, *["source"] * has_source, *_ADDED])[len(header) :]
+    ours = unique_names([*header, *added_names])[len(header) :]
     return [*header, *ours], rows()
 
 
 def _shared_header(tables: list[Table]) -> tuple[list[str], list[list[int]]]:
     """The columns of all tables, those of one name together, and where each table's go."""
     header: list[str] = []
-    places: list[list[int]] = [[] for _ in tables]
-    for table, own in zip(tables, places, strict=True):
+    indices: list[list[int]] = [[] for _ in tables]
+    for table, own in zip(tables, indices, strict=True):
         for name in table.columns:
             same = (p for p, known in enumerate(header) if name_key(known) == name_key(name))
-            own.append(next((place for place in same if place not in own), len(header)))
+            own.append(next((index for index in same if index not in own), len(header)))
             if own[-1] == len(header):
                 header.append(name)
-    return header, places
+    return header, indices
 
 
 def _side_by_side(tables: list[Table], result: "Linkage") -> tuple[list[str], Iterator[list[Any]]]:

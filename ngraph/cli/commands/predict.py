@@ -15,38 +15,24 @@ from ..output import print_rows, progress, say
 from ..scheduler import scheduler_option, shared_paths
 
 
-def _explanation(model: Any, text: str) -> list[str]:
+def _explain(model: Any, text: str) -> Any:
     from ... import explain
 
-    why = explain(model, text, top=5)
-    edges = "; ".join(
-        f"{source!r} {target!r} {weight:+.3g}" for source, target, weight in why.edges
-    )
-    return [why.highlighted.to_plain(), edges]
-
-
-def _print_explanation(model: Any, text: str) -> None:
-    from ... import explain
-
-    why = explain(model, text, top=5)
-    say(repr(why) if os.environ.get("NO_COLOR") else why.to_ansi())
-    say()
+    return explain(model, text, top=5)
 
 
 @click.command()
 @click.argument("model_file", metavar="MODEL")
 @click.argument("files", metavar="[FILE]...", nargs=-1)
-@options.text_column_option
 @click.option("--keep-columns", is_flag=True, help="Print the input's columns too.")
 @click.option("--explain", is_flag=True, help="Mark the spans [for] and {against} each label.")
-@options.reading_options
+@options.text_options
 @options.jobs_option
 @scheduler_option
 @options.format_option("csv")
 def predict(
     model_file: str,
     files: tuple[str, ...],
-    text_column: str | None,
     keep_columns: bool,
     explain: bool,
     reading: dict[str, Any],
@@ -69,11 +55,12 @@ def predict(
     if files.count("-") > 1:
         raise click.UsageError("Standard input can be read only once.")
     paths = files if scheduler is None else shared_paths(files)
-    sources = [TextFile(path, text_column, labelled=False, **reading) for path in paths]
+    sources = [TextFile(path, labelled=False, **reading) for path in paths]
     model = load_classifier(model_file, n_jobs if scheduler is None else 1)
     if explain and sys.stdout.isatty() and not (keep_columns or options.was_given("output_format")):
         for text in chain.from_iterable(sources):
-            _print_explanation(model, text)
+            why = _explain(model, text)
+            say((repr(why) if os.environ.get("NO_COLOR") else why.to_ansi()) + "\n")
         return
     job = _Job(model, keep_columns, explain)
     if scheduler is None:
@@ -103,7 +90,10 @@ def _table(job: _Job, source: Any) -> Iterator[list[Any]]:
         for batch in batches(table.rows, lambda row: sum(map(len, row))):
             results = predict_with_scores(job.model, [row[text] for row in batch])
             for row, *result in zip(batch, *(each.tolist() for each in results), strict=True):
-                result += _explanation(job.model, row[text]) if job.explain else []
+                if job.explain:
+                    why = _explain(job.model, row[text])
+                    edges = "; ".join(f"{a!r} {b!r} {weight:+.3g}" for a, b, weight in why.edges)
+                    result += [why.highlighted.to_plain(), edges]
                 yield [*row, *result] if job.keep_columns else result
 
 

@@ -1,7 +1,7 @@
 """``ngraph related``"""
 
 from itertools import combinations
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -23,7 +23,7 @@ from ..output import print_rows
 def related(
     terms: tuple[str, ...],
     pairs: str | None,
-    form: str,
+    form: Literal["default", "published"],
     knowledge: dict[str, Any],
     reading: dict[str, Any],
     output_format: str,

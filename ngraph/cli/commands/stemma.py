@@ -42,18 +42,10 @@ _UNRELATED = 0.05  # containment
     metavar="FILE",
     help="Score against a known tree: Newick, or a table of parents and children.",
 )
-@options.text_column_option
-@click.option("--name-column", metavar="C", help="In a table, the versions' names.")
 @options.graph_options(lmin=None, dwin=1)
-@options.reading_options
+@options.labelled_options(options.column("name", "In a table, the versions' names."))
 @options.jobs_option
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["tree", "newick", "table", "csv", "json", "jsonl"]),
-    default="tree",
-    help="Of the output.",
-)
+@options.format_option("tree", "newick")
 def stemma(
     inputs: tuple[str, ...],
     newick: str | None,
@@ -61,8 +53,6 @@ def stemma(
     plot: str | None,
     force: bool,
     true_tree: str | None,
-    text_column: str | None,
-    name_column: str | None,
     graph: dict[str, Any],
     reading: dict[str, Any],
     output_format: str,
@@ -98,7 +88,7 @@ def stemma(
 
         check_picture(plot, [*inputs, true_tree], force)
 
-    documents = read_documents(inputs, text_column, name_column, named=True, **reading)
+    documents = read_documents(inputs, named=True, **reading)
     if true_tree and any(map(os.path.isdir, inputs)):  # it is often kept beside the versions
         answer = os.path.realpath(true_tree)
         documents = [each for each in documents if os.path.realpath(each.file) != answer]

@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 @click.option("--seen", metavar="PATH", multiple=True, help="Skip what these texts have said.")
 @click.option("--background", metavar="PATH", multiple=True, help="Texts on other subjects.")
 @click.option("--sources", is_flag=True, help="Follow each sentence with where it came from.")
-@options.text_column_option
-@click.option("--group-column", metavar="C", help="Make a summary for each value of this column.")
 @click.option("--language", default="en", help="A code such as de, for its abbreviations.")
 @click.option(
     "--scoring",
@@ -43,15 +41,9 @@ if TYPE_CHECKING:
     help="The share of a sentence that may repeat another: 0.7, or as published 0.4.",
 )
 @options.graph_options(lowercase=True)
-@options.reading_options
+@options.labelled_options(options.column("group", "Make a summary for each value of this column."))
 @options.jobs_option
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["text", "table", "csv", "json", "jsonl"]),
-    default="text",
-    help="A sentence a line, or a row a sentence with its source.",
-)
+@options.format_option("text", help="A sentence a line, or a row a sentence with its source.")
 def summarize(
     inputs: tuple[str, ...],
     query: str | None,
@@ -59,8 +51,6 @@ def summarize(
     seen: tuple[str, ...],
     background: tuple[str, ...],
     sources: bool,
-    text_column: str | None,
-    group_column: str | None,
     graph: dict[str, Any],
     reading: dict[str, Any],
     output_format: str,
@@ -84,27 +74,30 @@ def summarize(
         raise InputError("--synonyms expands a query. Give --query too.")
     expansions = read_synonyms(synonyms, reading["encoding"]) if synonyms else None
     summarizer = GraphSummarizer(synonyms=expansions, **settings, **graph)
-    documents = read_documents(inputs, text_column, group_column, **reading)
+    group_column = reading.pop("label_column")
+    documents = read_documents(inputs, label_column=group_column, **reading)
     if not any(document.text.strip() for document in documents):
         raise InputError(f"There is no text to summarise in {', '.join(inputs)}.")
     context = {
-        name: [each.text for each in read_documents(paths, text_column, text_files=True, **reading)]
+        name: [each.text for each in read_documents(paths, text_files=True, **reading)]
         for name, paths in (("seen", seen), ("background", background))
     }
 
     rows = []
-    for group, members in _groups(documents).items():
-        summary = summarizer.summarize([member.text for member in members], query, **context)
+    for group, grouped in _groups(documents).items():
+        summary = summarizer.summarize([each.text for each in grouped], query, **context)
         if not summary.sentences and seen:
-            click.echo(printable(f"Nothing new{f' for {group}' * bool(group)}."), err=True)
+            click.echo(
+                printable(f"Nothing new for {group}." if group else "Nothing new."), err=True
+            )
         if output_format == "text" and group_column:
             say(f"{printable(group) or '(blank)'}:")
         for text, document, start, end, rank in summary.sentences:
-            source = members[document]
+            source = grouped[document]
             rows.append([group, text, source.file, source.row, start, end, rank])
             if output_format == "text":
-                line = " ".join(text.split()) + f" [{source.source}]" * sources
-                say("  " * bool(group_column) + printable(line))
+                line = " ".join(text.split()) + (f" [{source.source}]" if sources else "")
+                say(printable(f"  {line}" if group_column else line))
     if output_format != "text":
         columns = ["group", "sentence", "file", "row", "start", "end", "rank"]
         first = 0 if group_column else 1

@@ -16,16 +16,12 @@ MAX_UNKNOWN_LABELS = 500
 @click.command()
 @click.argument("model_file", metavar="MODEL")
 @click.argument("file")
-@options.text_column_option
-@options.label_column_option
-@options.reading_options
+@options.labelled_options()
 @options.jobs_option
 @options.format_option()
 def test(
     model_file: str,
     file: str,
-    text_column: str | None,
-    label_column: str | None,
     reading: dict[str, Any],
     n_jobs: int,
     output_format: str,
@@ -43,7 +39,7 @@ def test(
     from ...utils.terminal import note
 
     model = load_classifier(model_file, n_jobs)
-    data = read_texts(file, text_column, label_column, **reading)
+    data = read_texts(file, **reading)
     classes = [str(label) for label in model.classes_]
     labels = unify_labels(data.labels or [], known=classes)
     if unknown := sorted(set(labels) - set(classes)):

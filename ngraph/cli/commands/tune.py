@@ -11,7 +11,9 @@ from ..destinations import check_picture, force_option
 from ..output import print_json, print_rows, progress, say
 
 
-def _integers(context: click.Context, option: click.Parameter, value: str | None) -> Any:
+def _integers(
+    context: click.Context, option: click.Parameter, value: str | None
+) -> list[int] | None:
     try:
         return None if value is None else [int(part) for part in value.split(",")]
     except ValueError:
@@ -32,11 +34,9 @@ def _integers(context: click.Context, option: click.Parameter, value: str | None
 @options.seed_option
 @click.option("--plot", metavar="PICTURE", help="Draw accuracy against signal to noise.")
 @force_option
-@options.text_column_option
-@options.label_column_option
 @options.graph_options(without=("lmin", "lmax", "dwin"))
 @options.model_option
-@options.reading_options
+@options.labelled_options()
 @options.jobs_option
 @options.format_option()
 def tune(
@@ -45,17 +45,14 @@ def tune(
     ranks: list[int] | None,
     dwins: list[int] | None,
     max_ranks: int | None,
-    folds: int,
-    seed: int,
     plot: str | None,
     force: bool,
-    text_column: str | None,
-    label_column: str | None,
     graph: dict[str, Any],
     model: str,
     reading: dict[str, Any],
     n_jobs: int,
     output_format: str,
+    **validation: Any,
 ) -> None:
     """Choose --lmin, --lmax and --dwin for the texts of FILE.
 
@@ -84,7 +81,7 @@ def tune(
     if has_grid or method == "search":
         grid = full_settings(ranks or [2, 3, 4, 5], dwins or [1, 2, 4], max_ranks or 1)
     pipeline = build_pipeline(graph, {"model": model}, n_jobs)
-    data = read_texts(file, text_column, label_column, labelled=method != "heuristic", **reading)
+    data = read_texts(file, labelled=method != "heuristic", **reading)
     data = data.without_test_rows()
     with progress("Tuning"):
         best, rows = tune_parameters(
@@ -94,9 +91,8 @@ def tune(
             grid,
             pipeline[1:] if model == "linear" else None,
             heuristic=method != "search",
-            folds=folds,
-            seed=seed,
             n_jobs=n_jobs,
+            **validation,
         )
     if plot:
         names = ["{lmin}-{lmax}, {dwin}".format(**row) for row in rows]

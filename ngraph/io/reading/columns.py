@@ -48,19 +48,19 @@ def peek(table: Table) -> list[Row]:
 def choose_columns(
     table: Table, text_column: str | int | None, label_column: str | int | None, labelled: bool
 ) -> tuple[int, int | None]:
-    """The places of the text and, if ``labelled``, the label. Says which it chose unasked."""
+    """The indices of the text and, if ``labelled``, the label. Says which it chose unasked."""
     sample = peek(table)
-    values = [[row[place] for row in sample] for place in range(len(table.columns))]
+    values = [[row[index] for row in sample] for index in range(len(table.columns))]
     text = None if text_column is None else table.find(text_column)
     label = None if label_column is None else table.find(label_column)
     if labelled and len(table.columns) < 2:
         raise InputError(
             f"{table.name} has one column, so no labels. It needs a text and a label column; "
-            "if it has them, give the --separator."
+            "if it has them, give the `separator`."
         )
 
     def others(*taken: int | None) -> list[int]:
-        free = [place for place in range(len(values)) if place not in taken]
+        free = [index for index in range(len(values)) if index not in taken]
         return [
             p for p in free if table.columns[p].strip() and name_key(table.columns[p]) != "split"
         ]
@@ -68,9 +68,9 @@ def choose_columns(
     if text is None:
         # An "email" may be an address, and a "document" or a "sequence" a number.
         worded = [
-            place
-            for place in others(label)
-            if name_key(table.columns[place]) in TEXT_NAMES[0] or not _are_keys(values[place])
+            index
+            for index in others(label)
+            if name_key(table.columns[index]) in TEXT_NAMES[0] or not _are_keys(values[index])
         ]
         text = _by_name(table, TEXT_NAMES, worded)
     if label is None and labelled:
@@ -82,12 +82,12 @@ def choose_columns(
     if label is None and labelled:
         candidates = [p for p in others(text) if name_key(table.columns[p]) != "id"]
         if len(candidates) > 1:
-            candidates = [place for place in candidates if is_categorical(values[place])]
+            candidates = [index for index in candidates if is_categorical(values[index])]
         if len(candidates) != 1 or _count_the_rows(values[candidates[0]]):
             raise _unclear(table, "label")
         label = candidates[0]
     if text == label:
-        raise InputError("--text-column and --label-column name the same column.")
+        raise InputError("`text_column` and `label_column` name the same column.")
     if len(table.columns) > 1 and (text_column is None or (labelled and label_column is None)):
         chosen = f"texts from column {table.columns[text]!r}"
         if labelled and label is not None:
@@ -113,7 +113,7 @@ def _count_the_rows(column: list[str]) -> bool:
 
 def _by_name(table: Table, groups: Sequence[set[str]], candidates: list[int]) -> int | None:
     for names in groups:
-        if matches := [place for place in candidates if name_key(table.columns[place]) in names]:
+        if matches := [index for index in candidates if name_key(table.columns[index]) in names]:
             if len(matches) > 1:
                 raise _unclear(table, "text" if groups is TEXT_NAMES else "label")
             return matches[0]
@@ -124,13 +124,13 @@ def _longest(values: list[list[str]], candidates: list[int]) -> int | None:
     """The only column left, or the one whose cells are far longer than any other's."""
     if len(candidates) < 2:
         return next(iter(candidates), None)
-    lengths = {place: fmean(map(len, values[place] or [""])) for place in candidates}
+    lengths = {index: fmean(map(len, values[index] or [""])) for index in candidates}
     *_, second, first = sorted(candidates, key=lengths.__getitem__)
     return first if lengths[first] > 2 * lengths[second] else None
 
 
 def _unclear(table: Table, role: str) -> InputError:
     return InputError(
-        f"Cannot tell which column of {table.name} holds the {role}s. Give --{role}-column, one "
+        f"Cannot tell which column of {table.name} holds the {role}s. Give `{role}_column`, one "
         f"of: {table.describe_columns()}."
     )

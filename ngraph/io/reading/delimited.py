@@ -65,11 +65,11 @@ def _named_header_line(lines: list[str], options: ReadOptions) -> tuple[int | No
         for row in reader:
             rows.append(row[:_SAMPLE_CELLS])
             ends.append(reader.line_num)
-        if (place := find_named_header(rows, options)) is not None:
-            header, below = rows[place], rows[place + 1 :]
+        if (index := find_named_header(rows, options)) is not None:
+            header, below = rows[index], rows[index + 1 :]
             n_known = count_known_names(header, options)
             is_borne_out = bool(below or options.expected) and mostly_reach(below, len(header))
-            found.append((ends[place], n_known if is_borne_out or n_known > 1 else 0))
+            found.append((ends[index], n_known if is_borne_out or n_known > 1 else 0))
     return min(found, key=lambda each: (each[0], -each[1]), default=(None, 0))
 
 
@@ -93,7 +93,7 @@ def _is_punctuation(separator: str, lines: list[str], options: ReadOptions) -> b
 def _ask_duckdb(lines: list[str], starts_with_header: bool) -> str | None:
     with tempfile.TemporaryDirectory() as folder, duckdb.connect() as connection:
         sample = Path(folder, "sample.csv")
-        # A header alone settles it; below one, DuckDB would weigh the commas in the texts too.
+        # Given a header, sniff that line only: DuckDB would also count the commas in the texts.
         size = sample.write_bytes(
             "".join(lines[:1] if starts_with_header else lines).encode(errors="replace")
         )
@@ -113,7 +113,7 @@ def _ask_duckdb(lines: list[str], starts_with_header: bool) -> str | None:
 def read_delimited(source: Source, options: ReadOptions, dialect: Dialect | None = None) -> Table:
     dialect = dialect or sniff(source, options)
     if dialect.punctuation:
-        note(f"{source.name}: read as one column; --separator '{dialect.punctuation}' splits it.")
+        note(f"{source.name}: read as one column; `separator` '{dialect.punctuation}' splits it.")
     if dialect.separator is None:
         grid = _one_column(source)
     elif dialect.separator == "\t" and not _tabs_use_quotes(source, dialect):

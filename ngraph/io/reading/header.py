@@ -36,18 +36,18 @@ def find_named_header(rows: Sequence[Row], options: ReadOptions) -> int | None:
     """The first row that names a usual or an expected column and is preceded only by titles."""
     if options.header is False:
         return None
-    for place, row in enumerate(rows[:MAX_TITLE_ROWS]):
+    for index, row in enumerate(rows[:MAX_TITLE_ROWS]):
         if not count_known_names(row, options):
             continue
-        below = [other for other in rows[place + 1 :] if not _repeats(row, other)]
-        width, above = _n_filled(row), max(map(_n_filled, rows[:place]), default=0)
-        others = [other for other in rows[:place] if _n_filled(other) >= width] + below
+        below = [other for other in rows[index + 1 :] if not _repeats(row, other)]
+        width, above = _n_filled(row), max(map(_n_filled, rows[:index]), default=0)
+        others = [other for other in rows[:index] if _n_filled(other) >= width] + below
         n_known = count_known_names(_names_over(row, others, options), options)
         # Rows are given up as titles only for a header that the rows below it bear out.
         if n_known >= 2 and (not above or mostly_reach(below, 2)):
-            return place
+            return index
         if n_known and (not above or (above < width and mostly_reach(below, width))):
-            return place
+            return index
     return None
 
 
@@ -62,10 +62,10 @@ def _names_over(row: Row, others: list[Row], options: ReadOptions) -> Row:
     """The known names in a row, less those that are labels which happen to be such a word."""
     names = []
     is_alone_in_prose = count_known_names(row, options) == 1 and not could_be_names(row)
-    for place, cell in enumerate(row):
+    for index, cell in enumerate(row):
         if not count_known_names([cell], options):
             continue
-        column = [other[place].strip() for other in others if place < len(other)]
+        column = [other[index].strip() for other in others if index < len(other)]
         recurs = cell.strip() in column
         # "review" beside a sentence and over short words heads no texts.
         is_misplaced = (
@@ -83,10 +83,10 @@ def _find_header(name: str, rows: list[Row], options: ReadOptions) -> int | None
     if (named := find_named_header(rows, options)) is not None or options.header is False:
         return named
     usual = sorted(map(_n_filled, rows))[len(rows) // 2]
-    place = next(i for i, row in enumerate(rows) if _n_filled(row) >= min(usual, 2))
-    first, below = rows[place], rows[place + 1 :]
+    index = next(i for i, row in enumerate(rows) if _n_filled(row) >= min(usual, 2))
+    first, below = rows[index], rows[index + 1 :]
     if options.header:
-        return place
+        return index
     columns = [[row[i] for row in below if i < len(row)] for i in range(len(first))]
     # For each column of labels or numbers: is the first row's cell one of the same kind?
     fits_in = [
@@ -97,15 +97,15 @@ def _find_header(name: str, rows: list[Row], options: ReadOptions) -> int | None
         and (is_categorical([cell, *column]) or all(map(is_number, column)))
     ]
     if fits_in and all(fits_in):
-        note(f"{name}: found no header; --header overrides that.")
+        note(f"{name}: found no header; `header=True` overrides that.")
         return None
     if fits_in and not any(fits_in) and could_be_names(first):
-        note(f"{name}: took {[cell for cell in first if cell]} as the header; see --no-header.")
-        return place
+        note(f"{name}: took {[cell for cell in first if cell]} as the header; see `header=False`.")
+        return index
     shown = ", ".join(f"{number} {cell!r:.42}" for number, cell in enumerate(first, 1))
     raise InputError(
         f"Cannot tell whether the first row of {name} is a header: {shown}. "
-        "Give --header or --no-header."
+        "Give `header=True` or `header=False`."
     )
 
 
@@ -113,10 +113,10 @@ def table_from_grid(name: str, grid: Iterable[NumberedRow], options: ReadOptions
     """``grid`` yields each row with its line number, blank ones too."""
     remaining = iter(grid)
     sample = list(islice(remaining, SAMPLE_ROWS))
-    filled = [place for place, (_, row) in enumerate(sample) if _n_filled(row)]
+    filled = [index for index, (_, row) in enumerate(sample) if _n_filled(row)]
     if not filled:
         raise InputError(f"{name} is empty.")
-    found = _find_header(name, [sample[place][1] for place in filled], options)
+    found = _find_header(name, [sample[index][1] for index in filled], options)
     header = None if found is None else sample[filled[found]][1]
     if found:
         note(f"{name}: skipped {found} title row(s) above the header.")
@@ -130,7 +130,7 @@ def table_from_grid(name: str, grid: Iterable[NumberedRow], options: ReadOptions
 
 
 def _width(row: Row) -> int:
-    return max((place + 1 for place, cell in enumerate(row) if cell.strip()), default=0)
+    return max((index + 1 for index, cell in enumerate(row) if cell.strip()), default=0)
 
 
 def _data_rows(

@@ -31,7 +31,17 @@ class _RawHeaders(email.policy.Compat32):
 
 
 def mail_text(raw: bytes) -> str:
-    """A message's decoded subject and body, without markup or attachments. Never fails."""
+    """A message's decoded subject and body, without markup or attachments. Never fails.
+
+    Parameters
+    ----------
+    raw : bytes
+        One whole message.
+
+    Returns
+    -------
+    str
+    """
     try:
         message = email.message_from_bytes(raw, policy=_RawHeaders())
         return "\n\n".join(filter(None, [_subject(message), *_bodies(message)]))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from ...exceptions import InputError
 from ...utils.checks import check_choice
@@ -17,7 +17,7 @@ from .lines import FASTTEXT_LABEL, read_fasta, read_fasttext, read_lines
 from .mail import MBOX_START, read_eml, read_mbox
 from .source import Source, open_source
 from .structured import read_json, read_parquet, read_workbook
-from .table import FORMATS, ReadOptions, Table
+from .table import FORMATS, Format, ReadOptions, Table, TableOptions
 
 _READERS: dict[str, Callable[[Source, ReadOptions], Table]] = {
     "csv": read_delimited,
@@ -45,7 +45,7 @@ _SIGNATURES = {b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx", b"PAR1\x15": 
 def open_table(
     path: str | Path,
     *,
-    format: str | None = None,
+    format: Format | None = None,
     encoding: str | None = None,
     header: bool | None = None,
     separator: str | None = None,
@@ -59,18 +59,31 @@ def open_table(
     ----------
     path : str or Path
         ``"-"`` is standard input.
-    format, encoding, header, separator, sheet : optional
-        Overrides for what is otherwise found from the file.
+    format : str, optional
+        Such as ``"csv"``, ``"jsonl"`` or ``"lines"``. By default found from the file, like the
+        next three.
+    encoding : str, optional
+    header : bool, optional
+        Whether a row names the columns.
+    separator : str, optional
+        The character between cells, or ``"tab"``.
+    sheet : str, optional
+        The sheet of a spreadsheet; by default the first with data.
     expected : iterable of str
         Column names that the caller will ask for. They help to find the header.
     needs_columns : bool, default=False
         The caller needs several columns, so a text file is not taken as one text a line.
+
+    Yields
+    ------
+    Table
+        Its rows can be read once, inside the ``with`` block.
     """
     if format is not None:
         check_choice("format", format, FORMATS)
     separator = "\t" if separator in ("tab", "\\t") else separator
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
-        raise InputError(f"The separator must be one character or 'tab', got {separator!r}.")
+        raise InputError(f"`separator` must be one character or 'tab', got {separator!r}.")
     names = tuple(str(name) for name in expected if name is not None)
     options = ReadOptions(format, encoding, header, separator, sheet, names, needs_columns)
     if str(path) != "-" and Path(path).is_dir():
@@ -83,14 +96,44 @@ def open_table(
         yield reader(source, options)
 
 
-def read_table(path: str | Path, **options: Any) -> Table:
-    """Read a whole table into memory. The options are those of :func:`open_table`."""
-    with open_table(path, **options) as table:
+def read_table(
+    path: str | Path,
+    *,
+    expected: Iterable[str | int | None] = (),
+    needs_columns: bool = False,
+    **options: Unpack[TableOptions],
+) -> Table:
+    """Read a whole table into memory.
+
+    Parameters
+    ----------
+    path, expected, needs_columns, **options
+        As in :func:`open_table`.
+
+    Returns
+    -------
+    Table
+        Its rows are a list.
+    """
+    with open_table(path, expected=expected, needs_columns=needs_columns, **options) as table:
         return replace(table, rows=list(table.rows))
 
 
 def read_text(path: str | Path, encoding: str | None = None) -> str:
-    """Read a whole file, or standard input for ``"-"``, as one text."""
+    """Read a whole file as one text.
+
+    Parameters
+    ----------
+    path : str or Path
+        ``"-"`` is standard input.
+    encoding : str, optional
+        Guessed if not given.
+
+    Returns
+    -------
+    str
+        Without line feeds at its end.
+    """
     with open_source(path, encoding) as source:
         return read_document(source, encoding)
 
@@ -130,8 +173,8 @@ def _read_unmarked(source: Source, options: ReadOptions) -> Table:
     if is_table:
         table = read_delimited(source, options, dialect)
         if len(table.columns) == 1 and dialect.n_known_names and not options.expected:
-            note(f"{source.name}: took {table.columns} as the header; see --no-header.")
+            note(f"{source.name}: took {table.columns} as the header; see `header=False`.")
         return table
     if dialect.separator is not None:
-        note(f"{source.name}: read as one text a line; --input-format csv reads it as a table.")
+        note(f"{source.name}: read as one text a line; `format='csv'` reads it as a table.")
     return read_lines(source, options)

@@ -54,9 +54,9 @@ def decode_bytes(data: bytes, name: str, encoding: str | None = None) -> str:
 def _announced_guess(sample: bytes, name: str) -> str:
     encoding = guess_encoding(sample)
     if encoding is None:
-        raise InputError(f"{name} does not look like text. If it is, give its --encoding.")
+        raise InputError(f"{name} does not look like text. If it is, give its `encoding`.")
     if not sample.isascii() and not encoding.lower().startswith("utf"):
-        note(f"{name}: guessed the encoding {encoding}; --encoding overrides it.")
+        note(f"{name}: guessed the encoding {encoding}; `encoding` overrides it.")
     return encoding
 
 
@@ -76,7 +76,7 @@ def _explaining_errors(name: str) -> Iterator[None]:
     except UnicodeDecodeError as error:
         near = error.object[max(error.start - 20, 0) : error.end + 10]
         raise InputError(
-            f"{name} is not valid {error.encoding} near {near!r}. Give its --encoding."
+            f"{name} is not valid {error.encoding} near {near!r}. Give its `encoding`."
         ) from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{name} is a damaged gzip file: {error}.") from None

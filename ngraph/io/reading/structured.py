@@ -33,7 +33,7 @@ def read_workbook(source: Source, options: ReadOptions) -> Table:
     if sheet is None:
         raise InputError(f"{source.name} is empty.")
     if len(names) > 1 and options.sheet is None:
-        note(f"{source.name}: read the sheet {sheet.name!r} of {names}; --sheet picks another.")
+        note(f"{source.name}: read the sheet {sheet.name!r} of {names}; `sheet` picks another.")
     rows = ([_sheet_cell(cell) for cell in row] for row in sheet.iter_rows())
     return table_from_grid(source.name, enumerate(rows, 1), options)
 

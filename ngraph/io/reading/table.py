@@ -4,13 +4,15 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Literal, TypedDict, get_args
 
 from ...exceptions import InputError
 
-FORMATS = (
+Format = Literal[
     "csv", "tsv", "xlsx", "jsonl", "json", "parquet", "lines", "fasttext", "fasta",
     "eml", "mbox", "maildir", "folder",
-)  # fmt: skip
+]  # fmt: skip
+FORMATS = get_args(Format)
 
 Row = list[str]
 
@@ -23,6 +25,16 @@ def name_key(name: str) -> str:
 
 def numbered_columns(width: int) -> list[str]:
     return [str(number) for number in range(1, width + 1)]
+
+
+class TableOptions(TypedDict, total=False):
+    """The user's overrides as keyword arguments: ``**options: Unpack[TableOptions]``."""
+
+    format: Format | None
+    encoding: str | None
+    header: bool | None
+    separator: str | None
+    sheet: str | None
 
 
 @dataclass(frozen=True)
@@ -60,7 +72,18 @@ class Table:
     nested: set[str] = field(default_factory=set)
 
     def find(self, column: str | int) -> int:
-        """The place of a column given by name, in any case, or by number from 1."""
+        """The index of a column.
+
+        Parameters
+        ----------
+        column : str or int
+            Its name, in any case, or its number from 1.
+
+        Returns
+        -------
+        int
+            Counted from 0.
+        """
         wanted = str(column)
         matches = [i for i, name in enumerate(self.columns) if name == wanted] or [
             i for i, name in enumerate(self.columns) if name_key(name) == name_key(wanted)
@@ -77,8 +100,28 @@ class Table:
         raise InputError(f"{self.name} has no column {wanted!r}; it has {self.describe_columns()}.")
 
     def column(self, column: str | int) -> list[str]:
-        place = self.find(column)
-        return [row[place] for row in self.rows]
+        """The cells of a column.
+
+        Parameters
+        ----------
+        column : str or int
+            Its name, in any case, or its number from 1.
+
+        Returns
+        -------
+        list of str
+        """
+        index = self.find(column)
+        return [row[index] for row in self.rows]
+
+    def check_not_nested(self, index: int) -> None:
+        """Refuse the column at ``index``, counted from 0, if it holds lists or objects."""
+        if self.columns[index] in self.nested:
+            raise InputError(
+                f"The column {self.columns[index]!r} of {self.name} holds lists or objects, "
+                "where each row needs one value."
+            )
 
     def describe_columns(self) -> str:
+        """The columns' numbers and names as one string, for a message."""
         return ", ".join(f"{number} {name!r:.42}" for number, name in enumerate(self.columns, 1))
