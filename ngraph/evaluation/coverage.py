@@ -1,6 +1,7 @@
 """Which parts of its references a summary covers."""
 
 from dataclasses import dataclass
+from itertools import count
 from typing import Self
 
 import numpy as np
@@ -32,35 +33,53 @@ class Coverage:
     @classmethod
     def of(cls, row: SummaryRows, params: GraphParams) -> Self:
         summary = row.texts[row.summaries[0]]
-        references = [row.texts[place] for place in row.references.members]
+        references = [row.texts[index] for index in row.references.members]
         scores = SummaryMetrics(row, params).by_pair
+        recalls, precisions = scores["recall"], scores["precision"]
 
         def mark(text: str, others: list[str], title: str) -> Highlighted:
-            held = build_matrix(others, params, np.float32, None)[1]
-            return highlight(text, held, np.ones_like, combine="mean", scale=1, title=title)
+            shared = build_matrix(others, params, np.float32, None)[1]
+            return highlight(text, shared, np.ones_like, combine="mean", scale=1, title=title)
 
-        titles = [
-            f"Reference {place + 1} (recall {recall:.2f}, precision {precision:.2f})"
-            for place, (recall, precision) in enumerate(
-                zip(scores["recall"], scores["precision"], strict=True)
-            )
+        marked = [
+            mark(text, [summary], f"Reference {n} (recall {recall:.2f}, precision {precision:.2f})")
+            for n, text, recall, precision in zip(count(1), references, recalls, precisions)
         ]
-        marked = (mark(text, [summary], t) for text, t in zip(references, titles, strict=True))
         return cls(mark(summary, references, "Summary"), tuple(marked))
 
     def to_plain(self, threshold: float = 0.15) -> str:
-        """The texts, with what is covered in ``[brackets]``."""
+        """The texts, with what is covered in ``[brackets]``.
+
+        Parameters
+        ----------
+        threshold : float, default=0.15
+            The least strength that counts as covered.
+
+        Returns
+        -------
+        str
+        """
         return "\n\n".join(part.to_plain(threshold) for part in (self.summary, *self.references))
 
     def to_ansi(self) -> str:
-        """The texts in colour, for a terminal."""
+        """The texts in colour, for a terminal.
+
+        Returns
+        -------
+        str
+        """
         return "\n\n".join(part.to_ansi() for part in (self.summary, *self.references))
 
     def to_html(self) -> str:
+        """The texts in colour, as an HTML fragment.
+
+        Returns
+        -------
+        str
+        """
         return "<br>".join(part.to_html() for part in (self.summary, *self.references))
 
-    def _repr_html_(self) -> str:
-        return self.to_html()
+    _repr_html_ = to_html
 
     def __repr__(self) -> str:
         return self.to_plain()

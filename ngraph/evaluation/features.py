@@ -3,31 +3,30 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 import regex
 
 from ..extraction.corpus import build_matrix
 from ..graphs import GraphSet
-from ..ops import inverse_frequency, reweight
+from ..ops import reweight
 from ..overlap.grouped import Pairing, grouped_overlap, grouped_similarity
 from ..overlap.kernel import Term
-from ..params import GraphParams
+from ..params import GraphParams, MeasureName
 from ..text.analyzers import WORD, analyze
 from ..utils.arrays import Array, concatenated_ranges, number_keys, offsets_of
 from ..utils.groups import add_rows
-from ..utils.sparse import column_sums
-from ..vocab import Vocabulary
 from .metrics import SummaryMetrics
+from .rarity import Rarity as Rarity
 from .rows import SummaryRows
 
 STEM_LENGTH = 5
 PASSAGE_LENGTH = 15
 MIN_SENTENCE_LENGTH = 10
-# Edges held by no more documents than this are equally rare, so a training document's own
+# Edges in no more documents than this are equally rare, so a training document's own
 # edges look like those of a new one.
-RARE_HOLDERS = 2
+_MIN_FREQUENCY = 2
 
 # A rough cut that needs no language and also works on tokenised, lower-case text.
 _SENTENCE_END = regex.compile(r"(?<=\p{STerm})\s+|(?<=[。！？])|\n")
@@ -42,7 +41,8 @@ class View(NamedTuple):
     params: GraphParams
 
     def graphs(self, words: list[list[str]]) -> GraphSet:
-        return GraphSet(*build_matrix(map(self.prepare, words), self.params, np.float64, None))
+        texts = map(self.prepare, words)
+        return GraphSet(*build_matrix(texts, self.params, np.float64, None, warn=False))
 
 
 def _spaced(words: list[str]) -> str:
@@ -61,28 +61,8 @@ VIEWS = {
 _PASSAGES = View(_spaced, GraphParams(lmin=PASSAGE_LENGTH, lmax=PASSAGE_LENGTH, dwin=1))
 
 
-class Rarity(NamedTuple):
-    """The idf of the edges that are common in the training documents, and of all others."""
-
-    vocabulary: Vocabulary
-    common: Array
-    other: float
-
-    @classmethod
-    def learn(cls, graphs: GraphSet) -> Self:
-        holders = column_sums(graphs.matrix)
-        kept = np.flatnonzero(holders > RARE_HOLDERS)
-        values = inverse_frequency(np.append(holders[kept], RARE_HOLDERS), len(graphs))
-        return cls(graphs.vocabulary.select(kept), values[:-1], max(float(values[-1]), 1.0))
-
-    def of(self, vocabulary: Vocabulary) -> Array:
-        return np.asarray(
-            np.append(self.common, self.other).take(self.vocabulary.locate(vocabulary))
-        )
-
-
 def learn_rarities(rows: SummaryRows, params: GraphParams) -> dict[str, Rarity]:
-    """For each view. A document here is a list of references together with its source."""
+    """The idf for each view. A document here is a list of references together with its source."""
     pairing = rows.references
     examples = np.unique(rows.documents(), return_index=True)[1]
     documents = []
@@ -90,7 +70,7 @@ def learn_rarities(rows: SummaryRows, params: GraphParams) -> dict[str, Rarity]:
         parts = list(pairing.members[slice(*pairing.member_starts[group : group + 2])])
         parts += [] if rows.sources is None else [rows.sources[row]]
         documents.append(WORD.findall(" ".join(_normal(rows.texts[p], params) for p in parts)))
-    return {name: Rarity.learn(view.graphs(documents)) for name, view in VIEWS.items()}
+    return {name: Rarity.learn(v.graphs(documents), _MIN_FREQUENCY) for name, v in VIEWS.items()}
 
 
 def measure(
@@ -133,7 +113,7 @@ class _Pieces:
         self.words = list(map(WORD.findall, chain(self.texts, *sentences)))
 
     def sentences_of(self, texts: Array) -> tuple[Array, Array]:
-        """The places of these texts' sentences, and how many each text has."""
+        """The indices of these texts' sentences, and how many each text has."""
         starts = len(self.counts) + offsets_of(self.counts)[texts]
         return concatenated_ranges(starts, self.counts[texts]), self.counts[texts]
 
@@ -146,9 +126,8 @@ def _form(rows: SummaryRows, pieces: _Pieces, graphs: GraphSet) -> Features:
     if rows.sources is not None:
         sentences, counts = pieces.sentences_of(rows.summaries)
         with_source = Pairing.listed(sentences, np.repeat(rows.sources, counts))
-        yield from _by_sentence(
-            "copying", _mean(_present(graphs), with_source, "precision"), counts
-        )
+        copied = _mean(_present(graphs), with_source, "precision")
+        yield from _by_sentence("copying", copied, counts)
 
 
 def _content(rows: SummaryRows, pieces: _Pieces, graphs: GraphSet, rarity: Array) -> Features:
@@ -185,7 +164,7 @@ def _present(graphs: GraphSet) -> GraphSet:
     return reweight(graphs, np.ones(len(graphs.vocabulary)), presence=True)
 
 
-def _mean(graphs: GraphSet, pairing: Pairing, name: str) -> Array:
+def _mean(graphs: GraphSet, pairing: Pairing, name: MeasureName) -> Array:
     return pairing.means(grouped_similarity(graphs, graphs, pairing, name)[0])
 
 

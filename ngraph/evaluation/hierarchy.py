@@ -8,20 +8,23 @@ then has a proximity graph of its own.
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any, Self
+from typing import Any, Self, Unpack, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ..extraction.corpus import build_matrix
 from ..graphs import GraphSet
 from ..measures import pairwise_similarity
 from ..overlap.grouped import Pairing, grouped_similarity
-from ..params import GraphParams
+from ..params import Document, GraphOptions, GraphParams
 from ..text.analyzers import add_padding, analyze, encode, join_ngrams
 from ..text.documents import check_documents
-from ..utils.arrays import Array, concatenated_ranges, number_keys, offsets_of
+from ..utils.arrays import Array, concatenated_ranges, number_rows, offsets_of
 from ..utils.checks import check_integer
 
 MAX_LEVELS = 8
+_Position = int | np.integer[Any]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,6 +57,10 @@ class HierarchicalGraphs:
     Similarity is the mean of the levels' ``value``. Level l weighs l(l + 1)/2, and a level that
     is empty in both texts is skipped. It does not depend on the other texts.
 
+    References
+    ----------
+    G. Giannakopoulos (2010). Merging the Meaning: An N-gram Graph Approach.
+
     Examples
     --------
     >>> hierarchy = HierarchicalGraphs.from_texts(["abcdabde"], lmin=2, stride=2)
@@ -68,12 +75,12 @@ class HierarchicalGraphs:
     @classmethod
     def from_texts(
         cls,
-        texts: Iterable[Any],
+        texts: Iterable[Document],
         *,
         n_levels: int = 3,
         stride: int = 1,
         n_jobs: int | None = None,
-        **params: Any,
+        **params: Unpack[GraphOptions],
     ) -> Self:
         """Build the hierarchies of all the texts that are to be compared.
 
@@ -83,71 +90,91 @@ class HierarchicalGraphs:
         n_levels : int, default=3
             At most 8.
         stride : int, default=1
-            How far apart the n-grams start. ``stride=lmin`` cuts the text as the slides do; one
+            How far apart the n-grams start. ``stride=lmin`` cuts the text as published; one
             inserted character then changes all that follows it.
         n_jobs, **params
             As in :class:`~ngraph.NGramGraphTransformer`. The n-grams have the rank ``lmin``.
+
+        Returns
+        -------
+        HierarchicalGraphs
         """
         checked = GraphParams.check(**params)
-        return cls.build(
-            check_documents(texts, checked.analyzer), checked, n_levels, stride, n_jobs
-        )
-
-    @classmethod
-    def build(
-        cls,
-        texts: list[Any],
-        params: GraphParams,
-        n_levels: int = 3,
-        stride: int = 1,
-        n_jobs: int | None = None,
-    ) -> Self:
-        """:meth:`from_texts`, for texts and graph parameters that are already checked."""
+        checked = replace(checked, lmax=checked.lmin)
         n_levels = check_integer("n_levels", n_levels, 1, MAX_LEVELS)
         stride = check_integer("stride", stride, 1)
-        params = replace(params, lmax=params.lmin)
-        pieces = [add_padding(analyze(text, params), params) for text in texts]
-        alphabet, symbols = encode(pieces, params)
+        documents = check_documents(texts, checked.analyzer)
+        pieces = [add_padding(analyze(text, checked), checked) for text in documents]
+        alphabet, symbols = encode(pieces, checked)
+        of_symbols = GraphParams(1, 1, checked.dwin, checked.window, analyzer="sequence")
         lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
         levels = []
         for level in range(1, n_levels + 1):
-            width = params.lmin if level == 1 else level
+            width = checked.lmin if level == 1 else level
             starts, lengths = _window_starts(lengths, width, stride if level == 1 else 1)
             windows = symbols[starts[:, None] + np.arange(width)]
-            symbols = _number_rows(windows if level == 1 else _edge_lists(windows, params.dwin))
+            symbols = number_rows(windows if level == 1 else _edge_lists(windows, checked.dwin))[1]
             index = windows[np.unique(symbols, return_index=True)[1]]
             if level == 1:
                 spelled = np.fromiter(alphabet, object, len(alphabet))[index].tolist()
-                index = np.fromiter(join_ngrams(spelled, params), object, len(index))
+                index = np.fromiter(join_ngrams(spelled, checked), object, len(index))
             rewritten = np.split(symbols, offsets_of(lengths)[1:])[:-1]
-            levels.append(Level(rewritten, index, _proximity_graphs(rewritten, params, n_jobs)))
+            # Upper levels run out of symbols as a matter of course, which deserves no warning.
+            graphs = GraphSet(*build_matrix(rewritten, of_symbols, np.float64, n_jobs, warn=False))
+            levels.append(Level(rewritten, index, graphs))
         return cls(tuple(levels))
 
     def __len__(self) -> int:
         return len(self.levels[0].texts)
 
-    def similarity(self, first: Any, second: Any) -> Any:
-        """Compare two texts given by position, or two equally long lists of them pair by pair."""
+    @overload
+    def similarity(self, first: _Position, second: _Position) -> float: ...  # type: ignore[overload-overlap]
+    @overload
+    def similarity(self, first: ArrayLike, second: ArrayLike) -> Array: ...
+    def similarity(self, first: Any, second: Any) -> float | Array:
+        """The similarity of two texts, or of several pairs.
+
+        Parameters
+        ----------
+        first, second : int or array-like of int
+            Positions among the texts. Two lists are compared pair by pair.
+
+        Returns
+        -------
+        float or ndarray
+            A float for two integers.
+        """
         rows, partners = np.broadcast_arrays(*map(np.arange(len(self)).take, (first, second)))
         scores = self.grouped_similarity(Pairing.listed(rows.ravel(), partners.ravel()))
         return scores.reshape(rows.shape) if rows.ndim else float(scores[0])
 
     def pairwise_similarity(self) -> Array:
-        """Compare every text with every text."""
+        """The similarity of every text with every text.
+
+        Returns
+        -------
+        ndarray of shape (n_texts, n_texts)
+        """
         rows = np.arange(len(self))
         return self._combine(pairwise_similarity, rows[:, None], rows)
 
     def grouped_similarity(self, pairing: Pairing) -> Array:
-        """Compare each pair of a :class:`~ngraph.overlap.grouped.Pairing`."""
+        """The similarity of texts with groups of others, such as their references.
 
-        def compare(graphs: GraphSet) -> Array:
-            return grouped_similarity(graphs, graphs, pairing, "value")[0]
+        Parameters
+        ----------
+        pairing : ngraph.overlap.grouped.Pairing
 
-        return self._combine(compare, pairing.first, pairing.second)
+        Returns
+        -------
+        ndarray of shape (n_pairs,)
+        """
+        return self._combine(
+            lambda g: grouped_similarity(g, g, pairing, "value")[0], pairing.first, pairing.second
+        )
 
     def _combine(self, compare: Callable[[GraphSet], Array], first: Array, second: Array) -> Array:
-        total: Any = 0.0
-        weights: Any = 0
+        total, weights = np.zeros((2, *np.broadcast_shapes(first.shape, second.shape)))
         for number, level in enumerate(self.levels, 1):
             weight, has_arcs = number * (number + 1) // 2, level.graphs.sizes[:, 0] > 0
             total += weight * compare(level.graphs)
@@ -165,22 +192,6 @@ def _window_starts(lengths: Array, width: int, stride: int) -> tuple[Array, Arra
 def _edge_lists(windows: Array, dwin: int) -> Array:
     """Each window's pairs of neighbours, sorted: equal exactly where the graphs are equal."""
     near = [(i, j) for i, j in combinations(range(windows.shape[1]), 2) if j - i <= dwin]
-    earlier, later = (windows[:, list(places)] for places in zip(*near, strict=True))
+    earlier, later = (windows[:, list(ends)] for ends in zip(*near, strict=True))
     pairs = np.minimum(earlier, later) * (windows.max(initial=0) + 1) + np.maximum(earlier, later)
     return np.asarray(np.sort(pairs, axis=1))
-
-
-def _number_rows(rows: Array) -> Array:
-    """Number the distinct rows in sorted order."""
-    ids = np.zeros(len(rows), np.int64)
-    for column in rows.T:
-        distinct, places = number_keys(column)
-        ids = number_keys(ids * len(distinct) + places)[1]
-    return ids
-
-
-def _proximity_graphs(texts: list[Array], params: GraphParams, n_jobs: int | None) -> GraphSet:
-    # Upper levels run out of symbols as a matter of course, which deserves no warning.
-    long_enough = [text if len(text) > 1 else text[:0] for text in texts]
-    options = {"lmin": 1, "dwin": params.dwin, "window": params.window, "analyzer": "sequence"}
-    return GraphSet.from_texts(long_enough, n_jobs=n_jobs, **options)

@@ -19,6 +19,7 @@ MAX_JACKKNIFE_REFERENCES = 100
 
 
 def f_score(precision: Array, recall: Array, beta: float) -> Array:
+    """The harmonic mean in which recall weighs ``beta`` times as much; 0 if both are 0."""
     denominator = beta**2 * precision + recall
     return np.asarray((1 + beta**2) * precision * recall / np.where(denominator, denominator, 1))
 
@@ -28,6 +29,10 @@ class SummaryMetrics:
 
     A *trial* is a summary against one set of references. A row has one trial, or when
     jack-knifing one for each reference that is left out, and its score is their mean.
+
+    References
+    ----------
+    G. Giannakopoulos (2010). Merging the Meaning: An N-gram Graph Approach.
     """
 
     def __init__(
@@ -41,18 +46,17 @@ class SummaryMetrics:
         self.rows = rows
         self.params = params
         self.sequential = sequential
-        self.graphs = GraphSet(*build_matrix(rows.texts, params, np.float64, None))
+        self.graphs = GraphSet(*build_matrix(rows.texts, params, np.float64, None, warn=False))
         pairing = rows.references
-        self._is_cut = (pairing.group_sizes > 1) & jackknife
-        self._n_sets = np.where(self._is_cut, pairing.group_sizes, 1)
-        self._n_trials = self._n_sets[pairing.groups]
-        self._trial_rows = np.repeat(np.arange(len(rows)), self._n_trials)
+        self._leaves_out = (pairing.group_sizes > 1) & jackknife
+        self._n_sets = np.where(self._leaves_out, pairing.group_sizes, 1)
+        n_trials = self._n_sets[pairing.groups]
+        self._trial_rows = np.repeat(np.arange(len(rows)), n_trials)
         # Trial k of a row leaves out its reference k, if it leaves out any.
-        self._trial_numbers = concatenated_ranges(np.zeros(len(rows), np.int64), self._n_trials)
-        self._left_out = offsets_of(pairing.counts)[self._trial_rows] + self._trial_numbers
+        self._left_out = concatenated_ranges(offsets_of(pairing.counts)[:-1], n_trials)
 
     def table(self, metrics: Sequence[str]) -> Array:
-        """Rows x metrics."""
+        """The scores, of shape (n_rows, n_metrics)."""
         pairing, rows = self.rows.references, self._trial_rows
         # A summary that is itself a reference takes only the trials that leave it out.
         is_own = (pairing.first == pairing.second)[self._left_out]
@@ -72,13 +76,13 @@ class SummaryMetrics:
             case "memog":
                 return self._memog
             case "npower":
-                return np.asarray(
-                    (5.2905 * score("autosummeng") + 3.0053 * score("memog") + 0.5866) / 10
-                )
+                weighted = 5.2905 * score("autosummeng") + 3.0053 * score("memog")
+                return np.asarray((weighted + 0.5866) / 10)
             case "f1" | "f2":
                 return f_score(score("precision"), score("recall"), beta=int(metric[1]))
             case "hpg":
-                hierarchy = HierarchicalGraphs.build(self.rows.texts, self.params)
+                options = {k: v for k, v in vars(self.params).items() if k != "neighborhood"}
+                hierarchy = HierarchicalGraphs.from_texts(self.rows.texts, **options)
                 return self._mean(hierarchy.grouped_similarity(self.rows.references))
             case _:
                 return self._mean(self.by_pair[metric])
@@ -93,9 +97,9 @@ class SummaryMetrics:
     def _mean(self, by_pair: Array) -> Array:
         """For each trial, the mean over its references."""
         pairing, rows = self.rows.references, self._trial_rows
-        is_cut = self._is_cut[pairing.groups][rows]
-        sums = pairing.sums(by_pair)[rows] - is_cut * by_pair[self._left_out]
-        return np.asarray(sums / (pairing.counts[rows] - is_cut))
+        leaves_out = self._leaves_out[pairing.groups][rows]
+        sums = pairing.sums(by_pair)[rows] - leaves_out * by_pair[self._left_out]
+        return np.asarray(sums / (pairing.counts[rows] - leaves_out))
 
     @cached_property
     def _memog(self) -> Array:
@@ -105,14 +109,13 @@ class SummaryMetrics:
         if (most := self._n_sets.max()) > MAX_JACKKNIFE_REFERENCES:
             raise InputError(
                 f"Jack-knifing memog or npower takes at most {MAX_JACKKNIFE_REFERENCES} references "
-                f"a summary, got {most}. Leave out those two metrics, or the jack-knife."
+                f"a summary, got {most}. Leave those two out of `metrics`, or drop `jackknife`."
             )
         set_groups = np.repeat(np.arange(len(self._n_sets)), self._n_sets)
-        set_numbers = concatenated_ranges(np.zeros_like(self._n_sets), self._n_sets)
         starts, sizes = pairing.member_starts[set_groups], pairing.group_sizes[set_groups]
-        left_out = np.where(self._is_cut[set_groups], starts + set_numbers, -1)
+        left_out = concatenated_ranges(pairing.member_starts[:-1], self._n_sets)
         members, sets = concatenated_ranges(starts, sizes), np.repeat(np.arange(len(sizes)), sizes)
-        is_kept = members != left_out[sets]
+        is_kept = (members != left_out[sets]) | ~self._leaves_out[set_groups[sets]]
         centroids = ops.centroid(
             self.graphs.take(pairing.members[members[is_kept]]),
             groups=sets[is_kept],

@@ -15,7 +15,7 @@ import numpy as np
 
 from .. import correlation
 from ..exceptions import InputError
-from ..utils.arrays import Array
+from ..utils.arrays import Array, number_as_seen
 from ..utils.terminal import note
 
 Record = dict[str, Any]
@@ -38,7 +38,7 @@ class SummaryReport:
 
     @cached_property
     def by_summary(self) -> list[Record]:
-        """``references_id`` lets a later run find the same documents, in any order."""
+        """A record per summary. By ``references_id`` a later run finds the same document."""
         ids = {each: _digest(each) for each in set(map(tuple, self.references))}
         columns = {
             "system": self.systems,
@@ -48,17 +48,12 @@ class SummaryReport:
         }
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
-    @cached_property
-    def _rows_of(self) -> dict[str, list[int]]:
-        rows = defaultdict(list)
-        for row, system in enumerate(self.systems):
-            rows[system].append(row)
-        return rows
-
     def by_system(self, with_intervals: Sequence[str]) -> list[Record]:
         """The means, best first, and for some metrics their 95% intervals."""
         records = []
-        for system, rows in self._rows_of.items():
+        systems, indices = number_as_seen(self.systems)
+        for index, system in enumerate(systems):
+            rows = np.flatnonzero(indices == index)
             record: Record = {"system": system, "summaries": len(rows)}
             for metric, values in self.scores.items():
                 record[metric] = fmean(values[rows])
@@ -69,9 +64,10 @@ class SummaryReport:
         return sorted(records, key=lambda record: (-record[self.headline], record["system"]))
 
     def correlations(self, human: dict[str, list[float]], people: Sequence[str]) -> list[Record]:
-        """Per human score and metric; twice if some systems are ``people``: with and without."""
-        if unknown := [name for name in people if name not in self._rows_of]:
-            raise InputError(f"No system is named {unknown[0]!r}; there are {list(self._rows_of)}.")
+        """A record per human score and metric: with the systems in ``people``, and without."""
+        names = list(dict.fromkeys(self.systems))
+        if unknown := [name for name in people if name not in names]:
+            raise InputError(f"No system is named {unknown[0]!r}; there are {names}.")
         is_machine = np.array([system not in people for system in self.systems])
         settings = {"all": np.ones(len(is_machine), bool)}
         settings |= {"no humans": is_machine} if people else {}
@@ -90,17 +86,15 @@ class SummaryReport:
         return records
 
     def _agreement(self, scores: Array, human: Array, rows: Array) -> Record:
-        systems, documents = (
-            [each[row] for row in rows] for each in (self.systems, self.documents)
-        )
+        systems = [self.systems[row] for row in rows]
+        documents = [self.documents[row] for row in rows]
         record: Record = {
             f"system_{method}": correlation.system_level(scores, human, systems, method=method)
             for method in correlation.METHODS
         }
         for method in ("pearson", "spearman"):
-            record[f"summary_{method}"] = correlation.summary_level(
-                scores, human, documents, method=method
-            )
+            value = correlation.summary_level(scores, human, documents, method=method)
+            record[f"summary_{method}"] = value
         rated = scores, human, systems, documents
         kendall = correlation.correlation_interval(*rated, random_state=self.seed)
         power = correlation.discriminative_power(*rated)
@@ -155,14 +149,17 @@ class SummaryReport:
         if difference < 0 and (len(old) < 2 or 0.5 ** len(old) > alpha):
             raise InputError(
                 f"The score fell by {-difference:.4f}, but {len(old)} document(s) are too few for "
-                f"a test at the level {alpha}. Use more documents, or --fail-under."
+                f"a test at the level {alpha}. Use more documents, or `fail_under`."
             )
         pvalue = 1.0
         if len(old) > 1:
             test = correlation.paired_test(new, old, alternative="less", random_state=self.seed)
             pvalue = test.pvalue
-        passed = difference >= 0 or pvalue > alpha
-        return {"passed": passed, "difference": difference, "pvalue": pvalue}
+        return {
+            "passed": difference >= 0 or pvalue > alpha,
+            "difference": difference,
+            "pvalue": pvalue,
+        }
 
     def _read_baseline(self, saved: str, name: str) -> dict[str, dict[str, float]]:
         try:

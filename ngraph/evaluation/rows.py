@@ -1,10 +1,9 @@
 """Summaries with their references and sources: checked, and with each distinct text held once."""
 
 import re
-import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -12,17 +11,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ..correlation import summary_level
-from ..exceptions import InputError, ShortTextWarning
+from ..exceptions import InputError
 from ..overlap.grouped import Pairing
 from ..text.documents import as_list, check_documents
-from ..utils.arrays import (
-    Array,
-    concatenated_ranges,
-    number_keys,
-    offsets_of,
-    run_offsets,
-    sort_with_order,
-)
+from ..utils.arrays import Array, concatenated_ranges, number_as_seen, number_keys, offsets_of
 from ..utils.parallel import run_parallel
 
 BATCH_CHARACTERS = 100_000
@@ -36,7 +28,7 @@ _COLUMN_NAMES = (
 
 @dataclass(frozen=True, eq=False)
 class SummaryRows:
-    """Rows to be scored, as places in a list of distinct texts."""
+    """Rows to be scored, as indices into a list of distinct texts."""
 
     texts: list[str]
     references: Pairing  # its rows are the summaries, and a group is a list of references
@@ -54,35 +46,27 @@ class SummaryRows:
                 )
         sources = [row[2] if len(row) == 3 else None for row in rows]
         has_sources = with_sources and any(source is not None for source in sources)
-        summaries, references = ([row[place] for row in rows] for place in (0, 1))
+        summaries, references = ([row[column] for row in rows] for column in (0, 1))
         return cls.from_columns(summaries, references, sources if has_sources else None)
 
     @classmethod
     def from_columns(cls, summaries: Any, references: Any, sources: Any = None) -> Self:
+        """Read a list of summaries, one of their references, and perhaps one of their sources."""
         summaries = _check_texts(summaries, "the summaries")
         is_frame = hasattr(references, "columns")
         references = as_list(references.to_numpy() if is_frame else references)
         if len(references) != len(summaries):
             raise InputError(
                 f"Got {len(summaries)} summaries but {len(references)} lists of references. "
-                "references[i] must hold the references of summary i."
+                "`references[i]` must hold the references of summary i."
             )
-        lists: dict[tuple[str, ...], int] = {}
-        groups = [
-            lists.setdefault(_reference_list(each, position), len(lists))
-            for position, each in enumerate(references)
-        ]
-        members = list(chain.from_iterable(lists))
-        sources = None if sources is None else _check_texts(sources, "the sources")
-        texts = list(dict.fromkeys(chain(summaries, members, sources or ())))
-        places = dict(zip(texts, range(len(texts)), strict=True))
-
-        def find(some: list[str]) -> Array:
-            return np.fromiter(map(places.__getitem__, some), np.int64, len(some))
-
+        lists, groups = number_as_seen(map(_reference_list, references, range(len(references))))
+        source_texts = [] if sources is None else _check_texts(sources, "the sources")
+        texts, indices = number_as_seen(chain(summaries, *lists, source_texts))
         sizes = np.fromiter(map(len, lists), np.int64, len(lists))
-        pairing = Pairing(find(summaries), np.array(groups, np.int64), find(members), sizes)
-        return cls(texts, pairing, None if sources is None else find(sources))
+        rows, members, source_indices = np.split(indices, np.cumsum([len(groups), sum(sizes)]))
+        pairing = Pairing(rows, groups, members, sizes)
+        return cls(texts, pairing, None if sources is None else source_indices)
 
     def __len__(self) -> int:
         return len(self.summaries)
@@ -93,20 +77,17 @@ class SummaryRows:
 
     def documents(self) -> Array:
         """A number for each row, equal where the references are, in whatever order."""
-        numbers: dict[bytes, int] = {}
         lists = np.split(self.references.members, self.references.group_sizes.cumsum())[:-1]
-        by_group = [numbers.setdefault(np.sort(each).tobytes(), len(numbers)) for each in lists]
-        return np.array(by_group, np.int64).take(self.references.groups)
+        by_group = number_as_seen(np.sort(each).tobytes() for each in lists)[1]
+        return by_group.take(self.references.groups)
 
     def map_batches(self, work: Callable[["SummaryRows"], Array], n_jobs: int | None) -> Array:
         """Apply ``work``, which gives a line per row, to batches that have no text in common."""
-        batches = list(self._batches())
-        with warnings.catch_warnings():  # a position within a batch would mean nothing to the user
-            warnings.simplefilter("ignore", ShortTextWarning)
-            parts = run_parallel(lambda rows: work(self._select(rows)), batches, n_jobs)
+        batches = self._batches()
+        parts = run_parallel(lambda rows: work(self._select(rows)), batches, n_jobs)
         return np.asarray(np.concatenate(parts)[np.argsort(np.concatenate(batches))])
 
-    def _batches(self) -> Iterator[Array]:
+    def _batches(self) -> list[Array]:
         pairing, n_texts = self.references, len(self.texts)
         # A graph that links each list of references to every text that is scored with it.
         lists = n_texts + np.arange(len(pairing.group_sizes))
@@ -120,9 +101,8 @@ class SummaryRows:
         components = connected_components(graph, directed=False)[1][:n_texts]
         characters = np.bincount(components, np.fromiter(map(len, self.texts), np.int64, n_texts))
         batch_of = (offsets_of(characters.astype(np.int64)) // BATCH_CHARACTERS)[components]
-        batches, order = sort_with_order(batch_of[pairing.rows])
-        for start, stop in pairwise(run_offsets(batches)):
-            yield order[start:stop]
+        order = np.argsort(batches := batch_of[pairing.rows], kind="stable")
+        return np.split(order, np.flatnonzero(np.diff(batches[order])) + 1)
 
     def _select(self, rows: Array) -> "SummaryRows":
         whole = self.references
@@ -130,10 +110,10 @@ class SummaryRows:
         sizes = whole.group_sizes[kept]
         members = whole.members[concatenated_ranges(whole.member_starts[kept], sizes)]
         sources = rows[:0] if self.sources is None else self.sources[rows]
-        used, places = number_keys(np.concatenate([whole.rows[rows], members, sources]))
-        summaries, members, sources = np.split(places, [len(rows), len(rows) + len(members)])
+        used, indices = number_keys(np.concatenate([whole.rows[rows], members, sources]))
+        summaries, members, sources = np.split(indices, [len(rows), len(rows) + len(members)])
         return SummaryRows(
-            [self.texts[place] for place in used.tolist()],
+            [self.texts[index] for index in used.tolist()],
             Pairing(summaries, groups, members, sizes),
             None if self.sources is None else sources,
         )
@@ -153,6 +133,7 @@ def ranking_score(scores: Array, y: Any, rows: SummaryRows) -> float:
 
 
 def check_human_scores(y: Any, n_rows: int) -> Array:
+    """Return one finite score for each row, or say what is wrong with ``y``."""
     try:
         scores = np.asarray(y, np.float64)
     except (TypeError, ValueError) as error:
@@ -170,7 +151,7 @@ def _frame_rows(frame: Any) -> list[Any]:
     found = [[i for i, name in enumerate(names) if role.fullmatch(name)] for role in _COLUMN_NAMES]
     summary, references, source = found
     if not summary or not references:
-        if any(places not in ([], [usual]) for usual, places in enumerate(found)):
+        if any(columns not in ([], [usual]) for usual, columns in enumerate(found)):
             raise InputError(
                 f"Cannot tell the summaries from the references among the columns {names}. "
                 "Name them summary and references, or reference_1, reference_2 and so on."
@@ -194,7 +175,7 @@ def _check_texts(texts: Any, what: str) -> list[str]:
     try:
         return check_documents(texts)
     except InputError as error:
-        complaint = str(error).replace('For lists of tokens, use analyzer="sequence".', "Join it.")
+        complaint = re.sub(r"For lists of tokens, use .*", "Join it.", str(error))
         raise InputError(f"In {what}: {complaint}") from None
 
 

@@ -1,11 +1,12 @@
-"""The one place where a user's terms and relatedness become senses and a matrix."""
+"""How a user's terms and relatedness become senses and a matrix."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.sparse import issparse
+from numpy.typing import ArrayLike
+from scipy.sparse import issparse, sparray
 from scipy.spatial.distance import squareform
 
 from ..exceptions import InputError
@@ -14,24 +15,15 @@ from ..utils.arrays import Array
 from .knowledge import KnowledgeBase, check_sense_count
 from .wordnet import open_wordnet
 
-Relatedness = KnowledgeBase | Callable[[Any, Any], float] | Array | None
+Relatedness: TypeAlias = KnowledgeBase | Callable[[Any, Any], float] | ArrayLike | sparray | None
 
 
 def or_wordnet(relatedness: Any) -> Any:
     return open_wordnet() if relatedness is None else relatedness
 
 
-def require_knowledge(knowledge: Any) -> KnowledgeBase:
-    knowledge = or_wordnet(knowledge)
-    if not isinstance(knowledge, KnowledgeBase):
-        raise InputError(
-            f"Reading text needs a WordNet, Thesaurus or LinkGraph, got {knowledge!r:.40}."
-        )
-    return knowledge
-
-
 def candidate_senses(terms: Iterable[Any], relatedness: Relatedness) -> list[list[Any]]:
-    """A list is a term's senses, a knowledge base looks a string up, and all else is one sense."""
+    """Each term's senses: a list as it is, a string looked up, or anything else as one sense."""
     candidates: list[list[Any]] = []
     for position, term in enumerate(as_list(terms)):
         if term is None or (isinstance(term, float) and np.isnan(term)):
@@ -40,42 +32,37 @@ def candidate_senses(terms: Iterable[Any], relatedness: Relatedness) -> list[lis
             candidates.append(relatedness.senses(term))
         else:
             candidates.append(list(term) if isinstance(term, list | tuple | range) else [term])
+        strays = [each for each in candidates[-1] if not hasattr(each, "key")]
+        if strays and isinstance(relatedness, KnowledgeBase):
+            raise InputError(
+                f"{strays[0]!r:.40} is neither a term nor a Sense. Give strings, or senses from "
+                "the knowledge base's `senses(term)`."
+            )
     return candidates
 
 
 def relatedness_matrix(senses: Sequence[Any], relatedness: Relatedness) -> Array:
-    """Senses x senses. A user's own values are averaged over the two directions."""
+    """The symmetric senses x senses matrix. A user's values are averaged over both directions."""
     check_sense_count(len(senses))
     if not senses:
         return np.zeros((0, 0))
     if isinstance(relatedness, KnowledgeBase):
-        return relatedness.sense_relatedness(require_senses(senses))
+        return relatedness.sense_relatedness(senses)
     if callable(relatedness):
         both = [relatedness(a, b) + relatedness(b, a) for a, b in combinations(senses, 2)]
         relatedness = squareform(np.array(both, float) / 2)
     matrix = square_matrix("relatedness", relatedness, len(senses))
-    symmetric: Array = (matrix + matrix.T) / 2
-    return symmetric
-
-
-def require_senses(senses: Sequence[Any]) -> Sequence[Any]:
-    for sense in senses:
-        if not hasattr(sense, "key"):
-            raise InputError(
-                f"{sense!r:.40} is neither a term nor a Sense. Give strings, or senses from the "
-                "knowledge base's senses(term)."
-            )
-    return senses
+    return np.asarray((matrix + matrix.T) / 2)
 
 
 def square_matrix(name: str, values: Any, size: int | None = None) -> Array:
     try:
         matrix = np.asarray(values.toarray() if issparse(values) else values, float)
     except (TypeError, ValueError):
-        raise InputError(f"{name} must be a square matrix, got {values!r:.40}.") from None
+        raise InputError(f"`{name}` must be a square matrix, got {values!r:.40}.") from None
     if matrix.ndim != 2 or matrix.shape != (len(matrix) if size is None else size,) * 2:
         wanted = "square" if size is None else f"{size} x {size}"
-        raise InputError(f"{name} must be a {wanted} matrix, got the shape {matrix.shape}.")
+        raise InputError(f"`{name}` must be a {wanted} matrix, got the shape {matrix.shape}.")
     if not np.isfinite(matrix).all():
-        raise InputError(f"{name} holds NaN or infinity. Use 0 for unrelated pairs.")
+        raise InputError(f"`{name}` holds NaN or infinity. Use 0 for unrelated pairs.")
     return matrix

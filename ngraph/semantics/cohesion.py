@@ -5,25 +5,17 @@ from scipy import stats
 from scipy.special import gammaln
 
 from ..utils.arrays import Array
-from .settree import SetTree
-
-_LOG_P_OF_A_LAYER = np.log(0.001)
 
 
 def inner_values(matrix: Array, members: Array) -> Array:
     """One value for each pair of members: the mean of its two directions."""
     block = matrix[np.ix_(members, members)]
-    values: Array = (block + block.T)[np.triu_indices(len(members), 1)] / 2
-    return values
+    return np.asarray((block + block.T)[np.triu_indices(len(members), 1)] / 2)
 
 
 def cross_values(matrix: Array, first: Array, second: Array) -> Array:
-    values: Array = (matrix[np.ix_(first, second)] + matrix[np.ix_(second, first)].T).ravel() / 2
-    return values
-
-
-def cohesion(matrix: Array, members: Array) -> float:
-    return float(inner_values(matrix, members).mean()) if len(members) > 1 else 0.0
+    """One value for each pair of an item of ``first`` and one of ``second``."""
+    return np.ravel((matrix[np.ix_(first, second)] + matrix[np.ix_(second, first)].T) / 2)
 
 
 def log_p_higher(first: Array, second: Array) -> float:
@@ -49,26 +41,3 @@ def log_p_higher(first: Array, second: Array) -> float:
 def log_subsets(n_items: int, size: int) -> float:
     """The log of how many subsets a search could have picked: add it to a log p-value."""
     return float(gammaln(n_items + 1) - gammaln(size + 1) - gammaln(n_items - size + 1))
-
-
-def flatten_layers(tree: SetTree, matrix: Array) -> None:
-    """Dissolve each set that is only what was left when a sibling broke off first."""
-    for node in reversed(list(tree)):
-        node.children = [
-            each
-            for child in node.children
-            for each in ([child] if _is_layer(child, node, matrix) else child.children)
-        ]
-
-
-def _is_layer(child: SetTree, parent: SetTree, matrix: Array) -> bool:
-    """Whether its parts are closer to each other than to its siblings."""
-    parts = [each.indices for each in child.children]
-    siblings = [each.indices for each in parent.children if each is not child]
-    if len(parts) < 2 or not siblings:
-        return True
-    between = [
-        cross_values(matrix, parts[n], np.concatenate(parts[:n])) for n in range(1, len(parts))
-    ]
-    outward = cross_values(matrix, np.concatenate(parts), np.concatenate(siblings))
-    return bool(log_p_higher(np.concatenate(between), outward) < _LOG_P_OF_A_LAYER)

@@ -2,23 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from ..exceptions import InputError
 from ..utils.arrays import Array
-from ..utils.checks import check_choice
-from .candidates import (
-    Relatedness,
-    candidate_senses,
-    or_wordnet,
-    relatedness_matrix,
-    require_senses,
-)
+from ..utils.checks import check_choice, check_number
+from .candidates import Relatedness, candidate_senses, or_wordnet, relatedness_matrix
 from .knowledge import KnowledgeBase, flatten
-from .sense_search import SEARCHES, Objective, check_combinations
+from .sense_search import SEARCHES, Method, Objective, check_combinations
 
 
 @dataclass(frozen=True)
@@ -49,7 +41,7 @@ def disambiguate(
     terms: Iterable[Any],
     relatedness: Relatedness = None,
     *,
-    method: str = "fast",
+    method: Method = "fast",
     prior: float | None = None,
 ) -> Disambiguation:
     """Choose one sense for each term, to maximise the mean relatedness of their pairs.
@@ -72,6 +64,14 @@ def disambiguate(
         than its term's commonest. 0 gives the paper's objective. By default the knowledge base's
         ``prior_weight``, and without one 0.
 
+    Returns
+    -------
+    Disambiguation
+
+    References
+    ----------
+    D. McEnnis (2009). Natural Language Processing Algorithm Descriptions, section 3.
+
     Examples
     --------
     >>> def same_topic(a, b):
@@ -85,10 +85,8 @@ def disambiguate(
     relatedness = or_wordnet(relatedness)
     prior = check_prior(prior, relatedness)
     candidates = candidate_senses(terms, relatedness)
-    is_known = isinstance(relatedness, KnowledgeBase)
-    if is_known:
-        require_senses(flatten(candidates)[0])
-    names = [tuple(each) if is_known else place for place, each in enumerate(candidates)]
+    merges_repeats = isinstance(relatedness, KnowledgeBase)
+    names = [tuple(each) if merges_repeats else index for index, each in enumerate(candidates)]
     distinct = {name: each for name, each in zip(names, candidates, strict=True) if each}
     senses, sizes = flatten(list(distinct.values()))
     if method == "exact":
@@ -109,12 +107,10 @@ def choose_senses(
     return SEARCHES[method](Objective(flatten(candidates)[1], matrix, weights, bonuses))
 
 
-def check_prior(prior: Any, relatedness: Relatedness) -> float:
+def check_prior(prior: float | None, relatedness: Relatedness) -> float:
     if prior is None:
         return relatedness.prior_weight if isinstance(relatedness, KnowledgeBase) else 0.0
-    if not isinstance(prior, Real) or isinstance(prior, bool) or not 0 <= float(prior) < np.inf:
-        raise InputError(f"prior must be a number of at least 0, or None, got {prior!r}.")
-    return float(prior)
+    return check_number("prior", prior, "or None")
 
 
 def log_odds(candidates: Sequence[Sequence[Any]], relatedness: Relatedness) -> Array:

@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from ..exceptions import InputError
 from ..text.documents import check_documents
-from ..utils.arrays import Array, offsets_of
+from ..utils.arrays import Array, number_as_seen, offsets_of
+
+Form = Literal["default", "published"]
 
 MAX_SENSES = 20_000
 _PAIRS_AT_ONCE = 50
@@ -25,7 +27,8 @@ def fold(text: str) -> str:
     return _GAPS.sub(" ", unicodedata.normalize("NFKC", text).casefold()).replace("’", "'")
 
 
-def term_key(term: Any) -> str:
+def term_key(term: object) -> str:
+    """A term as knowledge bases spell it in their indexes."""
     if not isinstance(term, str):
         raise InputError(f"A term must be a string, got {term!r:.40} ({type(term).__name__}).")
     return fold(term).strip()
@@ -42,7 +45,7 @@ class Sense:
     term : str
     definition : str
     rank : int
-        Its place among the term's senses, from 1. WordNet numbers each part of speech apart.
+        Its position among the term's senses, from 1. WordNet numbers each part of speech apart.
     count : int
         How often it was met: in WordNet's tagged texts, or as the target of a link.
     pos : str
@@ -78,11 +81,30 @@ class KnowledgeBase(ABC):
 
     @abstractmethod
     def senses(self, term: str) -> list[Sense]:
-        """The senses of a term in any letter case; none if it is unknown."""
+        """The senses of a term in any letter case; none if it is unknown.
+
+        Parameters
+        ----------
+        term : str
+
+        Returns
+        -------
+        list of Sense
+        """
 
     @abstractmethod
     def sense_relatedness(self, senses: Sequence[Sense]) -> Array:
-        """A symmetric array with the relatedness of every pair of senses."""
+        """The relatedness of every pair of senses.
+
+        Parameters
+        ----------
+        senses : sequence of Sense
+
+        Returns
+        -------
+        ndarray of shape (n_senses, n_senses)
+            Symmetric.
+        """
 
     def __contains__(self, term: object) -> bool:
         return isinstance(term, str) and bool(self.senses(term))
@@ -93,11 +115,29 @@ class KnowledgeBase(ABC):
         return sorted(map(term_key, self))
 
     def meanings(self, term: str) -> list[Sense]:
-        """The senses that stand for a term when it is compared with another."""
+        """The senses that stand for a term when it is compared with another.
+
+        Parameters
+        ----------
+        term : str
+
+        Returns
+        -------
+        list of Sense
+        """
         return self.senses(term)
 
     def log_frequency(self, senses: Sequence[Sense]) -> Array:
-        """How common each sense is. The rank settles it among senses that were seldom counted."""
+        """The log of how common each sense is. Among seldom counted senses, the rank decides.
+
+        Parameters
+        ----------
+        senses : sequence of Sense
+
+        Returns
+        -------
+        ndarray of shape (n_senses,)
+        """
         return np.log([sense.count + 1 / sense.rank for sense in senses])
 
     @cached_property
@@ -106,16 +146,35 @@ class KnowledgeBase(ABC):
         return []
 
     def is_used_before(self, sense: Sense, word: str) -> bool:
-        """Whether the sense is known to be used right before this word."""
+        """Whether the sense is known to be used right before this word.
+
+        Parameters
+        ----------
+        sense : Sense
+        word : str
+            In lower case.
+
+        Returns
+        -------
+        bool
+        """
         return False
 
     def pairwise_relatedness(self, terms: Iterable[str], **options: Any) -> Array:
         """The relatedness of every pair of terms: the mean over all pairs of their senses.
 
-        A term without a meaning scores 0. The options are those of :meth:`sense_relatedness`.
+        Parameters
+        ----------
+        terms : iterable of str
+            One without a meaning scores 0.
+        **options
+            As for :meth:`sense_relatedness`.
+
+        Returns
+        -------
+        ndarray of shape (n_terms, n_terms)
         """
-        meanings = [self.meanings(term) for term in check_documents(terms)]
-        senses, sizes = flatten(meanings)
+        senses, sizes = flatten([self.meanings(term) for term in check_documents(terms)])
         check_sense_count(len(senses))
         scores = np.zeros((len(sizes), len(sizes)))
         if senses:
@@ -123,35 +182,61 @@ class KnowledgeBase(ABC):
             starts = offsets_of(sizes)[known]
             sums = np.add.reduceat(self.sense_relatedness(senses, **options), starts, axis=1)
             scores[np.ix_(known, known)] = np.add.reduceat(sums, starts, axis=0)
-        means: Array = (scores + scores.T) / np.maximum(2 * np.outer(sizes, sizes), 1)
-        return means
+        return np.asarray((scores + scores.T) / np.maximum(2 * np.outer(sizes, sizes), 1))
 
     def paired_relatedness(
         self, firsts: Iterable[str], seconds: Iterable[str], **options: Any
     ) -> Array:
-        """The :meth:`pairwise_relatedness` of two lists of terms, row by row."""
+        """The :meth:`pairwise_relatedness` of two lists of terms, row by row.
+
+        Parameters
+        ----------
+        firsts, seconds : iterable of str
+            Equally long.
+        **options
+            As for :meth:`sense_relatedness`.
+
+        Returns
+        -------
+        ndarray of shape (n_pairs,)
+        """
         firsts, seconds = check_documents(firsts), check_documents(seconds)
         if len(firsts) != len(seconds):
             raise InputError(f"Cannot pair {len(firsts)} terms with {len(seconds)}.")
         scores = np.zeros(len(firsts))
         for start in range(0, len(firsts), _PAIRS_AT_ONCE):
             span = slice(start, start + _PAIRS_AT_ONCE)
-            terms, places = np.unique(
-                np.array(firsts[span] + seconds[span], object), return_inverse=True
-            )
-            scores[span] = self.pairwise_relatedness(terms, **options)[*places.reshape(2, -1)]
+            terms, indices = number_as_seen(firsts[span] + seconds[span])
+            scores[span] = self.pairwise_relatedness(terms, **options)[*indices.reshape(2, -1)]
         return scores
 
     def relatedness(self, first: str, second: str, **options: Any) -> float:
-        """The :meth:`pairwise_relatedness` of two terms."""
+        """The :meth:`pairwise_relatedness` of two terms.
+
+        Parameters
+        ----------
+        first, second : str
+        **options
+            As for :meth:`sense_relatedness`.
+
+        Returns
+        -------
+        float
+        """
         return float(self.pairwise_relatedness([first, second], **options)[0, 1])
 
     def __sklearn_clone__(self) -> Self:
         return self  # it never changes, so the folds of a cross-validation may share it
 
 
+def require_knowledge(knowledge: object) -> KnowledgeBase:
+    if not isinstance(knowledge, KnowledgeBase):
+        raise InputError(f"Text needs a WordNet, Thesaurus or LinkGraph, got {knowledge!r:.40}.")
+    return knowledge
+
+
 def flatten(groups: Sequence[Sequence[Any]]) -> tuple[list[Any], Array]:
-    """All the members, and the size of each group."""
+    """The items of all the groups, and the size of each group."""
     return list(chain.from_iterable(groups)), np.fromiter(map(len, groups), np.int64, len(groups))
 
 
@@ -168,7 +253,7 @@ def group_rows(table: Any, what: str) -> dict[str, list[str]]:
     if isinstance(table, str | bytes) or not isinstance(table, Iterable):
         raise InputError(
             f"Expected a mapping or rows of ({what}), got {table!r:.40}. "
-            "For a file, pass ngraph.io.read_table(path).rows."
+            "For a file, pass `ngraph.io.read_table(path).rows`."
         )
     rows: Any = table.items() if isinstance(table, Mapping) else table
     grouped: dict[str, list[str]] = {}

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 import rustworkx
-from scipy.sparse import csr_array
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, sparray
 from scipy.sparse.csgraph import connected_components
 
 from ..exceptions import InputError
@@ -17,8 +18,7 @@ from ..text.documents import as_list
 from ..utils.arrays import Array
 from ..utils.checks import check_flag, check_fraction, check_integer
 from .candidates import square_matrix
-from .cohesion import flatten_layers
-from .rules import Group, Rule, stands_out
+from .rules import Group, Rule, grow_tree, stands_out
 from .settree import SetTree
 
 MAX_ITEMS = 5_000
@@ -26,7 +26,7 @@ MAX_ITEMS_X_LINKS = 3 * 10**8
 
 
 def layered_clustering(
-    data: Any,
+    data: Iterable[Any] | ArrayLike | sparray,
     names: Iterable[Any] | None = None,
     *,
     stop: Rule | None = None,
@@ -62,6 +62,14 @@ def layered_clustering(
     flatten : bool, default=True
         Put a part's own parts in its place, if they are no closer to each other than to the rest.
 
+    Returns
+    -------
+    SetTree
+
+    References
+    ----------
+    D. McEnnis (2009). Natural Language Processing Algorithm Descriptions, section 4.
+
     Examples
     --------
     >>> blocks = np.kron([[0.9, 0.1], [0.1, 0.8]], np.ones((3, 3)))
@@ -71,28 +79,20 @@ def layered_clustering(
     └── 3 items, cohesion 0.800: cod, eel, ray
     """
     if not callable(accept) or not (stop is None or callable(stop)):
-        raise InputError("stop and accept must be functions of a group, as lambda g: len(g) < 9.")
+        raise InputError("`stop` and `accept` must be functions of a group.")
     if n_neighbors is not None:
         check_integer("n_neighbors", n_neighbors, 1)
     step, flatten = check_fraction("step", step), check_flag("flatten", flatten)
     similarity, items = _read(data)
     items = items if names is None else as_list(names)
     if len(items) != len(similarity):
-        raise InputError(f"Got {len(items)} names for {len(similarity)} items.")
+        raise InputError(f"Got {len(items)} `names` for {len(similarity)} items.")
 
-    def node_of(group: Group) -> SetTree:
-        return SetTree([items[row] for row in group.indices], group.indices, group.cohesion)
+    def split(group: Group) -> list[Group]:
+        stays_whole = len(group) < 2 or (stop is not None and stop(group))
+        return [] if stays_whole else _split(group, accept, n_neighbors, step)
 
-    whole = Group(np.arange(len(items)), np.arange(0), 0, similarity)
-    nodes = [(whole, node_of(whole))]
-    for group, node in nodes:  # the list grows as it is read
-        if len(group) > 1 and not (stop and stop(group)):
-            parts = [(part, node_of(part)) for part in _split(group, accept, n_neighbors, step)]
-            node.children = [child for _, child in parts]
-            nodes += parts
-    if flatten:
-        flatten_layers(nodes[0][1], similarity)
-    return nodes[0][1]
+    return grow_tree(items, similarity, split, flatten)
 
 
 def _read(data: Any) -> tuple[Array, list[Any]]:
@@ -125,21 +125,27 @@ def _read(data: Any) -> tuple[Array, list[Any]]:
 def _split(group: Group, accept: Rule, n_neighbors: int | None, step: float) -> list[Group]:
     """The accepted parts, at the first moment when there are several; else none."""
     similarity = group.similarity[np.ix_(group.indices, group.indices)]
-    links = _Links(similarity, _choose_links(similarity, n_neighbors))
+    is_linked = _choose_links(similarity, n_neighbors)
+    is_directed = not np.array_equal(similarity, similarity.T)
+    links = np.argwhere(is_linked if is_directed else np.triu(is_linked))
     verdicts: dict[bytes, Group | None] = {}
     while True:
-        parts = []
-        for members in links.components():
+        strengths, parts = similarity[tuple(links.T)], []
+        graph = csr_array((strengths, links.T), shape=similarity.shape)
+        labels = connected_components(graph, is_directed, connection="strong")[1]
+        for members in np.split(labels.argsort(kind="stable"), np.bincount(labels).cumsum()[:-1]):
             if len(members) < len(group) and members.tobytes() not in verdicts:
-                inside, others = group.indices[members], np.delete(group.indices, members)
-                part = Group(inside, others, group.depth + 1, group.similarity)
+                part = group.part(members)
                 verdicts[members.tobytes()] = part if accept(part) else None
             if (accepted := verdicts.get(members.tobytes())) is not None:
                 parts.append(accepted)
         if len(parts) > 1:
             return sorted(parts, key=lambda part: (-len(part), part.indices[0]))
-        if not links.remove_busiest(step):
+        if not len(links):
             return []
+        load = _betweenness(links, len(group), is_directed) / strengths
+        # Tied links go together, so that the order of the items does not matter.
+        links = links[load < np.sort(load)[-max(int(step * len(load)), 1)] * (1 - 1e-9)]
 
 
 def _choose_links(similarity: Array, n_neighbors: int | None) -> Array:
@@ -151,8 +157,7 @@ def _choose_links(similarity: Array, n_neighbors: int | None) -> Array:
 
     def nearest(k: int) -> Array:
         is_near = either_way >= descending[:, k - 1, None]
-        linked: Array = (is_near | is_near.T) & (similarity > 0)
-        return linked
+        return (is_near | is_near.T) & (similarity > 0)
 
     def count_pieces(k: int) -> int:
         return int(connected_components(csr_array(nearest(k)), directed=False)[0])
@@ -165,41 +170,18 @@ def _choose_links(similarity: Array, n_neighbors: int | None) -> Array:
     return nearest(k - 1 + bisect_left(range(k, size), True, key=lambda k: count_pieces(k) == 1))
 
 
-class _Links:
-    """A graph that is being taken apart."""
-
-    def __init__(self, similarity: Array, is_linked: Array):
-        self.size = len(similarity)
-        self.is_directed = not np.array_equal(similarity, similarity.T)
-        self.ends = np.argwhere(is_linked if self.is_directed else np.triu(is_linked))
-        self.strengths = similarity[tuple(self.ends.T)]
-
-    def components(self) -> list[Array]:
-        links = csr_array((self.strengths, self.ends.T), shape=(self.size, self.size))
-        labels = connected_components(links, self.is_directed, connection="strong")[1]
-        return np.split(np.argsort(labels, kind="stable"), np.bincount(labels).cumsum()[:-1])
-
-    def remove_busiest(self, share: float) -> bool:
-        """Remove the links of highest betweenness for their strength, unless none are left."""
-        if not len(self.ends):
-            return False
-        load = self._betweenness() / self.strengths
-        # Ties go together, so that the order of the items does not matter.
-        is_kept = load < np.sort(load)[-max(int(share * len(load)), 1)] * (1 - 1e-9)
-        self.ends, self.strengths = self.ends[is_kept], self.strengths[is_kept]
-        return True
-
-    def _betweenness(self) -> Array:
-        if self.size * len(self.ends) > MAX_ITEMS_X_LINKS:
-            raise InputError(
-                f"{self.size:,} items x {len(self.ends):,} links is more than the limit of "
-                f"{MAX_ITEMS_X_LINKS:,} for betweenness. Lower n_neighbors, or drop weak links."
-            )
-        graph: Any = rustworkx.PyDiGraph() if self.is_directed else rustworkx.PyGraph()
-        graph.add_nodes_from(range(self.size))
-        graph.add_edges_from_no_data(list(map(tuple, self.ends.tolist())))
-        # One thread: a pool would not survive a fork, and its sums would vary in the last digit.
-        values = rustworkx.edge_betweenness_centrality(
-            graph, normalized=False, parallel_threshold=MAX_ITEMS + 1
+def _betweenness(links: Array, n_items: int, is_directed: bool) -> Array:
+    """The betweenness of each link, given as a row of its two ends."""
+    if n_items * len(links) > MAX_ITEMS_X_LINKS:
+        raise InputError(
+            f"{n_items:,} items x {len(links):,} links is more than the limit of "
+            f"{MAX_ITEMS_X_LINKS:,} for betweenness. Lower `n_neighbors`, or drop weak links."
         )
-        return np.array([values[link] for link in range(len(self.ends))])
+    graph: Any = rustworkx.PyDiGraph() if is_directed else rustworkx.PyGraph()
+    graph.add_nodes_from(range(n_items))
+    graph.add_edges_from_no_data(list(map(tuple, links.tolist())))
+    # One thread: a pool would not survive a fork, and its sums would vary in the last digit.
+    values = rustworkx.edge_betweenness_centrality(
+        graph, normalized=False, parallel_threshold=MAX_ITEMS + 1
+    )
+    return np.array([values[link] for link in range(len(links))])

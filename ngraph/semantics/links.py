@@ -65,8 +65,17 @@ class LinkGraph(KnowledgeBase):
                 self._articles.setdefault(term, []).append(row)
 
     @classmethod
-    def from_table(cls, rows: Any) -> Self:
-        """Build from rows of (article, link or list of links), or a DataFrame of such columns."""
+    def from_table(cls, rows: Iterable[Any]) -> Self:
+        """Build a link graph from a table.
+
+        Parameters
+        ----------
+        rows : iterable of (article, link or list of links), or DataFrame
+
+        Returns
+        -------
+        LinkGraph
+        """
         return cls(group_rows(rows, "article, link"))
 
     def __iter__(self) -> Iterator[str]:
@@ -83,7 +92,16 @@ class LinkGraph(KnowledgeBase):
         ]
 
     def article(self, title: str) -> Sense:
-        """The one sense that has exactly this title."""
+        """The one sense that has exactly this title.
+
+        Parameters
+        ----------
+        title : str
+
+        Returns
+        -------
+        Sense
+        """
         self._find([title])
         return next(sense for sense in self.senses(title) if sense.key == title)
 
@@ -100,4 +118,4 @@ class LinkGraph(KnowledgeBase):
         try:
             return np.fromiter(map(self._rows.__getitem__, titles), np.int64)
         except KeyError as error:
-            raise InputError(f"No article has the title {error}. Try senses(term).") from None
+            raise InputError(f"No article has the title {error}. Try `senses(term)`.") from None

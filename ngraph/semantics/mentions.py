@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import regex
 
 from ..exceptions import InputError
 from ..sentences import split_sentences
 from .english import BEFORE_NOUN, BEFORE_VERB, STOP_WORDS
-from .knowledge import KnowledgeBase, Sense, fold
+from .knowledge import KnowledgeBase, Sense, fold, require_knowledge
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]"
@@ -32,7 +32,7 @@ class Mention(NamedTuple):
     following: str = ""  # the next word, in lower case
 
 
-def check_text(text: Any) -> str:
+def check_text(text: object) -> str:
     if not isinstance(text, str):
         raise InputError(f"Expected one text, got {text!r:.40} ({type(text).__name__}).")
     return text
@@ -44,6 +44,16 @@ def find_mentions(text: str, knowledge: KnowledgeBase) -> list[Mention]:
     English stop words and numbers are passed over. There is no tagger, but the word before may
     rule out a part of speech: "the saw", "she saw".
 
+    Parameters
+    ----------
+    text : str
+    knowledge : KnowledgeBase
+
+    Returns
+    -------
+    list of Mention
+        In the order of the text.
+
     Examples
     --------
     >>> from ngraph.semantics import Thesaurus
@@ -51,19 +61,14 @@ def find_mentions(text: str, knowledge: KnowledgeBase) -> list[Mention]:
     >>> [(each.text, each.start) for each in find_mentions("The dog ate a Hot Dog.", food)]
     [('dog', 4), ('Hot Dog', 14)]
     """
-    look_up = cache(knowledge.senses)
-    return [
-        Mention(
-            sentence.text[start:end], sentence.start + start, sentence.start + end, senses, n, word
-        )
-        for n, sentence in enumerate(split_sentences(check_text(text)))
-        for start, end, senses, word in _scan(sentence.text, look_up)
-    ]
+    look_up = cache(require_knowledge(knowledge).senses)
+    sentences = enumerate(split_sentences(check_text(text)))
+    return [found for n, each in sentences for found in _scan(each.text, each.start, n, look_up)]
 
 
 def _scan(
-    sentence: str, look_up: Callable[[str], list[Sense]]
-) -> Iterator[tuple[int, int, tuple[Sense, ...], str]]:
+    sentence: str, offset: int, number: int, look_up: Callable[[str], list[Sense]]
+) -> Iterator[Mention]:
     spans = [token.span() for token in TOKEN.finditer(sentence)]
     words = [fold(sentence[start:end]) for start, end in spans] + [""]
     taken = 0
@@ -76,7 +81,8 @@ def _scan(
             if all(word in STOP_WORDS or word.isdecimal() for word in phrase):
                 break
             if (phrase[0] not in STOP_WORDS or is_name) and (found := look_up(sentence[start:end])):
-                yield start, end, _possible(found, words[first - 1]), words[last + 1]
+                text, senses = sentence[start:end], _possible(found, words[first - 1])
+                yield Mention(text, offset + start, offset + end, senses, number, words[last + 1])
                 taken = last + 1
                 break
 

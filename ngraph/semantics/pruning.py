@@ -3,26 +3,21 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from ..exceptions import InputError
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_flag, check_fraction, check_integer
-from . import disambiguation
-from .candidates import (
-    Relatedness,
-    candidate_senses,
-    or_wordnet,
-    relatedness_matrix,
-    require_knowledge,
-)
-from .cohesion import cohesion, flatten_layers, inner_values, log_p_higher, log_subsets
+from .candidates import Relatedness, candidate_senses, or_wordnet, relatedness_matrix
+from .cohesion import inner_values, log_p_higher, log_subsets
 from .descent import MIN_SIZE, Subset, descend
-from .knowledge import KnowledgeBase, Sense, check_sense_count, flatten
+from .disambiguation import check_prior, choose_senses
+from .knowledge import Form, KnowledgeBase, Sense, check_sense_count, flatten, require_knowledge
 from .mentions import find_mentions
 from .reading import disambiguate_text
+from .rules import Group, grow_tree
 from .settree import SetTree
 
 MAX_CONCEPTS = 3_000
@@ -35,7 +30,7 @@ def prune_concepts(
     relatedness: Relatedness = None,
     *,
     disambiguate: bool = True,
-    form: str = "default",
+    form: Form = "default",
     alpha: float = 0.05,
     width: int = 8,
     max_terms: int = 100,
@@ -64,6 +59,14 @@ def prune_concepts(
     max_terms : int, default=100
         Of a plain text, take this many of the most frequent terms; with WordNet, nouns only.
 
+    Returns
+    -------
+    SetTree
+
+    References
+    ----------
+    D. McEnnis (2009). Natural Language Processing Algorithm Descriptions, section 5.
+
     Examples
     --------
     >>> def same_kind(a, b):
@@ -75,7 +78,7 @@ def prune_concepts(
     >>> tree.core
     ['a1', 'b1', 'd1', 'e1']
     """
-    check_choice("form", form, _FORMS)
+    check_choice("form", form, get_args(Form))
     check_flag("disambiguate", disambiguate)
     check_integer("width", width, 1, MAX_WIDTH)
     check_integer("max_terms", max_terms, 1, MAX_CONCEPTS)
@@ -87,18 +90,12 @@ def prune_concepts(
         candidates = candidate_senses(terms, relatedness)
     items, matrix = _concepts(candidates, relatedness, disambiguate and not isinstance(terms, str))
 
-    def node_of(members: Array) -> SetTree:
-        return SetTree([items[row] for row in members], members, cohesion(matrix, members))
+    def split(group: Group) -> list[Group]:
+        block = matrix[np.ix_(group.indices, group.indices)]
+        find = _distinct_cores if form == "default" else _published_cores
+        return list(map(group.part, find(block, width, log_alpha))) if len(group) > MIN_SIZE else []
 
-    nodes = [node_of(np.arange(len(items)))]
-    for node in nodes:  # the list grows as it is read
-        if len(node.items) > MIN_SIZE:
-            cores = _FORMS[form](matrix[np.ix_(node.indices, node.indices)], width, log_alpha)
-            node.children = [node_of(node.indices[core]) for core in cores]
-            nodes += node.children
-    if form == "default":
-        flatten_layers(nodes[0], matrix)
-    return nodes[0]
+    return grow_tree(items, matrix, split, flatten=form == "default")
 
 
 def _in_text(text: str, knowledge: KnowledgeBase, choose: bool, max_terms: int) -> list[list[Any]]:
@@ -136,8 +133,8 @@ def _concepts(
     matrix = relatedness_matrix(items, relatedness)
     rows, owners = np.arange(len(items)), np.repeat(np.arange(len(sizes)), sizes)
     if choose:
-        prior = disambiguation.check_prior(None, relatedness)
-        rows = disambiguation.choose_senses(candidates, matrix, relatedness, "fast", prior)[0]
+        prior = check_prior(None, relatedness)
+        rows = choose_senses(candidates, matrix, relatedness, "fast", prior)[0]
     if isinstance(relatedness, KnowledgeBase):  # synonyms are one concept
         names = [items[row].synset or items[row].key for row in rows]
         rows = rows[np.sort(np.unique(names, return_index=True)[1])]
@@ -187,6 +184,3 @@ def _published_cores(matrix: Array, width: int, log_alpha: float) -> list[Array]
         if log_p_higher(values, parent) < log_alpha and all(differs):
             cores.append(members)
     return cores
-
-
-_FORMS = {"default": _distinct_cores, "published": _published_cores}

@@ -3,17 +3,18 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
-from ..utils.arrays import Array, run_offsets
+from ..utils.arrays import Array, bounded_slices, number_as_seen
 from ..utils.checks import check_choice
-from .candidates import require_knowledge
+from .candidates import or_wordnet
 from .disambiguation import check_prior, log_odds
-from .knowledge import KnowledgeBase, Sense, check_sense_count, flatten
+from .knowledge import KnowledgeBase, Sense, check_sense_count, flatten, require_knowledge
 from .mentions import Mention, check_text, find_mentions
-from .sense_search import SEARCHES, Objective, check_combinations
+from .sense_search import SEARCHES, Method, Objective, check_combinations
+
+Passage = Sequence[Mention]
 
 PASSAGE_TERMS = 400
 _PASSAGE_SENSES = 5000
@@ -50,7 +51,7 @@ def disambiguate_text(
     text: str | Sequence[Mention],
     knowledge: KnowledgeBase | None = None,
     *,
-    method: str = "fast",
+    method: Method | str = "fast",
     prior: float | None = None,
 ) -> Reading:
     """Find the terms of a text of any length, and choose a sense for each mention.
@@ -67,6 +68,14 @@ def disambiguate_text(
     method, prior
         As for :func:`disambiguate`.
 
+    Returns
+    -------
+    Reading
+
+    References
+    ----------
+    D. McEnnis (2009). Natural Language Processing Algorithm Descriptions, section 3.
+
     Examples
     --------
     >>> from ngraph.semantics import Thesaurus
@@ -77,7 +86,7 @@ def disambiguate_text(
     >>> [sense.key for sense in disambiguate_text("An otter on the bank.", words).senses]
     ['otter#1', 'bank#2']
     """
-    knowledge = require_knowledge(knowledge)
+    knowledge = require_knowledge(or_wordnet(knowledge))
     if isinstance(text, list | tuple) and all(isinstance(each, Mention) for each in text):
         mentions = list(text)
     else:
@@ -91,35 +100,32 @@ def disambiguate_documents(
     method: str = "fast",
     prior: float | None = None,
 ) -> list[Reading]:
-    """Read each document on its own. Short ones only share the work of comparing senses."""
+    """Disambiguate each document on its own. Short ones share the comparing of senses."""
     check_choice("method", method, SEARCHES)
     prior = check_prior(prior, knowledge)
     documents = [[each for each in document if each.senses] for document in documents]
-    passages = [(n, part) for n, document in enumerate(documents) for part in _passages(document)]
-    sizes = [flatten([each.senses for each in passage])[1] for _, passage in passages]
+    by_document = [list(_passages(document)) for document in documents]
+    passages = flatten(by_document)[0]
+    sizes = [flatten([each.senses for each in passage])[1] for passage in passages]
     for each in sizes:
         check_sense_count(each.sum())
         if method == "exact":
             check_combinations(each)
-    senses: list[list[Sense]] = [[] for _ in documents]
-    totals, sweeps = [0.0] * len(documents), [0] * len(documents)
-    batches = np.cumsum([each.sum() for each in sizes]) // _BATCH_SENSES
-    for start, stop in pairwise(run_offsets(batches)):
-        context = _Context([passage for _, passage in passages[start:stop]], knowledge, prior)
-        for number, passage in passages[start:stop]:
-            objective = context.objective(passage)
-            choice, history = SEARCHES[method](objective)
-            places = choice - objective.starts[:-1]
-            senses[number] += [each.senses[at] for each, at in zip(passage, places, strict=True)]
-            totals[number] += history[-1]
-            sweeps[number] = max(sweeps[number], len(history) - 1)
-    return [
-        Reading(list(mentions), chosen, total / max(len(chosen), 1), n_sweeps)
-        for mentions, chosen, total, n_sweeps in zip(documents, senses, totals, sweeps, strict=True)
-    ]
+    batches = bounded_slices(np.array([each.sum() for each in sizes]), _BATCH_SENSES)
+    objectives = (o for span in batches for o in _objectives(passages[span], knowledge, prior))
+    readings = []
+    for mentions, own_passages in zip(documents, by_document, strict=True):
+        chosen, total, sweeps = [], 0.0, 0
+        for passage in own_passages:
+            choice, history = SEARCHES[method](next(objectives))
+            senses = flatten([each.senses for each in passage])[0]
+            chosen += [senses[index] for index in choice]
+            total, sweeps = total + history[-1], max(sweeps, len(history) - 1)
+        readings.append(Reading(list(mentions), chosen, total / max(len(chosen), 1), sweeps))
+    return readings
 
 
-def _passages(mentions: Sequence[Mention]) -> Iterator[Sequence[Mention]]:
+def _passages(mentions: Sequence[Mention]) -> Iterator[Passage]:
     """Parts of about equal length, each ending with a sentence where one ends."""
     start = 0
     while left := len(mentions) - start:
@@ -133,48 +139,38 @@ def _passages(mentions: Sequence[Mention]) -> Iterator[Sequence[Mention]]:
         start = stop
 
 
-class _Context:
-    """The relatedness of all the senses in some passages, each worked out once."""
-
-    def __init__(self, passages: list[Sequence[Mention]], knowledge: KnowledgeBase, prior: float):
-        self.knowledge, self.prior = knowledge, prior
-        senses = dict.fromkeys(s for passage in passages for each in passage for s in each.senses)
-        self.rows = {sense: row for row, sense in enumerate(senses)}
-        everyday = knowledge.everyday_senses if prior else []
-        scores = knowledge.sense_relatedness([*senses, *everyday])[: len(senses)]
-        # A vague sense is related to anything, which the prior has already paid it for.
-        self.vagueness: Array = scores[:, len(senses) :].sum(axis=1) / max(len(everyday), 1)
-        # Flattened past the knee, so that one pair of synonyms cannot outvote a whole sentence.
-        self.relatedness: Array = _KNEE * np.arcsinh(scores[:, : len(senses)] / _KNEE)
-
-    def objective(self, passage: Sequence[Mention]) -> Objective:
+def _objectives(passages: list[Passage], base: KnowledgeBase, prior: float) -> Iterator[Objective]:
+    """The objective of each passage. Senses that several of them share are compared once."""
+    distinct, indices = number_as_seen(s for p in passages for each in p for s in each.senses)
+    everyday = base.everyday_senses if prior else []
+    scores = base.sense_relatedness([*distinct, *everyday])[: len(distinct)]
+    # A vague sense is related to anything. It is also common, so it would be favoured twice.
+    vagueness = scores[:, len(distinct) :].sum(axis=1) / max(len(everyday), 1)
+    # Flattened past the knee, so that one pair of synonyms cannot outvote a whole sentence.
+    scores = _KNEE * np.arcsinh(scores[:, : len(distinct)] / _KNEE)
+    for passage in passages:
         candidates = [each.senses for each in passage]
-        senses, sizes = flatten(candidates)
-        rows = np.array([self.rows[sense] for sense in senses])
-        weights = _pair_weights(passage)
-        is_attested = [
-            self.knowledge.is_used_before(sense, each.following)
-            for each in passage
-            for sense in each.senses
-        ]
+        sizes, weights = flatten(candidates)[1], _pair_weights(passage)
+        rows, indices = np.split(indices, [sizes.sum()])
+        is_attested = [base.is_used_before(s, m.following) for m in passage for s in m.senses]
         bonuses = (
-            _PRIOR_SHARE * self.prior * log_odds(candidates, self.knowledge)
+            _PRIOR_SHARE * prior * log_odds(candidates, base)
             + _USAGE_BONUS * np.array(is_attested)
-            - _EVERYDAY_SHARE * np.repeat(weights.sum(axis=1), sizes) * self.vagueness[rows]
+            - _EVERYDAY_SHARE * np.repeat(weights.sum(axis=1), sizes) * vagueness[rows]
         )
-        return Objective(sizes, self.relatedness[np.ix_(rows, rows)], weights, bonuses)
+        yield Objective(sizes, scores[np.ix_(rows, rows)], weights, bonuses)
 
 
-def _pair_weights(passage: Sequence[Mention]) -> Array:
+def _pair_weights(passage: Passage) -> Array:
     """For each term, the rest of its sentence weighs up to 1, and so does the passage."""
     sentences = np.array([each.sentence for each in passage])
     together = sentences[:, None] == sentences
     weights: Array = together / (together.sum(axis=1) + 1) + 1 / (len(passage) + _SHORT_PASSAGE)
     # The repeats of a word would vote for whatever sense they happen to share.
-    places: dict[str, list[int]] = {}
-    for place, each in enumerate(passage):
+    positions: dict[str, list[int]] = {}
+    for position, each in enumerate(passage):
         for term in {sense.term for sense in each.senses}:
-            places.setdefault(term, []).append(place)
-    for repeats in places.values():
+            positions.setdefault(term, []).append(position)
+    for repeats in positions.values():
         weights[np.ix_(repeats, repeats)] = 0
     return weights

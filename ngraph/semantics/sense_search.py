@@ -6,12 +6,14 @@ Senses are numbered term by term, and a *choice* holds one such number for each 
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from ..exceptions import InputError
 from ..utils.arrays import Array, offsets_of
+
+Method = Literal["fast", "exact"]
 
 MAX_COMBINATIONS = 10**7
 _ROUNDING = 1e-12
@@ -62,7 +64,7 @@ def fast_search(objective: Objective) -> tuple[Array, list[float]]:
 
 
 def _first_guess(objective: Objective) -> Array:
-    """Hold each term against all senses of the others, which share their term's weight."""
+    """Compare each term with all senses of the others, which share their term's weight."""
     choice = objective.starts[:-1].copy()
     for term in np.flatnonzero(objective.sizes > 1):
         span = objective.span(term)
@@ -72,11 +74,11 @@ def _first_guess(objective: Objective) -> Array:
 
 
 def check_combinations(sizes: Array) -> None:
-    if math.prod(filter(None, sizes.tolist())) > MAX_COMBINATIONS:
-        digits = np.log10(sizes[sizes > 0]).sum()
+    if math.prod(sizes.tolist()) > MAX_COMBINATIONS:
+        digits = np.log10(sizes).sum()
         raise InputError(
             f"The exact method would try about 10^{digits:.1f} combinations of senses, more than "
-            f"the limit of {MAX_COMBINATIONS:,}. Use the fast method, or fewer terms."
+            f'the limit of {MAX_COMBINATIONS:,}. Use `method="fast"`, or fewer terms.'
         )
 
 

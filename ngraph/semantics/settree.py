@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ class SetTree:
     ----------
     items : list
     indices : ndarray
-        The items' places among those of the whole tree.
+        The items' positions among those of the whole tree.
     cohesion : float
         The mean similarity of their pairs.
     children : list of SetTree
@@ -43,15 +44,16 @@ class SetTree:
     @property
     def loose(self) -> list[Any]:
         """The items that are in no child."""
-        return self._select(~self._in_a_child())
+        return list(compress(self.items, ~self._in_a_child()))
 
     @property
     def core(self) -> list[Any]:
         """The items of the children or, if there are none, all the items."""
-        return self._select(self._in_a_child()) if self.children else list(self.items)
+        return list(compress(self.items, self._in_a_child()) if self.children else self.items)
 
     @property
     def edges(self) -> list[tuple["SetTree", "SetTree"]]:
+        """The (set, subset) pairs of the whole tree."""
         edges = [(self, child) for child in self.children]
         for _, node in edges:  # the list grows as it is read
             edges += [(node, child) for child in node.children]
@@ -62,24 +64,43 @@ class SetTree:
         return (visit.node for visit in walk_tree(self.edges, self))
 
     def leaves(self) -> list["SetTree"]:
+        """The sets without children.
+
+        Returns
+        -------
+        list of SetTree
+        """
         return [node for node in self if not node.children]
 
     def labels(self, depth: int | None = None) -> Array:
-        """Number each item's set at one depth, by default its leaf; -1 for an item in none."""
-        depth = None if depth is None else check_integer("depth", depth, 0)
-        layer = [
-            visit.node
-            for visit in walk_tree(self.edges, self)
-            if visit.depth == depth
-            or (not visit.node.children and (depth is None or visit.depth < depth))
-        ]
+        """The number of each item's set at one depth.
+
+        Parameters
+        ----------
+        depth : int, optional
+            0 is the root. By default the leaves.
+
+        Returns
+        -------
+        ndarray of shape (n_items,)
+            -1 for an item in no such set.
+        """
+        limit = np.inf if depth is None else check_integer("depth", depth, 0)
+        visits = (visit for visit in walk_tree(self.edges, self) if visit.depth <= limit)
+        layer = [visit.node for visit in visits if visit.depth == limit or not visit.node.children]
         labels = np.full(len(self.items), -1)
         for number, node in enumerate(layer):
             labels[self.indices.searchsorted(node.indices)] = number
         return labels
 
     def to_dict(self) -> dict[str, Any]:
-        """The tree as plain values, with the items as strings."""
+        """The tree as plain values, with the items as strings.
+
+        Returns
+        -------
+        dict
+            With the keys ``items``, ``cohesion`` and ``children``.
+        """
         return {
             "items": list(map(str, self.items)),
             "cohesion": self.cohesion,
@@ -102,9 +123,6 @@ class SetTree:
 
     def _in_a_child(self) -> Array:
         return np.isin(self.indices, [i for child in self.children for i in child.indices])
-
-    def _select(self, mask: Array) -> list[Any]:
-        return [self.items[place] for place in np.flatnonzero(mask)]
 
 
 def _wrap(line: str, has_children: bool) -> str:

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 import regex
 
-from ..exceptions import InputError
 from ..text.analyzers import WORD
 from ..utils.checks import check_integer
-from .knowledge import KnowledgeBase, Sense, fold
+from .knowledge import KnowledgeBase, Sense, fold, require_knowledge
 from .mentions import UNSPACED, Mention, check_text
 
 _GRAPHEME = regex.compile(r"\X")
@@ -26,6 +25,11 @@ class SymbolicGraph:
         Ignore shorter pieces of words: WordNet knows every letter. Whole words always count, as
         does anything in a script without spaces.
 
+    References
+    ----------
+    G. Giannakopoulos (2010). N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+    Video Analysis and Adaptive Systems (Part I).
+
     Examples
     --------
     >>> from ngraph.semantics import Thesaurus
@@ -41,25 +45,51 @@ class SymbolicGraph:
     """
 
     def __init__(self, thesaurus: KnowledgeBase, *, min_length: int = 3):
-        if not isinstance(thesaurus, KnowledgeBase):
-            raise InputError("SymbolicGraph needs a WordNet, or a Thesaurus(mapping).")
-        self.thesaurus = thesaurus
+        self.thesaurus = require_knowledge(thesaurus)
         self.min_length = check_integer("min_length", min_length, 1)
 
     def annotate(self, text: str) -> list[Mention]:
-        """The maximal known substrings, those inside no other, in order. They may overlap."""
+        """The maximal known substrings, those inside no other, in order. They may overlap.
+
+        Parameters
+        ----------
+        text : str
+
+        Returns
+        -------
+        list of Mention
+        """
         maximal: list[Mention] = []
         for start, end in self._known_spans(text):
             if not maximal or end > maximal[-1].end:
-                maximal.append(self._mention(text, start, end))
+                senses = tuple(self.thesaurus.senses(text[start:end]))
+                maximal.append(Mention(text[start:end], start, end, senses))
         return maximal
 
     def meanings(self, text: str) -> list[Sense]:
-        """The union of the senses of the maximal known substrings."""
+        """The union of the senses of the maximal known substrings.
+
+        Parameters
+        ----------
+        text : str
+
+        Returns
+        -------
+        list of Sense
+        """
         return list(dict.fromkeys(sense for each in self.annotate(text) for sense in each.senses))
 
     def edges(self, text: str) -> list[tuple[str, str]]:
-        """The tree of known substrings, as (string, substring). Each is listed once."""
+        """The tree of known substrings, as (string, substring). Each is listed once.
+
+        Parameters
+        ----------
+        text : str
+
+        Returns
+        -------
+        list of (str, str)
+        """
         parents = {text: text}
         enclosing = [(len(text), text)]
         for start, end in self._known_spans(text):
@@ -69,20 +99,15 @@ class SymbolicGraph:
             enclosing.append((end, text[start:end]))
         return [(parent, child) for child, parent in parents.items() if child != text]
 
-    def _mention(self, text: str, start: int, end: int) -> Mention:
-        return Mention(text[start:end], start, end, tuple(self.thesaurus.senses(text[start:end])))
-
     def _known_spans(self, text: str) -> list[tuple[int, int]]:
         """Sorted by start, and of those that start together the longest first."""
         words = {word.span() for word in WORD.finditer(check_text(text))}
         whole = words | {(len(text) - len(text.lstrip()), len(text.rstrip()))}
         # Inflected forms are in no list of terms, so whole words are looked up as well.
         spans = {(start, end) for start, end in whole if text[start:end] in self.thesaurus}
-        spans.update(
-            (start, end)
-            for start, end in self._listed_spans(text)
-            if end - start >= self.min_length or UNSPACED.match(text, start)
-        )
+        for start, end in self._listed_spans(text):
+            if end - start >= self.min_length or UNSPACED.match(text, start):
+                spans.add((start, end))
         return sorted(spans, key=lambda span: (span[0], -span[1]))
 
     def _listed_spans(self, text: str) -> Iterator[tuple[int, int]]:
@@ -92,8 +117,8 @@ class SymbolicGraph:
         for first, start in enumerate(cuts):
             for last in range(first + 1, len(cuts)):
                 piece = fold(text[start : cuts[last]])
-                place = bisect_left(terms, piece)
-                if place == len(terms) or not terms[place].startswith(piece):
+                index = bisect_left(terms, piece)
+                if index == len(terms) or not terms[index].startswith(piece):
                     break
-                if terms[place] == piece:
+                if terms[index] == piece:
                     yield start, cuts[last]

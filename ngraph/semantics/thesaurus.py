@@ -1,31 +1,104 @@
 """Thesaurus: terms with descriptions of their senses, compared as n-gram graphs."""
 
-import warnings
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import numpy as np
 
-from ..exceptions import InputError, ShortTextWarning
+from ..evaluation.rarity import Rarity
+from ..exceptions import InputError
+from ..extraction.corpus import build_matrix
 from ..graphs import GraphSet
 from ..measures import pairwise_similarity
-from ..ops import inverse_frequency, reweight
-from ..params import GraphParams
-from ..utils.arrays import Array
+from ..ops import reweight
+from ..params import GraphOptions, GraphParams, MeasureName
+from ..utils.arrays import Array, number_as_seen
 from ..utils.checks import check_choice
 from ..utils.groups import add_rows
-from ..utils.sparse import column_sums
-from ..vocab import Vocabulary
-from .knowledge import KnowledgeBase, Sense, flatten, group_rows, term_key
+from .knowledge import Form, KnowledgeBase, Sense, flatten, group_rows, term_key
 from .symbolic import SymbolicGraph
 
-MEASURE_OF = {"default": "cosine", "published": "normalized_value"}
+MEASURE_OF: dict[str, MeasureName] = {"default": "cosine", "published": "normalized_value"}
 _DEFAULT_GRAPH = {"dwin": 1, "lowercase": True, "strip_accents": True, "pad": True}
 _IDF_SAMPLE = 15_000
 
 
-class Thesaurus(KnowledgeBase):
+class Lexicon(KnowledgeBase):
+    """A knowledge base whose senses are described in words, and compared as n-gram graphs.
+
+    In the default form a sense's graph is the sum of the graphs of its *parts*. A model file
+    holds a subclass as the constructor arguments that its ``_saved_arguments()`` returns.
+    """
+
+    _definition_params = GraphParams()
+
+    def meanings(self, term: str) -> list[Sense]:
+        """The term's senses or, if it is unknown, those of its maximal known substrings.
+
+        Parameters
+        ----------
+        term : str
+
+        Returns
+        -------
+        list of Sense
+        """
+        return self.senses(term) or SymbolicGraph(self).meanings(term)
+
+    def sense_graphs(self, senses: Sequence[Sense], form: Form | str = "default") -> GraphSet:
+        """A graph for each sense, built in one go. None depends on the others asked for.
+
+        Parameters
+        ----------
+        senses : sequence of Sense
+        form : {"default", "published"}, default="default"
+            See :class:`Thesaurus`.
+
+        Returns
+        -------
+        GraphSet
+        """
+        check_choice("form", form, MEASURE_OF)
+        if form == "published":
+            return _build([sense.definition for sense in senses], self._definition_params)
+        parts, sizes = flatten([self._parts(sense) for sense in senses])
+        distinct, indices = number_as_seen(parts)
+        summed = add_groups(self._part_graphs(distinct).take(indices), sizes, presence=True)
+        # The two arcs of a symmetric edge share its weight.
+        return reweight(summed, self._rarity.of(summed.vocabulary) / summed.vocabulary.arc_counts)
+
+    def sense_relatedness(self, senses: Sequence[Sense], form: Form = "default") -> Array:
+        """The similarity of the graphs of every pair of senses.
+
+        Parameters
+        ----------
+        senses : sequence of Sense
+        form : {"default", "published"}, default="default"
+            See :class:`Thesaurus`.
+
+        Returns
+        -------
+        ndarray of shape (n_senses, n_senses)
+        """
+        return pairwise_similarity(self.sense_graphs(senses, form), measure=MEASURE_OF[form])
+
+    @cached_property
+    def _rarity(self) -> Rarity:
+        """The idf of edges in an even sample of the parts."""
+        parts = self._all_parts()
+        return Rarity.learn(self._part_graphs(parts[:: len(parts) // _IDF_SAMPLE + 1]))
+
+    @abstractmethod
+    def _parts(self, sense: Sense) -> list[str]: ...
+    @abstractmethod
+    def _all_parts(self) -> list[str]: ...
+    @abstractmethod
+    def _part_graphs(self, parts: list[str]) -> GraphSet: ...
+
+
+class Thesaurus(Lexicon):
     """A mapping from terms to descriptions of their senses, in any language.
 
     Parameters
@@ -43,6 +116,11 @@ class Thesaurus(KnowledgeBase):
     definitions' graphs. ``form="default"`` adds the term to its definition, weights edges by
     their rarity in the thesaurus, and takes the cosine.
 
+    References
+    ----------
+    G. Giannakopoulos (2010). N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+    Video Analysis and Adaptive Systems (Part I).
+
     Examples
     --------
     >>> words = Thesaurus({
@@ -56,9 +134,8 @@ class Thesaurus(KnowledgeBase):
     True
     """
 
-    def __init__(self, entries: Mapping[str, str | Iterable[str]], **graph: Any):
-        GraphParams.check(**graph)
-        self._graph = graph
+    def __init__(self, entries: Mapping[str, str | Iterable[str]], **graph: Unpack[GraphOptions]):
+        self._graph, self._definition_params = dict(graph), GraphParams.check(**graph)
         merged: dict[str, dict[str, None]] = {}
         for term, descriptions in group_rows(entries, "term, description").items():
             if descriptions and term_key(term):
@@ -69,8 +146,19 @@ class Thesaurus(KnowledgeBase):
         self._entries = {term: list(descriptions) for term, descriptions in merged.items()}
 
     @classmethod
-    def from_table(cls, rows: Any, **graph: Any) -> Self:
-        """Build from rows of (term, description), one a sense, or a DataFrame of such columns."""
+    def from_table(cls, rows: Iterable[Any], **graph: Unpack[GraphOptions]) -> Self:
+        """Build a thesaurus from a table with a row for each sense.
+
+        Parameters
+        ----------
+        rows : iterable of (term, description), or DataFrame
+        **graph
+            As for the constructor.
+
+        Returns
+        -------
+        Thesaurus
+        """
         return cls(group_rows(rows, "term, description"), **graph)
 
     def __iter__(self) -> Iterator[str]:
@@ -84,57 +172,17 @@ class Thesaurus(KnowledgeBase):
         descriptions = enumerate(self._entries.get(key, ()), 1)
         return [Sense(f"{key}#{rank}", key, text, rank) for rank, text in descriptions]
 
-    def meanings(self, term: str) -> list[Sense]:
-        """The term's senses or, if it is unknown, those of its maximal known substrings."""
-        return self.senses(term) or SymbolicGraph(self).meanings(term)
-
-    def sense_graphs(self, senses: Sequence[Sense], form: str = "default") -> GraphSet:
-        """A graph for each sense, built in one go. None depends on the others asked for."""
-        check_choice("form", form, MEASURE_OF)
-        if form == "published":
-            return _build([sense.definition for sense in senses], self._graph)
-        parts, sizes = flatten([self._parts(sense) for sense in senses])
-        rows = {part: row for row, part in enumerate(dict.fromkeys(parts))}
-        graphs = self._part_graphs(list(rows))
-        members = graphs.take(np.fromiter(map(rows.__getitem__, parts), np.int64, len(parts)))
-        summed = add_groups(members, sizes, presence=True)
-        known, rarity = self._rarity
-        # The two arcs of a symmetric edge share its weight.
-        return reweight(
-            summed, rarity[known.locate(summed.vocabulary)] / summed.vocabulary.arc_counts
-        )
-
-    def sense_relatedness(self, senses: Sequence[Sense], form: str = "default") -> Array:
-        return pairwise_similarity(self.sense_graphs(senses, form), measure=MEASURE_OF[form])
-
-    def _parts(self, sense: Sense) -> Sequence[Hashable]:
-        """The descriptions whose graphs add up to a sense's."""
+    def _parts(self, sense: Sense) -> list[str]:
         return [f"{sense.term} {sense.definition}"]
 
-    def _all_parts(self) -> Sequence[Hashable]:
-        senses = (sense for term in sorted(self) for sense in self.senses(term))
-        return [part for sense in senses for part in self._parts(sense)]
+    def _all_parts(self) -> list[str]:
+        return [part for term in sorted(self) for s in self.senses(term) for part in self._parts(s)]
 
-    def _part_graphs(self, parts: Sequence[Any]) -> GraphSet:
-        return _build(parts, _DEFAULT_GRAPH | self._graph)
+    def _part_graphs(self, parts: list[str]) -> GraphSet:
+        return _build(parts, GraphParams.check(**_DEFAULT_GRAPH | self._graph))
 
-    @cached_property
-    def _rarity(self) -> tuple[Vocabulary, Array]:
-        """Edges and their idf in an even sample; the last value, at -1, is for all other edges."""
-        parts = self._all_parts()
-        sample = self._part_graphs(parts[:: len(parts) // _IDF_SAMPLE + 1])
-        holders = np.append(column_sums(sample.matrix), 0)
-        return sample.vocabulary, inverse_frequency(holders, len(sample))
-
-    # A model file holds a classifier's thesaurus as it holds an estimator without state.
-    def get_params(self, deep: bool = False) -> dict[str, Any]:
+    def _saved_arguments(self) -> dict[str, Any]:
         return {"entries": self._entries, **self._graph}
-
-    def _export_state(self) -> dict[str, Any]:
-        return {}
-
-    def _import_state(self, state: dict[str, Any]) -> None:
-        pass
 
 
 def add_groups(graphs: GraphSet, sizes: Array, *, presence: bool = False) -> GraphSet:
@@ -146,7 +194,6 @@ def add_groups(graphs: GraphSet, sizes: Array, *, presence: bool = False) -> Gra
     return GraphSet(sums, graphs.vocabulary)
 
 
-def _build(texts: Sequence[Any], graph: dict[str, Any]) -> GraphSet:
-    with warnings.catch_warnings():  # positions in a batch of senses would tell the user nothing
-        warnings.simplefilter("ignore", ShortTextWarning)
-        return GraphSet.from_texts(texts, **graph)
+def _build(texts: list[str], params: GraphParams) -> GraphSet:
+    """Graphs without a warning for short texts, whose positions would tell the user nothing."""
+    return GraphSet(*build_matrix(texts, params, np.float64, None, warn=False))

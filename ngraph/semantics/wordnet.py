@@ -2,11 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import chain, pairwise
-from pathlib import Path
-from typing import Any
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -15,8 +14,10 @@ from ..graphs import GraphSet
 from ..utils.checks import check_choice
 from .english import ENDINGS, STOP_WORDS
 from .knowledge import Sense, term_key
-from .thesaurus import Thesaurus
+from .thesaurus import Lexicon, Thesaurus
 from .wordnet_files import FILE_OF, Database, Entry, find_folder
+
+PartOfSpeech = Literal["n", "v", "a", "r"]
 
 _N_EVERYDAY = 300
 _WORD = re.compile(r"[a-z0-9]+")
@@ -24,7 +25,8 @@ _EXAMPLE = re.compile(r'"([^"]+)"')
 _FIRST_EXAMPLE = re.compile(r'[;:]\s*"')
 
 
-class WordNet(Thesaurus):
+@Thesaurus.register  # it may stand wherever a thesaurus is read
+class WordNet(Lexicon):
     """WordNet 3.0, read from its database folder. It knows inflected forms.
 
     In the default form, a sense's graph joins its lemmas, gloss and examples with those of the
@@ -47,7 +49,6 @@ class WordNet(Thesaurus):
     def __init__(self, path: str | os.PathLike[str] | None = None):
         self.path = None if path is None else os.fspath(path)
         self._database = Database(find_folder(path))
-        self._graph = {}
         self._stems: dict[str, str] = {}
 
     def __iter__(self) -> Iterator[str]:
@@ -60,10 +61,12 @@ class WordNet(Thesaurus):
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.path,)
 
-    def get_params(self, deep: bool = False) -> dict[str, Any]:
+    def _saved_arguments(self) -> dict[str, Any]:
         return {"path": self.path}
 
-    def senses(self, term: str, pos: str | None = None, *, inflected: bool = True) -> list[Sense]:
+    def senses(
+        self, term: str, pos: PartOfSpeech | None = None, *, inflected: bool = True
+    ) -> list[Sense]:
         """The senses of a word or phrase: nouns, verbs, adjectives, adverbs, each by rank.
 
         Parameters
@@ -73,6 +76,10 @@ class WordNet(Thesaurus):
             Only this part of speech.
         inflected : bool, default=True
             Add the senses of its base forms: those of "see" for "saw".
+
+        Returns
+        -------
+        list of Sense
         """
         if pos is not None:
             check_choice("pos", pos, FILE_OF)
@@ -93,7 +100,7 @@ class WordNet(Thesaurus):
         ]
 
     def _bases(self, word: str, pos: str) -> list[str]:
-        """What a word may be a form of."""
+        """The base forms of which a word may be an inflection."""
         if irregular := self._database.irregular[pos].get(word):
             return irregular
         if "_" in word:  # "gave up" inflects its first word, "field mice" its last
@@ -126,7 +133,16 @@ class WordNet(Thesaurus):
         )
 
     def base_form(self, word: str) -> str:
-        """The base form of the commonest sense of a word in lower case, or else the word."""
+        """The base form of the commonest sense of a word in lower case, or else the word.
+
+        Parameters
+        ----------
+        word : str
+
+        Returns
+        -------
+        str
+        """
         if word not in self._stems:
             inflects = any(self._bases(word, pos) for pos in FILE_OF)
             entries = self._entries_of(word, None, True) if inflects else []
@@ -142,11 +158,22 @@ class WordNet(Thesaurus):
         if not tagged:
             return []
         totals = np.cumsum([entry.times_tagged for entry in tagged])
-        places = totals.searchsorted(np.linspace(1, totals[-1], _N_EVERYDAY))
-        return [self._sense(tagged[place]) for place in places]
+        indices = totals.searchsorted(np.linspace(1, totals[-1], _N_EVERYDAY))
+        return [self._sense(tagged[index]) for index in indices]
 
     def is_used_before(self, sense: Sense, word: str) -> bool:
-        """Whether one of the sense's examples has it, or a synonym, right before this word."""
+        """Whether one of the sense's examples has it, or a synonym, right before this word.
+
+        Parameters
+        ----------
+        sense : Sense
+        word : str
+            In lower case.
+
+        Returns
+        -------
+        bool
+        """
         return any(
             second == word
             and (first in sense.synonyms or self.base_form(first) == self.base_form(sense.term))
@@ -154,29 +181,27 @@ class WordNet(Thesaurus):
             for first, second in pairwise(_WORD.findall(example.lower()))
         )
 
-    def _parts(self, sense: Sense) -> Sequence[str]:
+    def _parts(self, sense: Sense) -> list[str]:
         if not sense.synset:
-            raise InputError(f"{sense!r:.60} is not from WordNet. Take senses from senses(term).")
+            raise InputError(f"{sense!r:.60} is not from WordNet. Take senses from `senses(term)`.")
         return [sense.synset, *self._database.synset(sense.synset).links]
 
-    def _all_parts(self) -> Sequence[str]:
+    def _all_parts(self) -> list[str]:
         return list(self._database.records)
 
-    def _part_graphs(self, parts: Sequence[Any]) -> GraphSet:
+    def _part_graphs(self, parts: list[str]) -> GraphSet:
         sequences = []
         for synset in map(self._database.synset, parts):
             words = _WORD.findall(" ".join([*synset.lemmas, synset.gloss]).lower())
             stems = [self.base_form(word) for word in words if word not in STOP_WORDS]
-            # Said twice, a word is its own neighbour, so one shared word is a shared edge.
+            # Repeated, a word is its own neighbour, so one shared word is a shared edge.
             sequences.append(list(chain.from_iterable(zip(stems, stems, strict=True))))
         return GraphSet.from_texts(sequences, analyzer="sequence", lmin=1, dwin=1)
 
 
-@lru_cache(maxsize=1)
-def _shared_wordnet(folder: Path) -> WordNet:
-    return WordNet(folder)
+_shared_wordnet = lru_cache(maxsize=1)(WordNet)
 
 
-def open_wordnet(path: str | os.PathLike[str] | None = None) -> WordNet:
+def open_wordnet(path: str | os.PathLike[str] | None = None) -> Thesaurus:
     """The same WordNet as last time if the folder is the same, so that it is read only once."""
-    return _shared_wordnet(find_folder(path).resolve())
+    return cast(Thesaurus, _shared_wordnet(find_folder(path).resolve()))

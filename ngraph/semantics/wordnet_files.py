@@ -33,12 +33,12 @@ class Synset(NamedTuple):
 
 
 def find_folder(path: str | os.PathLike[str] | None) -> Path:
+    """The folder with the database: the given one, ``$WNSEARCHDIR``, or a usual one."""
     given = path or os.environ.get("WNSEARCHDIR")
     folders = [Path(each).expanduser() for each in ([given] if given else _USUAL_FOLDERS)]
-    for folder in folders:
-        for place in (folder, folder / "dict"):
-            if all((place / name).is_file() for name in _NEEDED):
-                return place
+    for folder in (each / inner for each in folders for inner in ("", "dict")):
+        if all((folder / name).is_file() for name in _NEEDED):
+            return folder
     missing = next(name for name in _NEEDED if not (folders[0] / name).is_file())
     raise InputError(
         f"No WordNet 3.0 database in {folders[0]}: {missing} is missing. On Debian or Ubuntu, run "
@@ -48,7 +48,7 @@ def find_folder(path: str | os.PathLike[str] | None) -> Path:
 
 
 class Database:
-    """A synset is named by its part of speech and its offset, as in ``n08420278``."""
+    """WordNet's files. A synset is named by part of speech and offset, as in ``n08420278``."""
 
     def __init__(self, folder: Path):
         self.folder = folder

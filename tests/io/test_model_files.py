@@ -136,8 +136,8 @@ def test_odd_symbols_survive(corpus, analyzer, path):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (Graphs(preprocessor=str.lower), "callable given as preprocessor"),
-        (make_pipeline(Graphs(analyzer=str.split).fit(TEXTS)), "callable given as analyzer"),
+        (Graphs(preprocessor=str.lower), "callable given as `preprocessor`"),
+        (make_pipeline(Graphs(analyzer=str.split).fit(TEXTS)), "callable given as `analyzer`"),
         (make_pipeline(Graphs(), DecisionTreeClassifier()), "Cannot save a DecisionTreeClassifier"),
         (type("NGramGraphTransformer", (Graphs,), {})(), "Cannot save a"),
     ],

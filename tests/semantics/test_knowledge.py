@@ -12,8 +12,15 @@ from semantics_support import small_thesaurus, small_wiki, wordnet
 from support import load_rows
 
 from benchmarks import _semantics_tasks as tasks
-from ngraph import NGramGraph, similarity
-from ngraph.semantics import LinkGraph, SymbolicGraph, Thesaurus, WordNet, find_mentions
+from ngraph import NGramGraph, load_model, save_model, similarity
+from ngraph.semantics import (
+    LinkGraph,
+    PolarityClassifier,
+    SymbolicGraph,
+    Thesaurus,
+    WordNet,
+    find_mentions,
+)
 
 
 def test_published_relatedness_is_the_mean_over_pairs_of_definitions():
@@ -177,3 +184,13 @@ def test_mentions_without_spaces():
 def test_the_columns_of_a_frame_go_by_their_names(columns):
     words = Thesaurus.from_table(pd.DataFrame([columns]))
     assert [sense.definition for sense in words.senses("dog")] == ["a pet"]
+
+
+def test_a_model_file_holds_either_lexicon_by_its_arguments(tmp_path):
+    words = Thesaurus({"河": "大的水流", "溪": "山里流的水"}, lmin=1, dwin=2)
+    for lexicon, terms in ((words, ("河", "溪")), (wordnet(), ("river", "brook"))):
+        save_model(PolarityClassifier(lexicon), tmp_path / "model.ngraph")
+        loaded = load_model(tmp_path / "model.ngraph").thesaurus
+        assert type(loaded) is type(lexicon)
+        expected = lexicon.relatedness(*terms, form="published")
+        assert loaded.relatedness(*terms, form="published") == expected > 0

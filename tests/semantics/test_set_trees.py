@@ -85,7 +85,7 @@ def test_no_structure_gives_no_subsets(matrix):
         (lambda: layered_clustering(sparse.eye_array(10**5)), "1 to 5,000"),
         (lambda: layered_clustering(np.ones((900, 900))), "limit"),
         (lambda: layered_clustering(["a text", None]), "position 1"),
-        (lambda: layered_clustering(np.eye(2), ["one"]), "1 names for 2"),
+        (lambda: layered_clustering(np.eye(2), ["one"]), "1 `names` for 2"),
         (lambda: layered_clustering(np.eye(2), stop=3), "functions"),
         (lambda: prune_concepts("Nothing known.", small_thesaurus()), "no known term"),
         (lambda: prune_concepts("a text", np.eye(2)), "needs a WordNet"),

@@ -36,21 +36,25 @@ def _find_class(name: str) -> Any:
     if name in _THEIR_MODULES:
         return getattr(importlib.import_module(_THEIR_MODULES[name]), name, None)
     for package in map(importlib.import_module, _OUR_PACKAGES):
-        if name in package.__all__ and hasattr(getattr(package, name), "_import_state"):
-            return getattr(package, name)
+        kind = getattr(package, name) if name in package.__all__ else None
+        if hasattr(kind, "_import_state") or hasattr(kind, "_saved_arguments"):
+            return kind
     return None
 
 
 def describe_estimator(estimator: Any) -> tuple[str, dict[str, Any], State]:
+    """The class name, the parameters and the fitted state, which is None before ``fit``."""
     kind = type(estimator)
     if kind is Pipeline:
         return "Pipeline", {"steps": [list(step) for step in estimator.steps]}, None
     if _find_class(kind.__name__) is not kind:
-        hint = " Save its best_estimator_." if hasattr(estimator, "best_estimator_") else ""
+        hint = " Save its `best_estimator_`." if hasattr(estimator, "best_estimator_") else ""
         raise InputError(
             f"Cannot save a {kind.__name__}. A model file holds ngraph's estimators, pipelines, "
             f"and scikit-learn's {', '.join(sorted(_THEIR_MODULES))}.{hint}"
         )
+    if hasattr(estimator, "_saved_arguments"):  # a thesaurus, which its arguments define
+        return kind.__name__, estimator._saved_arguments(), {}
     params, is_fitted = estimator.get_params(deep=False), _is_fitted(estimator)
     if kind.__name__ not in _THEIR_MODULES:
         return kind.__name__, params, estimator._export_state() if is_fitted else None
@@ -59,10 +63,8 @@ def describe_estimator(estimator: Any) -> tuple[str, dict[str, Any], State]:
     params = {name: value for name, value in params.items() if repr(value) != repr(defaults[name])}
     if not is_fitted:
         return kind.__name__, params, None
-    if (
-        is_classifier(estimator)
-        and estimator.predict(csr_array((1, estimator.n_features_in_))).ndim > 1
-    ):
+    blank = csr_array((1, estimator.n_features_in_))
+    if is_classifier(estimator) and estimator.predict(blank).ndim > 1:
         raise InputError("Cannot save a classifier that gives several labels to one text.")
     state = {name: getattr(estimator, name) for name in _THEIR_STATE if hasattr(estimator, name)}
     return kind.__name__, params, state
@@ -70,14 +72,14 @@ def describe_estimator(estimator: Any) -> tuple[str, dict[str, Any], State]:
 
 def _is_fitted(estimator: Any) -> bool:
     try:
-        if hasattr(estimator, "fit"):
-            check_is_fitted(estimator)
+        check_is_fitted(estimator)
     except NotFittedError:
         return False
     return True
 
 
 def rebuild_estimator(name: str, params: dict[str, Any], state: State) -> Any:
+    """The inverse of :func:`describe_estimator`."""
     if name == "Pipeline":
         return Pipeline([tuple(step) for step in params["steps"]])
     name, params = _successor(name, params, state)
@@ -87,7 +89,7 @@ def rebuild_estimator(name: str, params: dict[str, Any], state: State) -> Any:
     if name in _THEIR_MODULES:
         return _rebuild_theirs(kind(), params, dict(state or {}))
     estimator = kind(**params)
-    if state is not None:
+    if state is not None and not hasattr(kind, "_saved_arguments"):
         estimator._import_state(state)
     return estimator
 
@@ -99,12 +101,8 @@ def _successor(name: str, params: dict[str, Any], state: State) -> tuple[str, di
         rate = {"learning_rate": rule, "eta0": params.get("C", 1.0)}
         return "SGDClassifier", params | {"loss": "hinge", "penalty": None} | rate
     is_one_against_rest = params.get("solver") == "liblinear" or params.get("multi_class") == "ovr"
-    if (
-        name == "LogisticRegression"
-        and is_one_against_rest
-        and len((state or {}).get("classes_", ())) > 2
-        and "multi_class" not in _find_class(name)().get_params()
-    ):
+    is_multiclass = name == "LogisticRegression" and len((state or {}).get("classes_", ())) > 2
+    if is_multiclass and is_one_against_rest and not hasattr(_find_class(name)(), "multi_class"):
         return "SGDClassifier", {"loss": "log_loss"}
     return name, params
 

@@ -63,9 +63,7 @@ class Encoder:
             case Vocabulary():
                 return {"vocabulary": self._vocabulary(value)}
             case Graphs():
-                parts = {
-                    name: getattr(value, name) for name in ("matrix", "vocabulary", "counters")
-                }
+                parts = {n: getattr(value, n) for n in ("matrix", "vocabulary", "counters")}
                 return {"graph" if isinstance(value, NGramGraph) else "graphs": self._fields(parts)}
         if value is BOUNDARY:
             return {"boundary": None}
@@ -75,16 +73,14 @@ class Encoder:
             return {"sparse": self._fields(parts | {"columns": matrix.shape[1]})}
         if isinstance(value, np.dtype) or any(value is t for t in (float, np.float32, np.float64)):
             return {"dtype": np.dtype(value).name}
-        if hasattr(value, "get_params") and not isinstance(value, type):
+        is_object = hasattr(value, "get_params") or hasattr(value, "_saved_arguments")
+        if is_object and not isinstance(value, type):
             name, params, state = describe_estimator(value)
-            fields = {
-                "params": self._fields(params),
-                "state": None if state is None else self._fields(state),
-            }
+            fields = {"params": self._fields(params), "state": state and self._fields(state)}
             return {"estimator": {"class": name, **fields}}
         if callable(value):
             raise InputError(
-                f"Cannot save the callable given as {where}: a model file holds no code. "
+                f"Cannot save the callable given as `{where}`: a model file holds no code. "
                 "Apply it to the texts yourself, before the model."
             )
         raise InputError(f"Cannot save {where}: a model file cannot hold a {type(value).__name__}.")
@@ -101,7 +97,7 @@ class Encoder:
         return {kind: {"shape": list(array.shape), "items": items}}
 
     def _vocabulary(self, vocabulary: Vocabulary) -> int:
-        """Steps share their vocabulary, so it is stored once."""
+        """The vocabulary's index in the file. Steps that share one store it once."""
         if vocabulary not in self._seen:
             self._seen.append(vocabulary)
             ranks = [
