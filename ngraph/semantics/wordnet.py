@@ -20,6 +20,7 @@ from .wordnet_files import FILE_OF, Database, Entry, find_folder
 PartOfSpeech = Literal["n", "v", "a", "r"]
 
 _N_EVERYDAY = 300
+_MAX_LEMMA_WORDS = 9
 _WORD = re.compile(r"[a-z0-9]+")
 _EXAMPLE = re.compile(r'"([^"]+)"')
 _FIRST_EXAMPLE = re.compile(r'[;:]\s*"')
@@ -103,11 +104,13 @@ class WordNet(Lexicon):
         """The base forms of which a word may be an inflection."""
         if irregular := self._database.irregular[pos].get(word):
             return irregular
-        if "_" in word:  # "gave up" inflects its first word, "field mice" its last
-            words = word.split("_")
-            if pos == "v":
-                return ["_".join([base, *words[1:]]) for base in self._bases(words[0], pos)]
-            return ["_".join([*words[:-1], base]) for base in self._bases(words[-1], pos)]
+        if "_" in word:  # one word is inflected: "gave up", "field mice", "points of view"
+            words, last = word.split("_"), word.count("_")
+            at = {"v": [0], "n": [last, *range(min(last, _MAX_LEMMA_WORDS))]}.get(pos, [last])
+            bases = ((index, base) for index in at for base in self._bases(words[index], pos))
+            return ["_".join([*words[:index], base, *words[index + 1 :]]) for index, base in bases]
+        if pos == "n" and word.endswith("sful"):  # "cupsful"
+            return [f"{base}ful" for base in self._bases(word.removesuffix("ful"), pos)]
         if pos == "n" and (len(word) < 3 or word.endswith("ss")):
             return []
         for ending, replacement in ENDINGS[pos]:
