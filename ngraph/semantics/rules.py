@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -101,7 +100,7 @@ def grow_tree(items: list[Any], matrix: Array, split: Splitter, flatten: bool) -
         node.children = [child for _, child in parts]
     for _, node in reversed(pending if flatten else []):
         kept = [[c] if _is_layer(c, node, matrix) else c.children for c in node.children]
-        node.children = list(chain.from_iterable(kept))
+        node.children = [each for nodes in kept for each in nodes]
     return pending[0][1]
 
 
@@ -111,8 +110,6 @@ def _is_layer(child: SetTree, parent: SetTree, matrix: Array) -> bool:
     siblings = [each.indices for each in parent.children if each is not child]
     if len(parts) < 2 or not siblings:
         return True
-    between = [
-        cross_values(matrix, parts[n], np.concatenate(parts[:n])) for n in range(1, len(parts))
-    ]
+    between = [cross_values(matrix, p, np.concatenate(parts[:n])) for n, p in enumerate(parts) if n]
     outward = cross_values(matrix, np.concatenate(parts), np.concatenate(siblings))
     return bool(log_p_higher(np.concatenate(between), outward) < np.log(_LAYER_ALPHA))
