@@ -10,15 +10,17 @@ import logging
 import threading
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import zip_longest
 from os import PathLike
-from typing import Any
+from typing import Any, Protocol
 
+from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from .classification.counts import ClassCounts
+from .estimators.evaluator import SummaryEvaluator
 from .exceptions import InputError, MissingExtraError
 from .io.text_files import TextFile, unify_counted_labels
 from .streaming import (
@@ -28,6 +30,7 @@ from .streaming import (
     fit_counts,
     predict_with_scores,
     require_text_classifier,
+    text_size,
 )
 from .utils.batches import batches
 from .utils.terminal import note
@@ -42,14 +45,33 @@ except ImportError as error:
 __all__ = ["evaluate", "fit", "predict"]
 
 Work = Callable[[Any, Iterable[Any]], Any]
-Noted = tuple[Any, list[str]]
+Noted = tuple[Any, list[str]]  # a task's result, and the notes that it logged
 
 
-def fit(data: Any, model: Pipeline | None = None) -> Pipeline:
+class DaskCollection(Protocol):
+    def to_delayed(self) -> Any: ...
+
+
+Partitions = DaskCollection | Iterable[object]
+
+
+def fit(data: Partitions, model: Pipeline | None = None) -> Pipeline:
     """Train as :func:`~ngraph.fit_stream` does, on partitions of (text, label) rows.
 
     Each worker counts its partitions, and the counts are added in pairs. In files, labels that
     differ only in case or spacing become one.
+
+    Parameters
+    ----------
+    data : Dask bag, Dask data frame or list of partitions
+        Rows of (text, label).
+    model : Pipeline, optional
+        As for :func:`~ngraph.fit_stream`.
+
+    Returns
+    -------
+    Pipeline
+        A fitted copy of ``model``.
     """
     model, partitions = check_additive(model), _partitions(data)
     tasks = _tasks(count_rows, model, partitions)
@@ -60,18 +82,38 @@ def fit(data: Any, model: Pipeline | None = None) -> Pipeline:
     return fit_counts(model, counts, unify_counted_labels if are_files else None)
 
 
-def predict(data: Any, model: Any) -> Any:
-    """Return a lazy bag of (label, score), in order, for partitions of texts."""
-    return _bag(_predict, require_text_classifier(model, "model"), data)
+def predict(data: Partitions, model: BaseEstimator) -> dask.bag.Bag:
+    """Classify texts on the cluster.
 
+    Parameters
+    ----------
+    data : Dask bag, Dask data frame or list of partitions
+        Texts.
+    model : fitted classifier of texts
 
-def evaluate(data: Any, evaluator: Any = None) -> Any:
-    """Return a lazy bag of ``{metric: score}``, in order, for rows of (summary, references).
-
-    ``evaluator`` is a :class:`~ngraph.SummaryEvaluator`, by default one with its defaults.
+    Returns
+    -------
+    dask.bag.Bag
+        Lazy, of (label, score), in order.
     """
-    from .estimators.evaluator import SummaryEvaluator
+    return _bag(_predict, require_text_classifier(model, "`model`"), data)
 
+
+def evaluate(data: Partitions, evaluator: SummaryEvaluator | None = None) -> dask.bag.Bag:
+    """Score summaries on the cluster.
+
+    Parameters
+    ----------
+    data : Dask bag, Dask data frame or list of partitions
+        Rows of (summary, references).
+    evaluator : SummaryEvaluator, optional
+        By default one with its defaults.
+
+    Returns
+    -------
+    dask.bag.Bag
+        Lazy, of ``{metric: score}``, in order.
+    """
     return _bag(_evaluate, SummaryEvaluator() if evaluator is None else evaluator, data)
 
 
@@ -95,7 +137,7 @@ def connect(address: str) -> Iterator[None]:
             ) from error
 
 
-def map_in_order(work: Work, shared: Any, data: Any) -> Iterator[Any]:
+def map_in_order(work: Work, shared: Any, data: Partitions) -> Iterator[Any]:
     """Yield ``work(shared, partition)`` for each partition, holding one result at a time."""
     futures = deque(distributed.get_client().compute(_tasks(work, shared, _partitions(data))))  # type: ignore[no-untyped-call]
     while futures:
@@ -122,9 +164,9 @@ def _tasks(work: Work, shared: Any, partitions: list[Any]) -> list[Any]:
     return [delayed(_run)(work, shared, node(partition)) for partition in partitions]
 
 
-def _bag(work: Work, shared: Any, data: Any) -> Any:
+def _bag(work: Work, shared: Any, data: Partitions) -> dask.bag.Bag:
     tasks = _tasks(work, shared, _partitions(data))
-    return dask.bag.from_delayed([delayed(_announce)(task) for task in tasks])  # type: ignore[no-untyped-call]
+    return dask.bag.from_delayed([delayed(_announce)(task) for task in tasks])  # type: ignore[no-untyped-call, no-any-return]
 
 
 class _ThreadNotes(logging.Handler):
@@ -164,21 +206,17 @@ def _add(first: Noted, second: Noted | None) -> tuple[ClassCounts | None, list[s
     return first if second is None else (add_counts(first[0], second[0]), first[1] + second[1])
 
 
-def _size(text: Any) -> int:
-    return len(text) if isinstance(text, Sized) else 1  # the model names what is wrong with it
-
-
 def _predict(model: Any, texts: Iterable[Any]) -> list[tuple[Any, float]]:
     results: list[tuple[Any, float]] = []
-    for batch in batches(texts, _size):
+    for batch in batches(texts, text_size):
         labels, scores = predict_with_scores(model, batch)
         results += zip(labels.tolist(), scores.tolist(), strict=True)
     return results
 
 
-def _evaluate(evaluator: Any, rows: Iterable[Any]) -> list[dict[str, float]]:
+def _evaluate(evaluator: SummaryEvaluator, rows: Iterable[Any]) -> list[dict[str, float]]:
     results: list[dict[str, float]] = []
-    for batch in batches(rows, lambda row: _size(row[0])):
+    for batch in batches(rows, lambda row: text_size(row[0])):
         names, table = evaluator.get_feature_names_out(), evaluator.transform(batch).tolist()
         results += (dict(zip(names, scores, strict=True)) for scores in table)
     return results

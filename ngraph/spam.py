@@ -25,16 +25,14 @@ def new_filter() -> OnlineGraphClassifier:
     return model.partial_fit([], [], CLASSES)
 
 
-def load_filter(path: Path) -> OnlineGraphClassifier:
-    """Needs no lock, as the file is only ever replaced whole."""
-    if not path.exists():
-        raise InputError(f"There is no model at {path} yet. Run 'ngraph spam learn' first.")
-    model = load_model(path)
-    if (
-        not isinstance(model, OnlineGraphClassifier)
-        or list(getattr(model, "classes_", [])) != CLASSES
-    ):
-        raise InputError(f"{path} is a model, but no spam filter. Give another --model.")
+def load_filter(model_file: Path) -> OnlineGraphClassifier:
+    """Open a spam filter. This needs no lock, as the file is only ever replaced whole."""
+    if not model_file.exists():
+        raise InputError(f"There is no model at {model_file} yet. Run 'ngraph spam learn' first.")
+    model = load_model(model_file)
+    classes = list(getattr(model, "classes_", []))
+    if not isinstance(model, OnlineGraphClassifier) or classes != CLASSES:
+        raise InputError(f"{model_file} is a model, but no spam filter. Give another `model_file`.")
     return model
 
 

@@ -1,6 +1,6 @@
 """Training and predicting on more texts than fit in memory, and joining models trained apart."""
 
-from collections.abc import Callable, Iterable, Sequence, Sized
+from collections.abc import Callable, Collection, Iterable, Sequence, Sized
 from itertools import chain, islice
 from typing import Any
 
@@ -28,7 +28,7 @@ _BATCHES_AT_ONCE = 4
 Rename = Callable[[dict[Any, int]], Sequence[Any]]
 
 
-def fit_stream(rows: Iterable[tuple[Any, Any]], model: Pipeline | None = None) -> Pipeline:
+def fit_stream(rows: Iterable[Collection[object]], model: Pipeline | None = None) -> Pipeline:
     """Train on (text, label) pairs from any iterable, holding only a batch at a time.
 
     The classes need not be known beforehand. The result is that of ``fit`` on all the rows.
@@ -40,6 +40,11 @@ def fit_stream(rows: Iterable[tuple[Any, Any]], model: Pipeline | None = None) -
         An :class:`~ngraph.NGramGraphTransformer` and a :class:`~ngraph.CentroidGraphClassifier`;
         it is not changed. By default with ``n_features=2**22``. Without ``n_features``, memory
         grows with the number of distinct edges.
+
+    Returns
+    -------
+    Pipeline
+        A fitted copy of ``model``.
 
     Examples
     --------
@@ -55,6 +60,15 @@ def merge_models(models: Iterable[Pipeline]) -> Pipeline:
     """Return the model that training on all the texts of these fitted pipelines would give.
 
     They need the same parameters, but may know different classes and edges.
+
+    Parameters
+    ----------
+    models : iterable of Pipeline
+        Such as :func:`fit_stream` returns. They are not changed.
+
+    Returns
+    -------
+    Pipeline
 
     Examples
     --------
@@ -78,8 +92,9 @@ def count_models(models: Iterable[Pipeline]) -> tuple[Pipeline, ClassCounts | No
         if (theirs := _settings(checked)) != (mine := _settings(template)):
             name = next(key for key in mine | theirs if mine.get(key) != theirs.get(key))
             raise InputError(
-                f"These models were trained with different parameters ({name[1]}="
-                f"{mine.get(name)!r} against {theirs.get(name)!r}), so they cannot be merged."
+                f"These models were trained with different parameters (`{name[1]}="
+                f"{mine.get(name)!r}` against `{name[1]}={theirs.get(name)!r}`), "
+                "so they cannot be merged."
             )
         total = add_counts(total, model[-1]._current_counts())
     if template is None:
@@ -115,33 +130,33 @@ def check_additive(model: Pipeline | None) -> Pipeline:
     graphs, classifier = steps[-2:]
     GraphParams.of(graphs)
     if graphs.min_df != 1 or isinstance(graphs.min_df, float) or classifier.sequential:
-        raise InputError("min_df and sequential need all texts at once; leave them out.")
+        raise InputError("`min_df` and `sequential` need all texts at once; leave them out.")
     if classifier._model_kind() is not ClassMass and graphs.n_features is not None:
         raise InputError(
-            f"measure={classifier.measure!r} needs whole graphs; leave out n_features."
+            f"`measure={classifier.measure!r}` needs whole graphs; leave out `n_features`."
         )
     return clone(model)
 
 
-def count_rows(model: Pipeline, rows: Iterable[Any]) -> ClassCounts | None:
+def count_rows(model: Pipeline, rows: Iterable[Collection[object]]) -> ClassCounts | None:
     """Count the rows for a pipeline that passed :func:`check_additive`. None if there are none."""
     total = None
-    small_batches = batches(map(_check_row, rows), _size_of)
+    small_batches = batches(map(_check_row, rows), lambda row: text_size(row[0]))
     while batch := list(chain.from_iterable(islice(small_batches, _BATCHES_AT_ONCE))):
         total = add_counts(total, _count_batch(model, batch))
     return total
 
 
-def _check_row(row: Any) -> Any:
-    if isinstance(row, str | bytes | dict) or not isinstance(row, Sized) or len(row) != 2:
+def _check_row(row: Any) -> tuple[Any, ...]:
+    if isinstance(row, str | bytes | dict) or not isinstance(row, Collection) or len(row) != 2:
         raise InputError(
             f"Expected rows of (text, label), got {row!r:.40}. Try zip(texts, labels)."
         )
-    return row
+    return tuple(row)
 
 
-def _size_of(row: Any) -> int:
-    text, _ = row
+def text_size(text: object) -> int:
+    """What a text counts towards a batch. If it is no text, the model will say so."""
     return len(text) if isinstance(text, Sized) else 1
 
 

@@ -3,17 +3,20 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
-from sklearn.base import clone
-from sklearn.model_selection import StratifiedKFold, check_cv
+from sklearn.base import BaseEstimator, clone
+from sklearn.model_selection import BaseCrossValidator, StratifiedKFold, check_cv
 
 from .classification.evidence import ClassMass
 from .classification.scorer import EdgeScorer
 from .estimators.centroid import CentroidGraphClassifier
 from .estimators.inputs import (
+    Documents,
+    Labels,
     best_classes,
     check_labels,
     keep_columns,
@@ -23,7 +26,7 @@ from .estimators.selector import SignalToNoiseSelector
 from .exceptions import InputError
 from .extraction.corpus import build_matrix
 from .matrix import Attachment, attach
-from .params import GraphParams, Setting, as_param_grid
+from .params import GraphOptions, GraphParams, Setting, as_param_grid
 from .text.documents import check_documents
 from .utils.arrays import Array
 from .utils.groups import add_rows
@@ -38,6 +41,7 @@ _UNUSED_SPLITS = {"dev", "val", "valid", "validation"}
 def full_settings(
     ranks: Iterable[int], dwin: Iterable[int], max_ranks: int | None
 ) -> list[Setting]:
+    """The settings of :func:`full_param_grid`, as plain dicts."""
     ordered, windows = sorted(set(ranks)), sorted(set(dwin))
     settings = [
         {"lmin": lmin, "lmax": lmax, "dwin": window}
@@ -46,7 +50,7 @@ def full_settings(
     ]
     if not settings:
         raise InputError(
-            "A grid needs at least one rank and one window, and max_ranks of 1 or more."
+            "A grid needs at least one rank and one window, and `max_ranks` of 1 or more."
         )
     for setting in settings:
         GraphParams.check(**setting)
@@ -62,7 +66,18 @@ def full_param_grid(
 ) -> list[dict[str, list[int]]]:
     """Every ``lmin <= lmax`` among ``ranks`` with every window, for ``GridSearchCV``.
 
-    ``step`` names the transformer in a pipeline. ``max_ranks`` limits the ranks in one setting.
+    Parameters
+    ----------
+    ranks : iterable of int, default=(1, 2, 3, 4, 5)
+    dwin : iterable of int, default=(1, 2, 4)
+    step : str, optional
+        The transformer's name in a pipeline.
+    max_ranks : int, optional
+        The most ranks in one setting.
+
+    Returns
+    -------
+    list of dict
 
     Examples
     --------
@@ -73,23 +88,42 @@ def full_param_grid(
 
 
 def score_settings(
-    texts: Any,
-    y: Any,
+    texts: Documents,
+    y: Labels,
     settings: Sequence[Setting],
-    classifier: Any = None,
+    classifier: BaseEstimator | None = None,
     *,
-    cv: Any = 3,
+    cv: int | BaseCrossValidator | Iterable[tuple[ArrayLike, ArrayLike]] = 3,
     n_jobs: int | None = None,
-    **params: Any,
+    **params: Unpack[GraphOptions],
 ) -> Array:
-    """Cross-validate settings of the graph parameters: accuracies, shape (n_settings, n_folds).
+    """Cross-validate settings of the graph parameters.
 
-    The scores are those of ``GridSearchCV`` on a transformer and ``classifier``, by default
-    :class:`~ngraph.CentroidGraphClassifier`, but the folds share their graphs. So the classifier
-    must ignore columns that no training row holds, as ngraph's own estimators do. ``params`` are
-    the graph parameters that stay fixed.
+    The scores are those of ``GridSearchCV`` on a transformer and ``classifier``, but the folds
+    share their graphs.
+
+    Parameters
+    ----------
+    texts : iterable of str
+    y : array-like of shape (n_texts,)
+        The labels.
+    settings : sequence of dict
+        Each gives some of ``lmin``, ``lmax`` and ``dwin``.
+    classifier : estimator, optional
+        By default :class:`~ngraph.CentroidGraphClassifier`. It must ignore columns that no
+        training row holds, as ngraph's own estimators do.
+    cv : int, splitter or iterable of splits, default=3
+    n_jobs : int, optional
+        Threads; -1 for one per core.
+    **params
+        The graph parameters that stay fixed.
+
+    Returns
+    -------
+    ndarray of shape (n_settings, n_folds)
+        The accuracies.
     """
-    checked = [GraphParams.check(**params | setting) for setting in settings]
+    checked = [GraphParams.check(**{**params, **setting}) for setting in settings]
     texts = check_documents(texts, params.get("analyzer", "char"))
     labels = check_labels(CentroidGraphClassifier(), y, len(texts))
     splits = list(check_cv(cv, labels, classifier=True).split(np.zeros(len(labels)), labels))
@@ -141,7 +175,7 @@ def choose_splits(
     if second_largest < 2:
         raise InputError("Two classes need at least two texts each. Is the label column right?")
     if folds is not None and folds > max(counts.values()):
-        raise InputError(f"{folds} folds are more than the texts of any class; lower --folds.")
+        raise InputError(f"{folds} folds are more than the texts of any class; lower `folds`.")
     folds = folds or min(DEFAULT_FOLDS, max(counts.values()))
     splitter = StratifiedKFold(folds, shuffle=True, random_state=seed)
     return list(splitter.split(np.zeros(len(labels)), labels)), f"{folds} folds"
@@ -153,7 +187,7 @@ def _own_split(marks: Sequence[str]) -> tuple[Array, Array]:
     if found - _UNUSED_SPLITS != {"train", "test"}:
         raise InputError(
             f"The split column must hold 'train' and 'test', but holds {sorted(found)[:6]}. "
-            "Give --folds to ignore it."
+            "Give `folds` to ignore it."
         )
     train, test = np.flatnonzero(cleaned == "train"), np.flatnonzero(cleaned == "test")
     if n_unused := len(marks) - len(train) - len(test):
@@ -162,11 +196,11 @@ def _own_split(marks: Sequence[str]) -> tuple[Array, Array]:
 
 
 def predict_splits(
-    model: Any,
+    model: BaseEstimator,
     texts: Sequence[str],
     labels: Sequence[str],
     splits: list[tuple[Array, Array]],
-    advance: Callable[[], Any] = lambda: None,
+    advance: Callable[[], object] = lambda: None,
 ) -> tuple[list[str], list[str]]:
     """The true and the predicted labels of every split's test rows."""
     expected, predicted = [], []
@@ -183,7 +217,7 @@ def tune_parameters(
     labels: Sequence[str] | None,
     params: dict[str, Any],
     grid: list[Setting] | None,
-    classifier: Any,
+    classifier: BaseEstimator | None,
     *,
     heuristic: bool,
     folds: int,

@@ -84,7 +84,7 @@ def test_only_a_batch_of_texts_is_held():
         ([("a", 1), ("b", 2)], MODELS[0], "no edge"),
         ([("some text", 1), (None, 2)], MODELS[0], "is None"),
         (ROWS, pipeline(min_df=2), "min_df"),
-        (ROWS, pipeline("value", n_features=8), "leave out n_features"),
+        (ROWS, pipeline("value", n_features=8), "leave out `n_features`"),
         (ROWS, make_pipeline(MODELS[1][0], GraphNoiseRemover(), MODELS[1][1]), "noise removal"),
     ],
 )
@@ -95,7 +95,7 @@ def test_what_cannot_be_streamed(rows, model, message):
 
 def test_hashed_models_of_other_graphs_are_not_merged():
     parts = [fit_stream(ROWS, pipeline(lmin=lmin, n_features=64)) for lmin in (2, 3)]
-    with pytest.raises(ValueError, match="lmin=2 against 3"):
+    with pytest.raises(ValueError, match="`lmin=2` against `lmin=3`"):
         merge_models(parts)
 
 

@@ -4,29 +4,29 @@ import numpy as np
 
 from ..utils.arrays import Array
 
-_DIGEST, _MEMBER, _TIME = range(3)
+_DIGEST, _CLASS, _TIME = range(3)
 
 
 class Ledger:
-    """A ring of (digest, class number, time). A class number of -1 marks a free place."""
+    """A ring of (digest, class index, time). A class index of -1 marks a free slot."""
 
     def __init__(self, size: int):
         self.entries: Array = np.full((3, size), -1, np.int64)
 
     def find(self, digest: int) -> tuple[int, int] | None:
-        """The class and the time of a text's latest lesson."""
+        """The class index and the time at which a text was last learned."""
         found = self.entries[:, np.flatnonzero(self.entries[_DIGEST] == digest)]
-        found = found[:, found[_MEMBER] >= 0]
+        found = found[:, found[_CLASS] >= 0]
         if not found.size:
             return None
-        _, member, time = found[:, found[_TIME].argmax()].tolist()
-        return member, time
+        _, class_index, time = found[:, found[_TIME].argmax()].tolist()
+        return class_index, time
 
-    def add(self, digest: int, member: int, time: int) -> None:
-        self.entries[:, time % self.entries.shape[1]] = digest, member, time
+    def add(self, digest: int, class_index: int, time: int) -> None:
+        self.entries[:, time % self.entries.shape[1]] = digest, class_index, time
 
     def export_state(self) -> Array:
-        used: Array = self.entries[:, self.entries[_MEMBER] >= 0]
+        used: Array = self.entries[:, self.entries[_CLASS] >= 0]
         return used
 
     def import_state(self, entries: Array) -> None:

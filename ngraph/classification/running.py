@@ -33,7 +33,7 @@ class HashedGraph:
 
 
 class RunningModel(ABC):
-    """Per class: its texts, the texts that hold each edge, and a subclass's ``table``.
+    """Per class: its texts, each edge's document frequency, and a subclass's ``table``.
 
     To fade the two large arrays without visiting them, they hold their values / ``scale``.
     """
@@ -41,7 +41,7 @@ class RunningModel(ABC):
     table: Array
 
     def __init__(self, n_classes: int, n_features: int):
-        self.holders = np.zeros((n_classes, n_features))
+        self.frequencies = np.zeros((n_classes, n_features))
         self.totals = np.zeros(n_classes)
         self.scale = 1.0
         self.clock = 0  # the number of texts learned
@@ -51,16 +51,16 @@ class RunningModel(ABC):
         """A score per class, or for two classes perhaps only the second's lead."""
 
     @abstractmethod
-    def learn(self, graph: HashedGraph, member: int, is_correction: bool = False) -> Array:
-        """Learn one text of class number ``member``, and return its scores from before."""
+    def learn(self, graph: HashedGraph, class_index: int, is_correction: bool = False) -> Array:
+        """Learn one text of a class, and return its scores from before."""
 
-    def count(self, graph: HashedGraph, member: int, amount: float) -> None:
+    def count(self, graph: HashedGraph, class_index: int, amount: float) -> None:
         """Add a text to a class, or with a negative amount take it out."""
-        held = self.holders[member].take(graph.columns) + amount / self.scale
+        counts = self.frequencies[class_index].take(graph.columns) + amount / self.scale
         if amount < 0:
-            held[held * self.scale < -1e-9 * amount] = 0  # what rounding leaves is no holder
-        self.holders[member][graph.columns] = held
-        self.totals[member] = max(self.totals[member] + amount, 0)
+            counts[counts * self.scale < -1e-9 * amount] = 0  # what rounding leaves is no document
+        self.frequencies[class_index][graph.columns] = counts
+        self.totals[class_index] = max(self.totals[class_index] + amount, 0)
 
     def tick(self, half_life: float | None) -> None:
         """Make everything one text older."""
@@ -72,13 +72,13 @@ class RunningModel(ABC):
         self.totals *= factor
         self.scale *= factor
         if self.scale < _SMALLEST_SCALE:
-            self.holders *= self.scale
+            self.frequencies *= self.scale
             self.table *= self.scale
             self.scale = 1.0
 
     def export_state(self) -> dict[str, Any]:
         return {
-            "holders": csr_array(self.holders),
+            "holders": csr_array(self.frequencies),
             "table": csr_array(self.table),
             "totals": self.totals,
             "scale": self.scale,
@@ -86,7 +86,7 @@ class RunningModel(ABC):
         }
 
     def import_state(self, state: dict[str, Any]) -> None:
-        state["holders"].toarray(out=self.holders)
+        state["holders"].toarray(out=self.frequencies)
         state["table"].toarray(out=self.table)
         self.totals[:] = state["totals"]
         self.scale, self.clock = float(state["scale"]), int(state["clock"])

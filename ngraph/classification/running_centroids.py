@@ -1,4 +1,4 @@
-"""The slides' online model: a centroid per class, and the most similar wins."""
+"""The published online model: a centroid per class, and the most similar wins."""
 
 from typing import Any
 
@@ -21,31 +21,35 @@ class RunningCentroids(RunningModel):
         self.measure = Measure(measure, GraphParams())
 
     def score(self, graph: HashedGraph) -> Array:
-        holders = self.holders.take(graph.columns, axis=1)
-        is_common = holders > 0
+        frequencies = self.frequencies.take(graph.columns, axis=1)
+        is_common = frequencies > 0
         terms: Array = is_common
         if self.measure.term is Term.RATIO:
-            means = self.table.take(graph.columns, axis=1) / np.where(is_common, holders, 1)
+            means = self.table.take(graph.columns, axis=1) / np.where(is_common, frequencies, 1)
             terms = is_common * np.minimum(means, graph.weights) / np.maximum(means, graph.weights)
         overlap, own_size = terms.sum(axis=1), np.array([[len(graph.columns)]])
         return self.measure.score(lambda rank: overlap, own_size, self.sizes[:, None])
 
-    def learn(self, graph: HashedGraph, member: int, is_correction: bool = False) -> Array:
+    def learn(self, graph: HashedGraph, class_index: int, is_correction: bool = False) -> Array:
         scores = self.score(graph)
-        self.count(graph, member, 1)
+        self.count(graph, class_index, 1)
         return scores
 
-    def count(self, graph: HashedGraph, member: int, amount: float) -> None:
-        self.sizes[member] -= np.count_nonzero(self.holders[member].take(graph.columns))
-        super().count(graph, member, amount)
-        self.sizes[member] += np.count_nonzero(self.holders[member].take(graph.columns))
-        self.table[member][graph.columns] += amount / self.scale * graph.weights
+    def count(self, graph: HashedGraph, class_index: int, amount: float) -> None:
+        self.sizes[class_index] -= np.count_nonzero(
+            self.frequencies[class_index].take(graph.columns)
+        )
+        super().count(graph, class_index, amount)
+        self.sizes[class_index] += np.count_nonzero(
+            self.frequencies[class_index].take(graph.columns)
+        )
+        self.table[class_index][graph.columns] += amount / self.scale * graph.weights
 
     def _fade(self, factor: float, half_life: float) -> None:
         super()._fade(factor, half_life)
         if self.scale == 1:  # just rescaled, so the oldest edges may have faded to nothing
-            self.sizes = np.count_nonzero(self.holders, axis=1)
+            self.sizes = np.count_nonzero(self.frequencies, axis=1)
 
     def import_state(self, state: dict[str, Any]) -> None:
         super().import_state(state)
-        self.sizes = np.count_nonzero(self.holders, axis=1)
+        self.sizes = np.count_nonzero(self.frequencies, axis=1)

@@ -38,27 +38,29 @@ class RunningMargin(RunningModel):
     def score(self, graph: HashedGraph) -> Array:
         return self._score(graph.columns, self._emphasis(graph.columns))
 
-    def learn(self, graph: HashedGraph, member: int, is_correction: bool = False) -> Array:
+    def learn(self, graph: HashedGraph, class_index: int, is_correction: bool = False) -> Array:
         emphasis = self._emphasis(graph.columns)
         # Overshooting would leave a trace of the mistake, the other way round.
-        scores = self._step(graph.columns, emphasis, member, 1 if is_correction else OVERSHOOT)
-        self.count(graph, member, 1)
-        self._keep(graph, member)
-        if (scores * self.targets[member]).min() < 1:
-            self._rehearse(member)
-            self._step(graph.columns, emphasis, member, 1)  # the latest label has the last word
+        scores = self._step(graph.columns, emphasis, class_index, 1 if is_correction else OVERSHOOT)
+        self.count(graph, class_index, 1)
+        self._keep(graph, class_index)
+        if (scores * self.targets[class_index]).min() < 1:
+            self._rehearse(class_index)
+            self._step(
+                graph.columns, emphasis, class_index, 1
+            )  # the latest label has the last word
         return scores
 
     def _emphasis(self, columns: Array, own_class: int | None = None) -> Array:
         """Rows x edges, of unit length: more for an edge that is rare, and that is one-sided."""
-        held = self.holders.take(columns, axis=1).astype(np.float32)
-        held *= self.scale
+        counts = self.frequencies.take(columns, axis=1).astype(np.float32)
+        counts *= self.scale
         totals, total = self.totals[self.scored, None], float(self.totals.sum())
         if own_class is not None:  # an example must not vouch for itself
-            held[own_class] = np.maximum(held[own_class] - 1, 0)
-        anywhere, prior = held.sum(axis=0), 2 / (total + 2)
-        inside = held[self.scored] / (totals + 1).astype(np.float32) + prior
-        outside = (anywhere - held[self.scored]) / (total - totals + 1).astype(np.float32) + prior
+            counts[own_class] = np.maximum(counts[own_class] - 1, 0)
+        anywhere, prior = counts.sum(axis=0), 2 / (total + 2)
+        inside = counts[self.scored] / (totals + 1).astype(np.float32) + prior
+        outside = (anywhere - counts[self.scored]) / (total - totals + 1).astype(np.float32) + prior
         emphasis: Array = np.abs(np.log(inside / outside)) + 0.5
         emphasis *= np.log((total + 2) / (anywhere + 1)) + 0.1
         emphasis /= np.sqrt(np.square(emphasis).sum(axis=1, keepdims=True))
@@ -69,8 +71,8 @@ class RunningMargin(RunningModel):
         scores: Array = products * self.scale + self.bias * BIAS_EDGE
         return scores
 
-    def _step(self, columns: Array, emphasis: Array, member: int, reach: float) -> Array:
-        scores, targets = self._score(columns, emphasis), self.targets[member]
+    def _step(self, columns: Array, emphasis: Array, class_index: int, reach: float) -> Array:
+        scores, targets = self._score(columns, emphasis), self.targets[class_index]
         shortfalls = 1 - targets * scores
         for row in np.flatnonzero(shortfalls > 0):
             rate = float(reach * targets[row] * shortfalls[row]) / (1 + BIAS_EDGE**2)
@@ -78,16 +80,16 @@ class RunningMargin(RunningModel):
             self.bias[row] += rate * BIAS_EDGE
         return scores
 
-    def _keep(self, graph: HashedGraph, member: int) -> None:
+    def _keep(self, graph: HashedGraph, class_index: int) -> None:
         for examples in self.examples:
             examples.pop(graph.digest, None)
-        own = self.examples[member]
+        own = self.examples[class_index]
         own[graph.digest] = Example(self.clock, graph.columns.astype(np.int32))
         if len(own) > EXAMPLES_PER_CLASS:
             del own[next(iter(own))]
 
-    def _rehearse(self, member: int) -> None:
-        others = [c for c, examples in enumerate(self.examples) if examples and c != member]
+    def _rehearse(self, class_index: int) -> None:
+        others = [c for c, examples in enumerate(self.examples) if examples and c != class_index]
         if not others:
             return
         latest = max(next(reversed(self.examples[other].values())).learned_at for other in others)
@@ -96,7 +98,7 @@ class RunningMargin(RunningModel):
         for turn in range(n_turns + 1):
             # Scattered by the clock alone, so that batches and saving change nothing.
             draw = ((self.clock * (MAX_REHEARSALS + 1) + turn) * 2654435761 >> 8) % 2**24
-            chosen = others[draw % len(others)] if turn else member
+            chosen = others[draw % len(others)] if turn else class_index
             examples = list(self.examples[chosen].values())
             columns = examples[draw // len(others) % len(examples)].columns.astype(np.intp)
             self._step(columns, self._emphasis(columns, chosen), chosen, OVERSHOOT)

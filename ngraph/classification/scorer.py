@@ -9,7 +9,10 @@ from ..utils.sparse import keep_entries, make_csr, move_entries, row_blocks, row
 
 
 class EdgeScorer:
-    """A few edges are held by many classes and occur in most documents. Their rows are dense."""
+    """A table of edges x classes, laid out for summing the rows of a document's edges.
+
+    A few edges are held by many classes and occur in most documents. Their rows are dense.
+    """
 
     def __init__(self, table: csr_array):
         filled = np.diff(table.indptr)
@@ -31,8 +34,8 @@ class EdgeScorer:
     def rows(self, columns: Array) -> Array:
         """The table's rows for some edges, dense."""
         rows: Array = self.sparse[columns].toarray()
-        places = self.dense_rows[columns]
-        rows[places >= 0] = self.dense[places[places >= 0]]
+        indices = self.dense_rows[columns]
+        rows[indices >= 0] = self.dense[indices[indices >= 0]]
         return rows
 
     def _score(self, block: csr_array) -> Array:

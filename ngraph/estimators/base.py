@@ -43,7 +43,7 @@ def fit_method(method: Method) -> Method:
     def fit(self: "Estimator", *args: Any, **kwargs: Any) -> Any:
         self._forget()
         try:
-            self._check_shared_params()
+            _check_shared_params(self)
             self._check_params()
             return method(self, *args, **kwargs)
         except BaseException:
@@ -53,22 +53,22 @@ def fit_method(method: Method) -> Method:
     return cast(Method, fit)
 
 
+def _check_shared_params(estimator: object) -> None:
+    run_parallel(str, [], getattr(estimator, "n_jobs", None))  # refuses a bad n_jobs
+    try:
+        check_random_state(getattr(estimator, "random_state", None))
+    except ValueError as error:
+        raise InputError(f"`random_state` must be a seed or None: {error}.") from None
+
+
 class Estimator(BaseEstimator):
     """What all estimators share: fitted state, checks of parameters, tags and saving."""
 
     _takes: ClassVar[str] = "texts"  # a key of _INPUT_TAGS
     _saved: ClassVar[tuple[str, ...]] = ()  # these names are part of the file format
 
-    def _check_params(self) -> object:
-        """Raise an InputError for a parameter that no data could make right."""
-        return None
-
-    def _check_shared_params(self) -> None:
-        run_parallel(str, [], getattr(self, "n_jobs", None))  # it knows what n_jobs may be
-        try:
-            check_random_state(getattr(self, "random_state", None))
-        except ValueError as error:
-            raise InputError(f"`random_state` must be a seed or None: {error}.") from None
+    def _check_params(self) -> None:
+        """Raise an InputError for a bad parameter, unless ``fit`` does so as it reads them."""
 
     def _learned_names(self) -> list[str]:
         return [name for name in vars(self) if name.endswith("_") and not name.startswith("__")]
@@ -76,6 +76,10 @@ class Estimator(BaseEstimator):
     def _forget(self) -> None:
         for name in self._learned_names():
             delattr(self, name)
+
+    def _require_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():  # scikit-learn's check takes as long as a short text
+            check_is_fitted(self)
 
     def _export_state(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self._saved}
@@ -148,7 +152,16 @@ class GraphStep(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # typ
         super().__init_subclass__(auto_wrap_output_keys=None, **kwargs)
 
     def set_output(self, *, transform: str | None = None) -> Self:
-        """Changes nothing here, so that a pipeline can ask its later steps for data frames."""
+        """Change nothing, so that a pipeline can ask its later steps for data frames.
+
+        Parameters
+        ----------
+        transform : ignored
+
+        Returns
+        -------
+        self
+        """
         return self
 
     def __sklearn_tags__(self) -> Tags:
@@ -167,13 +180,35 @@ class ProximityTransformer(GraphStep, ABC):
     def _build(self, X: Iterable[object], *, fitting: bool) -> GraphSet: ...
 
     def fit(self, X: Iterable[object], y: object = None) -> Self:
-        """Learn the edges of X."""
+        """Learn the edges of X.
+
+        Parameters
+        ----------
+        X : iterable
+            The logs or grids.
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         self.fit_transform(X)
         return self
 
     @fit_method
     def fit_transform(self, X: Iterable[object], y: object = None) -> GraphMatrix:
-        """Learn the edges of X and return its graphs, reading X once."""
+        """Learn the edges of X and return its graphs, reading X once.
+
+        Parameters
+        ----------
+        X : iterable
+            The logs or grids.
+        y : ignored
+
+        Returns
+        -------
+        csr_array of shape (n_samples, n_edges)
+        """
         graphs = self._build(X, fitting=True)
         if not len(graphs):
             raise InputError("Cannot fit on nothing. A generator can be read only once.")
@@ -182,12 +217,31 @@ class ProximityTransformer(GraphStep, ABC):
         return attach(graphs.matrix.astype(np.float32), attachment)
 
     def transform(self, X: Iterable[object]) -> GraphMatrix:
-        """Return the graphs of X on the fitted columns."""
-        check_is_fitted(self)
+        """Return the graphs of X on the fitted columns.
+
+        Parameters
+        ----------
+        X : iterable
+            The logs or grids.
+
+        Returns
+        -------
+        csr_array of shape (n_samples, n_edges)
+        """
+        self._require_fitted()
         matrix, attachment = project_graphs(self._build(X, fitting=False), self.vocabulary_)
         return attach(matrix.astype(np.float32), attachment)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
-        """Name each column by its edge."""
-        check_is_fitted(self)
+        """Name each column by its edge.
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        ndarray of str, shape (n_edges,)
+        """
+        self._require_fitted()
         return self.vocabulary_.edge_names()

@@ -1,12 +1,12 @@
 """CentroidGraphClassifier: one graph per class, and the best match wins."""
 
+from collections.abc import Hashable
 from dataclasses import fields
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
-from sklearn.utils.validation import check_is_fitted
 
 from ..classification.class_graphs import FoldedGraphs, MeanGraphs
 from ..classification.counts import ClassCounts, ClassModel
@@ -17,7 +17,7 @@ from ..explaining.explanation import Explanation, explain
 from ..graphs import Graphs, GraphSet
 from ..overlap.formulas import Measure
 from ..overlap.index import SimilarityIndex
-from ..params import MEASURES
+from ..params import MEASURES, Document, MeasureName
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_flag
 from ..vocab import Vocabulary
@@ -51,7 +51,7 @@ class CentroidGraphClassifier(Classifier):
         similar centroid wins. Of those, prefer ``"normalized_value"``; ``"value"`` strongly
         favours the class with the smallest graph.
     sequential : bool, default=False
-        With a classic measure, fold the centroids in document order, as the slides do.
+        With a classic measure, fold the centroids in document order, as published.
     rank_weights : array-like of shape (n_ranks,), optional
         With a classic measure, the weight of each rank.
     n_jobs : int, optional
@@ -66,6 +66,11 @@ class CentroidGraphClassifier(Classifier):
         With a classic measure, the class graphs.
     vocabulary_ : Vocabulary or None
         The edges of the columns; None after fitting on a bare matrix.
+
+    References
+    ----------
+    Giannakopoulos, G. (2010). N-gram Graphs: A generic machine learning tool in the arsenal of
+    NLP, Video Analysis and Adaptive Systems (Part I).
 
     Examples
     --------
@@ -85,10 +90,10 @@ class CentroidGraphClassifier(Classifier):
 
     def __init__(
         self,
-        measure: str = "evidence",
+        measure: Literal["evidence"] | MeasureName = "evidence",
         *,
         sequential: bool = False,
-        rank_weights: Any = None,
+        rank_weights: ArrayLike | None = None,
         n_jobs: int | None = None,
     ):
         self.measure = measure
@@ -98,7 +103,20 @@ class CentroidGraphClassifier(Classifier):
 
     @fit_method
     def fit(self, X: GraphInput, y: Labels, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn the classes from scratch."""
+        """Learn the classes from scratch.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+        y : array-like of shape (n_graphs,)
+            The labels.
+        sample_weight : array-like of shape (n_graphs,), optional
+            A weight acts as repetition.
+
+        Returns
+        -------
+        self
+        """
         matrix = self._read(X, reset=True)
         weights = check_sample_weight(sample_weight, matrix.shape[0])
         classes, indices = read_classes(self, y, matrix.shape[0], weights)
@@ -115,6 +133,20 @@ class CentroidGraphClassifier(Classifier):
         """Learn from one more batch. A batch that is refused changes nothing.
 
         A matrix must have the columns of the first batch. A GraphSet may bring new edges.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+        y : array-like of shape (n_graphs,)
+            The labels.
+        classes : array-like, optional
+            All the classes that will occur. The first call needs it.
+        sample_weight : array-like of shape (n_graphs,), optional
+            A weight acts as repetition.
+
+        Returns
+        -------
+        self
         """
         checked = self._check_classes(classes)
         if not self.__sklearn_is_fitted__():
@@ -129,18 +161,35 @@ class CentroidGraphClassifier(Classifier):
         """Add what another classifier has learned, as if this one had seen its documents too.
 
         The two may know different classes and, unless fitted on bare matrices, different edges.
+
+        Parameters
+        ----------
+        other : CentroidGraphClassifier
+            Fitted; it is not changed.
+
+        Returns
+        -------
+        self
         """
-        check_is_fitted(self)
-        check_is_fitted(other)
+        self._require_fitted()
+        other._require_fitted()
         return self._set_counts(self._current_counts().merge(other._counts_))
 
-    def class_scores(self, X: Any) -> Array:
-        """Score every class: shape (n_graphs, n_classes).
+    def class_scores(self, X: GraphInput) -> Array:
+        """Score every class.
 
         Evidence scores sum to 1; a document without evidence scores the classes' frequencies.
         With a classic measure, the scores are the similarities to the centroids.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+
+        Returns
+        -------
+        ndarray of shape (n_graphs, n_classes)
         """
-        check_is_fitted(self)
+        self._require_fitted()
         if isinstance(self._scorer_, SimilarityIndex):
             return self._scorer_.against(*read_whole_graphs(self, X, reset=False), self.n_jobs)
         scores = self._scorer_(read_graphs(self, X, reset=False)[0], self.n_jobs)
@@ -148,24 +197,65 @@ class CentroidGraphClassifier(Classifier):
         scores /= scores.sum(axis=1, keepdims=True)
         return scores
 
-    def decision_function(self, X: Any) -> Array:
-        """:meth:`class_scores`, or with two classes the second score less the first."""
+    def decision_function(self, X: GraphInput) -> Array:
+        """:meth:`class_scores`, or with two classes the second score less the first.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+
+        Returns
+        -------
+        ndarray of shape (n_graphs, n_classes), or (n_graphs,) for two classes
+        """
         scores = self.class_scores(X)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
-    def predict(self, X: Any) -> Array:
-        """Return the best class for each graph; of equals, the most frequent."""
-        scores = self.class_scores(X)
-        labels: Array = self.classes_[best_classes(scores, self.class_count_)]
-        return labels
+    def predict(self, X: GraphInput) -> Array:
+        """Return the best class for each graph; of equals, the most frequent.
 
-    def explain(self, text: Any, label: Any = None, *, top: int = 10) -> Explanation:
-        """The edges behind the prediction for one text. In a pipeline, use ``ngraph.explain``."""
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+
+        Returns
+        -------
+        ndarray of shape (n_graphs,)
+        """
+        scores = self.class_scores(X)
+        return np.asarray(self.classes_[best_classes(scores, self.class_count_)])
+
+    def explain(self, text: Document, label: Hashable = None, *, top: int = 10) -> Explanation:
+        """The edges behind the prediction for one text. In a pipeline, use ``ngraph.explain``.
+
+        Parameters
+        ----------
+        text : str
+        label : optional
+            The class to explain; by default the predicted one.
+        top : int, default=10
+            How many edges to list.
+
+        Returns
+        -------
+        Explanation
+        """
         return explain(self, text, label, top=top)
 
     def edge_contributions(self, X: GraphInput) -> tuple[Array, Array]:
-        """Split one graph's scores into the parts that its edges add."""
-        check_is_fitted(self)
+        """Split one graph's scores into the parts that its edges add.
+
+        Parameters
+        ----------
+        X : NGramGraph or sparse matrix of shape (1, n_edges)
+
+        Returns
+        -------
+        columns : ndarray of shape (n_columns,)
+            The graph's edges.
+        parts : ndarray of shape (n_columns, n_classes)
+        """
+        self._require_fitted()
         matrix, _ = read_graphs(self, X, reset=False)
         if matrix.shape[0] != 1:
             raise InputError(f"Expected one graph, got {matrix.shape[0]}.")
@@ -176,15 +266,25 @@ class CentroidGraphClassifier(Classifier):
         return matrix.indices, evidence / (evidence.sum() or 1)
 
     def edge_strengths(self, class_index: int) -> Array:
-        """For one class, each column's evidence, or its weight in the centroid."""
-        check_is_fitted(self)
+        """For one class, each column's evidence, or its weight in the centroid.
+
+        Parameters
+        ----------
+        class_index : int
+            An index into ``classes_``.
+
+        Returns
+        -------
+        ndarray of shape (n_edges,)
+        """
+        self._require_fitted()
         model = self._counts_.model
         table = model.evidence() if isinstance(model, ClassMass) else model.centroids.T
         return np.asarray(table @ np.eye(1, len(self.classes_), class_index)[0])
 
     @property
     def centroids_(self) -> GraphSet:
-        check_is_fitted(self)
+        self._require_fitted()
         if isinstance(self._counts_.model, ClassMass) or self.vocabulary_ is None:
             raise AttributeError('centroids_ needs a classic measure, such as "normalized_value".')
         return GraphSet(self._counts_.model.centroids, self.vocabulary_)
@@ -199,8 +299,8 @@ class CentroidGraphClassifier(Classifier):
             return FoldedGraphs if sequential else MeanGraphs
         if sequential or self.rank_weights is not None:
             raise InputError(
-                'sequential and rank_weights have no meaning for measure="evidence". Choose a '
-                'classic measure, such as "normalized_value".'
+                '`sequential` and `rank_weights` have no meaning for `measure="evidence"`. Choose '
+                'a classic measure, such as "normalized_value".'
             )
         return ClassMass
 

@@ -9,7 +9,6 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 from sklearn.utils.extmath import randomized_svd
-from sklearn.utils.validation import check_is_fitted
 
 from ..graphs import GraphSet
 from ..utils.arrays import Array
@@ -18,10 +17,7 @@ from ..utils.groups import add_rows
 from ..utils.sparse import canonical, column_sums, keep_entries, with_data
 from ..vocab import Vocabulary
 from .base import Estimator, fit_method
-from .inputs import (
-    keep_columns,
-    read_graphs,
-)
+from .inputs import GraphInput, RandomState, keep_columns, read_graphs
 
 _MAX_AXES = 100
 
@@ -66,7 +62,12 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
     _saved = ("vocabulary_", "edge_weights_", "labels_", "n_iter_")
 
     def __init__(
-        self, n_clusters: int = 8, *, n_init: int = 10, max_iter: int = 30, random_state: Any = 0
+        self,
+        n_clusters: int = 8,
+        *,
+        n_init: int = 10,
+        max_iter: int = 30,
+        random_state: RandomState = 0,
     ):
         self.n_clusters = n_clusters
         self.n_init = n_init
@@ -74,8 +75,18 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
         self.random_state = random_state
 
     @fit_method
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Find the clusters of the graphs X."""
+    def fit(self, X: GraphInput, y: object = None) -> Self:
+        """Find the clusters of the graphs X.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         matrix, _ = read_graphs(self, X, reset=True)
         n_graphs = matrix.shape[0]
         check_integer("n_clusters", self.n_clusters, 1, n_graphs, f"with n_samples={n_graphs}")
@@ -93,19 +104,37 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
         self.labels_: Array = labels
         return self
 
-    def transform(self, X: Any) -> Array:
-        """Return the cosine of each weighted graph with each centroid, on the fitted edges."""
-        check_is_fitted(self)
+    def transform(self, X: GraphInput) -> Array:
+        """Return the cosine of each weighted graph with each centroid, on the fitted edges.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+
+        Returns
+        -------
+        ndarray of shape (n_graphs, n_clusters)
+        """
+        self._require_fitted()
         graphs = self._weigh(read_graphs(self, X, reset=False)[0])
         return np.asarray((graphs @ self._by_edge_).toarray(), np.float64)
 
-    def predict(self, X: Any) -> Array:
-        """Return the cluster of each graph; 0 for a graph with no known edge."""
+    def predict(self, X: GraphInput) -> Array:
+        """Return the cluster of each graph; 0 for a graph with no known edge.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+
+        Returns
+        -------
+        ndarray of shape (n_graphs,)
+        """
         return np.asarray(self.transform(X).argmax(axis=1))
 
     @property
     def centroids_(self) -> GraphSet:
-        check_is_fitted(self)
+        self._require_fitted()
         if self.vocabulary_ is None:
             raise AttributeError("centroids_ needs graphs; this was fitted on a bare matrix.")
         return GraphSet(canonical(self._by_edge_.T), self.vocabulary_)

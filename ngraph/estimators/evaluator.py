@@ -3,9 +3,10 @@
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal, Unpack, get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import TransformerMixin
 
 from .. import __version__
@@ -13,13 +14,15 @@ from ..evaluation.coverage import Coverage
 from ..evaluation.metrics import SummaryMetrics
 from ..evaluation.rows import SummaryRows, ranking_score
 from ..exceptions import ShortTextWarning
-from ..params import Analyzer, GraphParams, Preprocessor
+from ..params import Analyzer, GraphOptions, GraphParams, Preprocessor, Window
 from ..text.documents import as_list
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_flag
 from .base import Stateless
+from .inputs import Rows
 
-SUMMARY_METRICS = ("autosummeng", "memog", "npower", "precision", "recall", "f1", "f2", "hpg")
+Metric = Literal["autosummeng", "memog", "npower", "precision", "recall", "f1", "f2", "hpg"]
+SUMMARY_METRICS: tuple[str, ...] = get_args(Metric)
 
 
 class SummaryEvaluator(TransformerMixin, Stateless):
@@ -43,13 +46,18 @@ class SummaryEvaluator(TransformerMixin, Stateless):
     lmin, lmax, dwin, window, analyzer, lowercase, strip_accents, preprocessor, pad
         As in :class:`~ngraph.NGramGraphTransformer`.
     sequential : bool, default=False
-        Fold the references into the centroid one by one, as the slides do.
+        Fold the references into the centroid one by one, as published.
     jackknife : bool, default=False
         Average over the sets of references that leave one out. A summary that equals one of its
         references is scored against the others only, so people can be graded beside systems.
         It changes nothing for a summary with one reference.
     n_jobs : int, optional
         Threads; -1 for one per core. The result does not depend on it.
+
+    References
+    ----------
+    Giannakopoulos, G. (2010). Merging the Meaning: An N-gram Graph Approach. Text Analysis
+    Conference.
 
     Examples
     --------
@@ -60,12 +68,12 @@ class SummaryEvaluator(TransformerMixin, Stateless):
 
     def __init__(
         self,
-        metrics: str | Sequence[str] | None = None,
+        metrics: Metric | Sequence[str] | None = None,
         *,
         lmin: int = 3,
         lmax: int | None = None,
         dwin: int = 3,
-        window: str = "symmetric",
+        window: Window = "symmetric",
         analyzer: Analyzer = "char",
         lowercase: bool = False,
         strip_accents: bool = False,
@@ -89,10 +97,21 @@ class SummaryEvaluator(TransformerMixin, Stateless):
         self.jackknife = jackknife
         self.n_jobs = n_jobs
 
-    def evaluate(self, summaries: Iterable[str], references: Iterable[Any]) -> dict[str, Array]:
-        """Return ``{metric: array of shape (n_summaries,)}``.
+    def evaluate(
+        self, summaries: Iterable[str], references: Iterable[str | Iterable[str]]
+    ) -> dict[str, Array]:
+        """Score each summary against its references.
 
-        ``references[i]`` is the list of references of summary i, or its only one.
+        Parameters
+        ----------
+        summaries : iterable of str
+        references : iterable
+            For each summary, the list of its references, or its only one.
+
+        Returns
+        -------
+        dict
+            From each metric to an array of shape (n_summaries,).
         """
         names = self._metric_names()
         table = self._table(SummaryRows.from_columns(summaries, references), names)
@@ -100,6 +119,16 @@ class SummaryEvaluator(TransformerMixin, Stateless):
 
     def explain(self, summary: str, references: str | Iterable[str]) -> Coverage:
         """Highlight what one summary covers of each of its references.
+
+        Parameters
+        ----------
+        summary : str
+        references : str or iterable of str
+
+        Returns
+        -------
+        Coverage
+            It prints as highlighted text.
 
         Examples
         --------
@@ -113,7 +142,12 @@ class SummaryEvaluator(TransformerMixin, Stateless):
         return Coverage.of(SummaryRows.from_columns([summary], [references]), GraphParams.of(self))
 
     def signature(self) -> str:
-        """The settings and the version. Report it with the scores: others compare only if equal."""
+        """The settings and the version. Report it with the scores: others compare only if equal.
+
+        Returns
+        -------
+        str
+        """
         settings = vars(GraphParams.of(self)) | self._options()
         spelled = {
             name: getattr(value, "__qualname__", type(value).__name__) if callable(value) else value
@@ -123,20 +157,51 @@ class SummaryEvaluator(TransformerMixin, Stateless):
         parts = [name if value is True else f"{name}:{value}" for name, value in spelled.items()]
         return "|".join([*parts, f"version:{__version__}"])
 
-    def transform(self, X: Iterable[Any]) -> Array:
-        """Return the rows' scores, of shape (n_rows, n_metrics)."""
+    def transform(self, X: Rows) -> Array:
+        """Score each row.
+
+        Parameters
+        ----------
+        X : iterable of tuples, or data frame
+            Rows of (summary, references) or (summary, references, source).
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_metrics)
+        """
         return self._table(SummaryRows.from_rows(X), self._metric_names())
 
-    def score(self, X: Iterable[Any], y: Any) -> float:
+    def score(self, X: Rows, y: ArrayLike) -> float:
         """Kendall's tau between the first metric and the human scores y, at summary level.
 
         That is, within each document and then averaged. Rows with equal references are one
         document, so cross-validate with ``GroupKFold``.
+
+        Parameters
+        ----------
+        X : iterable of tuples, or data frame
+            Rows of (summary, references) or (summary, references, source).
+        y : array-like of shape (n_rows,)
+            The human scores.
+
+        Returns
+        -------
+        float
         """
         rows = SummaryRows.from_rows(X)
         return ranking_score(self._table(rows, self._metric_names()[:1])[:, 0], y, rows)
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        """Name each column by its metric.
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        ndarray of str, shape (n_metrics,)
+        """
         return np.array(self._metric_names(), object)
 
     def _check_params(self) -> None:
@@ -168,19 +233,37 @@ class SummaryEvaluator(TransformerMixin, Stateless):
             warnings.warn(
                 f"{len(short)} of {len(rows)} summaries, or their references, are too short for "
                 f"an edge (the first is at position {short[0]}): such a pair scores 0. An edge "
-                f"needs more than lmin={params.lmin} symbols; lower lmin or set pad=True.",
+                f"needs more than `lmin={params.lmin}` symbols; lower `lmin` or set `pad=True`.",
                 ShortTextWarning,
                 stacklevel=3,
             )
         return table[:, :-1]
 
 
-def summary_scorer(metric: str = "autosummeng", **params: Any) -> Callable[..., float]:
-    """Return a ``scoring=`` argument: the mean ``metric`` of a summariser's summaries.
+class EvaluatorOptions(GraphOptions, total=False):
+    sequential: bool
+    jackknife: bool
+    n_jobs: int | None
+
+
+def summary_scorer(
+    metric: Metric = "autosummeng", **params: Unpack[EvaluatorOptions]
+) -> Callable[..., float]:
+    """Make a ``scoring=`` argument: the mean ``metric`` of a summariser's summaries.
 
     The summariser is a :class:`~ngraph.GraphSummarizer`, or any estimator whose ``predict(X)``
-    gives a summary per row. ``y[i]`` holds the references of row i. ``params`` go to
-    :class:`~ngraph.SummaryEvaluator`.
+    gives a summary per row.
+
+    Parameters
+    ----------
+    metric : str, default="autosummeng"
+    **params
+        For :class:`~ngraph.SummaryEvaluator`.
+
+    Returns
+    -------
+    callable
+        ``scorer(summarizer, X, y)``, where ``y[i]`` holds the references of row i.
 
     Examples
     --------

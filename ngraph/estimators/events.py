@@ -1,6 +1,10 @@
 """EventGraphTransformer: logs of timed events -> a sparse matrix of graphs."""
 
-from typing import Any
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any, Literal
+
+import numpy as np
 
 from ..beyond_text.events import event_graphs
 from ..graphs import GraphSet
@@ -45,12 +49,12 @@ class EventGraphTransformer(ProximityTransformer):
 
     def __init__(
         self,
-        span: Any = 60,
+        span: float | timedelta | np.timedelta64 = 60,
         *,
         lmin: int = 1,
         lmax: int | None = None,
         dwin: int | None = None,
-        window: str = "nonsymmetric",
+        window: Literal["nonsymmetric", "symmetric"] = "nonsymmetric",
         pad: bool = False,
         n_jobs: int | None = None,
     ):
@@ -62,5 +66,5 @@ class EventGraphTransformer(ProximityTransformer):
         self.pad = pad
         self.n_jobs = n_jobs
 
-    def _build(self, X: Any, *, fitting: bool) -> GraphSet:
+    def _build(self, X: Iterable[Any], *, fitting: bool) -> GraphSet:
         return event_graphs(X, **self.get_params())

@@ -7,23 +7,17 @@ import numpy as np
 from sklearn.base import TransformerMixin
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from ..exceptions import InputError
 from ..graphs import GraphSet
 from ..overlap.index import RankSimilarities
-from ..params import MEASURES
+from ..params import MEASURES, MeasureName
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_integer
 from ..utils.groups import mean_rows, sum_rows
 from ..vocab import Vocabulary
 from .base import Estimator, fit_method
-from .inputs import (
-    GraphInput,
-    Labels,
-    read_classes,
-    read_whole_graphs,
-)
+from .inputs import GraphInput, Labels, read_classes, read_whole_graphs
 
 
 class GraphSimilarityFeatures(TransformerMixin, Estimator):
@@ -63,7 +57,7 @@ class GraphSimilarityFeatures(TransformerMixin, Estimator):
 
     def __init__(
         self,
-        measures: Sequence[str] = ("containment", "value", "normalized_value"),
+        measures: Sequence[MeasureName] = ("containment", "value", "normalized_value"),
         *,
         cv: int = 5,
         random_state: int | None = 0,
@@ -73,14 +67,36 @@ class GraphSimilarityFeatures(TransformerMixin, Estimator):
         self.random_state = random_state
 
     @fit_method
-    def fit(self, X: Any, y: Any) -> Self:
-        """Build a centroid graph for each class."""
+    def fit(self, X: GraphInput, y: Labels) -> Self:
+        """Build a centroid graph for each class.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+        y : array-like of shape (n_graphs,)
+            The labels.
+
+        Returns
+        -------
+        self
+        """
         self._fit(X, y)
         return self
 
     @fit_method
-    def fit_transform(self, X: Any, y: Any = None) -> Array:
-        """Fit, and compare each graph with class graphs built from the other folds."""
+    def fit_transform(self, X: GraphInput, y: Labels | None = None) -> Array:
+        """Fit, and compare each graph with class graphs built from the other folds.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+        y : array-like of shape (n_graphs,)
+            The labels.
+
+        Returns
+        -------
+        ndarray of shape (n_graphs, n_measures * n_classes * n_ranks)
+        """
         graphs, left_out, class_indices = self._fit(X, y)
         n_folds = min(self.cv, int(np.bincount(class_indices).max()))
         if n_folds < 2:
@@ -96,14 +112,32 @@ class GraphSimilarityFeatures(TransformerMixin, Estimator):
             features[held_out] = _table(others, graphs[held_out], left_out[held_out])
         return features
 
-    def transform(self, X: Any) -> Array:
-        """Return the similarities, shape (n_graphs, n_measures * n_classes * n_ranks)."""
-        check_is_fitted(self)
+    def transform(self, X: GraphInput) -> Array:
+        """Compare each graph with the class graphs.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+
+        Returns
+        -------
+        ndarray of shape (n_graphs, n_measures * n_classes * n_ranks)
+        """
+        self._require_fitted()
         return _table(self._similarities_, *read_whole_graphs(self, X, reset=False))
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
-        """Name each column by its measure, class and rank."""
-        check_is_fitted(self)
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        """Name each column by its measure, class and rank.
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        ndarray of str, shape (n_measures * n_classes * n_ranks,)
+        """
+        self._require_fitted()
         names = [
             f"{measure}_{label}_rank{rank}"
             for measure in self._similarities_.names
@@ -114,8 +148,8 @@ class GraphSimilarityFeatures(TransformerMixin, Estimator):
 
     def _check_params(self) -> None:
         check_integer("cv", self.cv, 2)
-        if isinstance(self.measures, str) or not len(self.measures):
-            raise InputError(f"measures must be a list such as ['value'], got {self.measures!r}.")
+        if isinstance(self.measures, str) or not np.ndim(self.measures) or not len(self.measures):
+            raise InputError(f"`measures` must be a list such as ['value'], got {self.measures!r}.")
         for measure in self.measures:
             check_choice("measures", measure, MEASURES, "in each item")
 

@@ -1,7 +1,7 @@
 """GridGraphTransformer: images and spectrograms -> a sparse matrix of proximity graphs."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class GridGraphTransformer(ProximityTransformer):
         Each channel's values are cut into this many equally frequent levels.
     n_segments : int or (int, int), default=1
         Cut the height and the width into this many equal stretches, each region with symbols of
-        its own. With 1, place does not matter, as suits textures. Centred shapes want 2 to 4,
+        its own. With 1, position does not matter, as suits textures. Centred shapes want 2 to 4,
         and a spectrogram wants them along its frequencies alone, as in ``(8, 1)``.
     window : {"nonsymmetric", "symmetric"}, default="nonsymmetric"
         Arcs run in reading order, or both ways.
@@ -65,7 +65,7 @@ class GridGraphTransformer(ProximityTransformer):
         *,
         n_levels: int = 3,
         n_segments: int | tuple[int, int] = 1,
-        window: str = "nonsymmetric",
+        window: Literal["nonsymmetric", "symmetric"] = "nonsymmetric",
         shape: tuple[int, ...] | None = None,
         n_jobs: int | None = None,
     ):
@@ -77,7 +77,7 @@ class GridGraphTransformer(ProximityTransformer):
         self.shape = shape
         self.n_jobs = n_jobs
 
-    def _build(self, X: Any, *, fitting: bool) -> GraphSet:
+    def _build(self, X: Iterable[object], *, fitting: bool) -> GraphSet:
         n_levels = check_integer("n_levels", self.n_levels, 2, MAX_LEVELS)
         segments = self._check_segments()
         grids = self._check_grids(X, None if fitting else len(self.cuts_))
@@ -110,13 +110,13 @@ class GridGraphTransformer(ProximityTransformer):
                     grid = grid.reshape(self.shape)
                 except (TypeError, ValueError):
                     raise InputError(
-                        f"{name} has {grid.size} values, which do not fit shape={self.shape!r}."
+                        f"{name} has {grid.size} values, which do not fit `shape={self.shape!r}`."
                     ) from None
             grid = grid[..., None] if grid.ndim == 2 else grid
             if grid.ndim != 3 or not 1 <= grid.shape[2] <= MAX_CHANNELS:
                 raise InputError(
                     f"{name} has shape {grid.shape}, not (height, width) or (height, width, 1 to "
-                    f"{MAX_CHANNELS} channels). For flat rows set shape; for one grid pass [grid]."
+                    f"{MAX_CHANNELS} channels). For flat rows set `shape`; for one, pass [grid]."
                 )
             n_channels = n_channels or grid.shape[2]
             if grid.shape[2] != n_channels:

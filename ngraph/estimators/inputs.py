@@ -21,6 +21,8 @@ from ..vocab import Vocabulary
 GraphInput: TypeAlias = Graphs | Sequence[NGramGraph] | sparray | spmatrix | ArrayLike
 Labels = Sequence[Hashable] | ArrayLike
 Documents = Iterable[object]  # texts, or whatever else the analyzer reads
+Series = Iterable[Iterable[object]] | ArrayLike
+Rows = Iterable[Iterable[object]] | ArrayLike  # of (summary, references) and perhaps the source
 RandomState = int | np.random.RandomState | None
 
 
@@ -49,7 +51,7 @@ def _refuse_missing(labels: Any) -> None:
             raise InputError(f"The label at position {position} is {label!r}. Drop that row.")
 
 
-def check_sample_weight(sample_weight: Any, n_rows: int) -> Array:
+def check_sample_weight(sample_weight: ArrayLike | None, n_rows: int) -> Array:
     if sample_weight is None:
         return np.ones(n_rows)
     if np.isscalar(sample_weight):
@@ -58,9 +60,9 @@ def check_sample_weight(sample_weight: Any, n_rows: int) -> Array:
         sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
     )
     if weights.shape != (n_rows,):
-        raise InputError(f"sample_weight must have shape ({n_rows},), got {weights.shape}.")
+        raise InputError(f"`sample_weight` must have shape ({n_rows},), got {weights.shape}.")
     if (weights < 0).any():
-        raise InputError("sample_weight must not be negative.")
+        raise InputError("`sample_weight` must not be negative.")
     return weights
 
 
@@ -88,7 +90,7 @@ def index_labels(classes: Array, labels: Array) -> Array:
     """Each label's index among the sorted classes."""
     if (is_unknown := ~np.isin(labels, classes)).any():
         raise InputError(
-            f"The label {labels[is_unknown].tolist()[0]!r} is not among classes={classes.tolist()}."
+            f"The label {labels[is_unknown].tolist()[0]!r} is not among {classes.tolist()}."
         )
     return find_sorted(classes, labels)
 
@@ -178,7 +180,9 @@ def _check_attachment(
     if shape != (len(attachment.left_out), len(attachment.vocabulary)):
         raise InputError("This matrix was resized in place and no longer holds its graphs.")
     if not shape[1]:
-        raise InputError("These graphs have no edge at all. Lower lmin or min_df, or set pad=True.")
+        raise InputError(
+            "These graphs have no edge at all. Lower `lmin` or `min_df`, or set `pad=True`."
+        )
     if fitted is not None and attachment.vocabulary != fitted:
         raise InputError(
             "These columns are other edges than the ones seen in fit. Use transform, not "

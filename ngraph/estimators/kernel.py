@@ -3,21 +3,20 @@
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
 
 from ..exceptions import InputError
 from ..graphs import GraphSet
 from ..measures import MAX_DENSE_CELLS
 from ..overlap.formulas import Measure
 from ..overlap.index import SimilarityIndex
+from ..params import MeasureName
 from ..utils.arrays import Array
 from ..utils.checks import check_flag
 from ..vocab import Vocabulary
 from .base import Estimator, fit_method
-from .inputs import (
-    read_whole_graphs,
-)
+from .inputs import GraphInput, read_whole_graphs
 
 
 class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
@@ -50,14 +49,30 @@ class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     vocabulary_: Vocabulary | None
     _takes = "graphs"
 
-    def __init__(self, measure: str = "value", *, distance: bool = False, rank_weights: Any = None):
+    def __init__(
+        self,
+        measure: MeasureName = "value",
+        *,
+        distance: bool = False,
+        rank_weights: ArrayLike | None = None,
+    ):
         self.measure = measure
         self.distance = distance
         self.rank_weights = rank_weights
 
     @fit_method
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Keep the training graphs."""
+    def fit(self, X: GraphInput, y: object = None) -> Self:
+        """Keep the training graphs.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         graphs, left_out = read_whole_graphs(self, X, reset=True)
         own = GraphSet(graphs.matrix.copy(), graphs.vocabulary)
         # Edges that min_df dropped count on neither side, or no graph would equal itself.
@@ -65,8 +80,18 @@ class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         return self
 
     @fit_method
-    def fit_transform(self, X: Any, y: Any = None) -> Array:
-        """Keep the graphs X, and return the square matrix between them."""
+    def fit_transform(self, X: GraphInput, y: object = None) -> Array:
+        """Keep the graphs X, and return the square matrix between them.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+        y : ignored
+
+        Returns
+        -------
+        ndarray of shape (n_graphs, n_graphs)
+        """
         self.fit(X)
         self._check_size(len(self.graphs_))
         scores = self._finish(self._index_.among_themselves())
@@ -74,9 +99,18 @@ class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
             np.fill_diagonal(scores, 0)
         return scores
 
-    def transform(self, X: Any) -> Array:
-        """Return an array of shape (n_graphs, n_training_graphs)."""
-        check_is_fitted(self)
+    def transform(self, X: GraphInput) -> Array:
+        """Compare each graph with each training graph.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+
+        Returns
+        -------
+        ndarray of shape (n_graphs, n_training_graphs)
+        """
+        self._require_fitted()
         graphs, left_out = read_whole_graphs(self, X, reset=False)
         self._check_size(len(graphs))
         unseen = left_out if self._counts_unseen_edges_ else None

@@ -3,9 +3,9 @@
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import log_softmax
 from sklearn.preprocessing import normalize
-from sklearn.utils.validation import check_is_fitted
 
 from ..classification.scorer import EdgeScorer
 from ..exceptions import InputError
@@ -15,11 +15,7 @@ from ..utils.groups import add_rows
 from ..utils.sparse import with_data
 from ..vocab import Vocabulary
 from .base import Classifier, fit_method
-from .inputs import (
-    check_sample_weight,
-    read_classes,
-    read_graphs,
-)
+from .inputs import GraphInput, Labels, check_sample_weight, read_classes, read_graphs
 
 
 class LikelihoodGraphClassifier(Classifier):
@@ -59,8 +55,21 @@ class LikelihoodGraphClassifier(Classifier):
         self.smoothing = smoothing
 
     @fit_method
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn the classes. A sample weight acts as repetition."""
+    def fit(self, X: GraphInput, y: Labels, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn the classes.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+        y : array-like of shape (n_graphs,)
+            The labels.
+        sample_weight : array-like of shape (n_graphs,), optional
+            A weight acts as repetition.
+
+        Returns
+        -------
+        self
+        """
         matrix, _ = read_graphs(self, X, reset=True)
         weights = check_sample_weight(sample_weight, matrix.shape[0])
         self.classes_, class_indices = read_classes(self, y, matrix.shape[0], weights)
@@ -73,25 +82,52 @@ class LikelihoodGraphClassifier(Classifier):
         self.class_count_: Array = np.bincount(class_indices, weights)
         return self
 
-    def predict_log_proba(self, X: Any) -> Array:
-        """The log of :meth:`predict_proba`."""
-        check_is_fitted(self)
+    def predict_log_proba(self, X: GraphInput) -> Array:
+        """The log of :meth:`predict_proba`.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+
+        Returns
+        -------
+        ndarray of shape (n_graphs, n_classes)
+        """
+        self._require_fitted()
         with np.errstate(divide="ignore"):  # a class of weight 0
             priors = np.log(self.class_count_)
         gains = self._scorer_(read_graphs(self, X, reset=False)[0])
         return np.asarray(log_softmax(gains + priors, axis=1))
 
-    def predict_proba(self, X: Any) -> Array:
-        """The classes' probabilities; too sure, as always in naive Bayes."""
+    def predict_proba(self, X: GraphInput) -> Array:
+        """The classes' probabilities; too sure, as always in naive Bayes.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+
+        Returns
+        -------
+        ndarray of shape (n_graphs, n_classes)
+        """
         return np.asarray(np.exp(self.predict_log_proba(X)))
 
-    def predict(self, X: Any) -> Array:
-        """Return the likeliest class for each graph. Each of its edges counts once."""
+    def predict(self, X: GraphInput) -> Array:
+        """Return the likeliest class for each graph. Each of its edges counts once.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+
+        Returns
+        -------
+        ndarray of shape (n_graphs,)
+        """
         return self._labels_of(self.predict_log_proba(X))
 
     def _check_params(self) -> None:
         if check_fraction("smoothing", self.smoothing) in (0, 1):
-            raise InputError(f"smoothing must be above 0 and below 1, got {self.smoothing!r}.")
+            raise InputError(f"`smoothing` must be above 0 and below 1, got {self.smoothing!r}.")
 
     def _import_state(self, state: dict[str, Any]) -> None:
         super()._import_state(state)

@@ -1,9 +1,10 @@
 """RecordLinker: link two tables, or find the duplicates in one, without labels."""
 
-from collections.abc import Hashable, Mapping
-from typing import Any
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..exceptions import InputError
 from ..linking.candidates import find_candidates
@@ -13,11 +14,15 @@ from ..linking.records import Records
 from ..linking.result import Linkage
 from ..linking.tables import column_weights, default_columns, find_columns, read_columns
 from ..linking.two_tables import link_tables
-from ..params import GraphParams, Preprocessor
+from ..params import GraphParams, Preprocessor, Window
+from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_fraction, check_integer
 from .base import Stateless
 
 MAX_CANDIDATES = 1000
+
+Table = Iterable[object] | ArrayLike  # a frame, a dict of columns, or rows
+ColumnNames = Hashable | Iterable[Hashable | Sequence[Hashable]]
 
 
 class RecordLinker(Stateless):
@@ -42,7 +47,7 @@ class RecordLinker(Stateless):
     relation : {"one-to-one", "many-to-one"}, default="one-to-one"
         In ``link``, whether several left rows may have the same right one.
     method : {"columns", "published"}, default="columns"
-        ``"published"`` is the slides' form: ``value`` on whole records, and every pair that
+        ``"published"`` is the original form: ``value`` on whole records, and every pair that
         reaches the threshold (0.5 by default) is a link. It has no weights and no ``relation``.
     n_candidates : int, default=10
         How many likely partners each record is compared with, at most 1,000.
@@ -51,6 +56,11 @@ class RecordLinker(Stateless):
         analyzer is ``"char"`` or ``"word"``; the preprocessor is given each cell.
     n_jobs : int, optional
         Threads; -1 for one per core. The result does not depend on it.
+
+    References
+    ----------
+    Giannakopoulos, G. (2010). N-gram Graphs: A generic machine learning tool in the arsenal of
+    NLP, Video Analysis and Adaptive Systems (Part I).
 
     Examples
     --------
@@ -64,19 +74,19 @@ class RecordLinker(Stateless):
 
     def __init__(
         self,
-        columns: Any = None,
+        columns: ColumnNames = None,
         *,
         weights: Mapping[Any, float] | None = None,
-        exact: Any = None,
+        exact: ColumnNames = None,
         threshold: float | None = None,
-        relation: str = "one-to-one",
-        method: str = "columns",
+        relation: Literal["one-to-one", "many-to-one"] = "one-to-one",
+        method: Literal["columns", "published"] = "columns",
         n_candidates: int = 10,
         lmin: int = 2,
         lmax: int | None = None,
         dwin: int = 2,
-        window: str = "symmetric",
-        analyzer: str = "char",
+        window: Window = "symmetric",
+        analyzer: Literal["char", "word"] = "char",
         lowercase: bool = True,
         strip_accents: bool = True,
         preprocessor: Preprocessor = None,
@@ -101,24 +111,52 @@ class RecordLinker(Stateless):
         self.pad = pad
         self.n_jobs = n_jobs
 
-    def link(self, left: Any, right: Any) -> Linkage:
-        """Link the rows of ``left`` to their partners in ``right``, where they have one."""
+    def link(self, left: Table, right: Table) -> Linkage:
+        """Link the rows of ``left`` to their partners in ``right``, where they have one.
+
+        Parameters
+        ----------
+        left, right : table
+
+        Returns
+        -------
+        Linkage
+        """
         return self._run(left, right)
 
-    def deduplicate(self, records: Any) -> Linkage:
-        """Cluster the rows of one table that describe the same thing."""
+    def deduplicate(self, records: Table) -> Linkage:
+        """Cluster the rows of one table that describe the same thing.
+
+        Parameters
+        ----------
+        records : table
+
+        Returns
+        -------
+        Linkage
+        """
         return self._run(records)
 
-    def candidates(self, left: Any, right: Any = None) -> Any:
-        """The pairs of rows, shape (n_pairs, 2), that would be compared at all.
+    def candidates(self, left: Table, right: Table | None = None) -> Array:
+        """The pairs of rows that would be compared at all.
 
         Exact copies are represented by the first of them.
+
+        Parameters
+        ----------
+        left : table
+        right : table, optional
+            Without it, the pairs are within ``left``.
+
+        Returns
+        -------
+        ndarray of shape (n_pairs, 2)
         """
         records = self._read([left] if right is None else [left, right])[0]
         rows = records.first_rows[find_candidates(records, self.n_candidates)]
-        return rows.T - [0, sum(records.table_sizes[:-1])]
+        return np.asarray(rows.T - [0, sum(records.table_sizes[:-1])])
 
-    def _run(self, *tables: Any) -> Linkage:
+    def _run(self, *tables: Table) -> Linkage:
         records, names, weights = self._read(list(tables))
         pairs = find_candidates(records, self.n_candidates)
         threshold = None if self.threshold is None else float(self.threshold)
@@ -131,23 +169,23 @@ class RecordLinker(Stateless):
             decision = link_tables(records, pairs, weights, threshold, one_to_one)
         return Linkage(records, decision, names)
 
-    def _read(self, given: list[Any]) -> tuple[Records, list[Hashable], Any]:
+    def _read(self, given: list[Table]) -> tuple[Records, list[Hashable], Any]:
         """Return the records, the compared columns' names, and their weights if the user's."""
-        params = self._check_params()
+        self._check_params()
         tables = list(map(read_columns, given))
         exact = find_columns(tables, self.exact, "exact")
         compared = find_columns(tables, self.columns, "columns")
         if self.columns is not None and not compared:
-            raise InputError("columns is empty. Name a column, or leave it at None for all.")
+            raise InputError("`columns` is empty. Name a column, or leave it at None for all.")
         compared = compared or default_columns(tables, exact)
         weights: Any = column_weights(tables[0], compared, self.weights)
         if weights is not None:
             compared = [names for names, weight in zip(compared, weights, strict=True) if weight]
             weights = np.array([weight for weight in weights if weight]) / sum(weights)
-        records = Records.build(tables, compared, exact, params, self.n_jobs)
+        records = Records.build(tables, compared, exact, GraphParams.of(self), self.n_jobs)
         return records, [names[0] for names in compared], weights
 
-    def _check_params(self) -> GraphParams:
+    def _check_params(self) -> None:
         check_choice("relation", self.relation, ("one-to-one", "many-to-one"))
         check_choice("method", self.method, ("columns", "published"))
         check_choice("analyzer", self.analyzer, ("char", "word"))
@@ -155,5 +193,5 @@ class RecordLinker(Stateless):
         if self.threshold is not None:
             check_fraction("threshold", self.threshold)
         if self.method == "published" and self.weights is not None:
-            raise InputError("The published method joins the columns, so it takes no weights.")
-        return GraphParams.of(self)
+            raise InputError("The published method joins the columns, so it takes no `weights`.")
+        GraphParams.of(self)

@@ -1,23 +1,21 @@
 """GraphNoiseRemover: drops the subgraph that the classes have in common."""
 
-from typing import Any, Self
+from typing import Literal, Self, TypeVar, overload
 
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin
-from sklearn.utils.validation import check_is_fitted
 
 from ..classification.evidence import ClassMass
 from ..graphs import Graphs, NGramGraph
-from ..matrix import attach
+from ..matrix import GraphMatrix, attach
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_fraction
 from ..utils.sparse import column_sums, keep_entries, make_csr
 from ..vocab import Vocabulary
 from .base import GraphStep, fit_method
-from .inputs import (
-    read_classes,
-    read_graphs,
-)
+from .inputs import GraphInput, Labels, read_classes, read_graphs
+
+SomeGraphs = TypeVar("SomeGraphs", bound=Graphs)
 
 
 class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):
@@ -47,6 +45,11 @@ class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):
     vocabulary_ : Vocabulary or None
         The edges of the columns; None after fitting on a bare matrix.
 
+    References
+    ----------
+    Giannakopoulos, G. (2010). N-gram Graphs: A generic machine learning tool in the arsenal of
+    NLP, Video Analysis and Adaptive Systems (Part I).
+
     Examples
     --------
     >>> from ngraph import GraphSet
@@ -60,14 +63,31 @@ class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):
     _takes = "matrix"
     _saved = ("vocabulary_", "n_features_in_", "noise_mask_", "noise_weights_")
 
-    def __init__(self, method: str = "signal", *, threshold: float = 0.05, max_df: float = 0.5):
+    def __init__(
+        self,
+        method: Literal["signal", "intersection"] = "signal",
+        *,
+        threshold: float = 0.05,
+        max_df: float = 0.5,
+    ):
         self.method = method
         self.threshold = threshold
         self.max_df = max_df
 
     @fit_method
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Find the noise of the graphs X, between the classes y if given."""
+    def fit(self, X: GraphInput, y: Labels | None = None) -> Self:
+        """Find the noise of the graphs X, between the classes y if given.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+        y : array-like of shape (n_graphs,), optional
+            The labels.
+
+        Returns
+        -------
+        self
+        """
         matrix, _ = read_graphs(self, X, reset=True)
         if y is None:
             frequencies = column_sums(matrix)
@@ -83,7 +103,7 @@ class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):
 
     @property
     def noise_graph_(self) -> NGramGraph:
-        check_is_fitted(self)
+        self._require_fitted()
         if self.vocabulary_ is None:
             raise AttributeError("noise_graph_ needs named edges, which a bare matrix lacks.")
         columns = np.flatnonzero(self.noise_mask_)
@@ -91,9 +111,23 @@ class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):
         matrix = make_csr(self.noise_weights_, columns, indptr, len(self.noise_mask_))
         return NGramGraph(matrix, self.vocabulary_)
 
-    def transform(self, X: Any) -> Any:
-        """Return X without its noise: a GraphSet for a GraphSet, otherwise a sparse matrix."""
-        check_is_fitted(self)
+    @overload
+    def transform(self, X: SomeGraphs) -> SomeGraphs: ...  # type: ignore[overload-overlap]
+    @overload
+    def transform(self, X: GraphInput) -> GraphMatrix: ...
+    def transform(self, X: GraphInput) -> Graphs | GraphMatrix:
+        """Remove the noise from the graphs X.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+
+        Returns
+        -------
+        GraphSet or csr_array
+            Graphs for graphs, otherwise a matrix of the same shape.
+        """
+        self._require_fitted()
         if isinstance(X, Graphs) and self.vocabulary_ is not None:
             return self._transform_graphs(X, self.vocabulary_)
         matrix, attachment = read_graphs(self, X, reset=False)

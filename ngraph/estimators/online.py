@@ -1,16 +1,15 @@
 """OnlineGraphClassifier: learns and scores one text at a time."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted
 
 from ..classification.ledger import Ledger
 from ..classification.running import HashedGraph, RunningModel
@@ -18,17 +17,14 @@ from ..classification.running_centroids import RunningCentroids
 from ..classification.running_margin import RunningMargin
 from ..exceptions import InputError
 from ..extraction.hashing import check_n_features, hashed_matrix
-from ..params import MEASURES, Analyzer, GraphParams, Preprocessor
+from ..params import MEASURES, Analyzer, GraphParams, MeasureName, Preprocessor, Window
 from ..text.analyzers import Symbols, analyze
 from ..text.documents import check_documents
 from ..utils.arrays import Array
 from ..utils.batches import batches
 from ..utils.checks import check_choice, check_integer
 from .base import Classifier, fit_method
-from .inputs import (
-    check_labels,
-    index_labels,
-)
+from .inputs import Documents, Labels, RandomState, check_labels, index_labels
 
 MAX_CELLS = 1 << 28
 MAX_REMEMBERED = 10**7
@@ -48,7 +44,7 @@ class OnlineGraphClassifier(Classifier):
     ----------
     measure : str, default="margin"
         With ``"margin"`` the class graphs move only when a text is not on its own side by a
-        margin of 1. Any measure of :func:`~ngraph.similarity` but ``"cosine"`` gives the slides'
+        margin of 1. Any measure of :func:`~ngraph.similarity` but ``"cosine"`` gives the original,
         far less accurate form instead: a centroid per class, and the most similar wins.
     threshold : float, optional
         With two classes, the score that the second needs to win. Raise it to misfile less of
@@ -74,6 +70,11 @@ class OnlineGraphClassifier(Classifier):
     threshold_ : float
         The threshold in use.
 
+    References
+    ----------
+    Giannakopoulos, G. (2010). N-gram Graphs: A generic machine learning tool in the arsenal of
+    NLP, Video Analysis and Adaptive Systems (Part I).
+
     Examples
     --------
     >>> model = OnlineGraphClassifier()
@@ -89,19 +90,19 @@ class OnlineGraphClassifier(Classifier):
         lmax: int | None = None,
         dwin: int = 1,
         *,
-        window: str = "symmetric",
+        window: Window = "symmetric",
         analyzer: Analyzer = "char",
         lowercase: bool = True,
         strip_accents: bool = False,
         preprocessor: Preprocessor = None,
         pad: bool = True,
-        measure: str = "margin",
+        measure: Literal["margin"] | MeasureName = "margin",
         threshold: float | None = None,
         half_life: float | None = None,
         max_length: int = 3000,
         n_features: int = 2**20,
         remember: int = 0,
-        random_state: Any = 0,
+        random_state: RandomState = 0,
     ):
         self.lmin = lmin
         self.lmax = lmax
@@ -121,8 +122,20 @@ class OnlineGraphClassifier(Classifier):
         self.random_state = random_state
 
     @fit_method
-    def fit(self, X: Iterable[Any], y: Any) -> Self:
-        """Learn from scratch in one pass: shuffled, or with ``half_life`` in the given order."""
+    def fit(self, X: Documents, y: Labels) -> Self:
+        """Learn from scratch in one pass: shuffled, or with ``half_life`` in the given order.
+
+        Parameters
+        ----------
+        X : iterable of str
+            Texts, or other documents that the analyzer reads.
+        y : array-like of shape (n_texts,)
+            The labels.
+
+        Returns
+        -------
+        self
+        """
         texts = check_documents(X, self.analyzer)
         labels = check_labels(self, y, len(texts))
         if not texts:
@@ -132,13 +145,41 @@ class OnlineGraphClassifier(Classifier):
             texts, labels = [texts[row] for row in order], labels[order]
         return self.partial_fit(texts, labels, np.unique(labels))
 
-    def partial_fit(self, X: Iterable[Any], y: Any, classes: Any = None) -> Self:
-        """Learn more texts, in order. The first call needs ``classes``, all that will occur."""
+    def partial_fit(self, X: Documents, y: Labels, classes: Labels | None = None) -> Self:
+        """Learn more texts, in order.
+
+        Parameters
+        ----------
+        X : iterable of str
+            Texts, or other documents that the analyzer reads.
+        y : array-like of shape (n_texts,)
+            The labels.
+        classes : array-like, optional
+            All the classes that will occur. The first call needs it.
+
+        Returns
+        -------
+        self
+        """
         self.score_then_learn(X, y, classes)
         return self
 
-    def score_then_learn(self, X: Iterable[Any], y: Any, classes: Any = None) -> Array:
-        """:meth:`partial_fit`, returning each text's decision from just before it was learned."""
+    def score_then_learn(self, X: Documents, y: Labels, classes: Labels | None = None) -> Array:
+        """:meth:`partial_fit`, returning each text's decision from just before it was learned.
+
+        Parameters
+        ----------
+        X : iterable of str
+            Texts, or other documents that the analyzer reads.
+        y : array-like of shape (n_texts,)
+            The labels.
+        classes : array-like, optional
+            All the classes that will occur. The first call needs it.
+
+        Returns
+        -------
+        ndarray of shape (n_texts, n_classes), or (n_texts,) for two classes
+        """
         texts = check_documents(X, self.analyzer)
         checked = self._check_classes(classes)
         indices = self._class_indices(checked, y, len(texts))
@@ -147,37 +188,66 @@ class OnlineGraphClassifier(Classifier):
         graphs = self._graphs(texts)
         return self._decide([self._learn(*pair) for pair in zip(graphs, indices, strict=True)])
 
-    def decision_function(self, X: Iterable[Any]) -> Array:
-        """Score the classes: shape (n_texts, n_classes).
+    def decision_function(self, X: Documents) -> Array:
+        """Score the classes.
 
-        With two classes, shape (n_texts,): the second's lead less ``threshold_``, so that it wins
-        above 0. With ``"margin"``, a lead beyond 1 or -1 is a confident one.
+        Parameters
+        ----------
+        X : iterable of str
+            Texts, or other documents that the analyzer reads.
+
+        Returns
+        -------
+        ndarray of shape (n_texts, n_classes), or (n_texts,) for two classes
+            For two, the second's lead less ``threshold_``, so that it wins above 0. With
+            ``"margin"``, a lead beyond 1 or -1 is a confident one.
         """
         return self._decide([self._model_.score(graph) for graph in self._read(X)])
 
-    def predict(self, X: Iterable[Any]) -> Array:
-        """Return the best class for each text; of equals, the first."""
+    def predict(self, X: Documents) -> Array:
+        """Return the best class for each text; of equals, the first.
+
+        Parameters
+        ----------
+        X : iterable of str
+            Texts, or other documents that the analyzer reads.
+
+        Returns
+        -------
+        ndarray of shape (n_texts,)
+        """
         return self._labels_of(self.decision_function(X))
 
-    def learned_as(self, X: Iterable[Any]) -> list[Any]:
-        """Each text's label if it is among the last ``remember`` learned, otherwise None."""
-        lessons = [self._ledger_.find(graph.digest) for graph in self._read(X)]
+    def learned_as(self, X: Documents) -> list[Any]:
+        """Each text's label if it is among the last ``remember`` learned, otherwise None.
+
+        Parameters
+        ----------
+        X : iterable of str
+            Texts, or other documents that the analyzer reads.
+
+        Returns
+        -------
+        list
+        """
+        entries = [self._ledger_.find(graph.digest) for graph in self._read(X)]
         labels = self.classes_.tolist()
-        return [None if lesson is None else labels[lesson[0]] for lesson in lessons]
+        return [None if entry is None else labels[entry[0]] for entry in entries]
 
     @property
     def class_count_(self) -> Array:
-        check_is_fitted(self)
+        self._require_fitted()
         return self._model_.totals.copy()
 
     @property
     def threshold_(self) -> float:
+        self._require_fitted()
         if self.threshold is not None:
             return float(self.threshold)
         is_spam_filter = len(self.classes_) == 2 and str(self.classes_[1]).lower() == "spam"
         return SPAM_THRESHOLD if is_spam_filter and self.measure == "margin" else 0.0
 
-    def _class_indices(self, classes: Array, y: Any, n_texts: int) -> list[int]:
+    def _class_indices(self, classes: Array, y: Labels, n_texts: int) -> list[int]:
         """Each label's class index. The full check takes as long as learning a text does."""
         if isinstance(y, list | tuple) and len(y) == n_texts <= 1:
             known = classes.tolist()
@@ -189,12 +259,12 @@ class OnlineGraphClassifier(Classifier):
         check_integer("max_length", self.max_length, 1)
         threshold: Any = 0 if self.threshold is None else self.threshold
         if not isinstance(threshold, Real) or not math.isfinite(threshold):
-            raise InputError(f"threshold must be a finite number, got {threshold!r}.")
+            raise InputError(f"`threshold` must be a finite number, got {threshold!r}.")
         if self.threshold and n_classes > 2:
-            raise InputError(f"threshold needs two classes, not {n_classes}. Leave it out.")
+            raise InputError(f"`threshold` needs two classes, not {n_classes}. Leave it out.")
         half_life: Any = self.half_life
         if half_life is not None and not (isinstance(half_life, Real) and float(half_life) >= 1):
-            raise InputError(f"half_life must be None or at least 1 text, got {half_life!r}.")
+            raise InputError(f"`half_life` must be None or at least 1 text, got {half_life!r}.")
 
     @fit_method
     def _start(self, classes: Array) -> None:
@@ -205,7 +275,7 @@ class OnlineGraphClassifier(Classifier):
         if math.prod(shape) > MAX_CELLS:
             raise InputError(
                 f"{shape[0]:,} classes x {shape[1]:,} features are more than the limit of "
-                f"{MAX_CELLS:,}. Lower n_features, or use CentroidGraphClassifier."
+                f"{MAX_CELLS:,}. Lower `n_features`, or use CentroidGraphClassifier."
             )
         self._ledger_ = Ledger(check_integer("remember", self.remember, 0, MAX_REMEMBERED))
         self._model_: RunningModel = (
@@ -218,16 +288,15 @@ class OnlineGraphClassifier(Classifier):
         }
         self.classes_ = classes
 
-    def _read(self, X: Iterable[Any]) -> Iterator[HashedGraph]:
-        if not self.__sklearn_is_fitted__():  # asking scikit-learn takes as long as a short text
-            check_is_fitted(self)
+    def _read(self, X: Documents) -> Iterator[HashedGraph]:
+        self._require_fitted()
         return self._graphs(check_documents(X, self.analyzer))
 
     def _graphs(self, texts: list[Any]) -> Iterator[HashedGraph]:
         self._check_free_params(len(self.classes_))
         for name, value in self._fixed_.items():
             if getattr(self, name) != value:
-                raise InputError(f"{name} changed after learning began; call fit.")
+                raise InputError(f"`{name}` changed after learning began; call fit.")
         # Cut after analysis, so that equal texts are cut alike, and then analyse no further.
         starts = (analyze(text, self._params_)[: self.max_length] for text in texts)
         analyzer: Analyzer = "char" if self.analyzer == "char" else "sequence"
@@ -248,11 +317,11 @@ class OnlineGraphClassifier(Classifier):
 
     def _learn(self, graph: HashedGraph, class_index: int) -> Array:
         model = self._model_
-        lesson = self._ledger_.find(graph.digest) if self.remember else None
-        if lesson is None:
+        entry = self._ledger_.find(graph.digest) if self.remember else None
+        if entry is None:
             scores = model.learn(graph, class_index)
         else:
-            scores, (old_index, learned_at) = model.score(graph), lesson
+            scores, (old_index, learned_at) = model.score(graph), entry
             if old_index == class_index:
                 return scores
             half_lives = (model.clock - learned_at) / (self.half_life or math.inf)

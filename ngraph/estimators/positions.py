@@ -1,7 +1,6 @@
 """PositionTagger: makes it matter where in a sequence a symbol stands."""
 
-from collections.abc import Hashable, Iterable
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from ..text.analyzers import analyze
 from ..text.documents import check_documents
 from ..utils.checks import check_integer
 from .base import GraphStep, Stateless
+from .inputs import Documents
 
 
 class PositionTagger(Stateless, GraphStep):
@@ -45,8 +45,18 @@ class PositionTagger(Stateless, GraphStep):
         self.lowercase = lowercase
         self.strip_accents = strip_accents
 
-    def transform(self, X: Iterable[Any]) -> list[list[tuple[int, Hashable]]]:
-        """Return a list of tagged symbols for each document."""
+    def transform(self, X: Documents) -> list[list[tuple[int, Hashable]]]:
+        """Tag each symbol with its position.
+
+        Parameters
+        ----------
+        X : iterable of str or of sequences
+
+        Returns
+        -------
+        list
+            For each document, its ``(position, symbol)`` pairs.
+        """
         params, width = GraphParams.of(self), check_integer("width", self.width, 1, 10**9)
         sequences = [analyze(each, params) for each in check_documents(X, params.analyzer)]
         tags = (np.arange(max(map(len, sequences), default=0)) // width).tolist()

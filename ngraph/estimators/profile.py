@@ -1,23 +1,24 @@
 """ProfileGraphDetector: one user's habits as a graph, and how well a new visit fits them."""
 
-from typing import Any, Self
+from datetime import timedelta
+from typing import Any, Literal, Self
 
 import numpy as np
 from scipy.special import entr
 from sklearn.base import OutlierMixin
-from sklearn.utils.validation import check_is_fitted
 
 from .. import ops
 from ..beyond_text.events import event_graphs
 from ..exceptions import InputError
 from ..graphs import GraphSet, NGramGraph, align
 from ..measures import similarity
-from ..params import MEASURES
+from ..params import MEASURES, MeasureName, Window
 from ..text.documents import check_documents
 from ..utils.arrays import Array, find_sorted
 from ..utils.checks import check_choice, check_fraction, check_integer
 from ..utils.sparse import entry_rows, keep_entries, with_data
 from .base import Estimator, fit_method
+from .inputs import Documents
 
 _UNSEEN = 0.1  # an edge that the profile lacks counts as this much of an average one
 _FORGOTTEN = 1e-9  # of a visit's weight
@@ -81,12 +82,12 @@ class ProfileGraphDetector(OutlierMixin, Estimator):
         rate: float = 0.05,
         *,
         contamination: float = 0.05,
-        measure: str = "likelihood",
-        span: Any = None,
+        measure: Literal["likelihood"] | MeasureName = "likelihood",
+        span: float | timedelta | np.timedelta64 | None = None,
         lmin: int = 1,
         lmax: int | None = None,
         dwin: int | None = None,
-        window: str = "nonsymmetric",
+        window: Window = "nonsymmetric",
         pad: bool = True,
     ):
         self.rate = rate
@@ -100,35 +101,99 @@ class ProfileGraphDetector(OutlierMixin, Estimator):
         self.pad = pad
 
     @fit_method
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the profile from scratch, from the visits X."""
+    def fit(self, X: Documents, y: object = None) -> Self:
+        """Learn the profile from scratch, from the visits X.
+
+        Parameters
+        ----------
+        X : iterable of sequences
+            The visits.
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         return self._learn(X, None, 0, [])
 
-    def partial_fit(self, X: Any, y: Any = None) -> Self:
-        """Learn from further visits. The result does not depend on how they are batched."""
+    def partial_fit(self, X: Documents, y: object = None) -> Self:
+        """Learn from further visits. The result does not depend on how they are batched.
+
+        Parameters
+        ----------
+        X : iterable of sequences
+            The visits.
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         if not self.__sklearn_is_fitted__():
             return self.fit(X)
         return self._learn(X, self.profile_, self.n_visits_, self.recent_scores_.tolist())
 
-    def fit_predict(self, X: Any, y: Any = None) -> Array:
-        """Learn from the visits X, and flag those that fit the final profile badly."""
+    def fit_predict(self, X: Documents, y: object = None) -> Array:
+        """Learn from the visits X, and flag those that fit the final profile badly.
+
+        Parameters
+        ----------
+        X : iterable of sequences
+            The visits.
+        y : ignored
+
+        Returns
+        -------
+        ndarray of shape (n_visits,)
+            -1 for an outlier, otherwise 1.
+        """
         visits = list(X) if hasattr(X, "__next__") else X
         return self.fit(visits).predict(visits)
 
-    def score_samples(self, X: Any) -> Array:
-        """How well each visit fits the profile: the lower, the more abnormal."""
-        check_is_fitted(self)
+    def score_samples(self, X: Documents) -> Array:
+        """How well each visit fits the profile: the lower, the more abnormal.
+
+        Parameters
+        ----------
+        X : iterable of sequences
+            The visits.
+
+        Returns
+        -------
+        ndarray of shape (n_visits,)
+        """
+        self._require_fitted()
         return self._score(self._graphs(X), self.profile_)
 
-    def decision_function(self, X: Any) -> Array:
-        """The score less ``offset_``: negative for an outlier."""
+    def decision_function(self, X: Documents) -> Array:
+        """The score less ``offset_``: negative for an outlier.
+
+        Parameters
+        ----------
+        X : iterable of sequences
+            The visits.
+
+        Returns
+        -------
+        ndarray of shape (n_visits,)
+        """
         return self.score_samples(X) - self.offset_
 
-    def predict(self, X: Any) -> Array:
-        """Return 1 for each visit that fits the profile, and -1 for an outlier."""
+    def predict(self, X: Documents) -> Array:
+        """Return 1 for each visit that fits the profile, and -1 for an outlier.
+
+        Parameters
+        ----------
+        X : iterable of sequences
+            The visits.
+
+        Returns
+        -------
+        ndarray of shape (n_visits,)
+        """
         return np.where(self.decision_function(X) < 0, -1, 1)
 
-    def _graphs(self, X: Any) -> GraphSet:
+    def _graphs(self, X: Documents) -> GraphSet:
         check_choice("measure", self.measure, ("likelihood", *MEASURES))
         lmax = check_integer("lmin", self.lmin, 1) + 1 if self.lmax is None else self.lmax
         options: dict[str, Any] = {"lmin": self.lmin, "lmax": lmax}
@@ -138,11 +203,11 @@ class ProfileGraphDetector(OutlierMixin, Estimator):
         dwin = 1 if self.dwin is None else self.dwin
         return GraphSet.from_texts(_check_visits(X), analyzer="sequence", dwin=dwin, **options)
 
-    def _learn(self, X: Any, profile: Any, n_visits: int, scores: list[float]) -> Self:
+    def _learn(self, X: Documents, profile: Any, n_visits: int, scores: list[float]) -> Self:
         rate = check_fraction("rate", self.rate)
         if not 0 < check_fraction("contamination", self.contamination) <= 0.5:
             raise InputError(
-                f"contamination must be above 0 and at most 0.5: {self.contamination}."
+                f"`contamination` must be above 0 and at most 0.5, got {self.contamination!r}."
             )
         graphs: Any = self._graphs(X)
         if profile is not None:
@@ -188,14 +253,13 @@ class ProfileGraphDetector(OutlierMixin, Estimator):
         gains = given.data * np.log1p(shares * n_habits / _UNSEEN)
         sums = np.bincount(entry_rows(given), gains, len(visits))
         totals = np.bincount(entry_rows(given), given.data, len(visits))
-        scores: Array = self._lowest_score() + sums / np.where(totals > 0, totals, 1)
-        return scores
+        return np.asarray(self._lowest_score() + sums / np.where(totals > 0, totals, 1))
 
     def _lowest_score(self) -> float:
         return float(np.log(_UNSEEN)) if self.measure == "likelihood" else 0.0
 
 
-def _check_visits(X: Any) -> list[Any]:
+def _check_visits(X: Documents) -> list[Any]:
     """A list of action names is one visit, and must not pass for several, spelled out."""
     visits = check_documents(X, "sequence")
     if any(issubclass(kind, str) for kind in set(map(type, visits))):

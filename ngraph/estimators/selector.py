@@ -1,11 +1,10 @@
 """SignalToNoiseSelector: graph parameters from texts alone."""
 
 from itertools import combinations_with_replacement
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted
 
 from ..exceptions import InputError
 from ..params import Analyzer, GraphParams, Preprocessor, Setting, as_param_grid
@@ -15,12 +14,13 @@ from ..text.symbols import MAX_RANK, scan_symbols
 from ..utils.arrays import Array
 from ..utils.checks import check_integer
 from .base import Estimator, fit_method
+from .inputs import Documents
 
 MAX_DWIN = 8
 
 
 class SignalToNoiseSelector(Estimator):
-    """Suggest ``lmin``, ``lmax`` and ``dwin`` without labels, by the slides' signal to noise.
+    """Suggest ``lmin``, ``lmax`` and ``dwin`` without labels, by their signal to noise.
 
     Signal is the n-grams that are *symbols*, whose characters follow each other more often than
     by chance; noise is the rest. Treat the choice as a first guess, and confirm it by a grid
@@ -49,6 +49,11 @@ class SignalToNoiseSelector(Estimator):
         ``signal_to_noise`` in decibels, which is infinite where there is no noise.
     symbols_ : list
         The symbols found, shortest first.
+
+    References
+    ----------
+    Giannakopoulos, G. (2010). N-gram Graphs: A generic machine learning tool in the arsenal of
+    NLP, Video Analysis and Adaptive Systems (Part I).
 
     Examples
     --------
@@ -80,8 +85,19 @@ class SignalToNoiseSelector(Estimator):
         self.random_state = random_state
 
     @fit_method
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Find the symbols of the texts X and rate each range of ranks. Ignores y."""
+    def fit(self, X: Documents, y: object = None) -> Self:
+        """Find the symbols of the texts X and rate each range of ranks.
+
+        Parameters
+        ----------
+        X : iterable of str
+            Texts, or other documents that the analyzer reads.
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         params = GraphParams.of(self)
         texts = check_documents(X, params.analyzer)
         rows = check_random_state(self.random_state).permutation(len(texts))[: self.max_texts]
@@ -101,13 +117,33 @@ class SignalToNoiseSelector(Estimator):
         return self
 
     def param_grid(self, step: str | None = None) -> list[dict[str, list[int]]]:
-        """The short list for ``GridSearchCV``; ``step`` names the transformer in a pipeline."""
-        check_is_fitted(self)
+        """The short list, as ``GridSearchCV`` takes it.
+
+        Parameters
+        ----------
+        step : str, optional
+            The transformer's name in a pipeline.
+
+        Returns
+        -------
+        list of dict
+        """
+        self._require_fitted()
         return as_param_grid(self.short_list_, step)
 
     def signal_to_noise(self, lmin: int, lmax: int) -> float:
-        """One entry of ``results_``, or NaN for a range that it lacks."""
-        check_is_fitted(self)
+        """One entry of ``results_``, or NaN for a range that it lacks.
+
+        Parameters
+        ----------
+        lmin, lmax : int
+
+        Returns
+        -------
+        float
+            In decibels.
+        """
+        self._require_fitted()
         is_wanted = (self.results_["lmin"] == lmin) & (self.results_["lmax"] == lmax)
         return float(next(iter(self.results_["signal_to_noise"][is_wanted]), np.nan))
 

@@ -7,7 +7,6 @@ import numpy as np
 from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_random_state, gen_batches
-from sklearn.utils.validation import check_is_fitted
 
 from ..beyond_text.series import check_series
 from ..exceptions import InputError
@@ -15,10 +14,7 @@ from ..params import MAX_WINDOW
 from ..utils.arrays import Array
 from ..utils.checks import check_fraction, check_integer
 from .base import Classifier, fit_method
-from .inputs import (
-    check_labels,
-    require_two_classes,
-)
+from .inputs import Labels, RandomState, Series, check_labels, require_two_classes
 from .kernel import GraphKernel
 from .symbolizer import SeriesSymbolizer
 from .transformer import NGramGraphTransformer
@@ -33,16 +29,16 @@ class SeriesGraphClassifier(Classifier):
     Series are read as :class:`~ngraph.SeriesSymbolizer` reads them: of any lengths, with gaps,
     of shape (n_steps,) or (n_steps, n_channels). Each is seen in 20 *views*, with 4 and with 8
     levels. Twelve hold shapes wherever they occur: values, slope and curvature, at two time
-    scales. Eight hold values and slope in place, by quarters and by sixteenths of the series.
+    scales. Eight *positional* ones hold values and slope by quarters and sixteenths of a series.
     Two series are as similar as their graphs' mean ``value``, and a kernel ridge classifier
     learns from those similarities.
 
     Parameters
     ----------
     dwin : int, default=16
-        The window of the shape views; the views in place use a quarter of it.
+        The window of the shape views; the positional views use a quarter of it.
     position_weight : float, default=0.5
-        The share of the views in place. Use 0 if series start at arbitrary moments.
+        The share of the positional views. Use 0 if series start at arbitrary moments.
     standardize : bool, default=False
         Ignore each series' offset and amplitude.
     max_exemplars : int, default=1000
@@ -81,7 +77,7 @@ class SeriesGraphClassifier(Classifier):
         position_weight: float = 0.5,
         standardize: bool = False,
         max_exemplars: int = 1000,
-        random_state: Any = 0,
+        random_state: RandomState = 0,
         n_jobs: int | None = None,
     ):
         self.dwin = dwin
@@ -92,8 +88,20 @@ class SeriesGraphClassifier(Classifier):
         self.n_jobs = n_jobs
 
     @fit_method
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn the classes y of the series X."""
+    def fit(self, X: Series, y: Labels) -> Self:
+        """Learn the classes y of the series X.
+
+        Parameters
+        ----------
+        X : iterable of array-like
+            Series of shape (n_steps,) or (n_steps, n_channels).
+        y : array-like of shape (n_series,)
+            The labels.
+
+        Returns
+        -------
+        self
+        """
         planned = self._plan_views()
         series = check_series(X)
         labels = check_labels(self, y, len(series))
@@ -130,15 +138,36 @@ class SeriesGraphClassifier(Classifier):
         self.classes_ = np.unique(labels)
         return self
 
-    def decision_function(self, X: Any) -> Array:
-        """Score the classes: shape (n_series, n_classes), or for two, positive for the second."""
-        check_is_fitted(self)
+    def decision_function(self, X: Series) -> Array:
+        """Score the classes.
+
+        Parameters
+        ----------
+        X : iterable of array-like
+            Series of shape (n_steps,) or (n_steps, n_channels).
+
+        Returns
+        -------
+        ndarray of shape (n_series, n_classes), or (n_series,) for two classes
+            For two, positive for the second.
+        """
+        self._require_fitted()
         similarities = self._similarities(check_series(X), len(self.dual_coef_))
         scores: Array = similarities @ self.dual_coef_ + self.intercept_
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
-    def predict(self, X: Any) -> Array:
-        """Return the best class for each series."""
+    def predict(self, X: Series) -> Array:
+        """Return the best class for each series.
+
+        Parameters
+        ----------
+        X : iterable of array-like
+            Series of shape (n_steps,) or (n_steps, n_channels).
+
+        Returns
+        -------
+        ndarray of shape (n_series,)
+        """
         return self._labels_of(self.decision_function(X))
 
     def _plan_views(self) -> list[tuple[float, Pipeline]]:
@@ -148,7 +177,7 @@ class SeriesGraphClassifier(Classifier):
             self._view(2, dwin, n_levels=n_levels, differences=differences, step=step)
             for n_levels, differences, step in product((4, 8), (0, 1, 2), (1, 4))
         ]
-        in_place = [
+        positional = [
             self._view(
                 1,
                 max(dwin // 4, 1),
@@ -159,7 +188,7 @@ class SeriesGraphClassifier(Classifier):
             )
             for n_levels, differences, n_segments in product((4, 8), (0, 1), (4, 16))
         ]
-        families = [(1 - share, shapes), (share, in_place)]
+        families = [(1 - share, shapes), (share, positional)]
         return [(total / len(views), view) for total, views in families if total for view in views]
 
     def _view(self, lmax: int, dwin: int, **symbols: Any) -> Pipeline:

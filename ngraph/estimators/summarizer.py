@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from .. import ops
 from ..exceptions import InputError
 from ..extraction.corpus import build_matrix
 from ..graphs import GraphSet, NGramGraph
-from ..params import Analyzer, GraphParams, Preprocessor
+from ..params import Analyzer, GraphParams, Preprocessor, Window
 from ..summarizing.coverage import Coverage
 from ..summarizing.mudos import chunk_scores, common_content, sentence_scores
 from ..summarizing.pool import Pool
@@ -61,6 +62,11 @@ class GraphSummarizer(Stateless):
     lmin, lmax, dwin, window, analyzer, lowercase, strip_accents, preprocessor, pad, n_jobs
         As in :class:`~ngraph.NGramGraphTransformer`, but ``lowercase`` is on by default.
 
+    References
+    ----------
+    Giannakopoulos, G. (2010). N-gram Graphs: A generic machine learning tool in the arsenal of
+    NLP, Video Analysis and Adaptive Systems (Part I).
+
     Examples
     --------
     >>> reports = [
@@ -81,15 +87,15 @@ class GraphSummarizer(Stateless):
         max_words: int | None = None,
         *,
         max_chars: int | None = None,
-        scoring: str = "coverage",
-        redundancy: str = "removal",
+        scoring: Literal["coverage", "sentence", "chunk"] = "coverage",
+        redundancy: Literal["removal", "novelty", "none"] = "removal",
         max_overlap: float | None = None,
         synonyms: Mapping[str, Iterable[str]] | None = None,
         language: str = "en",
         lmin: int = 3,
         lmax: int | None = None,
         dwin: int = 3,
-        window: str = "symmetric",
+        window: Window = "symmetric",
         analyzer: Analyzer = "char",
         lowercase: bool = True,
         strip_accents: bool = False,
@@ -147,14 +153,14 @@ class GraphSummarizer(Stateless):
         build = partial(self._build, params=self._graph_params())
         limits, max_overlap = self._limits(), self._max_overlap()
         if not isinstance(query, str | None):
-            raise InputError(f"query must be one string, got {query!r:.40}.")
+            raise InputError(f"`query` must be one string, got {query!r:.40}.")
         terms = expand(query or "", check_synonyms(self.synonyms))
         pool = Pool(check_documents(documents), self.language, build)
         known = Pool(_optional_texts("seen", seen), self.language, build)
         if not isinstance(background, NGramGraph):
             background = _optional_texts("background", background)
         elif self.scoring == "coverage":
-            raise InputError('With scoring="coverage", give the background as texts, not a graph.')
+            raise InputError('With `scoring="coverage"`, give `background` as texts, not a graph.')
         if not len(pool):
             return Summary()
 
@@ -188,14 +194,14 @@ class GraphSummarizer(Stateless):
         check_choice("scoring", self.scoring, _DEFAULT_OVERLAP)
         check_choice("redundancy", self.redundancy, ("removal", "novelty", "none"))
         if self.scoring == "chunk" and params.analyzer != "char":
-            raise InputError('Chunks are about a word long, so they need analyzer="char".')
+            raise InputError('Chunks are about a word long, so they need `analyzer="char"`.')
         if self.scoring == "coverage" and params.analyzer == "char":
             return replace(params, preprocessor=self._bare_words)
         return params
 
     def _bare_words(self, text: str) -> str:
         if self.preprocessor is not None and not isinstance(text := self.preprocessor(text), str):
-            raise InputError(f"preprocessor must return a string, got {text!r:.40}.")
+            raise InputError(f"`preprocessor` must return a string, got {text!r:.40}.")
         return bare_words(text)
 
     def _limits(self) -> Array:
@@ -229,7 +235,7 @@ class GraphSummarizer(Stateless):
                 return weights
             warnings.warn(
                 "No sentence matches the query, so the summary is a general one. "
-                "Try other words, or synonyms.",
+                "Try other words, or `synonyms`.",
                 SummaryWarning,
                 stacklevel=3,
             )
@@ -263,7 +269,7 @@ def _optional_texts(name: str, texts: Iterable[str] | None) -> list[str]:
     try:
         return [] if texts is None else check_documents(texts)
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        raise InputError(f"`{name}`: {error}") from None
 
 
 def _warn_if_none_fits(budget: Budget, allowed: Array) -> None:
@@ -271,7 +277,7 @@ def _warn_if_none_fits(budget: Budget, allowed: Array) -> None:
         words, characters = min(budget.costs[allowed].tolist())
         warnings.warn(
             f"No sentence fits, so the summary is empty: the shortest has {words:,} words and "
-            f"{characters - 1:,} characters. Raise the limit.",
+            f"{characters - 1:,} characters. Raise `max_words` or `max_chars`.",
             SummaryWarning,
             stacklevel=3,
         )

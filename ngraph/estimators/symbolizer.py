@@ -1,9 +1,8 @@
 """SeriesSymbolizer: numeric series -> sequences of symbols."""
 
-from typing import Any, Self
+from typing import Literal, Self
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
 
 from ..beyond_text.levels import GAP, MAX_LEVELS, equal_parts, find_cuts, to_levels
 from ..beyond_text.series import average_steps, check_series, fill_gaps, standardized
@@ -11,6 +10,7 @@ from ..exceptions import InputError
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_flag, check_integer
 from .base import GraphStep, fit_method
+from .inputs import Series
 
 
 class SeriesSymbolizer(GraphStep):
@@ -65,7 +65,7 @@ class SeriesSymbolizer(GraphStep):
         step: int = 1,
         n_segments: int = 1,
         standardize: bool = False,
-        gaps: str = "interpolate",
+        gaps: Literal["interpolate", "mark"] = "interpolate",
         interleave: bool = False,
     ):
         self.n_levels = n_levels
@@ -76,14 +76,37 @@ class SeriesSymbolizer(GraphStep):
         self.gaps = gaps
         self.interleave = interleave
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the levels of the series X."""
+    def fit(self, X: Series, y: object = None) -> Self:
+        """Learn the levels of the series X.
+
+        Parameters
+        ----------
+        X : iterable of array-like
+            Series of shape (n_steps,) or (n_steps, n_channels).
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         self.fit_transform(X)
         return self
 
     @fit_method
-    def fit_transform(self, X: Any, y: Any = None) -> list[Array]:
-        """Learn the levels of the series X and return their symbols, reading X once."""
+    def fit_transform(self, X: Series, y: object = None) -> list[Array]:
+        """Learn the levels of the series X and return their symbols, reading X once.
+
+        Parameters
+        ----------
+        X : iterable of array-like
+            Series of shape (n_steps,) or (n_steps, n_channels).
+        y : ignored
+
+        Returns
+        -------
+        list of ndarray
+            Each series' symbols, as integers.
+        """
         series = check_series(X)
         if not any(map(len, series)):
             raise InputError("Cannot fit on series that hold no value.")
@@ -91,9 +114,20 @@ class SeriesSymbolizer(GraphStep):
         self.cuts_ = [find_cuts(channel, self.n_levels) for channel in np.concatenate(prepared).T]
         return list(map(self._symbolize, prepared))
 
-    def transform(self, X: Any) -> list[Array]:
-        """Return an array of integer symbols for each series."""
-        check_is_fitted(self)
+    def transform(self, X: Series) -> list[Array]:
+        """Turn each series into symbols.
+
+        Parameters
+        ----------
+        X : iterable of array-like
+            Series of shape (n_steps,) or (n_steps, n_channels).
+
+        Returns
+        -------
+        list of ndarray
+            Each series' symbols, as integers.
+        """
+        self._require_fitted()
         return [self._symbolize(self._prepare(each)) for each in check_series(X, len(self.cuts_))]
 
     def _check_params(self) -> None:

@@ -1,21 +1,21 @@
 """TrainedSummaryEvaluator: graph scores combined as human scores suggest."""
 
-from collections.abc import Iterable
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured, unstructured_to_structured
+from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 from sklearn.linear_model import Ridge
-from sklearn.utils.validation import check_is_fitted
 
 from ..evaluation.features import Rarity, learn_rarities, measure
 from ..evaluation.rows import SummaryRows, check_human_scores, ranking_score
 from ..exceptions import InputError
-from ..params import Analyzer, GraphParams, Preprocessor
+from ..params import Analyzer, GraphParams, Preprocessor, Window
 from ..utils.arrays import Array
 from .base import Estimator, fit_method
+from .inputs import Rows
 
 # What a difference between documents counts for, beside one between a document's summaries.
 _BETWEEN_DOCUMENTS = 0.03
@@ -79,7 +79,7 @@ class TrainedSummaryEvaluator(RegressorMixin, Estimator):
         lmin: int = 3,
         lmax: int | None = None,
         dwin: int = 3,
-        window: str = "symmetric",
+        window: Window = "symmetric",
         analyzer: Analyzer = "char",
         lowercase: bool = True,
         strip_accents: bool = False,
@@ -100,10 +100,22 @@ class TrainedSummaryEvaluator(RegressorMixin, Estimator):
         self.n_jobs = n_jobs
 
     @fit_method
-    def fit(self, X: Iterable[Any], y: Any) -> Self:
-        """Learn from the rows X and their human scores y."""
+    def fit(self, X: Rows, y: ArrayLike) -> Self:
+        """Learn from the rows X and their human scores y.
+
+        Parameters
+        ----------
+        X : iterable of tuples, or data frame
+            Rows of (summary, references) or (summary, references, source).
+        y : array-like of shape (n_rows,)
+            The human scores.
+
+        Returns
+        -------
+        self
+        """
         if not isinstance(self.alpha, Real) or not 0 < float(self.alpha) < np.inf:
-            raise InputError(f"alpha must be a positive number, got {self.alpha!r}.")
+            raise InputError(f"`alpha` must be a positive number, got {self.alpha!r}.")
         rows = SummaryRows.from_rows(X, with_sources=True)
         human = check_human_scores(y, len(rows))
         if len(np.unique(human)) < 2:
@@ -122,17 +134,39 @@ class TrainedSummaryEvaluator(RegressorMixin, Estimator):
         self.intercept_ = float(human.mean() - features.mean(axis=0) @ self.coef_)
         return self
 
-    def predict(self, X: Iterable[Any]) -> Array:
-        """Return a score for each row, on the scale of the human scores."""
+    def predict(self, X: Rows) -> Array:
+        """Return a score for each row, on the scale of the human scores.
+
+        Parameters
+        ----------
+        X : iterable of tuples, or data frame
+            Rows of (summary, references) or (summary, references, source).
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
         return self._predict(self._rows(X))
 
-    def score(self, X: Iterable[Any], y: Any) -> float:
-        """Kendall's tau with the human scores y within each document, averaged. Not R²."""
+    def score(self, X: Rows, y: ArrayLike) -> float:
+        """Kendall's tau with the human scores y within each document, averaged. Not R².
+
+        Parameters
+        ----------
+        X : iterable of tuples, or data frame
+            Rows of (summary, references) or (summary, references, source).
+        y : array-like of shape (n_rows,)
+            The human scores.
+
+        Returns
+        -------
+        float
+        """
         rows = self._rows(X)
         return ranking_score(self._predict(rows), y, rows)
 
-    def _rows(self, X: Iterable[Any]) -> SummaryRows:
-        check_is_fitted(self)
+    def _rows(self, X: Rows) -> SummaryRows:
+        self._require_fitted()
         rows = SummaryRows.from_rows(X, with_sources=self.uses_sources_)
         if self.uses_sources_ and len(rows) and rows.sources is None:
             raise InputError(

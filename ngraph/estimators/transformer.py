@@ -1,24 +1,21 @@
 """NGramGraphTransformer: texts -> a sparse matrix of graphs."""
 
-from collections.abc import Iterable
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
+from numpy.typing import DTypeLike
 
 from ..exceptions import InputError
 from ..extraction.corpus import build_matrix, project_in_blocks, project_matrix
 from ..extraction.hashing import check_n_features, hashed_matrix
 from ..matrix import Attachment, GraphMatrix, attach
-from ..params import Analyzer, GraphParams, Preprocessor
+from ..params import Analyzer, GraphParams, Preprocessor, Window
 from ..utils.arrays import Array
 from ..utils.checks import check_fraction, check_integer
 from ..utils.sparse import column_sums
 from .base import GraphStep, fit_method
-from .inputs import (
-    kept_column_indices,
-)
+from .inputs import Documents, kept_column_indices
 
 
 class NGramGraphTransformer(GraphStep):
@@ -60,6 +57,11 @@ class NGramGraphTransformer(GraphStep):
     vocabulary_ : Vocabulary
         The edge that each column stands for. Absent with ``n_features``.
 
+    References
+    ----------
+    Giannakopoulos, G. (2010). N-gram Graphs: A generic machine learning tool in the arsenal of
+    NLP, Video Analysis and Adaptive Systems (Part I).
+
     Examples
     --------
     >>> transformer = NGramGraphTransformer(dwin=1)
@@ -75,7 +77,7 @@ class NGramGraphTransformer(GraphStep):
         lmax: int | None = None,
         dwin: int = 3,
         *,
-        window: str = "symmetric",
+        window: Window = "symmetric",
         analyzer: Analyzer = "char",
         lowercase: bool = False,
         strip_accents: bool = False,
@@ -83,7 +85,7 @@ class NGramGraphTransformer(GraphStep):
         pad: bool = False,
         min_df: float = 1,
         n_features: int | None = None,
-        dtype: Any = np.float32,
+        dtype: DTypeLike = np.float32,
         n_jobs: int | None = None,
     ):
         self.lmin = lmin
@@ -101,8 +103,19 @@ class NGramGraphTransformer(GraphStep):
         self.n_jobs = n_jobs
 
     @fit_method
-    def fit(self, X: Iterable[Any], y: Any = None) -> Self:
-        """Learn the edges of the texts X."""
+    def fit(self, X: Documents, y: object = None) -> Self:
+        """Learn the edges of the texts X.
+
+        Parameters
+        ----------
+        X : iterable of str
+            Texts, or other documents that the analyzer reads.
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         if self.n_features is None:
             self.fit_transform(X)
         else:  # nothing to learn, so a generator is left unread
@@ -110,8 +123,19 @@ class NGramGraphTransformer(GraphStep):
         return self
 
     @fit_method
-    def fit_transform(self, X: Iterable[Any], y: Any = None) -> GraphMatrix:
-        """Learn the edges of the texts X and return their graphs, reading X once."""
+    def fit_transform(self, X: Documents, y: object = None) -> GraphMatrix:
+        """Learn the edges of the texts X and return their graphs, reading X once.
+
+        Parameters
+        ----------
+        X : iterable of str
+            Texts, or other documents that the analyzer reads.
+        y : ignored
+
+        Returns
+        -------
+        csr_array of shape (n_texts, n_edges)
+        """
         if self.n_features is not None:
             return self._hash(X)
         is_count = isinstance(self.min_df, Integral)
@@ -134,24 +158,43 @@ class NGramGraphTransformer(GraphStep):
         self.vocabulary_ = attachment.vocabulary
         return attach(matrix, attachment)
 
-    def transform(self, X: Iterable[Any]) -> GraphMatrix:
-        """Return the graphs of the texts X, shape (n_texts, n_edges), on the fitted columns."""
+    def transform(self, X: Documents) -> GraphMatrix:
+        """Return the graphs of the texts X on the fitted columns.
+
+        Parameters
+        ----------
+        X : iterable of str
+            Texts, or other documents that the analyzer reads.
+
+        Returns
+        -------
+        csr_array of shape (n_texts, n_edges)
+        """
         if self.n_features is not None:
             return self._hash(X)
-        check_is_fitted(self)
+        self._require_fitted()
         matrix, left_out = project_matrix(X, self.vocabulary_, self._dtype(), self.n_jobs)
         return attach(matrix, Attachment(self.vocabulary_, left_out))
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
-        """Name each column by its edge."""
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        """Name each column by its edge.
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        ndarray of str, shape (n_edges,)
+        """
         if self.n_features is not None:
-            raise InputError("Hashed columns have no names. Fit with n_features=None.")
-        check_is_fitted(self)
+            raise InputError("Hashed columns have no names. Fit with `n_features=None`.")
+        self._require_fitted()
         return self.vocabulary_.edge_names()
 
-    def _hash(self, X: Iterable[Any]) -> GraphMatrix:
+    def _hash(self, X: Documents) -> GraphMatrix:
         if self.min_df != 1 or not isinstance(self.min_df, Integral):
-            raise InputError("min_df needs a vocabulary, so it cannot go with n_features.")
+            raise InputError("`min_df` needs a vocabulary, so it cannot go with `n_features`.")
         options = GraphParams.of(self), check_n_features(self.n_features), self._dtype()
         return attach(hashed_matrix(X, *options, self.n_jobs), None)
 
@@ -164,6 +207,5 @@ class NGramGraphTransformer(GraphStep):
 
     def _dtype(self) -> np.dtype[Any]:
         if self.dtype not in (np.float32, np.float64, float, "float32", "float64"):
-            raise InputError(f"dtype must be numpy.float32 or numpy.float64, got {self.dtype!r}.")
-        dtype: np.dtype[Any] = np.dtype(self.dtype)
-        return dtype
+            raise InputError(f"`dtype` must be numpy.float32 or numpy.float64, got {self.dtype!r}.")
+        return np.dtype(self.dtype)

@@ -1,11 +1,10 @@
 """EdgeWeighter: weights edges for a linear model."""
 
-from typing import Any, Self
+from typing import Literal, Self
 
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin
 from sklearn.preprocessing import normalize
-from sklearn.utils.validation import check_is_fitted
 
 from ..classification.evidence import ClassMass
 from ..matrix import GraphMatrix, attach
@@ -15,10 +14,7 @@ from ..utils.checks import check_integer, check_number
 from ..utils.sparse import column_sums, with_data
 from ..vocab import Vocabulary
 from .base import GraphStep, fit_method
-from .inputs import (
-    read_classes,
-    read_graphs,
-)
+from .inputs import GraphInput, Labels, read_classes, read_graphs
 
 
 class EdgeWeighter(OneToOneFeatureMixin, GraphStep):
@@ -57,15 +53,30 @@ class EdgeWeighter(OneToOneFeatureMixin, GraphStep):
     _saved = ("vocabulary_", "n_features_in_", "weights_")
 
     def __init__(
-        self, *, signal_power: float | str = 0.5, smoothing: float = 0, max_count: int = 1
+        self,
+        *,
+        signal_power: float | Literal["auto"] = 0.5,
+        smoothing: float = 0,
+        max_count: int = 1,
     ):
         self.signal_power = signal_power
         self.smoothing = smoothing
         self.max_count = max_count
 
     @fit_method
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn a weight for each edge of the graphs X, with the classes y if given."""
+    def fit(self, X: GraphInput, y: Labels | None = None) -> Self:
+        """Learn a weight for each edge of the graphs X, with the classes y if given.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+        y : array-like of shape (n_graphs,), optional
+            The labels.
+
+        Returns
+        -------
+        self
+        """
         matrix, _ = read_graphs(self, X, reset=True)
         n_rows = matrix.shape[0]
         if y is None:
@@ -81,9 +92,18 @@ class EdgeWeighter(OneToOneFeatureMixin, GraphStep):
         self.weights_: Array = np.where(frequencies > 0, weights, 0)
         return self
 
-    def transform(self, X: Any) -> GraphMatrix:
-        """Return the weighted rows as a sparse matrix of the same shape."""
-        check_is_fitted(self)
+    def transform(self, X: GraphInput) -> GraphMatrix:
+        """Weight the edges, and scale each row to unit length.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+
+        Returns
+        -------
+        csr_array of shape (n_graphs, n_edges)
+        """
+        self._require_fitted()
         matrix, _ = read_graphs(self, X, reset=False)
         values = self.weights_.take(matrix.indices).astype(matrix.dtype, copy=False)
         if self.max_count > 1:

@@ -2,18 +2,18 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import regex
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from ..estimators.base import Classifier, fit_method
 from ..estimators.centroid import CentroidGraphClassifier
-from ..estimators.inputs import check_labels
+from ..estimators.inputs import Labels, check_labels
 from ..exceptions import InputError
 from ..graphs import GraphSet
+from ..params import MeasureName
 from ..text.analyzers import WORD
 from ..text.documents import as_list
 from ..utils.arrays import Array
@@ -59,6 +59,11 @@ class PolarityClassifier(Classifier):
     classes_ : ndarray of shape (2,)
     classifier_ : CentroidGraphClassifier
 
+    References
+    ----------
+    Giannakopoulos, G. (2010). N-gram Graphs: A generic machine learning tool in the arsenal of
+    NLP, Video Analysis and Adaptive Systems (Part I).
+
     Examples
     --------
     >>> words = {
@@ -72,14 +77,31 @@ class PolarityClassifier(Classifier):
 
     _saved = ("classes_", "classifier_")
 
-    def __init__(self, thesaurus: Any = None, *, measure: str = "evidence", form: str = "default"):
+    def __init__(
+        self,
+        thesaurus: Thesaurus | Mapping[str, Any] | str | os.PathLike[str] | None = None,
+        *,
+        measure: Literal["evidence"] | MeasureName = "evidence",
+        form: Literal["default", "published"] = "default",
+    ):
         self.thesaurus = thesaurus
         self.measure = measure
         self.form = form
 
     @fit_method
-    def fit(self, X: Iterable[str | Sense], y: Any) -> Self:
-        """Learn from seed words or senses. Words that the thesaurus lacks are passed over."""
+    def fit(self, X: Iterable[str | Sense], y: Labels) -> Self:
+        """Learn from seed words or senses. Words that the thesaurus lacks are passed over.
+
+        Parameters
+        ----------
+        X : iterable of str or Sense
+        y : array-like of shape (n_items,)
+            The labels.
+
+        Returns
+        -------
+        self
+        """
         items, thesaurus = _check_items(X), self._open()
         labels = check_labels(self, y, len(items))
         classes = np.unique(labels)
@@ -95,8 +117,18 @@ class PolarityClassifier(Classifier):
         return self
 
     def decision_function(self, X: Iterable[str | Sense]) -> Array:
-        """From -1 for the first class to 1 for the second; 0 where nothing is known."""
-        check_is_fitted(self)
+        """Score each word, sense or sentence.
+
+        Parameters
+        ----------
+        X : iterable of str or Sense
+
+        Returns
+        -------
+        ndarray of shape (n_items,)
+            From -1 for the first class to 1 for the second; 0 where nothing is known.
+        """
+        self._require_fitted()
         items = _check_items(X)
         scores = np.zeros(len(items))
         for start in range(0, len(items), _BATCH_ITEMS):
@@ -104,15 +136,32 @@ class PolarityClassifier(Classifier):
         return scores
 
     def predict(self, X: Iterable[str | Sense]) -> Array:
-        """The class of each item; with a score of 0, the class of most seed words."""
+        """The class of each item; with a score of 0, the class of most seed words.
+
+        Parameters
+        ----------
+        X : iterable of str or Sense
+
+        Returns
+        -------
+        ndarray of shape (n_items,)
+        """
         scores = self.decision_function(X)
         commonest = self.classifier_.class_count_.argmax()
-        labels: Array = self.classes_[np.where(scores == 0, commonest, scores > 0)]
-        return labels
+        return np.asarray(self.classes_[np.where(scores == 0, commonest, scores > 0)])
 
     def explain(self, sentence: str) -> list[Vote]:
-        """The chosen senses of a sentence with their votes, which add up to its score."""
-        check_is_fitted(self)
+        """The chosen senses of a sentence with their votes, which add up to its score.
+
+        Parameters
+        ----------
+        sentence : str
+
+        Returns
+        -------
+        list of Vote
+        """
+        self._require_fitted()
         return self._votes([sentence])[0]
 
     def _score(self, items: list[Any]) -> Array:
@@ -171,7 +220,7 @@ class PolarityClassifier(Classifier):
         if self.thesaurus is None or isinstance(self.thesaurus, str | os.PathLike):
             return open_wordnet(self.thesaurus)
         raise InputError(
-            f"thesaurus must be a Thesaurus, a mapping or a folder, got {self.thesaurus!r:.40}."
+            f"`thesaurus` must be a Thesaurus, a mapping or a folder, got {self.thesaurus!r:.40}."
         )
 
     def _import_state(self, state: dict[str, Any]) -> None:

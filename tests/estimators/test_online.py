@@ -170,7 +170,7 @@ def test_bad_calls():
             model.partial_fit(texts, labels)
     assert model.class_count_.tolist() == [1, 1]
     assert model.predict([]).shape == (0,)
-    with pytest.raises(ValueError, match="lmin changed"):
+    with pytest.raises(ValueError, match="`lmin` changed"):
         model.set_params(lmin=2).predict(["text"])
 
 
