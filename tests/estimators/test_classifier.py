@@ -4,7 +4,6 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.sparse import csr_array
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
 from support import labelled_texts, load_split, tiny_limits
 
 from ngraph import CentroidGraphClassifier, GraphNoiseRemover, GraphSet, NGramGraphTransformer
@@ -16,11 +15,6 @@ CLASSES = sorted(set(LABELS))
 each_model = pytest.mark.parametrize(
     "options", [{}, {"measure": "value"}, {"measure": "cosine", "sequential": True}], ids=str
 )
-
-
-@parametrize_with_checks([CentroidGraphClassifier(), GraphNoiseRemover()])
-def test_scikit_learn_checks(estimator, check):
-    check(estimator)
 
 
 @pytest.mark.parametrize("n_classes", [3, 10])

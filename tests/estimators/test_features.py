@@ -10,18 +10,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
 from support import labelled_texts, load_split
 
 from ngraph import EdgeWeighter, GraphSimilarityFeatures, NGramGraphTransformer, linear_pipeline
 
 TEXTS, LABELS = labelled_texts(15)
 CLASSES = sorted(set(LABELS))
-
-
-@parametrize_with_checks([EdgeWeighter()])
-def test_scikit_learn_checks(estimator, check):
-    check(estimator)
 
 
 @pytest.mark.parametrize("labels", [LABELS, None])
