@@ -231,7 +231,7 @@ def test_grid_symbols():
 @pytest.mark.parametrize(
     ("grids", "options", "message"),
     [
-        (np.ones((3, 64)), {}, "set shape"),
+        (np.ones((3, 64)), {}, "set `shape`"),
         (np.ones((3, 64)), {"shape": (7, 7)}, "do not fit"),
         (np.ones((2, 3, 8, 8)), {}, "channels"),
         ([np.ones((4, 4)), np.ones((4, 4, 3))], {}, "position 1 has 3 channel"),

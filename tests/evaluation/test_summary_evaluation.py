@@ -139,7 +139,7 @@ def test_bad_rows_and_parameters():
 
 
 def test_short_texts_score_zero_with_one_warning():
-    with pytest.warns(ShortTextWarning, match="1 of 2 .* position 1.* pad=True") as caught:
+    with pytest.warns(ShortTextWarning, match="1 of 2 .* position 1.* `pad=True`") as caught:
         scores = SummaryEvaluator(SUMMARY_METRICS).evaluate(["", "ab"], ["abcd", "ab"])
     assert len(caught) == 1
     assert scores.pop("npower") == pytest.approx(0.05866)

@@ -126,7 +126,7 @@ def test_needs_no_fit_and_joins_model_files(tmp_path):
     [
         ({"n_features": 0}, "`n_features` must be"),
         ({"n_features": 2**31}, "`n_features` must be"),
-        ({"n_features": 8, "min_df": 2}, "min_df needs a vocabulary"),
+        ({"n_features": 8, "min_df": 2}, "`min_df` needs a vocabulary"),
     ],
 )
 def test_bad_options(params, message):

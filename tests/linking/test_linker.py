@@ -342,7 +342,7 @@ def test_each_graph_parameter_matters(option):
         ({"threshold": 80}, FAMILY, "from 0 to 1"),
         ({"relation": "any"}, FAMILY, "many-to-one"),
         ({"n_candidates": 10**6}, FAMILY, "from 1 to 1000"),
-        ({"method": "published", "weights": {}}, FAMILY, "no weights"),
+        ({"method": "published", "weights": {}}, FAMILY, "no `weights`"),
     ],
 )
 def test_bad_input(options, records, message):

@@ -273,7 +273,7 @@ def test_only_removal_bars_repeats():
     [
         ({}, {"documents": "one text"}, r"Pass \[text\]"),
         ({}, {"documents": ["a", None]}, "position 1"),
-        ({}, {"seen": "one text"}, "seen: "),
+        ({}, {"seen": "one text"}, "`seen`: "),
         ({}, {"query": ["a"]}, "one string"),
         ({}, {"query": "word " * 1001}, "limit is 1,000"),
         ({}, {"background": NGramGraph.from_text("abcd")}, "as texts"),
