@@ -21,8 +21,8 @@ from ..vocab import Vocabulary
 GraphInput: TypeAlias = Graphs | Sequence[NGramGraph] | sparray | spmatrix | ArrayLike
 Labels = Sequence[Hashable] | ArrayLike
 Documents = Iterable[object]  # texts, or whatever else the analyzer reads
-Series = Iterable[Iterable[object]] | ArrayLike
-Rows = Iterable[Iterable[object]] | ArrayLike  # of (summary, references) and perhaps the source
+Series = Iterable[object] | ArrayLike
+Rows = Iterable[object] | ArrayLike  # of (summary, references) and perhaps the source
 RandomState = int | np.random.RandomState | None
 
 
