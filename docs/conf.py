@@ -4,6 +4,8 @@ autodoc_default_options = {"members": True}
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 napoleon_use_ivar = True
+# Types are prose, as in "iterable of (text, label)": their words must not become links.
+napoleon_use_param = napoleon_use_rtype = False
 myst_heading_anchors = 3
 html_theme_options = {"page_width": "1100px"}
 

@@ -14,4 +14,7 @@ import lazy_loader
 
 __version__ = "0.1.0"
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, _, _names = lazy_loader.attach_stub(__name__, __file__)
+# Whatever lists the package (`import *`, `help`) must not load a module that needs an extra.
+__all__ = [name for name in _names if name not in ("cluster", "plot")]
+__dir__ = __all__.copy

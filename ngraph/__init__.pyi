@@ -1,21 +1,14 @@
-from . import ops as ops
-from .estimators.centroid import CentroidGraphClassifier as CentroidGraphClassifier
-from .estimators.noise import GraphNoiseRemover as GraphNoiseRemover
-from .estimators.transformer import NGramGraphTransformer as NGramGraphTransformer
-from .graphs import GraphSet as GraphSet
-from .graphs import NGramGraph as NGramGraph
-from .measures import nearest as nearest
-from .measures import pairwise_similarity as pairwise_similarity
-from .measures import similarity as similarity
-from .vocab import Vocabulary as Vocabulary
-
-__version__: str
+from . import cluster as cluster
 from . import correlation as correlation
 from . import exceptions as exceptions
 from . import io as io
+from . import ops as ops
+from . import plot as plot
 from . import semantics as semantics
+from . import stemma as stemma
 from .beyond_text.events import event_graphs as event_graphs
 from .beyond_text.grids import grid_graphs as grid_graphs
+from .estimators.centroid import CentroidGraphClassifier as CentroidGraphClassifier
 from .estimators.clustering import CentroidGraphClustering as CentroidGraphClustering
 from .estimators.evaluator import SummaryEvaluator as SummaryEvaluator
 from .estimators.evaluator import summary_scorer as summary_scorer
@@ -26,6 +19,7 @@ from .estimators.kernel import GraphKernel as GraphKernel
 from .estimators.likelihood import LikelihoodGraphClassifier as LikelihoodGraphClassifier
 from .estimators.linear import linear_pipeline as linear_pipeline
 from .estimators.linker import RecordLinker as RecordLinker
+from .estimators.noise import GraphNoiseRemover as GraphNoiseRemover
 from .estimators.online import OnlineGraphClassifier as OnlineGraphClassifier
 from .estimators.positions import PositionTagger as PositionTagger
 from .estimators.profile import ProfileGraphDetector as ProfileGraphDetector
@@ -34,17 +28,38 @@ from .estimators.series import SeriesGraphClassifier as SeriesGraphClassifier
 from .estimators.summarizer import GraphSummarizer as GraphSummarizer
 from .estimators.symbolizer import SeriesSymbolizer as SeriesSymbolizer
 from .estimators.trained_evaluator import TrainedSummaryEvaluator as TrainedSummaryEvaluator
+from .estimators.transformer import NGramGraphTransformer as NGramGraphTransformer
 from .estimators.weighter import EdgeWeighter as EdgeWeighter
+from .evaluation.coverage import Coverage as Coverage
 from .evaluation.hierarchy import HierarchicalGraphs as HierarchicalGraphs
+from .explaining.explanation import Explanation as Explanation
+from .explaining.explanation import WeightedEdge as WeightedEdge
 from .explaining.explanation import explain as explain
 from .explaining.explanation import strongest_edges as strongest_edges
+from .explaining.highlight import Highlighted as Highlighted
+from .explaining.highlight import Span as Span
+from .graphs import GraphSet as GraphSet
+from .graphs import NGramGraph as NGramGraph
 from .io.export import to_networkx as to_networkx
 from .io.export import write_graphml as write_graphml
 from .io.models.archive import load_model as load_model
 from .io.models.archive import save_model as save_model
+from .linking.result import Linkage as Linkage
+from .matrix import GraphMatrix as GraphMatrix
+from .measures import Neighbors as Neighbors
+from .measures import nearest as nearest
+from .measures import pairwise_similarity as pairwise_similarity
+from .measures import similarity as similarity
+from .params import GraphParams as GraphParams
+from .stemma import Stemma as Stemma
 from .stemma import build_stemma as build_stemma
 from .streaming import fit_stream as fit_stream
 from .streaming import merge_models as merge_models
+from .summarizing.result import Summary as Summary
+from .summarizing.result import SummarySentence as SummarySentence
 from .text.symbols import extract_symbols as extract_symbols
 from .tuning import full_param_grid as full_param_grid
 from .tuning import score_settings as score_settings
+from .vocab import Vocabulary as Vocabulary
+
+__version__: str

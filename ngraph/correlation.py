@@ -7,16 +7,20 @@ usually the human summarisers. A correlation that is undefined is NaN.
 
 import warnings
 from collections.abc import Callable, Hashable, Iterable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import stats
 
 from .exceptions import InputError
-from .utils.arrays import Array, offsets_of
+from .utils.arrays import Array, number_as_seen, offsets_of
 from .utils.checks import check_choice, check_fraction, check_integer
 
-METHODS = ("pearson", "spearman", "kendall")
+Method = Literal["pearson", "spearman", "kendall"]
+Labels = Iterable[Hashable]
+Seed = int | np.random.Generator | np.random.RandomState | None
+METHODS = get_args(Method)
 _BATCH_CELLS = 1 << 22
 
 
@@ -44,11 +48,29 @@ class Agreement(NamedTuple):
 
 
 def system_level(
-    scores: Any, human: Any, systems: Any, *, method: str = "kendall", exclude: Any = ()
+    scores: ArrayLike,
+    human: ArrayLike,
+    systems: Labels,
+    *,
+    method: Method = "kendall",
+    exclude: Labels = (),
 ) -> float:
     """The correlation between the systems' mean scores and their mean human scores.
 
-    ``method`` is ``"pearson"``, ``"spearman"`` or ``"kendall"`` (tau-b).
+    Parameters
+    ----------
+    scores, human : array-like of shape (n_summaries,)
+        The score of each summary by the metric, and by people.
+    systems : array-like of shape (n_summaries,)
+        Who wrote each summary.
+    method : {"kendall", "pearson", "spearman"}, default="kendall"
+        Kendall's is tau-b.
+    exclude : iterable, optional
+        Systems to leave out.
+
+    Returns
+    -------
+    float
 
     Examples
     --------
@@ -60,15 +82,32 @@ def system_level(
 
 
 def summary_level(
-    scores: Any,
-    human: Any,
-    documents: Any,
+    scores: ArrayLike,
+    human: ArrayLike,
+    documents: Labels,
     *,
-    method: str = "kendall",
-    systems: Any = None,
-    exclude: Any = (),
+    method: Method = "kendall",
+    systems: Labels | None = None,
+    exclude: Labels = (),
 ) -> float:
     """The mean, over the documents where it is defined, of the correlation within each.
+
+    Parameters
+    ----------
+    scores, human : array-like of shape (n_summaries,)
+        The score of each summary by the metric, and by people.
+    documents : array-like of shape (n_summaries,)
+        What each summary is of.
+    method : {"kendall", "pearson", "spearman"}, default="kendall"
+        Kendall's is tau-b.
+    systems : array-like of shape (n_summaries,), optional
+        Needed only for ``exclude``.
+    exclude : iterable, optional
+        Systems to leave out.
+
+    Returns
+    -------
+    float
 
     Examples
     --------
@@ -80,21 +119,41 @@ def summary_level(
 
 
 def correlation_interval(
-    scores: Any,
-    human: Any,
-    systems: Any,
-    documents: Any,
+    scores: ArrayLike,
+    human: ArrayLike,
+    systems: Labels,
+    documents: Labels,
     *,
-    level: str = "summary",
-    method: str = "kendall",
-    exclude: Any = (),
+    level: Literal["summary", "system"] = "summary",
+    method: Method = "kendall",
+    exclude: Labels = (),
     confidence: float = 0.95,
     n_resamples: int = 1000,
-    random_state: Any = 0,
+    random_state: Seed = 0,
 ) -> Interval:
-    """A ``"summary"`` or ``"system"`` level correlation, with a bootstrap over the documents.
+    """A correlation with its confidence interval, from a bootstrap over the documents.
 
     The interval says what these systems might give on other documents, not what others would.
+
+    Parameters
+    ----------
+    scores, human : array-like of shape (n_summaries,)
+        The score of each summary by the metric, and by people.
+    systems, documents : array-like of shape (n_summaries,)
+        Who wrote each summary, and of what.
+    level : {"summary", "system"}, default="summary"
+        Correlate as :func:`summary_level` or as :func:`system_level` does.
+    method : {"kendall", "pearson", "spearman"}, default="kendall"
+        Kendall's is tau-b.
+    exclude : iterable, optional
+        Systems to leave out.
+    confidence : float, default=0.95
+    n_resamples : int, default=1000
+    random_state : int, Generator or None, default=0
+
+    Returns
+    -------
+    Interval
     """
     check_choice("level", level, ("summary", "system"))
     rated = _Rated.check(scores, human, systems, documents, exclude)
@@ -113,9 +172,20 @@ def correlation_interval(
 
 
 def mean_interval(
-    scores: Any, *, confidence: float = 0.95, n_resamples: int = 1000, random_state: Any = 0
+    scores: ArrayLike, *, confidence: float = 0.95, n_resamples: int = 1000, random_state: Seed = 0
 ) -> Interval:
     """One system's mean score, with a percentile bootstrap interval.
+
+    Parameters
+    ----------
+    scores : array-like of shape (n_documents,)
+    confidence : float, default=0.95
+    n_resamples : int, default=1000
+    random_state : int, Generator or None, default=0
+
+    Returns
+    -------
+    Interval
 
     Examples
     --------
@@ -127,17 +197,27 @@ def mean_interval(
 
 
 def paired_test(
-    first: Any,
-    second: Any,
+    first: ArrayLike,
+    second: ArrayLike,
     *,
-    alternative: str = "two-sided",
+    alternative: Literal["two-sided", "less", "greater"] = "two-sided",
     n_resamples: int = 9999,
-    random_state: Any = 0,
+    random_state: Seed = 0,
 ) -> Difference:
-    """Test whether two systems differ, given their scores on the same documents in one order.
+    """A permutation test of whether two systems differ, exact for up to 13 documents.
 
-    A permutation test, exact for up to 13 documents. With ``alternative="less"`` it asks whether
-    the first is worse, and with ``"greater"`` whether it is better.
+    Parameters
+    ----------
+    first, second : array-like of shape (n_documents,)
+        Their scores on the same documents, in one order.
+    alternative : {"two-sided", "less", "greater"}, default="two-sided"
+        ``"less"`` asks whether the first is worse, and ``"greater"`` whether it is better.
+    n_resamples : int, default=9999
+    random_state : int, Generator or None, default=0
+
+    Returns
+    -------
+    Difference
 
     Examples
     --------
@@ -163,11 +243,32 @@ def paired_test(
 
 
 def discriminative_power(
-    scores: Any, human: Any, systems: Any, documents: Any, *, alpha: float = 0.05, exclude: Any = ()
+    scores: ArrayLike,
+    human: ArrayLike,
+    systems: Labels,
+    documents: Labels,
+    *,
+    alpha: float = 0.05,
+    exclude: Labels = (),
 ) -> Agreement:
     """Over all pairs of systems, how often the metric and the people reach the same verdict.
 
     A verdict is better, worse or neither, by a paired t-test on the documents that both have.
+
+    Parameters
+    ----------
+    scores, human : array-like of shape (n_summaries,)
+        The score of each summary by the metric, and by people.
+    systems, documents : array-like of shape (n_summaries,)
+        Who wrote each summary, and of what.
+    alpha : float, default=0.05
+        The significance level of each test.
+    exclude : iterable, optional
+        Systems to leave out.
+
+    Returns
+    -------
+    Agreement
 
     Examples
     --------
@@ -191,7 +292,14 @@ class _Rated(NamedTuple):
     documents: Array
 
     @classmethod
-    def check(cls, scores: Any, human: Any, systems: Any, documents: Any, exclude: Any) -> "_Rated":
+    def check(
+        cls,
+        scores: ArrayLike,
+        human: ArrayLike,
+        systems: Labels | None,
+        documents: Labels,
+        exclude: Labels,
+    ) -> "_Rated":
         scores, human = _numbers("scores", scores), _numbers("human", human)
         documents = list(documents)
         systems = [None] * len(documents) if systems is None else list(systems)
@@ -202,9 +310,9 @@ class _Rated(NamedTuple):
             )
         excluded = {exclude} if isinstance(exclude, str) else set(exclude)
         if unknown := excluded - set(systems):
-            raise InputError(f"Cannot exclude {min(map(repr, unknown))}: systems has no such name.")
+            raise InputError(f"`exclude` names {min(map(repr, unknown))}, which `systems` lacks.")
         kept = [row for row, system in enumerate(systems) if system not in excluded]
-        labels = (_number(map(names.__getitem__, kept)) for names in (systems, documents))
+        labels = (number_as_seen(names[row] for row in kept)[1] for names in (systems, documents))
         return cls(scores[kept], human[kept], *labels)
 
     def grid(self, values: Array) -> Array:
@@ -215,28 +323,23 @@ class _Rated(NamedTuple):
         return np.reshape(sums / np.where(counts, counts, np.nan), shape)
 
 
-def _numbers(name: str, values: Any) -> Array:
+def _numbers(name: str, values: ArrayLike) -> Array:
     numbers = np.asarray(values, np.float64)
     if numbers.ndim != 1:
-        raise InputError(f"{name} must hold one number per summary, got shape {numbers.shape}.")
+        raise InputError(f"`{name}` must hold one number per summary, got shape {numbers.shape}.")
     if not (is_finite := np.isfinite(numbers)).all():
-        raise InputError(f"{name} has no number at position {is_finite.argmin()}. Drop that row.")
+        raise InputError(f"`{name}` has no number at position {is_finite.argmin()}. Drop the row.")
     return numbers
 
 
-def _number(labels: Iterable[Hashable]) -> Array:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.int64)
-
-
-def _settled(values: Array) -> Array:
-    """Rescaled and without rounding noise, which would break ties between equal means."""
+def _rounded(values: Array) -> Array:
+    """Rescaled and rounded, since rounding noise would break ties between equal means."""
     return np.asarray(np.round(values / (np.abs(values).max(initial=0) or 1), 12))
 
 
 def _correlate(first: Array, second: Array, method: str) -> Array:
-    """Line by line, for those lines on which both sides vary."""
-    varies = (np.ptp(_settled(first), axis=1) > 0) & (np.ptp(_settled(second), axis=1) > 0)
+    """Row by row, for those rows on which both sides vary."""
+    varies = (np.ptp(_rounded(first), axis=1) > 0) & (np.ptp(_rounded(second), axis=1) > 0)
     first, second = first[varies], second[varies]
     if method == "kendall" or not varies.any():
         pairs = zip(first, second, strict=True)
@@ -249,10 +352,8 @@ def _correlate(first: Array, second: Array, method: str) -> Array:
 def _between_systems(rated: _Rated, row_weights: Array, method: str) -> float:
     check_choice("method", method, METHODS)
     counts = np.bincount(rated.systems, row_weights)
-    first, second = (
-        _settled(np.bincount(rated.systems, row_weights * values)[counts > 0] / counts[counts > 0])
-        for values in (rated.scores, rated.human)
-    )
+    sums = (np.bincount(rated.systems, row_weights * each) for each in (rated.scores, rated.human))
+    first, second = (_rounded(each[counts > 0] / counts[counts > 0]) for each in sums)
     values = _correlate(first[None], second[None], method) if len(first) else first
     return float(values[0]) if len(values) else np.nan
 
@@ -269,10 +370,10 @@ def _within_documents(rated: _Rated, method: str) -> Array:
 
 
 def _verdicts(grid: Array, alpha: float) -> Array:
-    """For each pair of lines: 1 if the first is significantly higher, -1 if lower, else 0."""
+    """For each pair of rows: 1 if the first is significantly higher, -1 if lower, else 0."""
     verdicts = [np.empty(0)]
-    for line in range(len(grid) - 1):
-        differences = grid[line] - grid[line + 1 :]
+    for row in range(len(grid) - 1):
+        differences = grid[row] - grid[row + 1 :]
         counts = np.isfinite(differences).sum(axis=1)
         means = np.nansum(differences, axis=1) / np.maximum(counts, 1)
         freedom = np.maximum(counts - 1, 1)
@@ -283,7 +384,7 @@ def _verdicts(grid: Array, alpha: float) -> Array:
     return np.concatenate(verdicts)
 
 
-def _resampling(n_values: int, n_resamples: int, random_state: Any) -> dict[str, Any]:
+def _resampling(n_values: int, n_resamples: int, random_state: Seed) -> dict[str, Any]:
     return {
         "n_resamples": check_integer("n_resamples", n_resamples, 2),
         "batch": max(_BATCH_CELLS // max(n_values, 1), 1),
@@ -296,7 +397,7 @@ def _bootstrap(
     statistic: Callable[..., Any],
     confidence: float,
     n_resamples: int,
-    random_state: Any,
+    random_state: Seed,
 ) -> Interval:
     tail = (1 - check_fraction("confidence", confidence)) / 2
     options = _resampling(len(values), n_resamples, random_state)

@@ -3,17 +3,38 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from numbers import Integral
-from typing import Any, NoReturn, Self, overload
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar, Unpack, overload
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from .exceptions import InputError
 from .extraction.corpus import build_matrix
-from .params import GraphParams
+from .params import GraphOptions, GraphParams
 from .utils.arrays import Array, concatenated_ranges, number_keys, offsets_of, read_only
-from .utils.sparse import make_csr, row_blocks, row_range, stack_rows, with_columns
+from .utils.sparse import (
+    full_row,
+    make_csr,
+    row_blocks,
+    row_range,
+    stack_rows,
+    with_columns,
+    with_data,
+)
 from .vocab import Vocabulary, sum_by_rank
+
+AnyGraphs = TypeVar("AnyGraphs", bound="Graphs")
+
+
+def _operator(name: str) -> Any:
+    """The method that calls this function of ``ops``. Each subclass declares its result type."""
+
+    def apply(a: "Graphs", b: object) -> Any:
+        from . import ops
+
+        return getattr(ops, name)(a, b) if isinstance(b, Graphs) else NotImplemented
+
+    return apply
 
 
 class Graphs:
@@ -24,16 +45,15 @@ class Graphs:
     """
 
     __array_ufunc__ = None  # `array | graphs` must not broadcast over the graphs
+    __or__ = _operator("union")
+    __and__ = _operator("intersection")
+    __sub__ = _operator("delta")
+    __xor__ = _operator("inverse_intersection")
 
     def __init__(self, matrix: csr_array, vocabulary: Vocabulary, counters: Array | None = None):
         if matrix.shape[1] != len(vocabulary):
             raise InputError(f"{matrix.shape[1]} columns do not fit {len(vocabulary)} edges.")
-        own = make_csr(
-            matrix.data.astype(np.float64, copy=False),
-            matrix.indices,
-            matrix.indptr,
-            len(vocabulary),
-        )
+        own = with_data(matrix, matrix.data.astype(np.float64, copy=False))
         self._arrays = [read_only(array) for array in (own.data, own.indices, own.indptr)]
         self._vocabulary = vocabulary
         self._counters = None if counters is None else read_only(counters)
@@ -48,10 +68,12 @@ class Graphs:
 
     @property
     def vocabulary(self) -> Vocabulary:
+        """The edges that the columns of :attr:`matrix` stand for."""
         return self._vocabulary
 
     @property
     def params(self) -> GraphParams:
+        """The parameters that the graphs were built with."""
         return self._vocabulary.params
 
     @property
@@ -61,6 +83,7 @@ class Graphs:
 
     @property
     def n_graphs(self) -> int:
+        """The number of rows of :attr:`matrix`."""
         return len(self._arrays[2]) - 1
 
     @cached_property
@@ -74,7 +97,17 @@ class Graphs:
         return read_only(np.concatenate(sizes).astype(np.int64))
 
     def take(self, rows: Array) -> "GraphSet":
-        """The set of the graphs at these row numbers, none of them negative."""
+        """Select graphs by row number.
+
+        Parameters
+        ----------
+        rows : ndarray of int
+            None of them negative.
+
+        Returns
+        -------
+        GraphSet
+        """
         data, indices, indptr = self._arrays
         lengths = indptr[rows + 1] - indptr[rows]
         entries = concatenated_ranges(indptr[rows], lengths)
@@ -85,7 +118,12 @@ class Graphs:
         return GraphSet(matrix, self._vocabulary, counters)
 
     def compact(self) -> Self:
-        """The same graphs over a vocabulary of only their own edges."""
+        """The same graphs over a vocabulary of only their own edges.
+
+        Returns
+        -------
+        NGramGraph or GraphSet
+        """
         data, indices, indptr = self._arrays
         used, columns = number_keys(indices)
         matrix = make_csr(data, columns, indptr, len(used))
@@ -102,31 +140,8 @@ class Graphs:
             return NotImplemented
         if self.params != other.params:
             return False
-        mine, theirs = (
-            [
-                *each._arrays,
-                np.zeros(len(each._arrays[0])) if each.counters is None else each.counters,
-            ]
-            for each in align(self, other)
-        )
+        mine, theirs = ([*each._arrays, counters_or_zeros(each)] for each in align(self, other))
         return all(map(np.array_equal, mine, theirs))
-
-    def _apply(self, operator: str, other: object) -> Any:
-        from . import ops
-
-        return getattr(ops, operator)(self, other) if isinstance(other, Graphs) else NotImplemented
-
-    def __or__(self, other: "Graphs") -> Any:
-        return self._apply("union", other)
-
-    def __and__(self, other: "Graphs") -> Any:
-        return self._apply("intersection", other)
-
-    def __sub__(self, other: "Graphs") -> Any:
-        return self._apply("delta", other)
-
-    def __xor__(self, other: "Graphs") -> Any:
-        return self._apply("inverse_intersection", other)
 
 
 class NGramGraph(Graphs):
@@ -141,16 +156,50 @@ class NGramGraph(Graphs):
     2
     """
 
+    if TYPE_CHECKING:
+
+        def __or__(self, other: AnyGraphs) -> AnyGraphs: ...
+
+        __and__ = __sub__ = __xor__ = __or__
+
     @classmethod
-    def from_text(cls, text: Any, **params: Any) -> Self:
-        """Build one text's graph, with the parameters of :class:`~ngraph.NGramGraphTransformer`."""
+    def from_text(cls, text: object, **params: Unpack[GraphOptions]) -> Self:
+        """Build one text's graph.
+
+        Parameters
+        ----------
+        text : str
+            Or whatever ``analyzer`` reads, such as a list of tokens.
+        **params
+            The graph parameters of :class:`~ngraph.NGramGraphTransformer`.
+
+        Returns
+        -------
+        NGramGraph
+
+        References
+        ----------
+        Giannakopoulos (2010), "N-gram Graphs: A generic machine learning tool in the arsenal of
+        NLP, Video Analysis and Adaptive Systems (Part I)".
+        """
         return cls(*build_matrix([text], GraphParams.check(**params), np.float64, None))
 
     @classmethod
-    def from_edges(cls, edges: Mapping[tuple[Any, Any], float], **params: Any) -> Self:
-        """Build a graph from ``{(source, target): weight}``, as :meth:`edges` returns it.
+    def from_edges(
+        cls, edges: Mapping[tuple[Any, Any], float], **params: Unpack[GraphOptions]
+    ) -> Self:
+        """Build a graph from its weighted edges.
 
-        A symmetric edge may be given in one direction or in both.
+        Parameters
+        ----------
+        edges : mapping of (source, target) to float
+            As :meth:`edges` returns it. A symmetric edge may be given in one direction or both.
+        **params
+            The graph parameters of :class:`~ngraph.NGramGraphTransformer`.
+
+        Returns
+        -------
+        NGramGraph
         """
         vocabulary, columns = Vocabulary.from_pairs(list(edges), GraphParams.check(**params))
         given = np.fromiter(edges.values(), np.float64, len(edges))
@@ -161,19 +210,39 @@ class NGramGraph(Graphs):
         if (differs := weights[columns] != given).any():
             raise InputError(
                 f"The two directions of {list(edges)[differs.argmax()]!r} have different weights. "
-                'For a directed graph, set window="nonsymmetric".'
+                'For a directed graph, set `window="nonsymmetric"`.'
             )
-        indptr = np.array([0, len(weights)])
-        return cls(make_csr(weights, np.arange(len(weights)), indptr, len(weights)), vocabulary)
+        return cls(full_row(weights), vocabulary)
 
     def size(self, rank: int | None = None) -> int:
-        """The number of arcs at one rank, by default at all of them."""
-        return int(self.sizes.sum() if rank is None else self.sizes[0, self._rank_index(rank)])
+        """The number of arcs, ``|G|``.
+
+        Parameters
+        ----------
+        rank : int, optional
+            By default all ranks.
+
+        Returns
+        -------
+        int
+        """
+        ranks = slice(None) if rank is None else self._vocabulary.rank_index(rank)
+        return int(self.sizes[0, ranks].sum())
 
     def edges(self, rank: int | None = None) -> dict[tuple[Any, Any], float]:
-        """``{(source, target): weight}`` for every arc of one rank, by default of all."""
+        """The weight of every arc. A symmetric edge appears in both directions.
+
+        Parameters
+        ----------
+        rank : int, optional
+            By default all ranks.
+
+        Returns
+        -------
+        dict of (source, target) to float
+        """
         weights, columns, _ = self._arrays
-        span = slice(None) if rank is None else self._span(self._rank_index(rank))
+        span = slice(None) if rank is None else self._span(self._vocabulary.rank_index(rank))
         pairs, values = self._vocabulary.edges(columns[span]), weights[span].tolist()
         arcs = dict(zip(pairs, values, strict=True))
         if self.params.symmetric and pairs:
@@ -182,8 +251,19 @@ class NGramGraph(Graphs):
         return arcs
 
     def adjacency(self, rank: int | None = None) -> csr_array:
-        """The V x V matrix of one rank; ``vocabulary.ngrams(rank)`` names its rows and columns."""
-        index = self._rank_index(rank)
+        """The adjacency matrix of one rank.
+
+        Parameters
+        ----------
+        rank : int, optional
+            Needed if there are several ranks.
+
+        Returns
+        -------
+        csr_array of shape (n_vertices, n_vertices)
+            ``vocabulary.ngrams(rank)`` names its rows and columns.
+        """
+        index = self._vocabulary.rank_index(rank)
         table, span = self._vocabulary.tables[index], self._span(index)
         weights = self._arrays[0][span]
         edges = self._arrays[1][span] - self._vocabulary.rank_offsets[index]
@@ -194,9 +274,6 @@ class NGramGraph(Graphs):
             weights = np.append(weights, weights[is_pair])
         return coo_array((weights, tuple(ends)), shape=(len(table.grams),) * 2).tocsr()
 
-    def _rank_index(self, rank: int | None) -> int:
-        return self._vocabulary.rank_index(rank)
-
     def _span(self, rank_index: int) -> slice:
         bounds = self._vocabulary.rank_offsets[rank_index : rank_index + 2]
         return slice(*self._arrays[1].searchsorted(bounds))
@@ -205,12 +282,10 @@ class NGramGraph(Graphs):
         weights, columns, _ = self._arrays
         heaviest = np.argsort(-weights, kind="stable")[:3]
         arrow = "<->" if self.params.symmetric else "->"
-        shown = [
-            f"{source!r} {arrow} {target!r} {weight:.3g}"
-            for (source, target), weight in zip(
-                self._vocabulary.edges(columns[heaviest]), weights[heaviest], strict=True
-            )
-        ] + ["..."] * (len(weights) > 3)
+        edges = zip(self._vocabulary.edges(columns[heaviest]), weights[heaviest], strict=True)
+        shown = [f"{source!r} {arrow} {target!r} {w:.3g}" for (source, target), w in edges]
+        if len(weights) > len(shown):
+            shown.append("...")
         return f"<NGramGraph: {self.size():,} arcs [{', '.join(shown)}]; {self.params.describe()}>"
 
 
@@ -229,31 +304,58 @@ class GraphSet(Graphs):
     True
     """
 
+    if TYPE_CHECKING:
+
+        def __or__(self, other: Graphs) -> "GraphSet": ...
+
+        __and__ = __sub__ = __xor__ = __or__
+
     @classmethod
-    def from_texts(cls, texts: Iterable[Any], *, n_jobs: int | None = None, **params: Any) -> Self:
-        """Build a graph per text, with the parameters of :class:`~ngraph.NGramGraphTransformer`."""
+    def from_texts(
+        cls, texts: Iterable[object], *, n_jobs: int | None = None, **params: Unpack[GraphOptions]
+    ) -> Self:
+        """Build a graph per text.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            Or of whatever ``analyzer`` reads, such as lists of tokens.
+        n_jobs : int, optional
+            Threads; -1 for one per core.
+        **params
+            The graph parameters of :class:`~ngraph.NGramGraphTransformer`.
+
+        Returns
+        -------
+        GraphSet
+        """
         return cls(*build_matrix(texts, GraphParams.check(**params), np.float64, n_jobs))
 
     @classmethod
     def from_graphs(cls, graphs: Iterable[Graphs]) -> Self:
-        """Join graphs or sets, however they were built, into one set."""
+        """Join graphs into one set.
+
+        Parameters
+        ----------
+        graphs : iterable of NGramGraph or GraphSet
+            Built with the same parameters, over any vocabularies.
+
+        Returns
+        -------
+        GraphSet
+        """
         parts = list(graphs)
         if not parts:
             raise InputError("Expected at least one graph.")
         parts = align(*parts)
-        vocabulary, counters = parts[0].vocabulary, None
-        if any(part.counters is not None for part in parts):
-            counters = np.concatenate(
-                [
-                    np.zeros(p.matrix.nnz, np.int64) if p.counters is None else p.counters
-                    for p in parts
-                ]
-            )
+        is_degraded = any(part.counters is not None for part in parts)
+        counters = np.concatenate(list(map(counters_or_zeros, parts))) if is_degraded else None
         matrix = stack_rows((part.matrix for part in parts), np.float64)
-        return cls(matrix, vocabulary, counters)
+        return cls(matrix, parts[0].vocabulary, counters)
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The number of graphs, and of edges in their vocabulary."""
         return self.n_graphs, len(self._vocabulary)
 
     def __len__(self) -> int:
@@ -265,7 +367,7 @@ class GraphSet(Graphs):
     @overload
     def __getitem__(self, key: int | np.integer[Any]) -> NGramGraph: ...
     @overload
-    def __getitem__(self, key: slice | list[Any] | tuple[Any, ...] | Array) -> "GraphSet": ...
+    def __getitem__(self, key: slice | Iterable[Any]) -> "GraphSet": ...
     def __getitem__(self, key: Any) -> Graphs:
         rows = row_selector(key)
         if rows is None:
@@ -288,28 +390,28 @@ def row_selector(key: Any) -> Any:
         if len(key) not in (1, 2) or not all(map(_selects_all, key[1:])):
             return None
         key = key[0]
-    if _selects_all(key):
+    if key is Ellipsis:
         return slice(None)
-    return key if isinstance(key, slice) or np.ndim(key) <= 1 else None
+    return key if np.ndim(key) <= 1 else None
 
 
 def _selects_all(key: Any) -> bool:
     return key is Ellipsis or (isinstance(key, slice) and key == slice(None))
 
 
-def require_graphs(*operands: Any) -> None:
+def counters_or_zeros(graphs: Graphs) -> Array:
+    """A counter for each entry, also for graphs that were never degraded."""
+    return np.zeros(graphs.matrix.nnz, np.int64) if graphs.counters is None else graphs.counters
+
+
+def align(*operands: Graphs) -> list[Graphs]:
+    """Return the same graphs over one vocabulary."""
     for operand in operands:
         if not isinstance(operand, Graphs):
             raise TypeError(
                 f"Expected an NGramGraph or a GraphSet, got a {type(operand).__name__}. "
                 "Build one with NGramGraph.from_text or GraphSet.from_texts."
             )
-
-
-def align(*operands: Graphs) -> list[Graphs]:
-    """Return the same graphs over one vocabulary."""
-    require_graphs(*operands)
-    for operand in operands[1:]:
         operands[0].params.require_same(operand.params)
     if all(operand.vocabulary == operands[0].vocabulary for operand in operands):
         return list(operands)

@@ -14,7 +14,7 @@ from .vocab import Vocabulary
 
 @dataclass(frozen=True, eq=False)
 class Attachment:
-    """What a bare matrix loses of its graphs."""
+    """The vocabulary of a matrix of graphs, and the totals of the edges that have no column."""
 
     vocabulary: Vocabulary
     # Rows x ranks x 2: the number of arcs that have no column, and their squared weights' sum.

@@ -1,40 +1,58 @@
 """Similarities between graphs: paired, all pairs, and the nearest k.
 
-At one rank, with *overlap* the sum of min(w1, w2) / max(w1, w2) over the common arcs:
+At one rank, with ``|G|`` the number of arcs, and the *overlap* the sum of
+``min(w1, w2) / max(w1, w2)`` over the common arcs:
 
-====================  =====================================
-``size``              smaller size / larger size
-``containment``       common arcs / smaller size
-``value``             overlap / larger size
-``normalized_value``  overall ``value`` / overall ``size``
-``precision``         overlap / size of the first graph
-``recall``            overlap / size of the second graph
-``cosine``            cosine of the two weight vectors
-====================  =====================================
+====================  ======================================
+``size``              ``SS = min(|G1|, |G2|) / max(|G1|, |G2|)``
+``containment``       ``CS = common arcs / min(|G1|, |G2|)``
+``value``             ``VS = overlap / max(|G1|, |G2|)``
+``normalized_value``  ``NVS = VS / SS``, of the overall scores
+``precision``         ``overlap / |G1|``
+``recall``            ``overlap / |G2|``
+``cosine``            the cosine of the two weight vectors
+====================  ======================================
 
 The overall score is a weighted mean over the ranks. A rank at which either graph is empty
-scores 0 and keeps its weight.
+scores 0 and keeps its weight. ``overlap.formulas`` holds these lines as code.
 """
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple, overload
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from .exceptions import InputError
-from .graphs import Graphs, NGramGraph, align, as_graphs, require_pairs
+from .graphs import Graphs, GraphSet, NGramGraph, align, as_graphs, require_pairs
 from .overlap.formulas import Measure
 from .overlap.index import SimilarityIndex, Tile
 from .overlap.kernel import paired_overlap
-from .utils.arrays import Array
+from .params import MeasureName
+from .utils.arrays import Array, FloatArray
 from .utils.checks import check_integer
 from .utils.parallel import run_parallel
 from .utils.sparse import row_blocks
 
 MAX_DENSE_CELLS = 10**9
+Weights = ArrayLike | None
 
 
-def similarity(a: Graphs, b: Graphs, measure: str = "value", *, rank_weights: Any = None) -> Any:
+@overload
+def similarity(
+    a: NGramGraph, b: NGramGraph, measure: MeasureName = "value", *, rank_weights: Weights = None
+) -> float: ...
+@overload
+def similarity(
+    a: GraphSet, b: Graphs, measure: MeasureName = "value", *, rank_weights: Weights = None
+) -> FloatArray: ...
+@overload
+def similarity(
+    a: Graphs, b: GraphSet, measure: MeasureName = "value", *, rank_weights: Weights = None
+) -> FloatArray: ...
+def similarity(
+    a: Graphs, b: Graphs, measure: MeasureName = "value", *, rank_weights: Weights = None
+) -> float | FloatArray:
     """Compare two graphs, two sets row by row, or one graph with each of a set.
 
     Parameters
@@ -50,6 +68,11 @@ def similarity(a: Graphs, b: Graphs, measure: str = "value", *, rank_weights: An
     -------
     float for two graphs, otherwise ndarray of shape (n_graphs,)
         From 0 to 1, never NaN.
+
+    References
+    ----------
+    Giannakopoulos (2010), "N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+    Video Analysis and Adaptive Systems (Part I)".
 
     Examples
     --------
@@ -74,16 +97,27 @@ def similarity(a: Graphs, b: Graphs, measure: str = "value", *, rank_weights: An
 def pairwise_similarity(
     graphs: Graphs | Iterable[Graphs],
     others: Graphs | Iterable[Graphs] | None = None,
-    measure: str = "value",
+    measure: MeasureName | str = "value",
     *,
-    rank_weights: Any = None,
+    rank_weights: Weights = None,
     n_jobs: int | None = None,
-) -> Array:
-    """Compare every graph with every one of ``others``, by default with every graph.
+) -> FloatArray:
+    """The table of similarities between every graph and every other.
 
-    Returns a dense array of shape (n_graphs, n_others), of at most a billion cells; use
-    :func:`nearest` beyond that. The options are those of :func:`similarity`, and
-    ``n_jobs`` threads.
+    Parameters
+    ----------
+    graphs : GraphSet or iterable of NGramGraph
+    others : GraphSet or iterable of NGramGraph, optional
+        By default ``graphs``.
+    measure, rank_weights
+        As in :func:`similarity`.
+    n_jobs : int, optional
+        Threads; -1 for one per core.
+
+    Returns
+    -------
+    ndarray of shape (n_graphs, n_others)
+        Of at most a billion cells; use :func:`nearest` beyond that.
 
     Examples
     --------
@@ -106,26 +140,46 @@ def pairwise_similarity(
 
 
 class Neighbors(NamedTuple):
-    """Row numbers and similarities, both of shape (n_graphs, k), the most similar first."""
+    """The result of :func:`nearest`, the most similar first.
 
-    indices: Array
-    scores: Array
+    Attributes
+    ----------
+    indices : ndarray of shape (n_graphs, k)
+        Row numbers among the graphs that were searched.
+    scores : ndarray of shape (n_graphs, k)
+        Their similarities.
+    """
+
+    indices: NDArray[np.int64]
+    scores: FloatArray
 
 
 def nearest(
     graphs: Graphs | Iterable[Graphs],
     others: Graphs | Iterable[Graphs] | None = None,
-    measure: str = "value",
+    measure: MeasureName = "value",
     *,
     k: int = 1,
-    rank_weights: Any = None,
+    rank_weights: Weights = None,
     n_jobs: int | None = None,
 ) -> Neighbors:
-    """Find each graph's ``k`` most similar ``others``, without holding all pairs in memory.
+    """Find each graph's most similar others, without holding all pairs in memory.
 
-    Without ``others``, searches the graphs themselves, and no graph is its own neighbour. Ties
-    go to the earlier row. The options are those of :func:`similarity`, and
-    ``n_jobs`` threads.
+    Parameters
+    ----------
+    graphs : GraphSet or iterable of NGramGraph
+    others : GraphSet or iterable of NGramGraph, optional
+        By default ``graphs``, and then no graph is its own neighbour.
+    measure, rank_weights
+        As in :func:`similarity`.
+    k : int, default=1
+        How many to find for each graph. Ties go to the earlier row.
+    n_jobs : int, optional
+        Threads; -1 for one per core.
+
+    Returns
+    -------
+    Neighbors
 
     Examples
     --------
@@ -138,15 +192,13 @@ def nearest(
     n_candidates = targets.n_graphs - (others is None)
     k = check_integer("k", k, 1, n_candidates, f"with {max(n_candidates, 0)} graphs to choose from")
     if queries.n_graphs * k > MAX_DENSE_CELLS:
-        raise InputError(f"More than {MAX_DENSE_CELLS:,} neighbours in all; lower k.")
+        raise InputError(f"More than {MAX_DENSE_CELLS:,} neighbours in all; lower `k`.")
     index = SimilarityIndex(targets, Measure(measure, queries.params, rank_weights), n_jobs)
     result = Neighbors(np.empty((queries.n_graphs, k), np.int64), np.empty((queries.n_graphs, k)))
 
     def fill(first: Tile) -> None:
-        rows, scores = (
-            np.empty((first.index.n_rows, 0), np.int64),
-            np.empty((first.index.n_rows, 0)),
-        )
+        rows = np.empty((first.index.n_rows, 0), np.int64)
+        scores = np.empty(rows.shape)
         for second in index.tiles:
             block = index.compare(first, second)
             if first is second:
@@ -165,7 +217,7 @@ def nearest(
 
 
 def _keep_best(rows: Array, scores: Array, k: int) -> tuple[Array, Array]:
-    """The k highest scores of each line, still in their order; of equals, the first."""
+    """The k highest scores of each row, still in their order; of equals, the first."""
     if scores.shape[1] <= k:
         return rows, scores
     cutoff = np.partition(scores, -k, axis=1)[:, -k, None]

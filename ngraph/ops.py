@@ -2,17 +2,33 @@
 
 Each takes single graphs or sets. Sets pair up row by row, a single graph pairs with every row
 of a set, and the result is a set if any operand is.
+
+============================  =========  ==================================
+:func:`union`                 ``a | b``  ``update(a, b, rate=0.5)``
+:func:`intersection`          ``a & b``  the common arcs, at their mean
+:func:`delta`                 ``a - b``  the arcs of a that are not in b
+:func:`inverse_intersection`  ``a ^ b``  ``(a - b) | (b - a)``
+:func:`update`                           ``old + rate * (new - old)``
+:func:`degrade`                          the common arcs count for less
+:func:`centroid`                         one graph that represents a set
+============================  =========  ==================================
+
+References
+----------
+Giannakopoulos (2010), "N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+Video Analysis and Adaptive Systems (Part I)".
 """
 
 from collections.abc import Iterable
 from functools import reduce
-from typing import Any, TypeVar
+from typing import Any, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from .exceptions import InputError
-from .graphs import Graphs, GraphSet, NGramGraph, align, as_graphs, require_pairs
+from .graphs import AnyGraphs, Graphs, GraphSet, NGramGraph, align, as_graphs, require_pairs
 from .utils.arrays import Array
 from .utils.checks import check_fraction
 from .utils.groups import fold_rows, mean_rows, sum_rows
@@ -28,11 +44,30 @@ __all__ = [
     "update",
 ]
 
-AnyGraphs = TypeVar("AnyGraphs", bound=Graphs)
+Operand = Graphs | Iterable[Graphs]
 
 
-def update(a: Graphs, b: Graphs, rate: float = 0.5) -> Any:
-    """Move each common arc from a's weight towards b's by ``rate``; keep all other arcs.
+@overload
+def update(a: NGramGraph, b: AnyGraphs, rate: float = 0.5) -> AnyGraphs: ...
+@overload
+def update(a: GraphSet, b: Graphs, rate: float = 0.5) -> GraphSet: ...
+def update(a: Graphs, b: Graphs, rate: float = 0.5) -> Graphs:
+    """The update operator: move the common arcs towards b's weights, and keep all other arcs.
+
+    Parameters
+    ----------
+    a, b : NGramGraph or GraphSet
+    rate : float, default=0.5
+        The learning factor, from 0 to 1: a common arc gets ``old + rate * (new - old)``.
+
+    Returns
+    -------
+    NGramGraph or GraphSet
+
+    References
+    ----------
+    Giannakopoulos (2010), "N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+    Video Analysis and Adaptive Systems (Part I)".
 
     Examples
     --------
@@ -41,33 +76,67 @@ def update(a: Graphs, b: Graphs, rate: float = 0.5) -> Any:
     1.5
     """
     rate = check_fraction("rate", rate)
-    a, b = _same_rows(a, b)
-    old, new = a.matrix, b.matrix
-    in_old, in_new = common_entries(old, new)
-    weights = old.data.copy()
-    weights[in_old] += rate * (new.data[in_new] - weights[in_old])
-    return type(a)(canonical(with_data(old, weights) + _without(new, in_new)), a.vocabulary)
+    a, b = _pair(a, b)
+    in_a, in_b = common_entries(a.matrix, b.matrix)
+    old, new = a.matrix.data[in_a], b.matrix.data[in_b]
+    weights = a.matrix.data.copy()
+    weights[in_a] = old + rate * (new - old)
+    return type(a)(canonical(with_data(a.matrix, weights) + (b - a).matrix), a.vocabulary)
 
 
-def union(a: Graphs, b: Graphs) -> Any:
-    """The papers' merge, ``a | b``: all arcs, the common ones at their mean weight."""
+@overload
+def union(a: NGramGraph, b: AnyGraphs) -> AnyGraphs: ...
+@overload
+def union(a: GraphSet, b: Graphs) -> GraphSet: ...
+def union(a: NGramGraph | GraphSet, b: Graphs) -> Graphs:
+    """The union or merge, ``a | b``: all arcs, the common ones at their mean weight.
+
+    Parameters
+    ----------
+    a, b : NGramGraph or GraphSet
+
+    Returns
+    -------
+    NGramGraph or GraphSet
+
+    References
+    ----------
+    Giannakopoulos (2010), "N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+    Video Analysis and Adaptive Systems (Part I)".
+    """
     return update(a, b, rate=0.5)
 
 
-def intersection(*graphs: Graphs | Iterable[Graphs]) -> Any:
-    """The arcs that all operands hold, at their mean weight: ``a & b``.
+@overload
+def intersection(graphs: Operand, /) -> NGramGraph: ...
+@overload
+def intersection(a: NGramGraph, b: NGramGraph, /, *more: NGramGraph) -> NGramGraph: ...  # type: ignore[overload-overlap]
+@overload
+def intersection(a: Operand, b: Operand, /, *more: Operand) -> GraphSet: ...
+def intersection(*graphs: Operand) -> Graphs:
+    """The intersection, ``a & b``: the arcs that all operands hold, at their mean weight.
 
-    Given one set or one list alone, returns the graph common to all its members.
+    Parameters
+    ----------
+    *graphs : NGramGraph, GraphSet or iterable of NGramGraph
+        One set or list alone gives the graph common to all its graphs.
+
+    Returns
+    -------
+    NGramGraph or GraphSet
+
+    References
+    ----------
+    Giannakopoulos (2010), "N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+    Video Analysis and Adaptive Systems (Part I)".
     """
     operands = [as_graphs(operand) for operand in graphs]
     if not operands or (len(operands) == 1 and not operands[0].n_graphs):
         raise InputError("An intersection needs at least one graph.")
     if len(operands) == 1:
         mean = centroid(operands[0])
-        holders = column_sums(operands[0].matrix)[mean.matrix.indices]
-        return NGramGraph(
-            keep_entries(mean.matrix, holders == operands[0].n_graphs), mean.vocabulary
-        )
+        is_common = column_sums(operands[0].matrix)[mean.matrix.indices] == operands[0].n_graphs
+        return NGramGraph(keep_entries(mean.matrix, is_common), mean.vocabulary)
     # A set goes first: the other operands then only narrow it down, and none is repeated.
     operands = align(*sorted(operands, key=lambda operand: not isinstance(operand, GraphSet)))
     require_pairs(*operands)
@@ -75,26 +144,79 @@ def intersection(*graphs: Graphs | Iterable[Graphs]) -> Any:
     return type(operands[0])(with_data(sums, sums.data / len(operands)), operands[0].vocabulary)
 
 
-def delta(a: Graphs, b: Graphs) -> Any:
-    """The arcs of a that b lacks: ``a - b``."""
+@overload
+def delta(a: NGramGraph, b: AnyGraphs) -> AnyGraphs: ...
+@overload
+def delta(a: GraphSet, b: Graphs) -> GraphSet: ...
+def delta(a: Graphs, b: Graphs) -> Graphs:
+    """The delta or all-not-in operator, ``a - b``: the arcs of a that b lacks.
+
+    Parameters
+    ----------
+    a, b : NGramGraph or GraphSet
+
+    Returns
+    -------
+    NGramGraph or GraphSet
+
+    References
+    ----------
+    Giannakopoulos (2010), "N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+    Video Analysis and Adaptive Systems (Part I)".
+    """
     a, b = _pair(a, b)
-    in_a, _ = common_entries(a.matrix, b.matrix)
-    return type(a)(_without(a.matrix, in_a), a.vocabulary)
+    is_absent = np.ones(a.matrix.nnz, bool)
+    is_absent[common_entries(a.matrix, b.matrix)[0]] = False
+    return type(a)(keep_entries(a.matrix, is_absent), a.vocabulary)
 
 
-def inverse_intersection(a: Graphs, b: Graphs) -> Any:
-    """The arcs that exactly one of the two holds: ``a ^ b``."""
-    a, b = _same_rows(a, b)
-    in_a, in_b = common_entries(a.matrix, b.matrix)
-    return type(a)(canonical(_without(a.matrix, in_a) + _without(b.matrix, in_b)), a.vocabulary)
+@overload
+def inverse_intersection(a: NGramGraph, b: AnyGraphs) -> AnyGraphs: ...
+@overload
+def inverse_intersection(a: GraphSet, b: Graphs) -> GraphSet: ...
+def inverse_intersection(a: Graphs, b: Graphs) -> Graphs:
+    """The inverse intersection, ``a ^ b``: the arcs that exactly one of the two holds.
+
+    Parameters
+    ----------
+    a, b : NGramGraph or GraphSet
+
+    Returns
+    -------
+    NGramGraph or GraphSet
+
+    References
+    ----------
+    Giannakopoulos (2010), "N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+    Video Analysis and Adaptive Systems (Part I)".
+    """
+    a, b = _pair(a, b)
+    return type(a)(canonical((a - b).matrix + (b - a).matrix), a.vocabulary)
 
 
-def degrade(a: Graphs, by: Graphs) -> Any:
-    """Make the arcs of a that ``by`` holds count for less in comparisons; weights stay.
+@overload
+def degrade(a: NGramGraph, by: AnyGraphs) -> AnyGraphs: ...
+@overload
+def degrade(a: GraphSet, by: Graphs) -> GraphSet: ...
+def degrade(a: Graphs, by: Graphs) -> Graphs:
+    """Degradation: the arcs of a that ``by`` holds count for less in comparisons; weights stay.
 
     Each such arc gains 1 on a counter. A common arc's overlap term is then divided by the sum of
     its two counters, and its containment term by the smaller one (each at least 1). The other
     operators drop the counters.
+
+    Parameters
+    ----------
+    a, by : NGramGraph or GraphSet
+
+    Returns
+    -------
+    NGramGraph or GraphSet
+
+    References
+    ----------
+    Giannakopoulos (2010), "N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+    Video Analysis and Adaptive Systems (Part I)".
     """
     a, by = _pair(a, by)
     counters = np.zeros(a.matrix.nnz, np.int64) if a.counters is None else a.counters.copy()
@@ -102,28 +224,39 @@ def degrade(a: Graphs, by: Graphs) -> Any:
     return type(a)(a.matrix, a.vocabulary, counters)
 
 
-def centroid(
-    graphs: Graphs | Iterable[Graphs], *, sequential: bool = False, groups: Any = None
-) -> Any:
+@overload
+def centroid(graphs: Operand, *, sequential: bool = False, groups: None = None) -> NGramGraph: ...
+@overload
+def centroid(graphs: Operand, *, sequential: bool = False, groups: ArrayLike) -> GraphSet: ...
+def centroid(graphs: Operand, *, sequential: bool = False, groups: Any = None) -> Graphs:
     """The representative graph: each arc at its mean weight over the graphs that hold it.
 
     Parameters
     ----------
     graphs : GraphSet or iterable of NGramGraph
     sequential : bool, default=False
-        Fold the k-th graph in by :func:`update` with rate 1/k, as the slides and JInsect do.
+        Merge the k-th graph in by :func:`update` with rate 1/k, as Giannakopoulos (2010) does.
         The result then depends on the order.
     groups : array-like of shape (n_graphs,), optional
         Return a set, with the centroid of each distinct label in sorted order.
+
+    Returns
+    -------
+    NGramGraph, or with ``groups`` a GraphSet
+
+    References
+    ----------
+    Giannakopoulos (2010), "N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+    Video Analysis and Adaptive Systems (Part I)".
     """
     graphs = as_graphs(graphs)
     if not graphs.n_graphs:
         raise InputError("A centroid needs at least one graph.")
     labels = np.zeros(graphs.n_graphs) if groups is None else np.asarray(groups)
     if labels.shape != (graphs.n_graphs,):
-        raise InputError(f"Expected a group for each of {graphs.n_graphs} graphs: {labels.shape}.")
-    distinct, members = np.unique(labels, return_inverse=True)
-    grouped = graphs.matrix, members, len(distinct), np.ones(len(members))
+        raise InputError(f"`groups` must label each of {graphs.n_graphs} graphs: {labels.shape}.")
+    distinct, indices = np.unique(labels, return_inverse=True)
+    grouped = graphs.matrix, indices, len(distinct), np.ones(len(indices))
     matrix = fold_rows(*grouped) if sequential else mean_rows(*sum_rows(*grouped))
     return (NGramGraph if groups is None else GraphSet)(matrix, graphs.vocabulary)
 
@@ -132,24 +265,9 @@ def _pair(a: Graphs, b: Graphs) -> tuple[Graphs, Graphs]:
     """Align two operands, giving a as many rows as the result has."""
     a, b = align(a, b)
     require_pairs(a, b)
-    return _repeat_to_match(a, b), b
-
-
-def _same_rows(a: Graphs, b: Graphs) -> tuple[Graphs, Graphs]:
-    a, b = _pair(a, b)
-    return a, _repeat_to_match(b, a)
-
-
-def _repeat_to_match(graphs: Graphs, other: Graphs) -> Graphs:
-    if isinstance(graphs, NGramGraph) and isinstance(other, GraphSet):
-        return graphs.take(np.zeros(len(other), np.int64))
-    return graphs
-
-
-def _without(matrix: csr_array, entries: Array) -> csr_array:
-    keep = np.ones(matrix.nnz, bool)
-    keep[entries] = False
-    return keep_entries(matrix, keep)
+    if isinstance(a, NGramGraph) and isinstance(b, GraphSet):
+        a = a.take(np.zeros(len(b), np.int64))
+    return a, b
 
 
 def _add_common(first: csr_array, second: csr_array) -> csr_array:
@@ -159,9 +277,9 @@ def _add_common(first: csr_array, second: csr_array) -> csr_array:
     return keep_entries(with_data(first, first.data + added), added > 0)
 
 
-def inverse_frequency(holders: Array, n_documents: float) -> Array:
-    """The idf of edges, from how many documents hold each."""
-    values: Array = np.log((1 + n_documents) / (1 + holders)) + 1
+def inverse_frequency(frequencies: Array, n_documents: float) -> Array:
+    """The idf of edges, from their document frequencies."""
+    values: Array = np.log((1 + n_documents) / (1 + frequencies)) + 1
     return values
 
 

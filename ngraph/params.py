@@ -56,11 +56,10 @@ class GraphParams:
     @classmethod
     def check(cls, **options: Any) -> Self:
         """Return the parameters for a user's options, or say which one is wrong."""
-        given = {field.name: field.default for field in fields(cls)} | {"lmax": None}
-        del given["neighborhood"]
-        if unknown := sorted(options.keys() - given.keys()):
-            raise TypeError(f"Unknown option {unknown[0]!r}; the options are {', '.join(given)}.")
-        checked: dict[str, Any] = given | options
+        known = GraphOptions.__annotations__
+        if unknown := sorted(options.keys() - known.keys()):
+            raise TypeError(f"Unknown option {unknown[0]!r}; the options are {', '.join(known)}.")
+        checked: dict[str, Any] = vars(cls()) | {"lmax": None} | options
         lmin = checked["lmin"] = check_integer("lmin", checked["lmin"], 1, MAX_RANK)
         lmax = lmin if checked["lmax"] is None else checked["lmax"]
         checked["lmax"] = check_integer("lmax", lmax, lmin, MAX_RANK, f"with `lmin={lmin}`")
@@ -70,23 +69,25 @@ class GraphParams:
             check_choice("analyzer", checked["analyzer"], ANALYZERS, "or a callable")
         preprocessor = checked["preprocessor"]
         if preprocessor is not None and not callable(preprocessor):
-            raise InputError(f"preprocessor must be a callable or None, got {preprocessor!r}.")
+            raise InputError(f"`preprocessor` must be a callable or None, got {preprocessor!r}.")
         for name in ("lowercase", "strip_accents", "pad"):
             checked[name] = check_flag(name, checked[name])
         return cls(**checked)
 
     @classmethod
-    def of(cls, estimator: Any) -> Self:
+    def of(cls, estimator: object) -> Self:
         """Return the graph parameters among an estimator's attributes."""
-        names = [field.name for field in fields(cls) if field.name != "neighborhood"]
-        return cls.check(**{n: getattr(estimator, n) for n in names if hasattr(estimator, n)})
+        names = [name for name in GraphOptions.__annotations__ if hasattr(estimator, name)]
+        return cls.check(**{name: getattr(estimator, name) for name in names})
 
     @property
     def ranks(self) -> range:
+        """The n-gram lengths, from ``lmin`` to ``lmax``."""
         return range(self.lmin, self.lmax + 1)
 
     @property
     def symmetric(self) -> bool:
+        """Whether an edge stands for both of its directions."""
         return self.window != "nonsymmetric"
 
     @property
@@ -99,6 +100,7 @@ class GraphParams:
         return max(1, rank - 1) if self.pad else 0
 
     def require_same(self, other: "GraphParams") -> None:
+        """Refuse to combine graphs that were built with other parameters."""
         differences = [
             f"{name}={mine!r} against {getattr(other, name)!r}"
             for name, mine in vars(self).items()

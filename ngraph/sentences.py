@@ -1,4 +1,4 @@
-"""Cutting a text into sentences, each with its place in the text."""
+"""Cutting a text into sentences, each with its position in the text."""
 
 import re
 from collections.abc import Iterator
@@ -38,13 +38,18 @@ def split_sentences(text: str, language: str = "en") -> list[Sentence]:
         An ISO 639 code, which selects the abbreviations and a few marks, such as the Greek
         question mark. The full stops of other scripts are known under any code.
 
+    Returns
+    -------
+    list of Sentence
+        In reading order, each with its offsets in ``text``.
+
     Examples
     --------
     >>> split_sentences("Use fruit (e.g. pears). Then bake.")[1]
     Sentence(text='Then bake.', start=24, end=34)
     """
     if not isinstance(language, str) or not re.fullmatch(r"[a-zA-Z]{2,3}([-_]\w+)*", language):
-        raise InputError(f"language must be a code such as 'en' or 'de', got {language!r}.")
+        raise InputError(f"`language` must be a code such as 'en' or 'de', got {language!r}.")
     code = re.split("[-_]", language)[0].lower()
     # One character for another, so that offsets hold. sentencex refuses lone surrogates.
     plain = _OTHER_LINE_END.sub("\n", _SURROGATE.sub("\ufffd", text)).replace("\r", " ")

@@ -19,10 +19,18 @@ class Visit(NamedTuple):
 
 
 def walk_tree(edges: Edges, root: Hashable | None = None) -> list[Visit]:
-    """List the nodes, each before its children, and those in the order of the edges.
+    """List the nodes of a tree, each before its children, and those in the order of the edges.
 
-    Without ``root``, every node that has no parent is one, so a forest is walked whole. A tree
-    of one node has no edge and needs ``root``.
+    Parameters
+    ----------
+    edges : iterable of (parent, child)
+    root : node, optional
+        By default every node without a parent, so that a forest is walked whole. A tree of one
+        node has no edge and needs it.
+
+    Returns
+    -------
+    list of Visit
     """
     children: dict[Hashable, list[Hashable]] = {}
     has_parent = set()
@@ -38,8 +46,8 @@ def walk_tree(edges: Edges, root: Hashable | None = None) -> list[Visit]:
     visits, stack = [], [Visit(node, None, 0, True) for node in reversed(roots)]
     while stack:
         visits.append(visit := stack.pop())
-        for place, child in enumerate(reversed(children.get(visit.node, []))):
-            stack.append(Visit(child, visit.node, visit.depth + 1, place == 0))
+        for index, child in enumerate(reversed(children.get(visit.node, []))):
+            stack.append(Visit(child, visit.node, visit.depth + 1, index == 0))
     if len(visits) - len(roots) < len(has_parent):
         raise InputError("Some edges do not descend from the root, so these are not a tree.")
     return visits
@@ -57,6 +65,10 @@ def format_tree(
         A node that it lacks is shown as ``str(node)``.
     root : node, optional
         Needed only for a tree without edges.
+
+    Returns
+    -------
+    str
 
     Examples
     --------

@@ -7,25 +7,28 @@ sorted stays sorted.
 
 import hashlib
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from .exceptions import InputError
 from .params import GraphParams
-from .text.analyzers import Alphabet, encode, join_ngrams, places_in, sort_symbols, split_ngram
+from .text.analyzers import Alphabet, encode, index_symbols, join_ngrams, sort_symbols
 from .utils.arrays import (
     KEY_BITS,
     Array,
     bits_for,
     find_sorted,
     index_dtype,
+    lengths_of,
     merge_sorted,
     number_keys,
+    number_rows,
     offsets_of,
     read_only,
 )
@@ -37,7 +40,7 @@ from .utils.sparse import entry_rows, keep_entries, move_entries
 class RankTable:
     """The vertices and edges of one rank, both sorted and without duplicates."""
 
-    grams: Array  # (vertices, rank): places in the alphabet
+    grams: Array  # (vertices, rank): indices into the alphabet
     sources: Array  # int32 rows of `grams`; at most `targets` in a symmetric graph
     targets: Array
 
@@ -52,11 +55,14 @@ class RankTable:
         np.remainder(edge_keys, max(len(grams), 1), out=targets, casting="unsafe")
         return cls(grams, sources, targets)
 
-    def edge_keys(self, vertex_ids: Array, n_vertices: int) -> Array:
-        """One ordered integer per edge, after renaming the vertices."""
-        keys: Array = (vertex_ids.astype(np.int64) * n_vertices).take(self.sources)
-        keys += vertex_ids.take(self.targets)
-        return keys
+    def subset(self, edges: Array) -> "RankTable":
+        """These edges alone, over the vertices that they use."""
+        used, ends = number_keys(np.concatenate([self.sources[edges], self.targets[edges]]))
+        return RankTable(self.grams[used], *ends.astype(np.int32).reshape(2, -1))
+
+    def narrowed(self) -> "RankTable":
+        dtype = np.min_scalar_type(len(self.grams))
+        return RankTable(self.grams, self.sources.astype(dtype), self.targets.astype(dtype))
 
 
 def symbol_dtype(n_symbols: int) -> np.dtype[Any]:
@@ -140,37 +146,63 @@ class Vocabulary:
         return read_only((is_pair & self.params.symmetric) + np.uint8(1))
 
     def rank_index(self, rank: int | None) -> int:
-        """A rank's place among the ranks. ``None`` stands for the only one."""
+        """A rank's index among the ranks. ``None`` stands for the only one."""
         lmin, lmax = self.params.lmin, self.params.lmax
         if rank is None and lmin == lmax:
             return 0
         return check_integer("rank", rank, lmin, lmax) - lmin
 
     def rank_indices(self, columns: Array) -> Array:
-        """For each column, its rank's place among the ranks."""
+        """For each column, its rank's index among the ranks."""
         return self.rank_offsets[1:-1].searchsorted(columns, side="right")
 
     def ngrams(self, rank: int | None = None) -> list[Any]:
-        """The vertices of a rank, in the order of the rows of ``adjacency(rank)``."""
+        """The vertices of one rank, in the order of the rows of ``adjacency(rank)``.
+
+        Parameters
+        ----------
+        rank : int, optional
+            Needed if there are several ranks.
+
+        Returns
+        -------
+        list of str, or of tuple for sequences
+        """
         return self._spell(self.tables[self.rank_index(rank)].grams)
 
-    def edges(self, columns: Any = None) -> list[tuple[Any, Any]]:
-        """The (source, target) n-grams of the given columns, by default of all."""
+    def edges(self, columns: ArrayLike | None = None) -> list[tuple[Any, Any]]:
+        """The edges that columns stand for.
+
+        Parameters
+        ----------
+        columns : array-like of int, optional
+            By default all.
+
+        Returns
+        -------
+        list of (source, target)
+            The two n-grams of each column.
+        """
         columns = np.arange(len(self)) if columns is None else np.asarray(columns, np.int64)
         if len(columns) and not 0 <= columns.min() <= columns.max() < len(self):
             raise IndexError(f"Columns run from 0 to {len(self) - 1}.")
         ranks = self.rank_indices(columns)
         pairs = np.empty(len(columns), object)
         for index, table in enumerate(self.tables):
-            local = columns[ranks == index] - self.rank_offsets[index]
-            used, ends = number_keys(np.concatenate([table.sources[local], table.targets[local]]))
-            names = np.fromiter(self._spell(table.grams[used]), object, len(used))
-            named = zip(*names[ends].reshape(2, -1), strict=True)
-            pairs[ranks == index] = np.fromiter(named, object, len(local))
+            is_here = ranks == index
+            part = table.subset(columns[is_here] - self.rank_offsets[index])
+            names = np.fromiter(self._spell(part.grams), object, len(part.grams))
+            named = zip(names[part.sources], names[part.targets], strict=True)
+            pairs[is_here] = np.fromiter(named, object, len(part.sources))
         return list(pairs)
 
     def edge_names(self) -> Array:
-        """A distinct string for each column."""
+        """A distinct name for each column.
+
+        Returns
+        -------
+        ndarray of str, of shape (n_edges,)
+        """
         pattern = "%r <-> %r" if self.params.symmetric else "%r -> %r"
         return np.fromiter(map(pattern.__mod__, self.edges()), object)
 
@@ -182,22 +214,33 @@ class Vocabulary:
         return np.fromiter(self.alphabet, object, len(self.alphabet))
 
     @cached_property
-    def _symbol_places(self) -> dict[Hashable, int]:
-        return places_in(self.alphabet)
+    def _symbol_indices(self) -> dict[Hashable, int]:
+        return index_symbols(self.alphabet)
 
     @cached_property
     def _search_keys(self) -> list[tuple[Array, Array]]:
         return [
             (
                 _gram_keys(table.grams, len(self.alphabet)),
-                table.edge_keys(np.arange(len(table.grams)), len(table.grams)),
+                table.sources.astype(np.int64) * len(table.grams) + table.targets,
             )
             for table in self.tables
         ]
 
     def locate(self, other: "Vocabulary") -> Array:
-        """For each column of ``other``, the column here, or -1. Does not scan this vocabulary."""
-        symbol_ids = _look_up(self._symbol_places, other.alphabet)
+        """Find the edges of another vocabulary in this one, without scanning this one.
+
+        Parameters
+        ----------
+        other : Vocabulary
+            Built with the same parameters.
+
+        Returns
+        -------
+        ndarray of shape (len(other),)
+            For each of its columns, the column here, or -1.
+        """
+        symbol_ids = _look_up(self._symbol_indices, other.alphabet)
         columns = []
         for offset, (gram_keys, edge_keys), table in zip(
             self.rank_offsets, self._search_keys, other.tables, strict=False
@@ -206,76 +249,103 @@ class Vocabulary:
             vertex_ids = find_sorted(gram_keys, _gram_keys(grams, len(self.alphabet)))
             vertex_ids[(grams < 0).any(axis=1)] = -1
             is_known = vertex_ids >= 0
-            found = find_sorted(edge_keys, table.edge_keys(vertex_ids, len(gram_keys)))
+            found = find_sorted(edge_keys, _RenamedEdges(table, vertex_ids, len(gram_keys))[:])
             is_found = is_known.take(table.sources) & is_known.take(table.targets) & (found >= 0)
             columns.append(np.where(is_found, found + offset, -1))
         return np.concatenate(columns, dtype=index_dtype(len(self)))
 
     def select(self, columns: Array) -> "Vocabulary":
-        """The vocabulary of these sorted columns alone, without what they do not use."""
-        cuts = columns.searchsorted(self.rank_offsets)
-        kept_grams, kept_ends = [], []
-        for index, table in enumerate(self.tables):
-            local = columns[cuts[index] : cuts[index + 1]] - self.rank_offsets[index]
-            used, ends = number_keys(np.concatenate([table.sources[local], table.targets[local]]))
-            kept_grams.append(table.grams[used])
-            kept_ends.append(ends.astype(np.int32).reshape(2, -1))
-        symbols = np.unique(np.concatenate([grams.reshape(-1) for grams in kept_grams]))
-        tables = [
-            RankTable(symbols.searchsorted(grams).astype(symbol_dtype(len(symbols))), *ends)
-            for grams, ends in zip(kept_grams, kept_ends, strict=True)
+        """The vocabulary of some columns alone, without the n-grams that they do not use.
+
+        Parameters
+        ----------
+        columns : ndarray of int
+            Sorted, without duplicates.
+
+        Returns
+        -------
+        Vocabulary
+        """
+        by_rank = np.split(columns, columns.searchsorted(self.rank_offsets[1:-1]))
+        kept = [
+            table.subset(own - offset)
+            for table, own, offset in zip(self.tables, by_rank, self.rank_offsets, strict=False)
         ]
+        symbols = np.unique(np.concatenate([table.grams.reshape(-1) for table in kept]))
+        dtype = symbol_dtype(len(symbols))
+        tables = [replace(t, grams=symbols.searchsorted(t.grams).astype(dtype)) for t in kept]
         return Vocabulary(self.params, tuple(self._symbol_array[symbols]), tables)
 
     def narrowed(self) -> "Vocabulary":
         """A copy in the smallest integer types, fit only to wait for :meth:`merge` with others."""
-        tables = []
-        for table in self.tables:
-            dtype = np.min_scalar_type(len(table.grams))
-            tables.append(
-                RankTable(table.grams, table.sources.astype(dtype), table.targets.astype(dtype))
-            )
-        return Vocabulary(self.params, self.alphabet, tables)
+        return Vocabulary(self.params, self.alphabet, [table.narrowed() for table in self.tables])
 
     @staticmethod
     def merge(
         parts: Sequence["Vocabulary"], n_jobs: int | None = None
     ) -> tuple["Vocabulary", list[Array]]:
-        """Return the union of the parts, and for each part its columns in the union."""
+        """The union of vocabularies.
+
+        Parameters
+        ----------
+        parts : sequence of Vocabulary
+            Built with the same parameters.
+        n_jobs : int, optional
+            Threads; -1 for one per core.
+
+        Returns
+        -------
+        union : Vocabulary
+        columns : list of ndarray
+            For each part, its columns in the union.
+        """
         if len(parts) == 1:
             return parts[0], [np.arange(len(parts[0]), dtype=index_dtype(len(parts[0])))]
         alphabet = sort_symbols(dict.fromkeys(chain.from_iterable(p.alphabet for p in parts)))
-        places, dtype = places_in(alphabet), symbol_dtype(len(alphabet))
-        symbol_ids = [_look_up(places, part.alphabet).astype(dtype) for part in parts]
-        tables, places_by_rank = [], []
+        indices, dtype = index_symbols(alphabet), symbol_dtype(len(alphabet))
+        symbol_ids = [_look_up(indices, part.alphabet).astype(dtype) for part in parts]
+        tables, indices_by_rank = [], []
         for rank_tables in zip(*(part.tables for part in parts), strict=True):
-            table, edge_places = _merge_tables(rank_tables, symbol_ids, len(alphabet), n_jobs)
+            table, edge_indices = _merge_tables(rank_tables, symbol_ids, len(alphabet), n_jobs)
             tables.append(table)
-            places_by_rank.append(edge_places)
+            indices_by_rank.append(edge_indices)
         union = Vocabulary(parts[0].params, alphabet, tables)
         if len(tables) == 1:
-            return union, places_by_rank[0]
+            return union, indices_by_rank[0]
         offsets = union.rank_offsets[:-1].astype(index_dtype(len(union)))
         return union, [
             np.concatenate([found + offset for found, offset in zip(ranks, offsets, strict=True)])
-            for ranks in zip(*places_by_rank, strict=True)
+            for ranks in zip(*indices_by_rank, strict=True)
         ]
 
     @classmethod
     def from_pairs(
         cls, pairs: Sequence[tuple[Any, Any]], params: GraphParams
     ) -> tuple["Vocabulary", Array]:
-        """Return the vocabulary of (source, target) n-grams, and the column of each pair."""
-        ngrams = [
-            split_ngram(ngram, params) for source, target in pairs for ngram in (source, target)
-        ]
-        lengths = np.fromiter(map(len, ngrams), np.int64, len(ngrams))
+        """The vocabulary of listed edges.
+
+        Parameters
+        ----------
+        pairs : sequence of (source, target)
+            N-grams, spelled as :meth:`edges` spells them.
+        params : GraphParams
+
+        Returns
+        -------
+        vocabulary : Vocabulary
+        columns : ndarray of shape (len(pairs),)
+            The column of each pair.
+        """
+        ngrams = [ngram for source, target in pairs for ngram in (source, target)]
+        if params.analyzer == "word":
+            ngrams = [ngram.split(" ") for ngram in ngrams]
+        lengths = lengths_of(ngrams)
         ranks = lengths[::2]
         is_wrong = (ranks != lengths[1::2]) | (ranks < params.lmin) | (ranks > params.lmax)
         if is_wrong.any():
             raise InputError(
                 f"The n-grams of {pairs[int(is_wrong.argmax())]!r} must have one rank, from "
-                f"lmin={params.lmin} to lmax={params.lmax}."
+                f"`lmin={params.lmin}` to `lmax={params.lmax}`."
             )
         alphabet, symbols = encode(ngrams, params)
         symbols = symbols.astype(symbol_dtype(len(alphabet)))
@@ -283,16 +353,16 @@ class Vocabulary:
         tables: list[RankTable] = []
         for rank in params.ranks:
             rows = symbols[np.repeat(lengths == rank, lengths)].reshape(-1, rank)
-            grams, ends = np.unique(rows, axis=0, return_inverse=True)
+            grams, ends = number_rows(rows)
             ends = np.sort(ends.reshape(-1, 2)) if params.symmetric else ends.reshape(-1, 2)
-            edge_keys, places = number_keys(ends[:, 0] * len(grams) + ends[:, 1])
-            columns[ranks == rank] = places + sum(len(table.sources) for table in tables)
+            edge_keys, indices = number_keys(ends[:, 0] * len(grams) + ends[:, 1])
+            columns[ranks == rank] = indices + sum(len(table.sources) for table in tables)
             tables.append(RankTable.from_keys(grams, edge_keys))
         return cls(params, alphabet, tables), columns
 
 
-def _look_up(places: dict[Hashable, int], symbols: Alphabet) -> Array:
-    return np.fromiter(map(places.get, symbols, repeat(-1)), np.int64, len(symbols))
+def _look_up(indices: dict[Hashable, int], symbols: Alphabet) -> Array:
+    return np.fromiter(map(indices.get, symbols, repeat(-1)), np.int64, len(symbols))
 
 
 class _RenamedEdges:
@@ -328,8 +398,8 @@ def _merge_tables(
     keys_by_table = [
         _RenamedEdges(table, ids, len(grams)) for table, ids in zip(tables, vertex_ids, strict=True)
     ]
-    edge_keys, edge_places = merge_sorted(keys_by_table, n_jobs)
-    return RankTable.from_keys(grams, edge_keys), edge_places
+    edge_keys, edge_indices = merge_sorted(keys_by_table, n_jobs)
+    return RankTable.from_keys(grams, edge_keys), edge_indices
 
 
 def sum_by_rank(matrix: csr_array, vocabulary: Vocabulary, values: Array | float) -> Array:
@@ -342,16 +412,15 @@ def sum_by_rank(matrix: csr_array, vocabulary: Vocabulary, values: Array | float
     return np.bincount(cells, per_entry, shape[0] * shape[1]).astype(float).reshape(shape)
 
 
-def rank_totals(matrix: csr_array, vocabulary: Vocabulary) -> Array:
-    """Rows x ranks x 2: the number of arcs, and the sum of their squared weights."""
-    squares = np.square(matrix.data, dtype=np.float64)
-    return np.stack([sum_by_rank(matrix, vocabulary, each) for each in (1.0, squares)], axis=-1)
-
-
 def project(
     matrix: csr_array, vocabulary: Vocabulary, columns: Array, n_columns: int
 ) -> tuple[csr_array, Array]:
-    """Move column j to ``columns[j]``; also return the :func:`rank_totals` of those at -1."""
+    """Move column j to ``columns[j]``; also return the totals of the columns at -1.
+
+    The totals are rows x ranks x 2: the number of arcs, and the sum of their squared weights.
+    """
     moved = columns.take(matrix.indices)
-    left_out = rank_totals(keep_entries(matrix, moved < 0), vocabulary)
+    lost = keep_entries(matrix, moved < 0)
+    squares = np.square(lost.data, dtype=np.float64)
+    left_out = np.stack([sum_by_rank(lost, vocabulary, each) for each in (1.0, squares)], axis=-1)
     return move_entries(matrix, moved, n_columns), left_out

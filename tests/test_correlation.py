@@ -101,7 +101,10 @@ def test_the_paired_test_sees_a_small_steady_gain():
     [
         (lambda: correlation.system_level([1, 2], [1], "ab"), "2 scores, 1 human"),
         (lambda: correlation.system_level([1, 2], [1, None], "ab"), "position 1"),
-        (lambda: correlation.system_level([1, 2], [1, 2], "ab", exclude="c"), "exclude 'c'"),
+        (
+            lambda: correlation.system_level([1, 2], [1, 2], "ab", exclude="c"),
+            "`exclude` names 'c'",
+        ),
         (lambda: correlation.summary_level([1], [1], "a", method="tau"), "'kendall'"),
         (lambda: correlation.paired_test([1, 2], [1]), "2 and 1"),
     ],

@@ -3,7 +3,10 @@
 import ast
 import graphlib
 import importlib
+import inspect
 import re
+import subprocess
+import sys
 
 import pytest
 from support import ROOT
@@ -80,3 +83,58 @@ def test_no_cycle():
 def test_every_public_name_loads_and_is_documented(package):
     module = importlib.import_module(package)
     assert [name for name in module.__all__ if not getattr(module, name).__doc__] == []
+
+
+def run_fresh(program):
+    result = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, cwd=ROOT, check=False
+    )
+    assert result.returncode == 0, result.stderr
+    return result.stdout.split()
+
+
+@pytest.mark.slow
+def test_subpackages_load_after_a_plain_import():
+    program = """
+import sys, ngraph
+print("numpy" in sys.modules)
+for function in ngraph.stemma.read_newick, ngraph.plot.draw_graph, ngraph.cluster.fit:
+    print(function.__name__)
+"""
+    assert run_fresh(program) == ["False", "read_newick", "draw_graph", "fit"]
+
+
+@pytest.mark.slow
+def test_the_package_can_be_listed_without_the_extras():
+    program = """
+import inspect, sys
+sys.modules.update(matplotlib=None, dask=None, distributed=None)
+import ngraph
+from ngraph import *
+print(dict(inspect.getmembers(ngraph))["Linkage"] is Linkage)
+print(type(load_model("tests/models/version-1/polarity.ngraph")).__name__)
+for name in "plot", "cluster":
+    try:
+        getattr(ngraph, name)
+    except exceptions.MissingExtraError:
+        print(name)
+"""
+    assert run_fresh(program) == ["True", "PolarityClassifier", "plot", "cluster"]
+
+
+@pytest.mark.slow
+def test_the_classes_that_public_functions_return_are_exported():
+    packages = [ngraph, ngraph.correlation, ngraph.io, ngraph.semantics, ngraph.stemma]
+    exported = {name for package in packages for name in dir(package)}
+    ours = re.findall(
+        r"(?m)^class ([A-Z]\w+)",
+        "\n".join(path.read_text("utf-8") for path in (ROOT / "ngraph").rglob("*.py")),
+    )
+    returned = set()
+    for value in (getattr(ngraph, name) for name in ngraph.__all__):
+        methods = vars(value) if isinstance(value, type) else {"function": value}
+        for name, method in methods.items():
+            if not name.startswith("_") and inspect.isfunction(method):
+                returned.update(re.findall(r"\w+", str(method.__annotations__.get("return"))))
+    assert "Linkage" in returned
+    assert returned.intersection(ours) - exported == set()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
@@ -10,33 +10,37 @@ from ..extraction.corpus import Block
 from ..graphs import GraphSet
 from ..params import MAX_WINDOW, GraphParams
 from ..text.analyzers import add_padding, encode
-from ..utils.arrays import Array, concatenated_ranges, offsets_of
-from .pairs import (
-    Neighborhood,
-    build_in_chunks,
-    check_pair_count,
-    count_ranks,
-    join_integers,
-    neighborhood_params,
-    warn_of_empty,
-)
-from .timestamps import Log, check_logs, span_length
+from ..utils.arrays import Array, concatenated_ranges, lengths_of, offsets_of
+from .pairs import Neighborhood, build_in_chunks, check_pair_count, count_ranks, pair_params
+from .timestamps import Log, TimeSpan, check_logs, span_length
 
 
 def event_graphs(
-    logs: Iterable[Any],
-    span: Any,
+    logs: Iterable[object],
+    span: TimeSpan,
     *,
     lmin: int = 1,
     lmax: int | None = None,
     dwin: int | None = None,
-    window: str = "nonsymmetric",
+    window: Literal["symmetric", "nonsymmetric"] = "nonsymmetric",
     pad: bool = False,
     n_jobs: int | None = None,
 ) -> GraphSet:
     """Build a graph per log of events, in which the window is a span of time.
 
-    The options are those of :class:`~ngraph.EventGraphTransformer`.
+    Parameters
+    ----------
+    logs : iterable of logs
+        A log is a sequence of (time, action) pairs, or a data frame of those two columns.
+    span : float or timedelta
+        The longest time between two neighbours. A number is in the unit of the times, or for
+        dates in seconds.
+    lmin, lmax, dwin, window, pad, n_jobs
+        As in :class:`~ngraph.EventGraphTransformer`.
+
+    Returns
+    -------
+    GraphSet
 
     Examples
     --------
@@ -46,16 +50,15 @@ def event_graphs(
     """
     reach = MAX_WINDOW if dwin is None else dwin
     label = f"span={span_length(span)!r}" + (", any number of events" if dwin is None else "")
-    params = neighborhood_params(label, window, lmin=lmin, lmax=lmax, dwin=reach, pad=pad)
+    params = pair_params(label, window, lmin=lmin, lmax=lmax, dwin=reach, pad=pad)
     checked = check_logs(logs, span)
     for position, log in enumerate(checked):
         n_pairs = _count_following(log.times, log.span, dwin).sum()
-        check_pair_count(int(n_pairs), f"log at position {position}", "span")
+        check_pair_count(int(n_pairs), f"log at position {position}", "`span`")
     sizes = [len(log.actions) for log in checked]
     extract = partial(_extract_logs, params=params, dwin=dwin)
-    graphs = build_in_chunks(extract, checked, sizes, n_jobs)
-    warn_of_empty(graphs, sizes, "logs", "Widen span, lower lmin or set pad=True.")
-    return graphs
+    remedy = "Widen `span`, lower `lmin` or set `pad=True`."
+    return build_in_chunks(extract, checked, sizes, n_jobs, "logs", remedy)
 
 
 def _count_following(times: Array, span: float, dwin: int | None) -> Array:
@@ -74,14 +77,12 @@ def _extract_logs(logs: list[Log], params: GraphParams, dwin: int | None) -> Blo
     margin = params.padding(params.lmax)
     pieces = [add_padding(log.actions, params) for log in logs]
     alphabet, symbols = encode(pieces, params)
-    following = join_integers(
-        [
-            _count_following(np.pad(times, margin, "edge") if margin else times, span, dwin)
-            for times, actions, span in logs
-            if actions
-        ]
-    )
-    lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
+    per_log = [
+        _count_following(np.pad(times, margin, "edge"), span, dwin)
+        for times, actions, span in logs
+        if actions
+    ]
+    following, lengths = np.concatenate([np.zeros(0, np.int64), *per_log]), lengths_of(pieces)
     rows = np.repeat(np.arange(len(logs)), lengths)
     pauses_before = offsets_of(following == 0)
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any
+from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..exceptions import InputError
 from ..extraction.corpus import Block
@@ -12,31 +13,33 @@ from ..graphs import GraphSet
 from ..params import GraphParams
 from ..utils.arrays import Array, offsets_of
 from ..utils.checks import check_integer
-from .pairs import (
-    Neighborhood,
-    build_in_chunks,
-    check_pair_count,
-    count_ranks,
-    join_integers,
-    neighborhood_params,
-    warn_of_empty,
-)
+from .pairs import Neighborhood, build_in_chunks, check_pair_count, count_ranks, pair_params
 
 MAX_PATCH = 8
 
 
 def grid_graphs(
-    grids: Iterable[Any],
+    grids: Iterable[ArrayLike],
     *,
     patch: int = 2,
     dwin: int = 2,
-    window: str = "nonsymmetric",
+    window: Literal["symmetric", "nonsymmetric"] = "nonsymmetric",
     n_jobs: int | None = None,
 ) -> GraphSet:
     """Build a graph per 2-D array of integer symbols: patches are the n-grams.
 
-    A patch is spelled row by row, so its rank is ``patch ** 2``. The options are those of
-    :class:`~ngraph.GridGraphTransformer`, which also turns measurements into symbols.
+    A patch is spelled row by row, so its rank is ``patch ** 2``.
+
+    Parameters
+    ----------
+    grids : iterable of array-like of shape (height, width)
+        Of integers. :class:`~ngraph.GridGraphTransformer` turns measurements into such symbols.
+    patch, dwin, window, n_jobs
+        As in :class:`~ngraph.GridGraphTransformer`.
+
+    Returns
+    -------
+    GraphSet
 
     Examples
     --------
@@ -44,7 +47,7 @@ def grid_graphs(
     {((0,), (0,)): 1.0, ((0,), (1,)): 4.0, ((1,), (1,)): 1.0}
     """
     patch = check_integer("patch", patch, 1, MAX_PATCH)
-    params = neighborhood_params("grid", window, lmin=patch**2, dwin=dwin)
+    params = pair_params("grid", window, lmin=patch**2, dwin=dwin)
     checked = [np.asarray(grid) for grid in grids]
     for position, grid in enumerate(checked):
         if grid.ndim != 2 or grid.dtype.kind not in "biu":
@@ -53,20 +56,17 @@ def grid_graphs(
                 f"{grid.shape} and type {grid.dtype}. GridGraphTransformer takes measurements."
             )
         rows, columns = (min(2 * dwin + 1, side) for side in grid.shape)
-        check_pair_count(
-            grid.size * rows * columns // 2, f"grid at position {position}", "its size"
-        )
+        n_pairs = grid.size * rows * columns // 2
+        check_pair_count(n_pairs, f"grid at position {position}", "its size")
     sizes = [grid.size for grid in checked]
     extract = partial(_extract_grids, params=params, patch=patch)
-    graphs = build_in_chunks(extract, checked, sizes, n_jobs)
-    warn_of_empty(graphs, sizes, "grids", "An edge needs two patches; lower patch.")
-    return graphs
+    remedy = "An edge needs two patches; lower `patch`."
+    return build_in_chunks(extract, checked, sizes, n_jobs, "grids", remedy)
 
 
 def _extract_grids(grids: list[Array], params: GraphParams, patch: int) -> Block:
-    alphabet, symbols = np.unique(
-        join_integers([grid.reshape(-1) for grid in grids]), return_inverse=True
-    )
+    values = np.concatenate([np.zeros(0, np.int64), *grids], axis=None, dtype=np.int64)
+    alphabet, symbols = np.unique(values, return_inverse=True)
     shapes = np.array([grid.shape for grid in grids], np.int64).reshape(-1, 2)
     # Patches are numbered in reading order, on a grid smaller by all but one row and column.
     heights, widths = np.maximum(shapes - patch + 1, 0).T

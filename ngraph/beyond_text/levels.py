@@ -47,5 +47,5 @@ def to_levels(values: Array, cuts: list[Array]) -> Array:
 
 
 def equal_parts(length: int, n_parts: int) -> Array:
-    """For each of ``length`` places, which of ``n_parts`` equal stretches it lies in."""
+    """For each of ``length`` positions, which of ``n_parts`` equal stretches it lies in."""
     return np.arange(length) * n_parts // max(length, 1)

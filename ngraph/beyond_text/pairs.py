@@ -1,16 +1,15 @@
 """Graphs from listed pairs of n-grams. A neighbourhood lists them; the extraction kernel counts."""
 
-import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from ..exceptions import InputError, ShortTextWarning
-from ..extraction.corpus import Block, join_blocks
+from ..exceptions import InputError
+from ..extraction.corpus import Block, join_blocks, warn_of_empty
 from ..extraction.kernel import count_pairs
 from ..graphs import GraphSet
 from ..params import GraphParams
@@ -20,7 +19,7 @@ from ..utils.arrays import (
     bounded_slices,
     concatenated_ranges,
     merge_sorted,
-    number_keys,
+    number_rows,
     offsets_of,
     run_offsets,
 )
@@ -38,33 +37,33 @@ MAX_PAIRS = 10**9  # of one log or grid
 class Neighborhood(NamedTuple):
     """The n-grams of one rank in a chunk, and which of them are neighbours."""
 
-    grams: Array  # (occurrences, rank): places in the alphabet
+    grams: Array  # (occurrences, rank): indices into the alphabet
     rows: Array  # the document of each occurrence
     # Occurrence `firsts[i]` precedes the run of `counts[i]` occurrences from `starts[i]`.
     runs: Iterable[tuple[Array, Array, Array]]
 
 
 def build_in_chunks(
-    extract: Callable[[list[Any]], Block], items: list[Any], sizes: list[int], n_jobs: int | None
+    extract: Callable[[list[Any]], Block],
+    items: list[Any],
+    sizes: list[int],
+    n_jobs: int | None,
+    kind: str,
+    remedy: str,
 ) -> GraphSet:
-    """Extract groups of whole items, a large item alone, and join the results."""
+    """Extract groups of whole items, a large item alone, and join the results.
+
+    A warning about items without an edge calls them ``kind``, and ends in ``remedy``.
+    """
     loads = np.maximum(np.array(sizes, np.int64), max(CHUNK_SYMBOLS // CHUNK_ROWS, 1))
     groups = offsets_of(loads)[:-1] // CHUNK_SYMBOLS
     cuts = np.union1d(run_offsets(groups), np.flatnonzero(loads > CHUNK_SYMBOLS))
     chunks = [items[start:stop] for start, stop in pairwise(cuts)] or [[]]
     blocks = run_parallel(extract, chunks, n_jobs)
-    return GraphSet(*join_blocks(blocks, np.float64, n_jobs)).compact()
-
-
-def warn_of_empty(graphs: GraphSet, sizes: list[int], kind: str, remedy: str) -> None:
+    graphs = GraphSet(*join_blocks(blocks, np.float64, n_jobs)).compact()
     empty = np.flatnonzero((np.diff(graphs.matrix.indptr) == 0) & (np.array(sizes) > 0))
-    if len(empty):
-        warnings.warn(
-            f"{len(empty)} of {len(graphs)} {kind} have no edge (the first is at position "
-            f"{empty[0]}): their graphs are empty and score 0. {remedy}",
-            ShortTextWarning,
-            stacklevel=3,
-        )
+    warn_of_empty(empty.tolist(), len(graphs), f"{kind} have no edge", remedy)
+    return graphs
 
 
 def count_ranks(
@@ -79,46 +78,23 @@ def count_ranks(
 def _count_rank(
     neighborhood: Neighborhood, n_symbols: int, n_rows: int, symmetric: bool
 ) -> tuple[RankTable, csr_array]:
-    grams, vertices = _number_rows(neighborhood.grams, n_symbols)
+    grams, vertices = number_rows(neighborhood.grams)
     keys, weights = [], []
-    for firsts, seconds in _in_batches(neighborhood.runs):
-        sources, targets, matrix = count_pairs(
-            vertices[firsts],
-            vertices[seconds],
-            neighborhood.rows[firsts],
-            n_rows,
-            symmetric=symmetric,
-        )
-        keys.append(sources.astype(np.int64) * len(grams) + targets)
-        weights.append(matrix.astype(np.float64))
+    for firsts, starts, counts in neighborhood.runs:
+        for part in bounded_slices(counts, BATCH_PAIRS):  # a bounded number of pairs at a time
+            earlier = np.repeat(firsts[part], counts[part])
+            later = concatenated_ranges(starts[part], counts[part])
+            pairs = vertices[earlier], vertices[later], neighborhood.rows[earlier]
+            sources, targets, matrix = count_pairs(*pairs, n_rows, symmetric=symmetric)
+            keys.append(sources.astype(np.int64) * len(grams) + targets)
+            weights.append(matrix.astype(np.float64))
     edge_keys, columns = merge_sorted(keys or [np.zeros(0, np.int64)])
-    total = csr_array((n_rows, len(edge_keys)))
-    for matrix, own in zip(weights, columns, strict=False):
-        total += with_columns(matrix, own, len(edge_keys))
+    moved = map(with_columns, weights, columns, repeat(len(edge_keys)))
+    total = sum(moved, csr_array((n_rows, len(edge_keys))))
     return RankTable.from_keys(grams.astype(symbol_dtype(n_symbols)), edge_keys), total
 
 
-def _in_batches(runs: Iterable[tuple[Array, Array, Array]]) -> Iterator[tuple[Array, Array]]:
-    """Spell the runs out as pairs of occurrences, a bounded number at a time."""
-    for firsts, starts, counts in runs:
-        for part in bounded_slices(counts, BATCH_PAIRS):
-            yield (
-                np.repeat(firsts[part], counts[part]),
-                concatenated_ranges(starts[part], counts[part]),
-            )
-
-
-def _number_rows(rows: Array, n_symbols: int) -> tuple[Array, Array]:
-    """The distinct rows, sorted, and each row's place among them."""
-    places = np.zeros(len(rows), np.int64)
-    for column in rows.T:
-        distinct, places = number_keys(places * n_symbols + column)
-    examples = np.empty(len(distinct), np.int64)
-    examples[places] = np.arange(len(rows))
-    return rows[examples], places
-
-
-def neighborhood_params(label: str, window: str, **options: Any) -> GraphParams:
+def pair_params(label: str, window: str, **options: Any) -> GraphParams:
     check_choice("window", window, ("symmetric", "nonsymmetric"))
     params = GraphParams.check(analyzer="sequence", window=window, **options)
     return replace(params, neighborhood=label)
@@ -128,9 +104,5 @@ def check_pair_count(n_pairs: int, name: str, cause: str) -> None:
     if n_pairs > MAX_PAIRS:
         raise InputError(
             f"The {name} has about {n_pairs:,} pairs of neighbours, more than the limit of "
-            f"{MAX_PAIRS:,}. Reduce {cause} or dwin."
+            f"{MAX_PAIRS:,}. Reduce {cause} or `dwin`."
         )
-
-
-def join_integers(arrays: list[Array]) -> Array:
-    return np.concatenate([np.zeros(0, np.int64), *arrays], dtype=np.int64)

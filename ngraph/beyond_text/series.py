@@ -3,13 +3,13 @@
 A series is a float array, steps x channels, with NaN for a missing value.
 """
 
-from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
 
 from ..exceptions import InputError
 from ..utils.arrays import Array
+from ..utils.checks import is_ordered_collection
 from .levels import as_numbers
 
 
@@ -18,7 +18,7 @@ def check_series(X: Any, n_channels: int | None = None) -> list[Array]:
     if hasattr(X, "columns"):  # a row each, unless the cells of one column hold whole series
         X = X.to_numpy(na_value=np.nan) if hasattr(X, "iloc") else X.to_numpy()
         X = X[:, 0] if X.shape[1] == 1 and X.dtype == object else X
-    if isinstance(X, str | bytes | Mapping | Set) or not isinstance(X, Iterable):
+    if not is_ordered_collection(X):
         raise InputError(f"Expected a list or an array of series, got a {type(X).__name__}.")
     checked = []
     for position, given in enumerate(X):

@@ -1,6 +1,5 @@
 """Where logs of timed events enter: their times become numbers, in the unit of the span."""
 
-from collections.abc import Iterable, Mapping, Set
 from datetime import UTC, date, datetime, timedelta
 from itertools import repeat
 from numbers import Real
@@ -11,6 +10,9 @@ import numpy as np
 
 from ..exceptions import InputError
 from ..utils.arrays import Array
+from ..utils.checks import is_ordered_collection
+
+TimeSpan = float | np.number[Any] | timedelta | np.timedelta64
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SECOND = np.timedelta64(1, "s")
@@ -29,13 +31,13 @@ def span_length(span: Any) -> float:
     length = span / _SECOND if isinstance(span, np.timedelta64) else span
     length = span.total_seconds() if isinstance(span, timedelta) else length
     if not isinstance(length, Real) or isinstance(length, bool) or not 0 <= float(length) < np.inf:
-        raise InputError(f"span must be a number or a timedelta, and not negative, got {span!r}.")
+        raise InputError(f"`span` must be a number or a timedelta, not negative, got {span!r}.")
     return float(length)
 
 
 def check_logs(logs: Any, span: Any) -> list[Log]:
     """Read each log, a sequence of (time, action) pairs or a table of those two columns."""
-    if not _is_ordered(logs) or hasattr(logs, "columns"):
+    if not is_ordered_collection(logs) or hasattr(logs, "columns"):
         raise InputError(
             f"Expected a list of logs, got a {type(logs).__name__}. For one log, pass [log]."
         )
@@ -49,15 +51,11 @@ def check_logs(logs: Any, span: Any) -> list[Log]:
     return checked
 
 
-def _is_ordered(items: Any) -> bool:
-    return isinstance(items, Iterable) and not isinstance(items, str | bytes | Mapping | Set)
-
-
 def _read_log(log: Any, length: float, is_duration: bool) -> Log:
     if hasattr(log, "columns"):
         columns = [list(log[name]) for name in log.columns]
     else:
-        events: list[Any] = list(log) if _is_ordered(log) else [None]
+        events: list[Any] = list(log) if is_ordered_collection(log) else [None]
         if not events:
             return Log(np.zeros(0), [], length)
         are_pairs = all(issubclass(k, tuple | list | np.ndarray) for k in set(map(type, events)))
@@ -72,7 +70,7 @@ def _read_log(log: Any, length: float, is_duration: bool) -> Log:
     if times.dtype.kind in "mM":
         times, length = times.astype(np.int64), round(length * 1e6)
     elif is_duration and stamps:
-        raise InputError("its times are plain numbers, so give span as a number in their unit")
+        raise InputError("its times are plain numbers, so give `span` as a number in their unit")
     elif times.dtype.kind in "iu":  # as floats, nanoseconds since 1970 would lose digits
         times, length = times.astype(np.int64), int(length)
     order = np.argsort(times, kind="stable")

@@ -1,1 +1,1 @@
-"""The edges behind a result, and their places in the text."""
+"""The edges behind a result, and their positions in the text."""

@@ -1,11 +1,13 @@
 """Why a model chose a class: the edges behind a prediction, and the strongest of a class."""
 
 import html
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
+from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
@@ -19,6 +21,8 @@ from .highlight import Highlighted, highlight
 
 
 class WeightedEdge(NamedTuple):
+    """Two n-grams, and how strongly their edge speaks for a class (negative: against)."""
+
     source: Any
     target: Any
     weight: float
@@ -51,7 +55,12 @@ class Explanation:
         return f"{self._title()}\n{self.highlighted.to_plain()}\n{self._edge_lines()}"
 
     def to_ansi(self) -> str:
-        """As ``repr``, but in colour for a terminal."""
+        """The explanation in colour, for a terminal.
+
+        Returns
+        -------
+        str
+        """
         return f"{self._title()}\n{self.highlighted.to_ansi()}\n{self._edge_lines()}"
 
     def _repr_html_(self) -> str:
@@ -88,35 +97,39 @@ def _take_apart(model: Any) -> tuple[list[Any], Vocabulary, list[Any], Any]:
     if not isinstance(vocabulary, Vocabulary) or len(vocabulary) != classifier.n_features_in_:
         raise InputError(
             "This model cannot name its edges. That takes NGramGraphTransformer without "
-            "n_features, and later steps that keep its columns."
+            "`n_features`, and later steps that keep its columns."
         )
     takes_graphs = hasattr(every[first], "n_features_in_")
     return steps[:first], vocabulary, steps[first + (not takes_graphs) :], classifier
 
 
-def _class_place(classifier: Any, label: Any) -> int:
+def _class_index(classifier: Any, label: Any) -> int:
     classes: list[Any] = classifier.classes_.tolist()
     if label not in classes:
         raise InputError(f"{label!r} is not among the classes {classes}.")
     return classes.index(label)
 
 
-def _coefficients(classifier: Any, place: int, columns: Any) -> Array:
+def _coefficients(classifier: Any, index: int, columns: Any) -> Array:
     """A linear model of two classes has one row, which speaks for the second."""
     coefficients = np.atleast_2d(classifier.coef_)
     if len(coefficients) == 1:
-        return np.asarray(coefficients[0, columns] * (place - 0.5))
-    return np.asarray(coefficients[place, columns])
+        return np.asarray(coefficients[0, columns] * (index - 0.5))
+    return np.asarray(coefficients[index, columns])
 
 
-def _named(
-    vocabulary: Vocabulary, columns: Array, weights: Array, order: Array
+def _heaviest(
+    vocabulary: Vocabulary, columns: Array, weights: Array, top: int
 ) -> list[WeightedEdge]:
+    """The edges whose weights lie furthest from 0, and none that weighs 0."""
+    order = np.argsort(-np.abs(weights), kind="stable")[: min(top, int(np.count_nonzero(weights)))]
     pairs = vocabulary.edges(columns[order])
     return [WeightedEdge(*pair, w) for pair, w in zip(pairs, weights[order].tolist(), strict=True)]
 
 
-def explain(model: Any, text: Any, label: Any = None, *, top: int = 10) -> Explanation:
+def explain(
+    model: BaseEstimator, text: object, label: Hashable = None, *, top: int = 10
+) -> Explanation:
     """Show the edges behind a prediction, and the text with their spans highlighted.
 
     Parameters
@@ -128,6 +141,10 @@ def explain(model: Any, text: Any, label: Any = None, *, top: int = 10) -> Expla
         The class to explain; by default the predicted one.
     top : int, default=10
         How many edges to list.
+
+    Returns
+    -------
+    Explanation
 
     Examples
     --------
@@ -150,40 +167,51 @@ def explain(model: Any, text: Any, label: Any = None, *, top: int = 10) -> Expla
 
     scores = getattr(classifier, "class_scores", classifier.decision_function)(features)[0]
     scores = np.array([-scores, scores]) / 2 if scores.ndim == 0 else scores
-    place = _class_place(classifier, classifier.predict(features)[0] if label is None else label)
-    rival = int(np.where(np.arange(len(scores)) == place, -np.inf, scores).argmax())
+    index = _class_index(classifier, classifier.predict(features)[0] if label is None else label)
+    rival = int(np.where(np.arange(len(scores)) == index, -np.inf, scores).argmax())
     if hasattr(classifier, "edge_contributions"):
         columns, by_class = classifier.edge_contributions(features)
-        parts = by_class[:, place] - by_class[:, rival]
+        parts = by_class[:, index] - by_class[:, rival]
     else:
         row = csr_array(features).sorted_indices()
         columns = row.indices
-        ours, theirs = (_coefficients(classifier, each, columns) for each in (place, rival))
+        ours, theirs = (_coefficients(classifier, each, columns) for each in (index, rival))
         parts = row.data * (ours - theirs)
 
-    padded = np.append(parts, 0.0)  # a place of -1 reads the 0
+    padded = np.append(parts, 0.0)  # an index of -1 reads the 0
     shown = highlight(text, vocabulary, lambda wanted: padded[find_sorted(columns, wanted)])
-    order = np.argsort(-np.abs(parts), kind="stable")[: min(top, int(np.count_nonzero(parts)))]
-    classes, margin = classifier.classes_.tolist(), float(scores[place] - scores[rival])
-    edges = _named(vocabulary, columns, parts, order)
-    return Explanation(classes[place], classes[rival], margin, edges, shown)
+    classes, margin = classifier.classes_.tolist(), float(scores[index] - scores[rival])
+    edges = _heaviest(vocabulary, columns, parts, top)
+    return Explanation(classes[index], classes[rival], margin, edges, shown)
 
 
-def strongest_edges(model: Any, label: Any, *, top: int = 10) -> list[WeightedEdge]:
+def strongest_edges(model: BaseEstimator, label: Hashable, *, top: int = 10) -> list[WeightedEdge]:
     """The edges that speak most for a class, strongest first.
 
     The weight is the edge's evidence, its weight in the centroid under a classic measure, or a
     linear model's coefficient times the edge's weight from :class:`~ngraph.EdgeWeighter`.
+
+    Parameters
+    ----------
+    model : fitted Pipeline or CentroidGraphClassifier
+        As in :func:`explain`.
+    label
+        One of its classes.
+    top : int, default=10
+        How many edges to list.
+
+    Returns
+    -------
+    list of WeightedEdge
     """
     top = check_integer("top", top, 0)
     _, vocabulary, after, classifier = _take_apart(model)
-    place = _class_place(classifier, label)
+    index = _class_index(classifier, label)
     if hasattr(classifier, "edge_strengths"):
-        weights = classifier.edge_strengths(place)
+        weights = classifier.edge_strengths(index)
     else:
-        weights = _coefficients(classifier, place, slice(None))
+        weights = _coefficients(classifier, index, slice(None))
         for step in after:
             weights = weights * getattr(step, "weights_", 1)
     columns = np.flatnonzero(weights > 0)
-    order = np.argsort(-weights[columns], kind="stable")[:top]
-    return _named(vocabulary, columns, weights[columns], order)
+    return _heaviest(vocabulary, columns, weights[columns], top)

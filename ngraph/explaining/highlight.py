@@ -4,15 +4,26 @@ import html
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import regex
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..params import GraphParams
 from ..text.analyzers import WORD, add_padding, analyze, encode, normalize
-from ..utils.arrays import Array, concatenated_ranges, number_keys, offsets_of, run_offsets
+from ..utils.arrays import (
+    Array,
+    concatenated_ranges,
+    lengths_of,
+    number_keys,
+    number_rows,
+    offsets_of,
+    run_offsets,
+)
 from ..utils.checks import check_choice
+from ..utils.terminal import printable
 from ..vocab import RankTable, Vocabulary
 
 SHADES = 4
@@ -20,7 +31,7 @@ EdgeValues = Array | Callable[[Array], Array]
 
 # A character with all that can compose with it: normalising never reaches across two of these.
 _CLUSTER = regex.compile(r"(?s).[\p{M}\u1160-\u11ff\U00016d67\U00016d68]*")
-_UNPRINTABLE = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_printable = partial(printable, keep_lines=True)
 # Blue for and orange against, which colour-blind readers can tell apart.
 _RGB = {True: "30,136,229", False: "245,124,0"}
 _ANSI = {True: (195, 153, 117, 75), False: (230, 223, 215, 208)}
@@ -42,7 +53,7 @@ class Highlighted:
     Attributes
     ----------
     text : str
-    strengths : ndarray of shape (len(text),)
+    strengths : ndarray of shape (n_characters,)
         Positive for, negative against.
     scale : float, optional
         The strength that gets the deepest colour; by default the greatest in the text.
@@ -64,17 +75,42 @@ class Highlighted:
     title: str = ""
 
     def spans(self, threshold: float = 0.5) -> list[Span]:
-        """The stretches of one sign whose strength is at least ``threshold`` times the scale."""
-        return [span for sign, span in self._runs(self._signs(threshold)) if sign]
+        """The strong stretches of the text, each of one sign.
+
+        Parameters
+        ----------
+        threshold : float, default=0.5
+            The least strength that counts, as a share of the scale.
+
+        Returns
+        -------
+        list of Span
+        """
+        return [span for sign, span in self._signed(threshold) if sign]
 
     def to_plain(self, threshold: float = 0.5) -> str:
-        """The text with its :meth:`spans` marked: ``[for]`` and ``{against}``."""
+        """The text with its :meth:`spans` marked: ``[for]`` and ``{against}``.
+
+        Parameters
+        ----------
+        threshold : float, default=0.5
+            The least strength that counts, as a share of the scale.
+
+        Returns
+        -------
+        str
+        """
         marks = {0: "{}", 1: "[{}]", -1: "{{{}}}"}
-        runs = self._runs(self._signs(threshold))
+        runs = self._signed(threshold)
         return self._titled(marks[sign].format(_printable(span.text)) for sign, span in runs)
 
     def to_ansi(self) -> str:
-        """The text on a coloured ground, for a terminal."""
+        """The text on a coloured ground, for a terminal.
+
+        Returns
+        -------
+        str
+        """
 
         def paint(shade: int, text: str) -> str:
             colour = _ANSI[shade > 0][abs(shade) - 1]
@@ -84,7 +120,12 @@ class Highlighted:
         return self._titled(paint(shade, text) if shade else text for shade, text in self._shaded())
 
     def to_html(self) -> str:
-        """An HTML fragment, in which the text and the title are escaped."""
+        """An HTML fragment, in which the text and the title are escaped.
+
+        Returns
+        -------
+        str
+        """
 
         def paint(shade: int, text: str) -> str:
             colour = f"rgba({_RGB[shade > 0]},{0.6 * abs(shade) / SHADES:.2f})"
@@ -98,37 +139,29 @@ class Highlighted:
             f'<div dir="auto" style="white-space:pre-wrap">{body}</div></div>'
         )
 
-    def _repr_html_(self) -> str:
-        return self.to_html()
-
-    def __repr__(self) -> str:
-        return self.to_plain()
+    _repr_html_ = to_html
+    __repr__ = to_plain
 
     def _relative(self) -> Array:
         scale = self.scale or np.abs(self.strengths).max(initial=0) or 1
         return np.asarray(np.clip(self.strengths / scale, -1, 1))
 
-    def _signs(self, threshold: float) -> Array:
+    def _signed(self, threshold: float) -> Iterator[tuple[int, Span]]:
         relative = self._relative()
-        return np.asarray(np.sign(relative) * (np.abs(relative) >= threshold), np.int64)
+        return self._runs(np.sign(relative) * (np.abs(relative) >= threshold))
 
     def _shaded(self) -> Iterator[tuple[int, str]]:
         shades = np.rint(self._relative() * SHADES).astype(np.int64)
         return ((shade, _printable(span.text)) for shade, span in self._runs(shades))
 
-    def _runs(self, levels: Array) -> Iterator[tuple[int, Span]]:
-        cuts = run_offsets(levels)
+    def _runs(self, grades: Array) -> Iterator[tuple[int, Span]]:
+        cuts = run_offsets(grades)
         means = np.add.reduceat(self.strengths, cuts[:-1]) / np.diff(cuts)
         for start, end, mean in zip(cuts.tolist(), cuts[1:].tolist(), means.tolist(), strict=False):
-            yield int(levels[start]), Span(start, end, self.text[start:end], mean)
+            yield int(grades[start]), Span(start, end, self.text[start:end], mean)
 
     def _titled(self, parts: Iterator[str]) -> str:
         return (f"{_printable(self.title)}\n" if self.title else "") + "".join(parts)
-
-
-def _printable(text: str) -> str:
-    """Spell out control characters, but keep the lines and tabs."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def highlight(
@@ -136,7 +169,7 @@ def highlight(
     vocabulary: Vocabulary,
     values: EdgeValues,
     *,
-    combine: str = "sum",
+    combine: Literal["sum", "mean"] = "sum",
     scale: float | None = None,
     title: str = "",
 ) -> Highlighted:
@@ -156,6 +189,10 @@ def highlight(
     scale, title
         As in :class:`Highlighted`.
 
+    Returns
+    -------
+    Highlighted
+
     Examples
     --------
     >>> from ngraph import NGramGraph
@@ -170,7 +207,7 @@ def highlight(
     by_symbol = _symbol_strengths(symbols, vocabulary, value_of, combine)
     if params.analyzer not in ("char", "word"):
         names = [str(symbol) for symbol in symbols]
-        lengths = np.fromiter(map(len, names), np.int64, len(names))
+        lengths = lengths_of(names)
         shown, starts = " ".join(names), offsets_of(lengths + 1)[:-1]
         strengths = _paint(by_symbol, starts, lengths, len(shown), combine)
         return Highlighted(shown, strengths, scale, title)
@@ -192,13 +229,13 @@ def _symbol_strengths(
     is_real = np.pad(np.ones(length), margin)
     for rank, starts, columns in _occurrences(add_padding(symbols, params), vocabulary):
         is_known = columns >= 0
-        known, places = number_keys(columns[is_known])
+        known, indices = number_keys(columns[is_known])
         amounts = np.zeros(len(columns))
-        amounts[is_known] = np.asarray(value_of(known), np.float64).take(places)
+        amounts[is_known] = np.asarray(value_of(known), np.float64).take(indices)
         window = np.ones(rank)
         if combine == "sum":  # among all the symbols, padding apart, of all of an edge's uses
             shares = np.convolve(is_real, window, "valid").take(starts).sum(axis=0)[is_known]
-            amounts[is_known] /= np.maximum(np.bincount(places, shares), 1).take(places)
+            amounts[is_known] /= np.maximum(np.bincount(indices, shares), 1).take(indices)
         n_grams = len(totals) - rank + 1
         for end in starts:
             totals += np.convolve(np.bincount(end, amounts, n_grams), window)
@@ -213,23 +250,17 @@ def _occurrences(padded: Any, vocabulary: Vocabulary) -> Iterator[tuple[int, Arr
     alphabet, symbols = encode([padded], params)
     no_edges = np.empty(0, np.int32)
     empty = [RankTable(np.empty((0, rank), np.int64), no_edges, no_edges) for rank in params.ranks]
-    gram_ids = symbols
-    for rank in range(1, min(params.lmax, len(symbols) - 1) + 1):
-        if rank > 1:
-            gram_ids = number_keys(gram_ids[:-1] * len(alphabet) + symbols[rank - 1 :])[1]
+    for index, rank in enumerate(params.ranks):
         spare = params.padding(params.lmax) - params.padding(rank)
-        positions = np.arange(spare, len(gram_ids) - spare)
-        if rank < params.lmin or len(positions) < 2:
+        positions = np.arange(spare, len(symbols) - rank + 1 - spare)
+        if len(positions) < 2:
             continue
+        grams, gram_ids = number_rows(sliding_window_view(symbols, rank))
         distances = range(1, min(params.reach, len(positions) - 1) + 1)
         starts = np.hstack([[positions[:-gap], positions[gap:]] for gap in distances])
         ends = np.sort(gram_ids[starts], axis=0) if params.symmetric else gram_ids[starts]
-        example = np.empty(gram_ids.max() + 1, np.int64)
-        example[gram_ids] = np.arange(len(gram_ids))
-        edge_keys, edges = number_keys(ends[0] * len(example) + ends[1])
-        tables = empty.copy()
-        grams = symbols[example[:, None] + np.arange(rank)]
-        tables[rank - params.lmin] = RankTable.from_keys(grams, edge_keys)
+        edge_keys, edges = number_keys(ends[0] * len(grams) + ends[1])
+        tables = [*empty[:index], RankTable.from_keys(grams, edge_keys), *empty[index + 1 :]]
         yield rank, starts, vocabulary.locate(Vocabulary(params, alphabet, tables)).take(edges)
 
 
@@ -247,7 +278,7 @@ def _as_written(strengths: Array, text: str, params: GraphParams, combine: str) 
         return strengths
     clusters = _CLUSTER.findall(text)
     normal_length = {cluster: len(normalize(cluster, params)) for cluster in set(clusters)}
-    written = np.fromiter(map(len, clusters), np.int64, len(clusters))
+    written = lengths_of(clusters)
     normal = np.fromiter(map(normal_length.__getitem__, clusters), np.int64, len(clusters))
     sums = np.add.reduceat(strengths, offsets_of(normal)[:-1])
     return np.repeat(sums / (written if combine == "sum" else normal), written)

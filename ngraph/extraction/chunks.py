@@ -22,10 +22,6 @@ class Chunk:
     after: int = 0  # symbols of the document that follow the piece
     owned: int | None = None  # arcs that start at this position or later belong to the next piece
 
-    @property
-    def is_whole(self) -> bool:
-        return self.owned is None and not self.before
-
 
 def cut_into_chunks(documents: Iterable[Symbols], params: GraphParams) -> Iterator[Chunk]:
     """Yield at least one chunk. Where a document is cut depends on that document alone."""

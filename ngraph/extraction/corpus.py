@@ -16,7 +16,7 @@ from ..text.analyzers import Symbols, add_padding, analyze
 from ..text.documents import check_documents
 from ..utils.arrays import Array, index_dtype, offsets_of
 from ..utils.parallel import iter_parallel, run_parallel
-from ..utils.sparse import make_csr, row_blocks, row_range, stack_rows
+from ..utils.sparse import full_row, make_csr, row_blocks, row_range, stack_rows
 from ..vocab import Vocabulary, project
 from .chunks import Chunk, cut_into_chunks
 from .kernel import extract
@@ -29,20 +29,18 @@ def build_matrix(
     documents: Any, params: GraphParams, dtype: DTypeLike, n_jobs: int | None, warn: bool = True
 ) -> tuple[csr_array, Vocabulary]:
     """Return documents x edges, and the vocabulary of all the edges."""
-    blocks = map_blocks(documents, params, _as_block, n_jobs, warn)
-    return join_blocks(blocks, dtype, n_jobs)
+    return join_blocks(map_blocks(documents, params, _as_block, n_jobs, warn), dtype, n_jobs)
 
 
 def project_matrix(
     documents: Any, vocabulary: Vocabulary, dtype: DTypeLike, n_jobs: int | None, warn: bool = True
 ) -> tuple[csr_array, Array]:
     """Return documents x the vocabulary's edges, and the totals of the other edges."""
-
     finish = partial(_project_block, vocabulary=vocabulary)
     return _stack_projected(map_blocks(documents, vocabulary.params, finish, n_jobs, warn), dtype)
 
 
-# These two are no closures, because not every joblib backend can send one to a worker.
+# These two are module-level functions: not every joblib backend can send a closure to a worker.
 def _as_block(matrix: csr_array, own: Vocabulary) -> Block:
     return matrix, own
 
@@ -56,7 +54,7 @@ def _project_block(
 def project_in_blocks(
     matrix: csr_array, vocabulary: Vocabulary, columns: Array, n_columns: int
 ) -> tuple[csr_array, Array]:
-    """:func:`~ngraph.utils.sparse.project` for a whole corpus, with small temporary arrays."""
+    """:func:`~ngraph.vocab.project` for a whole corpus, with small temporary arrays."""
     parts = (
         project(row_range(matrix, *block), vocabulary, columns, n_columns)
         for block in row_blocks(matrix)
@@ -96,14 +94,18 @@ def map_blocks(
     for long_row, group in groupby(results, key=lambda result: result[0]):
         parts = (part for _, part in group)
         yield from parts if long_row is None else [finish(*_add_pieces(parts, n_jobs))]
-    if too_short and warn:
-        warnings.warn(
-            f"{len(too_short)} of {len(documents)} texts are too short for an edge (the first is "
-            f"at position {too_short[0]}): their graphs are empty and score 0. An edge needs more "
-            f"than lmin={params.lmin} symbols; lower lmin or set pad=True.",
-            ShortTextWarning,
-            stacklevel=2,
+    if warn:
+        remedy = f"An edge needs over `lmin={params.lmin}` symbols; lower it or set `pad=True`."
+        warn_of_empty(too_short, len(documents), "texts are too short for an edge", remedy)
+
+
+def warn_of_empty(positions: list[int], total: int, complaint: str, remedy: str) -> None:
+    if positions:
+        message = (
+            f"{len(positions)} of {total} {complaint} (the first is at position {positions[0]}): "
+            f"their graphs are empty and score 0. {remedy}"
         )
+        warnings.warn(message, ShortTextWarning, stacklevel=4)
 
 
 def _analyze_all(
@@ -122,7 +124,8 @@ def _process(
 ) -> tuple[int | None, Any]:
     """A piece of a long document stays unfinished, under its row, until the rest are done."""
     block = extract(chunk, params)
-    return (None, finish(*block)) if chunk.is_whole else (chunk.first_row, block)
+    is_whole = chunk.owned is None and not chunk.before
+    return (None, finish(*block)) if is_whole else (chunk.first_row, block)
 
 
 def _add_pieces(pieces: Iterable[Block], n_jobs: int | None) -> Block:
@@ -132,8 +135,7 @@ def _add_pieces(pieces: Iterable[Block], n_jobs: int | None) -> Block:
     weights = np.zeros(len(vocabulary))
     for own_amounts, own_columns in zip(amounts, columns, strict=True):
         weights[own_columns] += own_amounts
-    indptr = np.array([0, len(weights)])
-    return make_csr(weights, np.arange(len(weights)), indptr, len(weights)), vocabulary
+    return full_row(weights), vocabulary
 
 
 def join_blocks(blocks: Iterable[Block], dtype: DTypeLike, n_jobs: int | None) -> Block:

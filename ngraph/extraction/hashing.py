@@ -54,8 +54,8 @@ def edge_columns(vocabulary: Vocabulary, n_features: int) -> Array:
     hashes = []
     for table in vocabulary.tables:
         vertices = np.full(len(table.grams), table.grams.shape[1], np.uint64)
-        for place in table.grams.T:
-            vertices = _combine(vertices, symbols.take(place))
+        for nth_symbols in table.grams.T:
+            vertices = _combine(vertices, symbols.take(nth_symbols))
         first, second = vertices.take(table.sources), vertices.take(table.targets)
         if vocabulary.params.symmetric:
             first, second = np.minimum(first, second), np.maximum(first, second)
@@ -108,7 +108,7 @@ def _spell(symbol: Any) -> bytes:
     if symbol is None or symbol is BOUNDARY:
         return b"n" if symbol is None else b"p"
     raise InputError(
-        f"n_features cannot hash the symbol {symbol!r:.40} ({type(symbol).__name__}) alike on "
+        f"`n_features` cannot hash the symbol {symbol!r:.40} ({type(symbol).__name__}) alike on "
         "every machine. Use strings, bytes, numbers, None, or tuples or frozensets of those."
     )
 

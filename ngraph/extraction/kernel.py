@@ -17,6 +17,7 @@ from ..utils.arrays import (
     Array,
     bits_for,
     concatenated_ranges,
+    lengths_of,
     number_keys,
     offsets_of,
     run_offsets,
@@ -32,22 +33,18 @@ _CACHED_KEYS = 1 << 15  # steps on this many keys stay within the processor's ca
 def extract(chunk: Chunk, params: GraphParams) -> tuple[csr_array, Vocabulary]:
     """Return a chunk's weights, pieces x edges, over a vocabulary of its own."""
     alphabet, symbols = encode(chunk.pieces, params)
-    lengths = np.fromiter(map(len, chunk.pieces), np.int64, len(chunk.pieces))
+    lengths = lengths_of(chunk.pieces)
     pieces = np.repeat(np.arange(len(lengths)), lengths)
-    tables, counts, rows, weights = [], [], [], []
+    tables, entries_by_rank = [], []
     for rank, gram_ids, n_grams in _number_ngrams(symbols, len(alphabet), params):
         positions, room = _gram_positions(chunk, lengths, rank, params)
         grams, vertices = _vertices(symbols, gram_ids, n_grams, positions, rank)
-        sources, targets, edge_counts, edge_rows, edge_weights = _count_pairs(
-            vertices, pieces.take(positions), room, params
-        )
+        sources, targets, *entries = _count_window(vertices, pieces.take(positions), room, params)
         tables.append(RankTable(grams.astype(symbol_dtype(len(alphabet))), sources, targets))
-        counts.append(edge_counts)
-        rows.append(edge_rows)
-        weights.append(edge_weights)
-    joined = (np.concatenate(each) if each[1:] else each[0] for each in (counts, rows, weights))
-    matrix = _by_row(*joined, n_rows=len(lengths))
-    return matrix, Vocabulary(params, alphabet, tables)
+        entries_by_rank.append(entries)
+    if len(tables) > 1:
+        entries = [np.concatenate(each) for each in zip(*entries_by_rank, strict=True)]
+    return _by_row(*entries, n_rows=len(lengths)), Vocabulary(params, alphabet, tables)
 
 
 def _number_ngrams(
@@ -96,13 +93,16 @@ def _vertices(
     return grams, (is_used.cumsum() - 1).take(ids)
 
 
-def _count_pairs(
+def _count_window(
     vertices: Array, pieces: Array, room: Array, params: GraphParams
 ) -> tuple[Array, Array, Array, Array, Array]:
     """Return sources, targets and entries per edge, then each entry's piece and weight."""
     vertex_bits = bits_for(vertices.max(initial=0) + 1)
     piece_bits = bits_for(pieces.max(initial=0) + 1)
-    keys = _pair_keys(vertices, pieces, room, vertex_bits, piece_bits, params)
+    as_source = (vertices << (vertex_bits + piece_bits)) | pieces
+    reach = min(params.reach, int(room.max(initial=0)))
+    keys = _pair_keys(as_source, vertices << piece_bits, reach, params.symmetric)
+    del as_source
     if params.window == "gauss":
         entries, weights = _sum_gaussian(keys, room, params.dwin)
     else:
@@ -161,29 +161,19 @@ def _group_by_edge(
     return sources, targets, counts, rows, weights
 
 
-def _pair_keys(
-    vertices: Array,
-    pieces: Array,
-    room: Array,
-    vertex_bits: int,
-    piece_bits: int,
-    params: GraphParams,
-) -> Array:
-    """Pack (source, target, piece); row d - 1 pairs each n-gram with the one d further on."""
-    reach = min(params.reach, int(room.max(initial=0)))
+def _pair_keys(as_source: Array, as_target: Array, reach: int, symmetric: bool) -> Array:
+    """Join each n-gram's half of a key with its neighbours'; row d - 1 holds distance d."""
 
     def ahead(values: Array) -> Array:
         return sliding_window_view(np.append(values, np.zeros(reach, np.int64)), len(values))[1:]
 
-    as_source = (vertices << (vertex_bits + piece_bits)) | pieces
-    as_target = vertices << piece_bits
     later_sources, later_targets = ahead(as_source), ahead(as_target)
-    keys = np.empty((reach, len(vertices)), np.int64)
+    keys = np.empty((reach, len(as_source)), np.int64)
     step = _CACHED_KEYS // max(reach, 1)
-    for start in range(0, len(vertices), step):
+    for start in range(0, len(as_source), step):
         span = slice(start, start + step)
         slab = np.bitwise_or(as_source[span], later_targets[:, span], out=keys[:, span])
-        if params.symmetric:
+        if symmetric:
             np.minimum(slab, later_sources[:, span] | as_target[span], out=slab)
     return keys
 

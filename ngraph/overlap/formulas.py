@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..exceptions import InputError
 from ..graphs import Graphs
@@ -17,14 +18,13 @@ from .kernel import Term
 
 def _divide(numerator: Array, denominator: Array) -> Array:
     """A numerator here is 0 wherever its denominator is, and so is the result."""
-    quotient: Array = numerator / np.where(denominator > 0, denominator, 1)
-    return quotient
+    return np.asarray(numerator / np.where(denominator > 0, denominator, 1))
 
 
 class Measure:
     """A measure's formula, with its weights for the ranks."""
 
-    def __init__(self, name: str, params: GraphParams, rank_weights: Any = None):
+    def __init__(self, name: str, params: GraphParams, rank_weights: ArrayLike | None = None):
         check_choice("measure", name, MEASURES)
         self.name = name
         self.term = {"containment": Term.PRESENCE, "cosine": Term.PRODUCT}.get(name, Term.RATIO)
@@ -35,8 +35,8 @@ class Measure:
             or not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any())
         ):
             raise InputError(
-                f"rank_weights must be a list with one weight for each rank from {params.lmin} to "
-                f"{params.lmax}, none negative and not all zero, got {rank_weights!r}."
+                f"`rank_weights` must be a list with one weight for each rank from {params.lmin} "
+                f"to {params.lmax}, none negative and not all zero, got {rank_weights!r}."
             )
         self.rank_weights = weights.tolist()
 

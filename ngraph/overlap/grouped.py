@@ -1,7 +1,7 @@
 """Similarities within groups: each of some graphs against each member of its own group.
 
 Gathering both graphs of every pair would copy each many times. Instead the members' edges are
-numbered apart for each group, and as in :mod:`ngraph.overlap` one sparse product does the rest.
+numbered apart for each group, and as in ``kernel`` one sparse product does the rest.
 """
 
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from ..utils.arrays import (
 )
 from ..utils.sparse import make_csr
 from .formulas import Measure
-from .kernel import Term, arc_terms, variant_levels
+from .kernel import Term, arc_terms, weight_kinds
 
 _TABLE_CELLS = 1 << 20
 _MIN_TABLE_ENTRIES = 1 << 15
@@ -107,7 +107,7 @@ def grouped_overlap(graphs: Graphs, others: Graphs, pairing: Pairing, term: Term
     groups, order = sort_with_order(pairing.groups)
     pair_starts, member_starts = offsets_of(pairing.counts), pairing.member_starts
     member_groups = np.repeat(np.arange(n_groups), pairing.group_sizes)
-    places = np.arange(len(member_groups)) - member_starts.take(member_groups)  # within the group
+    indices = np.arange(len(member_groups)) - member_starts.take(member_groups)  # within the group
     left_matrix, right_matrix = graphs.matrix, others.matrix
     n_entries = np.diff(left_matrix.indptr)[pairing.rows].sum()
     n_entries += np.diff(right_matrix.indptr)[pairing.members].sum()
@@ -122,19 +122,19 @@ def grouped_overlap(graphs: Graphs, others: Graphs, pairing: Pairing, term: Term
         right = right_matrix[pairing.members[in_right]]
         left_cells = _cells(left, groups[in_left] - start)
         right_cells = _cells(right, member_groups[in_right] - start)
-        left_names, right_names = _name_cells(left_cells, right_cells, table)
+        left_ids, right_ids = _identify_cells(left_cells, right_cells, table)
 
-        holders, names, weights = _variants(left, left_names, term)
-        by_name = make_csr(right.data, right_names, right.indptr, right.nnz + 1).T.tocsr()
-        met, edges = by_name[names], right.indices.take(names - 1)
-        n_met = np.diff(met.indptr)
-        values = arc_terms(term, np.repeat(weights, n_met), met.data, None)
-        values *= np.repeat(vocabulary.arc_counts.take(edges), n_met)
-        slots = (places[in_right] * n_ranks).take(met.indices)
+        occurrences, ids, weights = _variants(left, left_ids, term)
+        by_id = make_csr(right.data, right_ids, right.indptr, right.nnz + 1).T.tocsr()
+        partners, edges = by_id[ids], right.indices.take(ids - 1)
+        n_partners = np.diff(partners.indptr)
+        values = arc_terms(term, np.repeat(weights, n_partners), partners.data)
+        values *= np.repeat(vocabulary.arc_counts.take(edges), n_partners)
+        slots = (indices[in_right] * n_ranks).take(partners.indices)
         if n_ranks > 1:
-            slots += np.repeat(vocabulary.rank_indices(edges), n_met)
+            slots += np.repeat(vocabulary.rank_indices(edges), n_partners)
         width = pairing.group_sizes[start:stop].max() * n_ranks
-        sums = holders @ make_csr(values, slots, met.indptr, width)
+        sums = occurrences @ make_csr(values, slots, partners.indptr, width)
         row_starts = pair_starts.take(order[in_left]) * n_ranks
         total[np.repeat(row_starts, np.diff(sums.indptr)) + sums.indices] = sums.data
     return total.reshape(-1, n_ranks)
@@ -148,13 +148,13 @@ def _plan(n_groups: int, n_edges: int, n_entries: int) -> tuple[int, Array | Non
     return max(_SEARCH_ENTRIES * n_groups // max(n_entries, 1), 1), None
 
 
-def _name_cells(left: Array, right: Array, table: Array | None) -> tuple[Array, Array]:
-    """Name each cell after one place in ``right`` that holds it, counting from 1; else 0."""
+def _identify_cells(left: Array, right: Array, table: Array | None) -> tuple[Array, Array]:
+    """Give each cell an id: 1 + the index of one equal cell in ``right``, or 0 if it has none."""
     if table is None:
-        cells, places = number_keys(right)
-        names = np.zeros(len(cells) + 1, np.int64)
-        names[places] = np.arange(1, len(right) + 1)
-        return names.take(find_sorted(cells, left)), names.take(places)
+        cells, indices = number_keys(right)
+        ids = np.zeros(len(cells) + 1, np.int64)
+        ids[indices] = np.arange(1, len(right) + 1)
+        return ids.take(find_sorted(cells, left)), ids.take(indices)
     table[right] = np.arange(1, len(right) + 1, dtype=np.int32)
     found = table.take(left), table.take(right)
     table[right] = 0
@@ -162,24 +162,24 @@ def _name_cells(left: Array, right: Array, table: Array | None) -> tuple[Array, 
 
 
 def _cells(matrix: csr_array, groups: Array) -> Array:
-    """Each entry's place in a table of groups x edges."""
+    """Each entry's index in a table of groups x edges."""
     cells: Array = np.repeat(groups * matrix.shape[1], np.diff(matrix.indptr))
     cells += matrix.indices
     return cells
 
 
-def _variants(matrix: csr_array, names: Array, term: Term) -> tuple[csr_array, Array, Array]:
-    """Rows x distinct (name, weight) among the named entries; then each one's name and weight."""
-    named = np.flatnonzero(names != 0)
-    weights = matrix.data.take(named)
+def _variants(matrix: csr_array, ids: Array, term: Term) -> tuple[csr_array, Array, Array]:
+    """Rows x distinct (id, weight) among the entries with an id; then each one's id and weight."""
+    shared = np.flatnonzero(ids != 0)
+    weights = matrix.data.take(shared)
     is_linear = term is Term.PRODUCT  # then the weight can stay with its row
-    levels, n_levels = variant_levels(weights, None, term)
+    kinds, n_kinds = weight_kinds(weights, None, term)
     # In two steps, each of whose keys are usually dense enough to be numbered without a sort.
-    used, places = number_keys(names.take(named).astype(np.int64))
-    keys, variants = number_keys(places * n_levels + levels)
+    used, indices = number_keys(ids.take(shared).astype(np.int64))
+    keys, variants = number_keys(indices * n_kinds + kinds)
     variant_weights = np.ones(len(keys))
     if not is_linear:
         variant_weights[variants] = weights
-    data = weights if is_linear else np.ones(len(named))
-    holders = make_csr(data, variants, named.searchsorted(matrix.indptr), len(keys))
-    return holders, used.take(keys // n_levels), variant_weights
+    data = weights if is_linear else np.ones(len(shared))
+    occurrences = make_csr(data, variants, shared.searchsorted(matrix.indptr), len(keys))
+    return occurrences, used.take(keys // n_kinds), variant_weights

@@ -46,11 +46,10 @@ class SimilarityIndex:
             rows = slice(start, min(start + TILE_ROWS, graphs.n_graphs))
             part = graphs.take(np.arange(rows.start, rows.stop))
             magnitudes = self.measure.magnitudes(part, None if left_out is None else left_out[rows])
-            return work(Tile(rows, EdgeIndex.build(part, self.measure.term), magnitudes))
+            return work(Tile(rows, EdgeIndex(part, self.measure.term), magnitudes))
 
-        return run_parallel(
-            on_tile, range(0, graphs.n_graphs, TILE_ROWS), n_jobs, shares_memory=True
-        )
+        starts = range(0, graphs.n_graphs, TILE_ROWS)
+        return run_parallel(on_tile, starts, n_jobs, shares_memory=True)
 
     def compare(self, first: Tile, second: Tile) -> Array:
         overlap = partial(cross_overlap, first.index, second.index)
@@ -84,7 +83,7 @@ class SimilarityIndex:
         for number in range(self.n_graphs):
             other = row_range(graphs.matrix, number, number + 1)
             in_row, in_other = common_entries(row, other)
-            values = arc_terms(self.measure.term, row.data[in_row], other.data[in_other], None)
+            values = arc_terms(self.measure.term, row.data[in_row], other.data[in_other])
             parts[in_row, number] = values * rates[ranks[in_row], number]
         return parts * vocabulary.arc_counts[row.indices, None]
 
@@ -111,26 +110,24 @@ class RankSimilarities:
 
     def __init__(self, graphs: Graphs, names: Iterable[str]):
         self.names = list(names)
-        measures = [Measure(name, graphs.params) for name in self.names]
-        self._terms = [measure.term for measure in measures]
-        one_per_term = dict(zip(self._terms, measures, strict=True))
+        self._measures = [Measure(name, graphs.params) for name in self.names]
+        one_per_term = {measure.term: measure for measure in self._measures}
         self._indexes = [SimilarityIndex(graphs, measure) for measure in one_per_term.values()]
 
     def against(self, queries: Graphs, left_out: Array | None = None) -> Array:
         """Queries x measures x indexed graphs x ranks."""
         one_hot = np.eye(len(queries.params.ranks))
-        scores = np.empty(
-            (queries.n_graphs, len(self.names), self._indexes[0].n_graphs, len(one_hot))
-        )
+        shape = queries.n_graphs, len(self._measures), self._indexes[0].n_graphs, len(one_hot)
+        scores = np.empty(shape)
 
         def fill(index: SimilarityIndex, first: Tile) -> None:
-            places = [i for i, term in enumerate(self._terms) if term is index.measure.term]
+            numbers = [i for i, m in enumerate(self._measures) if m.term is index.measure.term]
             for second in index.tiles:
                 overlap = cache(partial(cross_overlap, first.index, second.index))
-                for place, (rank, weights) in product(places, enumerate(one_hot)):
-                    measure = Measure(self.names[place], queries.params, weights)
+                for number, (rank, weights) in product(numbers, enumerate(one_hot)):
+                    measure = Measure(self.names[number], queries.params, weights)
                     block = measure.score(overlap, first.magnitudes[:, None], second.magnitudes)
-                    scores[first.rows, place, second.rows, rank] = block
+                    scores[first.rows, number, second.rows, rank] = block
 
         for index in self._indexes:
             index.map_tiles(partial(fill, index), queries, left_out, None)

@@ -6,7 +6,6 @@ which graphs hold a variant; the right one holds the variant's term against each
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
@@ -39,78 +38,50 @@ class Term(Enum):
     PRODUCT = auto()
 
 
-def arc_terms(
-    term: Term, first: Array, second: Array, counters: tuple[Array | int, Array | int] | None
-) -> Array:
-    values: Array
-    if term is Term.PRODUCT:
-        values = first * second
-    elif term is Term.PRESENCE:
-        values = np.ones(len(first))
-        if counters is not None:
-            values /= np.maximum(1, np.minimum(*counters))
-    else:
-        values = np.minimum(first, second)
+def arc_terms(term: Term, first: Array, second: Array) -> Array:
+    """The term of each common arc, from its two weights."""
+    if term is Term.PRESENCE:
+        return np.ones(len(first))
+    values: Array = first * second if term is Term.PRODUCT else np.minimum(first, second)
+    if term is Term.RATIO:
         values /= np.maximum(first, second)
-        if counters is not None:
-            values /= np.maximum(1, np.add(*counters))
     return values
 
 
-def _counters_at(
-    first: Array | None, in_first: Array, second: Array | None, in_second: Array
-) -> tuple[Array | int, Array | int] | None:
-    if first is None and second is None:
-        return None
-    return 0 if first is None else first[in_first], 0 if second is None else second[in_second]
+def _degrade(values: Array, term: Term, *sides: tuple[Array | None, Array]) -> None:
+    """Divide terms in place as ``ops.degrade`` says, given each side's counters and entries."""
+    if term is not Term.PRODUCT and any(counters is not None for counters, _ in sides):
+        first, second = (0 if counters is None else counters[at] for counters, at in sides)
+        values /= np.maximum(1, first + second if term is Term.RATIO else np.minimum(first, second))
 
 
 def paired_overlap(a: Graphs, b: Graphs, term: Term) -> Array:
     """Rows x ranks: the sum of the terms, row by row. Both share one vocabulary."""
     first, second = a.matrix, b.matrix
     in_a, in_b = common_entries(first, second)
-    counters = _counters_at(a.counters, in_a, b.counters, in_b)
-    values = arc_terms(term, first.data[in_a], second.data[in_b], counters)
+    values = arc_terms(term, first.data[in_a], second.data[in_b])
+    _degrade(values, term, (a.counters, in_a), (b.counters, in_b))
     common = make_csr(values, first.indices[in_a], in_a.searchsorted(first.indptr), first.shape[1])
     return sum_by_rank(common, a.vocabulary, values)
 
 
-@dataclass(frozen=True)
 class EdgeIndex:
     """The entries of some graphs, sorted by edge, then variant, then row."""
 
-    term: Term
-    n_rows: int
-    rows: Array
-    weights: Array
-    counters: Array | None
-    variant_starts: Array  # into the entries
-    edges: Array
-    edge_starts: Array  # into the variants
-    arc_counts: Array
-    rank_starts: Array  # into the edges
-
-    @classmethod
-    def build(cls, graphs: Graphs, term: Term) -> "EdgeIndex":
+    def __init__(self, graphs: Graphs, term: Term):
         matrix = graphs.matrix
-        levels, n_levels = variant_levels(matrix.data, graphs.counters, term)
-        keys, order = sort_with_order(matrix.indices.astype(np.int64) * n_levels + levels)
-        variant_starts = run_offsets(keys)
-        variant_edges = keys[variant_starts[:-1]] // n_levels
-        edge_starts = run_offsets(variant_edges)
-        edges = variant_edges[edge_starts[:-1]]
-        return cls(
-            term,
-            matrix.shape[0],
-            entry_rows(matrix).astype(np.int32).take(order),
-            matrix.data.take(order),
-            None if graphs.counters is None else graphs.counters.take(order),
-            variant_starts,
-            edges,
-            edge_starts,
-            graphs.vocabulary.arc_counts.take(edges),
-            edges.searchsorted(graphs.vocabulary.rank_offsets),
-        )
+        kinds, n_kinds = weight_kinds(matrix.data, graphs.counters, term)
+        keys, order = sort_with_order(matrix.indices.astype(np.int64) * n_kinds + kinds)
+        self.term, self.n_rows = term, graphs.n_graphs
+        self.rows = entry_rows(matrix).astype(np.int32).take(order)
+        self.weights = matrix.data.take(order)
+        self.counters = None if graphs.counters is None else graphs.counters.take(order)
+        self.variant_starts = run_offsets(keys)  # into the entries
+        variant_edges = keys[self.variant_starts[:-1]] // n_kinds
+        self.edge_starts = run_offsets(variant_edges)  # into the variants
+        self.edges = variant_edges[self.edge_starts[:-1]]
+        self.rank_starts = self.edges.searchsorted(graphs.vocabulary.rank_offsets)  # into the edges
+        self.arc_counts = graphs.vocabulary.arc_counts.take(self.edges)
 
     def variant_spans(self, edges: Array) -> tuple[Array, Array]:
         starts = self.edge_starts[edges]
@@ -121,15 +92,15 @@ class EdgeIndex:
         return starts, self.variant_starts[self.edge_starts[edges + 1]] - starts
 
 
-def variant_levels(weights: Array, counters: Array | None, term: Term) -> tuple[Array | int, int]:
+def weight_kinds(weights: Array, counters: Array | None, term: Term) -> tuple[Array | int, int]:
     """Number the entries by whatever their term depends on in a way that is not linear."""
-    levels: Array | int = 0
+    kinds: Array | int = 0
     if term is Term.RATIO:
         are_counts = weights.max(initial=0) < 2**31 and (weights == np.rint(weights)).all()
-        levels = number_keys(weights.astype(np.int64) if are_counts else weights)[1]
+        kinds = number_keys(weights.astype(np.int64) if are_counts else weights)[1]
     if counters is not None and term is not Term.PRODUCT:
-        levels = number_keys(levels * (counters.max(initial=0) + 1) + counters)[1]
-    return levels, int(np.max(levels, initial=0)) + 1
+        kinds = number_keys(kinds * (counters.max(initial=0) + 1) + counters)[1]
+    return kinds, int(np.max(kinds, initial=0)) + 1
 
 
 def cross_overlap(left: EdgeIndex, right: EdgeIndex, rank_index: int) -> Array:
@@ -155,15 +126,15 @@ def _sum_variants(left: EdgeIndex, in_left: Array, right: EdgeIndex, in_right: A
 
     total = np.zeros((left.n_rows, right.n_rows))
     for n_dense, batch in _plan(left_counts, right_counts, *total.shape):
-        holders = _holders(left, left_starts[batch], left_counts[batch])
+        occurrences = _occurrence_matrix(left, left_starts[batch], left_counts[batch])
         terms = _term_matrix(
             left, left_starts[batch], right, right_starts[batch], right_counts[batch]
         )
         terms.data *= np.repeat(arc_counts[batch], right_counts[batch])
         if n_dense == 0:
-            total += (holders.T.tocsr() @ terms).toarray()
+            total += (occurrences.T.tocsr() @ terms).toarray()
         else:
-            total += (holders.toarray() if n_dense == 2 else holders).T @ terms.toarray()
+            total += (occurrences.toarray() if n_dense == 2 else occurrences).T @ terms.toarray()
     return total
 
 
@@ -185,7 +156,7 @@ def _plan(
             yield n_dense, variants[span]
 
 
-def _holders(index: EdgeIndex, starts: Array, counts: Array) -> csr_array:
+def _occurrence_matrix(index: EdgeIndex, starts: Array, counts: Array) -> csr_array:
     """Variants x rows. A product is linear in the weight, so there the weight goes here."""
     entries = concatenated_ranges(starts, counts)
     data = index.weights.take(entries) if index.term is Term.PRODUCT else np.ones(len(entries))
@@ -199,6 +170,6 @@ def _term_matrix(
     in_left, in_right = np.repeat(examples, counts), concatenated_ranges(starts, counts)
     values = right.weights.take(in_right)
     if left.term is not Term.PRODUCT:
-        counters = _counters_at(left.counters, in_left, right.counters, in_right)
-        values = arc_terms(left.term, left.weights.take(in_left), values, counters)
+        values = arc_terms(left.term, left.weights.take(in_left), values)
+        _degrade(values, left.term, (left.counters, in_left), (right.counters, in_right))
     return make_csr(values, right.rows.take(in_right), offsets_of(counts), right.n_rows)

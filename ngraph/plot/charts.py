@@ -1,10 +1,12 @@
 """Charts of results: similarities, recall per class, and the parameter heuristic."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 from sklearn.metrics import recall_score
 
 from ..exceptions import InputError
@@ -15,15 +17,27 @@ _MAX_NUMBERS = 12
 
 
 def draw_similarity(
-    similarities: Any,
-    names: Sequence[Any] | None = None,
-    other_names: Sequence[Any] | None = None,
+    similarities: ArrayLike,
+    names: Collection[object] | None = None,
+    other_names: Collection[object] | None = None,
     *,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw a table from :func:`~ngraph.pairwise_similarity` as a heat map.
 
     The colours of a square table span the values off its diagonal, which would drown them.
+
+    Parameters
+    ----------
+    similarities : array-like of shape (n_graphs, n_others)
+    names, other_names : sequence, optional
+        Of the rows and of the columns. A square table uses ``names`` for both.
+    ax : matplotlib Axes, optional
+        By default a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
     """
     table = np.asarray(similarities, float)
     if table.ndim != 2 or not table.size:
@@ -34,9 +48,8 @@ def draw_similarity(
     top = visible.max() or 1
     ax = axes(ax, (7, 6))
     image = ax.imshow(table, cmap="Blues", vmin=0, vmax=top, aspect="auto")
-    ax.figure.colorbar(
-        image, ax=ax, label="similarity", extend="max" if table.max() > top else "neither"
-    )
+    extend = "max" if table.max() > top else "neither"
+    ax.figure.colorbar(image, ax=ax, label="similarity", extend=extend)
     slanted: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     for axis, given, count, style in (
         (ax.yaxis, names, table.shape[0], {}),
@@ -54,18 +67,33 @@ def draw_similarity(
     return ax
 
 
-def draw_recall(y_true: Any, predictions: Mapping[str, Any], *, ax: Axes | None = None) -> Axes:
+def draw_recall(
+    y_true: ArrayLike, predictions: Mapping[str, ArrayLike], *, ax: Axes | None = None
+) -> Axes:
     """Draw a histogram of the classes' recall for each named set of predictions.
 
-    The slides compare ``{"with noise": ..., "without noise": ...}``.
+    Parameters
+    ----------
+    y_true : array-like of shape (n_texts,)
+    predictions : mapping of str to array-like of shape (n_texts,)
+        Such as ``{"with noise": ..., "without noise": ...}``, the comparison in the reference.
+    ax : matplotlib Axes, optional
+        By default a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    References
+    ----------
+    Giannakopoulos (2010), "N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+    Video Analysis and Adaptive Systems (Part I)".
     """
     classes = np.unique(y_true)
-    recalls = [
-        recall_score(y_true, each, labels=classes, average=None) for each in predictions.values()
-    ]
-    names = [
-        f"{label(name)} (mean {r.mean():.2f})" for name, r in zip(predictions, recalls, strict=True)
-    ]
+    recalls, names = [], []
+    for name, predicted in predictions.items():
+        recalls.append(recall_score(y_true, predicted, labels=classes, average=None))
+        names.append(f"{label(name)} (mean {recalls[-1].mean():.2f})")
     ax = axes(ax, (7, 4))
     colours = [GREY, BLUE, ORANGE][: len(recalls)] if len(recalls) <= 3 else None
     ax.hist(recalls, bins=(np.arange(11) / 10).tolist(), label=names, color=colours)
@@ -76,33 +104,44 @@ def draw_recall(y_true: Any, predictions: Mapping[str, Any], *, ax: Axes | None 
 
 
 def draw_signal_to_noise(
-    signal_to_noise: Any,
-    accuracy: Any,
-    names: Sequence[Any] | None = None,
+    signal_to_noise: ArrayLike,
+    accuracy: ArrayLike,
+    names: Collection[object] | None = None,
     *,
     ax: Axes | None = None,
 ) -> Axes:
-    """Plot each setting's cross-validated accuracy against its signal to noise."""
+    """Plot each setting's cross-validated accuracy against its signal to noise.
+
+    Parameters
+    ----------
+    signal_to_noise, accuracy : array-like of shape (n_settings,)
+    names : sequence, optional
+        A label for each setting.
+    ax : matplotlib Axes, optional
+        By default a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    References
+    ----------
+    Giannakopoulos (2010), "N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+    Video Analysis and Adaptive Systems (Part I)".
+    """
     x, y = np.asarray(signal_to_noise, float), np.asarray(accuracy, float)
     if x.shape != y.shape or (names is not None and len(names) != len(x)):
         raise InputError("Expected one signal to noise, one accuracy and one name per setting.")
-    finite = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+    is_finite = np.isfinite(x) & np.isfinite(y)
+    x, y = x[is_finite], y[is_finite]
     ax = axes(ax, (7, 4.5))
-    ax.scatter(x[finite], y[finite], color=BLUE)
-    for place in finite.tolist() if names is not None else ():
-        assert names is not None
-        ax.annotate(
-            label(names[place]),
-            (x[place], y[place]),
-            (0, -6),
-            textcoords="offset points",
-            size=8,
-            rotation=90,
-            ha="center",
-            va="top",
-        )
+    ax.scatter(x, y, color=BLUE)
+    if names is not None:
+        hanging: dict[str, Any] = {"size": 8, "rotation": 90, "ha": "center", "va": "top"}
+        for name, point in zip(compress(names, is_finite), zip(x, y, strict=True), strict=True):
+            ax.annotate(label(name), point, (0, -6), textcoords="offset points", **hanging)
     ax.set(xlabel="signal to noise (dB)", ylabel="cross-validated accuracy")
     ax.margins(0.05, 0.12)
-    if len(set(x[finite])) > 1 and len(set(y[finite])) > 1:
-        ax.set_title(f"Pearson correlation {np.corrcoef(x[finite], y[finite])[0, 1]:.2f}")
+    if len(set(x)) > 1 and len(set(y)) > 1:
+        ax.set_title(f"Pearson correlation {np.corrcoef(x, y)[0, 1]:.2f}")
     return ax

@@ -1,5 +1,7 @@
 """Pictures of one graph, and of two with their common part."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import networkx
@@ -18,14 +20,27 @@ _COMMON = "#20262e"
 def draw_graph(
     graph: NGramGraph, rank: int | None = None, *, max_edges: int = 30, ax: Axes | None = None
 ) -> Axes:
-    """Draw a graph with its weights. A larger one shows its ``max_edges`` heaviest edges."""
-    network = to_networkx(
-        graph, rank, max_edges=check_integer("max_edges", max_edges, 1, MAX_EDGES)
-    )
+    """Draw a graph with its weights.
+
+    Parameters
+    ----------
+    graph : NGramGraph
+    rank : int, optional
+        By default all ranks.
+    max_edges : int, default=30
+        A larger graph shows this many of its heaviest edges; at most 500.
+    ax : matplotlib Axes, optional
+        By default a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+    """
+    max_edges = check_integer("max_edges", max_edges, 1, MAX_EDGES)
+    network = to_networkx(graph, rank, max_edges=max_edges)
     ax = axes(ax, (8, 6))
     _draw(network, ax, with_weights=True)
-    shown = _count_arcs(network)
-    total = graph.size(rank)
+    shown, total = network.to_directed().size(), graph.size(rank)
     ax.set_title(f"{total:,} arcs" if shown == total else f"The heaviest {shown} of {total:,} arcs")
     return ax
 
@@ -35,26 +50,40 @@ def draw_overlap(
     second: NGramGraph,
     rank: int | None = None,
     *,
-    names: tuple[str, str] = ("first", "second"),
+    names: Sequence[str] = ("first", "second"),
     max_edges: int = 45,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw two graphs as one, with the common part dark. Each part shows its heaviest edges."""
+    """Draw two graphs as one, with the common part dark.
+
+    Parameters
+    ----------
+    first, second : NGramGraph
+    rank : int, optional
+        By default all ranks.
+    names : pair of str, default=("first", "second")
+        What the legend calls them.
+    max_edges : int, default=45
+        Beyond this many edges, each of the three parts shows its heaviest; at most 500.
+    ax : matplotlib Axes, optional
+        By default a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     max_edges = check_integer("max_edges", max_edges, 1, MAX_EDGES)
     parts = [
         (first - second, BLUE, f"only {label(names[0])}"),
         (second - first, ORANGE, f"only {label(names[1])}"),
         (first & second, _COMMON, "both"),
     ]
-    fits = (
-        sum(to_networkx(part, rank, max_edges=max_edges + 1).size() for part, *_ in parts)
-        <= max_edges
-    )
+    n_edges = sum(to_networkx(part, rank, max_edges=max_edges + 1).size() for part, *_ in parts)
+    fits = n_edges <= max_edges
+    per_part = max_edges if fits else math.ceil(max_edges / len(parts))
     ax, networks = axes(ax, (8, 6)), []
     for part, colour, name in parts:
-        networks.append(
-            to_networkx(part, rank, max_edges=max_edges if fits else -(-max_edges // 3))
-        )
+        networks.append(to_networkx(part, rank, max_edges=per_part))
         networkx.set_edge_attributes(networks[-1], colour, "colour")
         ax.plot([], [], color=colour, linewidth=2, label=f"{name}: {part.size(rank):,} arcs")
     _draw(networkx.compose_all(networks), ax, with_weights=False)
@@ -63,16 +92,10 @@ def draw_overlap(
     return ax
 
 
-def _count_arcs(network: Any) -> int:
-    if network.is_directed():
-        return int(network.size())
-    return int(2 * network.size() - networkx.number_of_selfloops(network))
-
-
 def _layout(network: Any) -> dict[Any, Any]:
     """Lay out each connected part alone, then pack the parts in rows, the largest first."""
     undirected = network.to_undirected()
-    order = {node: place for place, node in enumerate(undirected)}
+    order = {node: index for index, node in enumerate(undirected)}
     components = sorted(networkx.connected_components(undirected), key=len, reverse=True)
     shapes = []
     for component in components:
@@ -116,10 +139,7 @@ def _draw(network: Any, ax: Axes, with_weights: bool) -> None:
         **style | {"node_size": 800 if network.is_directed() else 300},
     )
     if with_weights:
-        texts = {
-            edge: f"{weight:.3g}" if weight < 1000 else f"{weight:,.0f}"
-            for edge, weight in weights.items()
-        }
+        texts = {edge: f"{w:.3g}" if w < 1000 else f"{w:,.0f}" for edge, w in weights.items()}
         box = {"boxstyle": "round,pad=0.1", "color": "white"}
         networkx.draw_networkx_edge_labels(
             network, positions, texts, label_pos=0.4, font_size=8, rotate=False, bbox=box, **style

@@ -53,7 +53,7 @@ def analyze(document: Any, params: GraphParams) -> Symbols:
             unicodedata.normalize("NFC", document) if is_text else document
         )
         if params.analyzer in ("char", "word") and not isinstance(document, str):
-            raise InputError(f"preprocessor must return a string, got {document!r:.40}.")
+            raise InputError(f"`preprocessor` must return a string, got {document!r:.40}.")
     if isinstance(document, str):
         document = normalize(document, params)
     if params.analyzer == "char":
@@ -77,7 +77,7 @@ def add_padding(symbols: Symbols, params: GraphParams) -> Symbols:
 
 
 def encode(pieces: Sequence[Any], params: GraphParams) -> tuple[Alphabet, Array]:
-    """Return the sorted alphabet of the pieces, and their symbols as places in it, joined."""
+    """Return the sorted alphabet of the pieces, and their symbols as indices into it, joined."""
     if params.analyzer == "char":
         joined = "".join(pieces).encode("utf-32-le", "surrogatepass")
         code_points, symbols = number_keys(np.frombuffer(joined, "<u4").astype(np.int64))
@@ -91,11 +91,11 @@ def encode(pieces: Sequence[Any], params: GraphParams) -> tuple[Alphabet, Array]
     if params.analyzer != "word":
         normal = [normalize(item, params) if isinstance(item, str) else item for item in spellings]
     alphabet = sort_symbols(dict.fromkeys(normal))
-    places = dict(zip(spellings, map(places_in(alphabet).__getitem__, normal), strict=True))
-    return alphabet, np.fromiter(map(places.__getitem__, items), np.int64, len(items))
+    indices = dict(zip(spellings, map(index_symbols(alphabet).__getitem__, normal), strict=True))
+    return alphabet, np.fromiter(map(indices.__getitem__, items), np.int64, len(items))
 
 
-def places_in(alphabet: Alphabet) -> dict[Hashable, int]:
+def index_symbols(alphabet: Alphabet) -> dict[Hashable, int]:
     return dict(zip(alphabet, range(len(alphabet)), strict=True))
 
 
@@ -126,9 +126,3 @@ def join_ngrams(rows: Iterable[Sequence[Any]], params: GraphParams) -> list[Any]
     if params.analyzer in ("char", "word"):
         return list(map(("" if params.analyzer == "char" else " ").join, rows))
     return list(map(tuple, rows))
-
-
-def split_ngram(ngram: Any, params: GraphParams) -> Sequence[Any]:
-    """Undo :func:`join_ngrams`."""
-    symbols: Sequence[Any] = ngram.split(" ") if params.analyzer == "word" else ngram
-    return symbols

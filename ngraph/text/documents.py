@@ -6,6 +6,7 @@ from typing import Any
 
 from ..exceptions import InputError
 from ..params import Analyzer
+from ..utils.checks import is_ordered_collection
 
 _BYTES = (bytes, bytearray)
 
@@ -14,13 +15,13 @@ def as_list(documents: Any) -> list[Any]:
     """Read a list, tuple, generator, array, Series or one-column frame exactly once."""
     if isinstance(documents, (str, *_BYTES)):
         raise InputError("Expected a collection of texts, got a single one. Pass [text].")
-    if isinstance(documents, Mapping | Set) or not isinstance(documents, Iterable):
+    if not is_ordered_collection(documents):
         raise InputError(
             f"Expected an ordered collection of texts, got a {type(documents).__name__}. "
             "Pass a list."
         )
     if hasattr(documents, "columns"):
-        return _only_column(documents.to_numpy())  # type: ignore[attr-defined]
+        return _only_column(documents.to_numpy())
     return list(documents.tolist() if hasattr(documents, "tolist") else documents)
 
 
@@ -59,7 +60,7 @@ def _complaint(document: Any, position: int, analyzer: Analyzer) -> str:
     if isinstance(document, _BYTES):
         remedy = "Decode it first."
     elif isinstance(document, list | tuple):
-        remedy = 'For lists of tokens, use analyzer="sequence".'
+        remedy = 'For lists of tokens, use `analyzer="sequence"`.'
     else:
         remedy = 'Drop it, or replace it with a text ("" for a missing one).'
     return (

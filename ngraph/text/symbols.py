@@ -1,33 +1,24 @@
-"""The slides' *symbols*: strings whose characters follow each other more often than by chance.
+"""*Symbols* in Giannakopoulos's sense: strings that occur more often than by chance.
 
 Here a character is whatever the analyzer yields, so symbols may be made of words or items too.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order
 
-from ..params import GraphParams
-from ..utils.arrays import Array, offsets_of, run_offsets, sort_with_order
+from ..params import GraphOptions, GraphParams
+from ..utils.arrays import Array, lengths_of, offsets_of, run_offsets, sort_with_order
 from ..utils.sparse import make_csr
-from .analyzers import Alphabet, Symbols, analyze, encode, join_ngrams
+from .analyzers import Symbols, analyze, encode, join_ngrams
 from .documents import check_documents
 
 # A repeated text would otherwise be one symbol, thousands of characters long.
 MAX_SYMBOL_LENGTH = 20
 MAX_RANK = 6
-
-
-@dataclass(frozen=True)
-class _Level:
-    """The n-grams of one length, at the positions where they are needed."""
-
-    positions: Array
-    ids: Array
-    holders: Array  # per id, the documents that hold it
 
 
 @dataclass(frozen=True)
@@ -53,23 +44,30 @@ class SymbolScan:
 def scan_symbols(documents: list[Symbols], params: GraphParams) -> SymbolScan:
     """Grow X by the next character y while count(Xy) > ceil(count(X) / alphabet size)."""
     alphabet, characters = encode(documents, params)
-    sizes = np.fromiter(map(len, documents), np.int64, len(documents))
+    sizes = lengths_of(documents)
     reach = np.zeros(len(characters), np.int64)  # of a symbol that would start at each position
-    levels = list(_grow(characters, sizes, len(alphabet), reach))
+    by_length = list(_grow(characters, sizes, len(alphabet), reach))
     starts = _follow(reach)
+    spellings = np.fromiter(alphabet, object, len(alphabet))
     symbols: list[Any] = []
     n_symbols, n_all = np.zeros((2, MAX_RANK), np.int64)
-    for length, level in enumerate(levels, 1):
+    for length, (positions, gram_ids, frequencies) in enumerate(by_length, 1):
         found = starts[reach[starts] == length]
-        ids, first = np.unique(level.ids[level.positions.searchsorted(found)], return_index=True)
-        symbols += _spell(alphabet, characters[found[first, None] + np.arange(length)], params)
+        ids, first = np.unique(gram_ids[positions.searchsorted(found)], return_index=True)
+        grams = characters[found[first, None] + np.arange(length)]
+        symbols += join_ngrams(spellings[grams].tolist(), params)
         if length <= MAX_RANK:
-            n_symbols[length - 1], n_all[length - 1] = level.holders[ids].sum(), level.holders.sum()
+            n_symbols[length - 1], n_all[length - 1] = frequencies[ids].sum(), frequencies.sum()
     return SymbolScan(reach[starts], symbols, n_symbols, n_all - n_symbols)
 
 
-def _grow(characters: Array, sizes: Array, n_characters: int, reach: Array) -> Iterator[_Level]:
-    """Yield the n-grams length by length, and fill in ``reach``."""
+def _grow(
+    characters: Array, sizes: Array, n_characters: int, reach: Array
+) -> Iterator[tuple[Array, Array, Array]]:
+    """Fill in ``reach``, and yield the n-grams that still grow, length by length.
+
+    Each result is their positions, their ids, and the document frequency of each id.
+    """
     documents = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
     ends = offsets_of(sizes)[1:].take(documents)
     positions = np.arange(len(characters))
@@ -84,15 +82,15 @@ def _grow(characters: Array, sizes: Array, n_characters: int, reach: Array) -> I
         runs = run_offsets(keys)
         counts, ids = np.diff(runs), np.empty(len(keys), np.int64)
         ids[order] = np.repeat(np.arange(len(counts)), counts)
-        holders = counts
+        frequencies = counts
         if length <= MAX_RANK:  # the sort is stable, so an n-gram's documents come in order
             is_new = np.diff(documents.take(positions).take(order), prepend=-1) != 0
             is_new[runs[:-1]] = True
-            holders = np.add.reduceat(is_new, runs[:-1], dtype=np.int64)
+            frequencies = np.add.reduceat(is_new, runs[:-1], dtype=np.int64)
         is_growing &= counts.take(ids) > needed
         reach[positions[is_growing]] = length
         needed = (-(-counts // max(n_characters, 1))).take(ids)
-        yield _Level(positions[is_growing], ids[is_growing], holders)
+        yield positions[is_growing], ids[is_growing], frequencies
 
 
 def _follow(reach: Array) -> Array:
@@ -104,14 +102,25 @@ def _follow(reach: Array) -> Array:
     return visited
 
 
-def _spell(alphabet: Alphabet, rows: Array, params: GraphParams) -> list[Any]:
-    return join_ngrams(np.fromiter(alphabet, object, len(alphabet))[rows].tolist(), params)
+def extract_symbols(texts: Iterable[object], **params: Unpack[GraphOptions]) -> list[Any]:
+    """Find the *symbols* of a corpus: strings that occur more often than chance would have it.
 
+    Parameters
+    ----------
+    texts : iterable of str
+    **params
+        ``analyzer``, ``lowercase``, ``strip_accents`` and ``preprocessor``, as in
+        :class:`~ngraph.NGramGraphTransformer`.
 
-def extract_symbols(texts: Any, **params: Any) -> list[Any]:
-    """Return the distinct symbols of a corpus, shortest first.
+    Returns
+    -------
+    list of str, or of tuple for sequences
+        The distinct symbols, shortest first.
 
-    Takes ``analyzer``, ``lowercase``, ``strip_accents`` and ``preprocessor``.
+    References
+    ----------
+    Giannakopoulos (2010), "N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
+    Video Analysis and Adaptive Systems (Part I)".
 
     Examples
     --------

@@ -38,8 +38,5 @@ def bare_words(text: str) -> str:
     own at rank 3. A text without words, as of emoji, stays as it is.
     """
     words = " ".join(split_words(text)) or text
-    return f" {words if words.isascii() else _ONE_IDEOGRAPH.sub(_twice, words)} "
-
-
-def _twice(match: regex.Match[str]) -> str:
-    return match[0] * 2
+    doubled = words if words.isascii() else _ONE_IDEOGRAPH.sub(r"\g<0>\g<0>", words)
+    return f" {doubled} "

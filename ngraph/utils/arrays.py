@@ -5,7 +5,7 @@ slower. So wherever the bits allow, a key's position travels in its low bits.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence, Sized
 from itertools import count, pairwise
 from typing import Any, Protocol, TypeVar
 
@@ -15,6 +15,7 @@ from numpy.typing import DTypeLike, NDArray
 from .parallel import iter_parallel
 
 Array = NDArray[Any]
+FloatArray = NDArray[np.float64]
 Item = TypeVar("Item", bound=Hashable)
 
 KEY_BITS = 63
@@ -51,7 +52,11 @@ class GrowingArray:
         return np.frombuffer(self._bytes, self._dtype)
 
 
-def offsets_of(lengths: Any) -> Array:
+def lengths_of(items: Sequence[Sized]) -> Array:
+    return np.fromiter(map(len, items), np.int64, len(items))
+
+
+def offsets_of(lengths: Array | Sequence[int]) -> Array:
     """Where consecutive segments start, and last of all where they end."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
@@ -93,21 +98,21 @@ def sort_with_order(keys: Array) -> tuple[Array, Array]:
 
 
 def number_keys(keys: Array) -> tuple[Array, Array]:
-    """Return the distinct keys, sorted, and each key's place among them."""
+    """Return the distinct keys, sorted, and each key's index among them."""
     if keys.dtype.kind in "iu" and (bound := int(keys.max(initial=0)) + 1) <= 4 * len(keys):
         is_present = np.zeros(bound, bool)
         is_present[keys] = True
         distinct = np.flatnonzero(is_present)
-        places = np.empty(bound, np.int64)
-        places[distinct] = np.arange(len(distinct))
-        return distinct, places.take(keys)
+        indices = np.empty(bound, np.int64)
+        indices[distinct] = np.arange(len(distinct))
+        return distinct, indices.take(keys)
     ordered, order = sort_with_order(keys)
     offsets = run_offsets(ordered)
     numbers = np.zeros(len(keys), index_dtype(len(keys)))
     numbers[offsets[1:-1]] = 1
-    places = np.empty(len(keys), np.int64)
-    places[order] = numbers.cumsum(out=numbers)
-    return ordered.take(offsets[:-1]), places
+    indices = np.empty(len(keys), np.int64)
+    indices[order] = numbers.cumsum(out=numbers)
+    return ordered.take(offsets[:-1]), indices
 
 
 def number_rows(rows: Array) -> tuple[Array, Array]:
@@ -130,12 +135,12 @@ def number_as_seen(items: Iterable[Item]) -> tuple[list[Item], Array]:
 
 
 def find_sorted(table: Array, keys: Array) -> Array:
-    """Each key's place in a sorted table without duplicates, or -1."""
+    """Each key's index in a sorted table without duplicates, or -1."""
     if not len(table):
         return np.full(len(keys), -1)
-    places = table.searchsorted(keys)
-    places[table.take(places, mode="clip") != keys] = -1
-    return places
+    indices = table.searchsorted(keys)
+    indices[table.take(indices, mode="clip") != keys] = -1
+    return indices
 
 
 class SortedKeys(Protocol):
@@ -149,21 +154,21 @@ class SortedKeys(Protocol):
 def merge_sorted(
     tables: Sequence[SortedKeys], n_jobs: int | None = None
 ) -> tuple[Array, list[Array]]:
-    """Return the union of sorted tables, and for each table its keys' places in the union."""
+    """Return the union of sorted tables, and for each table its keys' indices in the union."""
     total = sum(map(len, tables))
     n_parts = min(total // _MERGE_PART_SIZE + 1, _MAX_MERGE_PARTS)
     # Parts cover disjoint ranges of keys, so each is merged alone and in little memory.
     sample = np.sort(np.concatenate([table[::1024] for table in tables]))
     splitters = sample[np.arange(1, n_parts) * len(sample) // n_parts]
     cuts = [np.concatenate([[0], table.searchsorted(splitters), [len(table)]]) for table in tables]
-    places = [np.empty(len(table), index_dtype(total)) for table in tables]
+    indices = [np.empty(len(table), index_dtype(total)) for table in tables]
 
     def merge_part(part: int) -> Array:
         spans = [slice(cut[part], cut[part + 1]) for cut in cuts]
         keys = [table[span] for table, span in zip(tables, spans, strict=True)]
         distinct, found = number_keys(np.concatenate(keys))
         bounds = pairwise(offsets_of([len(each) for each in keys]).tolist())
-        for target, span, (start, stop) in zip(places, spans, bounds, strict=True):
+        for target, span, (start, stop) in zip(indices, spans, bounds, strict=True):
             target[span] = found[start:stop]
         return distinct
 
@@ -171,6 +176,6 @@ def merge_sorted(
     for distinct in iter_parallel(merge_part, range(n_parts), n_jobs, shares_memory=True):
         union.append(distinct)
         starts.append(starts[-1] + len(distinct))
-    for target, cut in zip(places, cuts, strict=True):
+    for target, cut in zip(indices, cuts, strict=True):
         target += np.repeat(np.array(starts[:-1], target.dtype), np.diff(cut))
-    return union.finish(), places
+    return union.finish(), indices

@@ -4,7 +4,7 @@
 """
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping, Set
 from numbers import Integral, Real
 from typing import Any
 
@@ -44,3 +44,8 @@ def check_flag(name: str, value: Any) -> bool:
     if value not in (True, False):
         raise _refusal(name, "True or False", value, "")
     return bool(value)
+
+
+def is_ordered_collection(items: object) -> bool:
+    """Whether this holds items in an order of the user's. A string is one item."""
+    return isinstance(items, Iterable) and not isinstance(items, str | bytes | Mapping | Set)

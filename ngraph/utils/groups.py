@@ -1,6 +1,6 @@
 """Summing and averaging groups of rows: the arithmetic behind centroids and class models.
 
-``members[i]`` is the group of row i, and ``row_weights[i]`` how many times it counts.
+``groups[i]`` is the group of row i, and ``row_weights[i]`` how many times it counts.
 """
 
 import threading
@@ -17,7 +17,7 @@ _DENSE_CELLS_PER_ENTRY = 8
 
 def add_rows(
     matrix: csr_array,
-    members: Array,
+    groups: Array,
     n_groups: int,
     row_weights: Array,
     *,
@@ -26,8 +26,8 @@ def add_rows(
 ) -> csr_array:
     """Groups x columns: the weighted sum of each group's rows, or of their 0/1 patterns."""
     rows = np.flatnonzero(row_weights)
-    rows = rows[sort_with_order(members[rows])[1]]
-    starts = offsets_of(np.bincount(members[rows], minlength=n_groups))
+    rows = rows[sort_with_order(groups[rows])[1]]
+    starts = offsets_of(np.bincount(groups[rows], minlength=n_groups))
     if n_groups * matrix.shape[1] > _DENSE_CELLS_PER_ENTRY * matrix.nnz:
         values = with_data(matrix, np.ones(matrix.nnz)) if presence else matrix
         sums = make_csr(row_weights[rows], rows, starts, matrix.shape[0]) @ values
@@ -52,25 +52,25 @@ def add_rows(
 
 
 def sum_rows(
-    matrix: csr_array, members: Array, n_groups: int, row_weights: Array
+    matrix: csr_array, groups: Array, n_groups: int, row_weights: Array
 ) -> tuple[csr_array, csr_array]:
     """For each group and column, the sum of the weights and the number of rows that hold it."""
-    grouped = matrix, members, n_groups, row_weights
+    grouped = matrix, groups, n_groups, row_weights
     return add_rows(*grouped), add_rows(*grouped, presence=True)
 
 
-def mean_rows(sums: csr_array, holders: csr_array) -> csr_array:
-    return with_data(sums, sums.data / holders.data)
+def mean_rows(sums: csr_array, frequencies: csr_array) -> csr_array:
+    return with_data(sums, sums.data / frequencies.data)
 
 
-def fold_rows(matrix: csr_array, members: Array, n_groups: int, row_weights: Array) -> csr_array:
-    """Fold each group's rows in order by the update operator, the k-th with rate 1/k."""
+def fold_rows(matrix: csr_array, groups: Array, n_groups: int, row_weights: Array) -> csr_array:
+    """Merge each group's rows in order by the update operator, the k-th with rate 1/k."""
     rows = np.flatnonzero(row_weights)
-    matrix, members, row_weights = matrix[rows], members[rows], row_weights[rows]
+    matrix, groups, row_weights = matrix[rows], groups[rows], row_weights[rows]
     n_columns = matrix.shape[1]
-    cells, slots = number_keys(members[entry_rows(matrix)] * n_columns + matrix.indices)
+    cells, slots = number_keys(groups[entry_rows(matrix)] * n_columns + matrix.indices)
     means, seen = np.zeros(len(cells)), np.zeros(n_groups)
-    for row, (group, weight) in enumerate(zip(members, row_weights, strict=True)):
+    for row, (group, weight) in enumerate(zip(groups, row_weights, strict=True)):
         seen[group] += weight
         span = slice(matrix.indptr[row], matrix.indptr[row + 1])
         old, new = means[slots[span]], matrix.data[span]

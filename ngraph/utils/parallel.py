@@ -22,7 +22,9 @@ def iter_parallel(
 ) -> Iterator[Result]:
     """Yield ``work(item)`` for each item, in order. Items are drawn as workers come free."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
-        raise InputError(f"n_jobs must be None, a positive integer or -1 for all, got {n_jobs!r}.")
+        raise InputError(
+            f"`n_jobs` must be a positive integer, -1 for all or None, got {n_jobs!r}."
+        )
     remaining = iter(items)
     first = list(islice(remaining, 2))
     if len(first) < 2:  # starting a pool takes longer than one short text does
@@ -32,7 +34,7 @@ def iter_parallel(
         pool = Parallel(n_jobs, return_as="generator", **options)
     except ValueError:  # the active backend can only hand over all results at once
         pool = Parallel(n_jobs, **options)
-    results: Iterable[Result] = pool(delayed(work)(item) for item in chain(first, remaining))
+    results: Iterable[Result] = pool(map(delayed(work), chain(first, remaining)))
     return iter(results)
 
 

@@ -25,6 +25,11 @@ def make_csr(data: Array, indices: Array, indptr: Array, n_columns: int) -> csr_
     )
 
 
+def full_row(weights: Array) -> csr_array:
+    """One row with an entry in every column."""
+    return make_csr(weights, np.arange(len(weights)), np.array([0, len(weights)]), len(weights))
+
+
 def canonical(result: Any) -> csr_array:
     """The fresh result of a SciPy operation, which promises neither order nor absent zeros."""
     matrix = csr_array(result)
@@ -118,7 +123,7 @@ def column_sums(
 
 
 def common_entries(first: csr_array, second: csr_array) -> tuple[Array, Array]:
-    """The places, in each matrix's entries, of what both hold row by row.
+    """The indices, in each matrix's entries, of what both hold row by row.
 
     A ``second`` of one row is held against every row of ``first``.
     """
@@ -127,9 +132,9 @@ def common_entries(first: csr_array, second: csr_array) -> tuple[Array, Array]:
         in_first = np.flatnonzero(found >= 0)
         return in_first, found[in_first]
 
-    def places(matrix: csr_array, other: csr_array) -> Any:
+    def indices_in(matrix: csr_array, other: csr_array) -> Any:
         dtype = index_dtype(matrix.nnz + 1)
         numbered = with_data(matrix, np.arange(1, matrix.nnz + 1, dtype=dtype))
         return canonical(numbered.multiply(with_data(other, np.ones(other.nnz, dtype)))).data - 1
 
-    return places(first, second), places(second, first)
+    return indices_in(first, second), indices_in(second, first)

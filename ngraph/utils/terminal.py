@@ -4,10 +4,12 @@ import logging
 import re
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_CONTROL_WITHIN_LINES = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 note = logging.getLogger("ngraph").info
 
 
-def printable(text: str) -> str:
+def printable(text: str, *, keep_lines: bool = False) -> str:
     """Spell out control characters, so that text cannot steer a terminal or break a label."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+    pattern = _CONTROL_WITHIN_LINES if keep_lines else _CONTROL
+    return pattern.sub(lambda match: ascii(match[0])[1:-1], text)

@@ -159,8 +159,8 @@ def test_a_burst_is_counted_whole():
         ([[(START, "a"), (pd.NaT, "b")]], 1, "no time"),
         ([[(START, "a"), (3, "b")]], 1, "all numbers"),
         ([[(START, "a"), (START.replace(tzinfo=UTC), "b")]], 1, "naive"),
-        ([[(0, "a")]], timedelta(1), "span as a number"),
-        ([[(0, "a")]], -1, "span must be"),
+        ([[(0, "a")]], timedelta(1), "`span` as a number"),
+        ([[(0, "a")]], -1, "`span` must be"),
         ([[(0, ["a"])]], 1, "hashable"),
         ([[(0, "a")] * 50_000], 1, "limit of 1,000,000,000"),
     ],
@@ -171,7 +171,7 @@ def test_bad_logs(batch, span, message):
 
 
 def test_a_span_that_links_nothing_warns():
-    with pytest.warns(ShortTextWarning, match="Widen span"):
+    with pytest.warns(ShortTextWarning, match="Widen `span`"):
         event_graphs([[(0, "a"), (5000, "b")]], 5)
 
 
