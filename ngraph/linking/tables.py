@@ -8,6 +8,7 @@ from typing import Any
 
 from ..exceptions import InputError
 from ..text.documents import as_list
+from ..utils.tables import cell_text, column_values, frame_columns, is_blank, is_frame, name_key
 from ..utils.terminal import note
 
 Columns = dict[Hashable, list[str]]
@@ -19,25 +20,18 @@ _ROW_ID = re.compile(r"(.*[\W_])?((?i:id|uuid|guid))|.*[a-z]I[dD]|(?i:|#|index|r
 
 def read_columns(table: Any) -> Columns:
     """Read a data frame, a dict of columns, or a list of dicts, rows or strings."""
-    if hasattr(table, "columns"):
-        names = list(getattr(table, "column_names", table.columns))
-        if len(set(names)) < len(names):
-            raise InputError(f"The column names {names} repeat. Rename one of each.")
-        columns = {name: _values(table[name]) for name in names}
+    if is_frame(table):
+        columns = frame_columns(table)
     elif isinstance(table, Mapping):
-        columns = {name: _values(values) for name, values in table.items()}
+        columns = {name: as_list(values) for name, values in table.items()}
     elif getattr(getattr(table, "dtype", None), "names", None):
-        columns = {name: _values(table[name]) for name in table.dtype.names}
+        columns = {name: as_list(table[name]) for name in table.dtype.names}
     else:
         columns = _from_rows(as_list(table))
     if len({len(values) for values in columns.values()}) > 1:
         lengths = {name: len(values) for name, values in columns.items()}
         raise InputError(f"The columns must be of one length, but have {lengths}.")
     return {name: list(map(_as_text, values)) for name, values in columns.items()} or {0: []}
-
-
-def _values(column: Any) -> list[Any]:
-    return as_list(column.to_pylist() if hasattr(column, "to_pylist") else column)
 
 
 def _from_rows(rows: list[Any]) -> dict[Hashable, list[Any]]:
@@ -62,19 +56,15 @@ def _as_record(row: Any, position: int) -> Mapping[Any, Any]:
 
 
 def _as_text(cell: Any) -> str:
+    if is_blank(cell):
+        return ""
     if isinstance(cell, str):
         return cell
-    if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
-        return ""
     if isinstance(cell, bytes | bytearray):
         raise InputError(f"The value {cell!r:.40} is bytes. Decode it first.")
-    if isinstance(cell, Real) and not isinstance(cell, int):
-        # One gap turns a data frame's whole numbers into floats.
-        number = float(cell)
-        return "" if math.isnan(number) else str(int(number) if number.is_integer() else cell)
-    if isinstance(cell, list | tuple):
-        return " ".join(map(_as_text, cell))
-    return str(cell)
+    if isinstance(cell, list | tuple) or getattr(cell, "ndim", 0) > 0:
+        return " ".join(map(_as_text, column_values(cell)))
+    return cell_text(cell)
 
 
 def n_rows(table: Columns) -> int:
@@ -82,7 +72,7 @@ def n_rows(table: Columns) -> int:
 
 
 def _key(name: Hashable) -> str:
-    return re.sub(r"[\s_\-]+", "", str(name).casefold())
+    return name_key(name).replace(" ", "")
 
 
 def _find(table: Columns, name: Any) -> list[Hashable]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..exceptions import InputError
 from ..params import Analyzer
-from ..utils.checks import is_ordered_collection
+from ..utils.tables import column_values, frame_columns, is_frame
 
 _BYTES = (bytes, bytearray)
 
@@ -15,30 +15,31 @@ def as_list(documents: Any) -> list[Any]:
     """Read a list, tuple, generator, array, Series or one-column frame exactly once."""
     if isinstance(documents, (str, *_BYTES)):
         raise InputError("Expected a collection of texts, got a single one. Pass [text].")
-    if not is_ordered_collection(documents):
+    if is_frame(documents):
+        return _only_column(list(frame_columns(documents).values()))
+    if isinstance(documents, Mapping | Set) or not isinstance(documents, Iterable):
         raise InputError(
             f"Expected an ordered collection of texts, got a {type(documents).__name__}. "
             "Pass a list."
         )
-    if hasattr(documents, "columns"):
-        return _only_column(documents.to_numpy())
-    return list(documents.tolist() if hasattr(documents, "tolist") else documents)
+    return column_values(documents)
 
 
-def _only_column(table: Any) -> list[Any]:
-    if table.shape[1] != 1:
+def _only_column(columns: Any) -> list[Any]:
+    if len(columns) != 1:
         raise InputError(
-            f"Expected one column of texts, got {table.shape[1]} columns. "
+            f"Expected one column of texts, got {len(columns)} columns. "
             "Select the text column, or use a ColumnTransformer."
         )
-    return list(table[:, 0].tolist())
+    return column_values(columns[0])
 
 
 def check_documents(documents: Any, analyzer: Analyzer = "char") -> list[Any]:
     """Return the documents as a list, or name the first that ``analyzer`` cannot read."""
-    is_array = not hasattr(documents, "columns") and getattr(documents, "ndim", 1) == 2
+    is_array = not is_frame(documents) and getattr(documents, "ndim", 1) == 2
     # A row of a 2-D array is a document of its own only for the sequence analyzer.
-    checked = _only_column(documents) if is_array and analyzer != "sequence" else as_list(documents)
+    is_column = is_array and analyzer != "sequence"
+    checked = _only_column(documents.T) if is_column else as_list(documents)
     refused = {kind for kind in set(map(type, checked)) if not _is_readable(kind, analyzer)}
     if refused:
         position = next(i for i, document in enumerate(checked) if type(document) in refused)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...exceptions import InputError
-from ...io.reading.table import Table, name_key
+from ...io.reading.table import Table
+from ...utils.tables import name_key
 from ...utils.terminal import note
 from .. import options
 from ..output import print_rows, unique_names

@@ -1,12 +1,11 @@
 """What every input becomes, whatever its format: named columns and rows of strings."""
 
-import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, TypedDict, get_args
 
 from ...exceptions import InputError
+from ...utils.tables import name_key as name_key
 
 Format = Literal[
     "csv", "tsv", "xlsx", "jsonl", "json", "parquet", "lines", "fasttext", "fasta",
@@ -15,12 +14,6 @@ Format = Literal[
 FORMATS = get_args(Format)
 
 Row = list[str]
-
-
-def name_key(name: str) -> str:
-    """A column name without its case, spacing or punctuation between words."""
-    words = re.split(r"[\s_\-]+", unicodedata.normalize("NFKC", name).casefold())
-    return " ".join(filter(None, words))
 
 
 def numbered_columns(width: int) -> list[str]:

@@ -1,0 +1,177 @@
+"""What every table shares, in a file or in memory: missing values, cells as text, column roles.
+
+The command line imports this module at its start, so it loads narwhals only on meeting a frame.
+"""
+
+import ast
+import json
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable, Sequence
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+
+from ..exceptions import InputError
+
+# What programs print for a missing value. Case counts, as Nan, Nat and Null are names.
+_PRINTED_GAPS = frozenset(
+    ["", "nan", "NaN", "NaT", "<NA>", "None", "null", "NULL", "N/A", "n/a", "#N/A", r"\N"]
+)
+_STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
+_ARRAY_OF_STRINGS = re.compile(rf"\[(?:(?:{_STRING.pattern})\s*+)++\]")
+_NESTED_START = re.compile(r"""\[\s*(["'\]{\[]|null\b|None\b)|\{\s*["'}]|\(["'].*,.*\)$""")
+
+# The usual names of each role, as patterns of a `name_key`. An earlier one wins over a later one.
+ROLES = {
+    "text": ("texts?", "body|comment|content|document|email|message|review|sentence|sequence|"
+             "sms|tweet"),
+    "label": ("labels?", "category|class|intent|polarity|sentiment|target|topic"),
+    "summary": ("summary|summaries", "predictions?", "candidate", "hypothesis", "decoded", "peer",
+                "output"),
+    "references": (r"(references?|refs?)( summary| summaries)? ?(\d*|\b[a-z])",),
+    "source": ("sources?", "article", "document"),
+    "system": ("system", "system id", "system name", "model", "model id"),
+    "document": ("doc id", "document id", "doc", "topic"),
+    "human": ("human", "human score"),
+    "term": ("term", "word", "lemma", "headword"),
+    "definition": ("definitions?", "descriptions?", "gloss", "meaning", "senses?", "synonyms"),
+    "article": ("article", "title", "page", "source", "from"),
+    "link": ("links?", "target", "to"),
+    "word1": ("(word|term) ?1", "first"),
+    "word2": ("(word|term) ?2", "second"),
+    "name": ("name", "witness", "siglum", "id", "file"),
+    "time": ("time|time ?stamp|date ?time|ts|t|when", "date"),
+    "action": ("action", "event|activity"),
+}  # fmt: skip
+
+
+def is_missing(value: Any) -> bool:
+    """Whether a value is None, or the NaN, NaT or NA of any library. No string is."""
+    if value is None or type(value).__name__ in ("NAType", "MaskedConstant"):
+        return True
+    differs = value != value
+    return getattr(differs, "ndim", 0) == 0 and bool(differs)
+
+
+def is_blank(value: Any) -> bool:
+    """Whether a value is missing, white space, or a missing value in print, such as ``"nan"``."""
+    return value.strip() in _PRINTED_GAPS if isinstance(value, str) else is_missing(value)
+
+
+def cell_text(value: Any) -> str:
+    """A single value as text. One gap turns whole numbers into floats, so 7.0 is ``"7"``."""
+    if isinstance(value, str):
+        return value
+    if is_missing(value):
+        return ""
+    is_fractional_type = isinstance(value, Real | Decimal) and not isinstance(value, Integral)
+    if is_fractional_type and abs(value) < 1e21 and value == int(value):
+        return str(int(Decimal(str(value))))  # the stored digits, without those of binary rounding
+    return str(value)
+
+
+def parse_nested(cell: str) -> Any:
+    """A list or an object as JSON, Python or NumPy prints it; any other cell as it is."""
+    text = cell.strip()
+    if _NESTED_START.match(text):
+        if _ARRAY_OF_STRINGS.fullmatch(text):  # without commas, Python would join the strings
+            text = f"[{','.join(_STRING.findall(text))}]"
+        for parse in (json.loads, ast.literal_eval):
+            try:
+                value = parse(text)
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                continue
+            return list(value) if isinstance(value, tuple) else value
+    return cell
+
+
+def name_key(name: Hashable) -> str:
+    """A column name without its case, spacing or punctuation between words."""
+    words = re.split(r"[\s_\-]+", unicodedata.normalize("NFKC", str(name)).casefold())
+    return " ".join(filter(None, words))
+
+
+def find_role(columns: Sequence[Hashable], role: str, taken: Iterable[Any] = ()) -> list[int]:
+    """The indices, other than those ``taken``, of the columns with the best name for a role."""
+    taken = set(taken)
+    keys = {index: name_key(name) for index, name in enumerate(columns) if index not in taken}
+    for pattern in ROLES[role]:
+        if found := [index for index, key in keys.items() if re.fullmatch(pattern, key)]:
+            return found
+    return []
+
+
+def are_unnamed(columns: Iterable[Hashable]) -> bool:
+    """Whether the columns have only the numbers that a library gives them."""
+    return all(re.fullmatch(r"(column_|f)?\d+", str(name)) for name in columns)
+
+
+def find_two(columns: Sequence[Hashable], roles: Sequence[str], table: str) -> tuple[int, int]:
+    """The columns of two roles. Of two columns, one name tells both; only unnamed go by order."""
+    firsts = find_role(columns, roles[0])
+    seconds = find_role(columns, roles[1], firsts)
+    if len(firsts) == len(seconds) == 1:
+        return firsts[0], seconds[0]
+    if len(columns) == 2 and (len(firsts + seconds) == 1 or are_unnamed(columns)):
+        return (1, 0) if firsts == [1] or seconds == [0] else (0, 1)
+    raise InputError(
+        f"Cannot tell the {roles[0]} from the {roles[1]} among the columns {list(columns)} of "
+        f"{table}. It needs two columns named {roles[0]!r} and {roles[1]!r}."
+    )
+
+
+def is_frame(data: Any) -> bool:
+    """Whether this is a data frame of pandas, polars, pyarrow, Dask or the like."""
+    if not hasattr(type(data), "columns"):
+        return False
+    if hasattr(type(data), "__dask_graph__"):
+        return bool(data.ndim == 2)
+    from narwhals.stable.v2 import DataFrame, LazyFrame
+
+    return isinstance(_wrap(data), DataFrame | LazyFrame)
+
+
+def _wrap(data: Any) -> Any:
+    from narwhals.exceptions import DuplicateError
+    from narwhals.stable.v2 import from_native
+
+    try:
+        return from_native(data, pass_through=True)
+    except DuplicateError:
+        names = list(getattr(data, "column_names", data.columns))
+        raise InputError(f"The column names {names} repeat. Rename one of each.") from None
+
+
+def _collect(frame: Any) -> Any:
+    # Narwhals is giving up Dask, whose frames compute to those of pandas.
+    wrapped = _wrap(frame.compute() if hasattr(type(frame), "__dask_graph__") else frame)
+    return wrapped.collect() if hasattr(wrapped, "collect") else wrapped
+
+
+def frame_columns(frame: Any) -> dict[Hashable, list[Any]]:
+    """A data frame's columns by name, as lists of Python values. A lazy frame is computed."""
+    return {column.name: column.to_list() for column in _collect(frame).iter_columns()}
+
+
+def frame_array(frame: Any) -> Any:
+    """A data frame as a NumPy array of rows."""
+    return _collect(frame).to_numpy()
+
+
+def frame_pairs(frame: Any, roles: Sequence[str]) -> list[tuple[Any, Any]]:
+    """A data frame's rows, as the cells of the columns that have these two roles."""
+    columns = frame_columns(frame)
+    cells = list(columns.values())
+    first, second = find_two(list(columns), roles, "the data frame")
+    return list(zip(cells[first], cells[second], strict=True))
+
+
+def column_values(column: Iterable[Any]) -> list[Any]:
+    """A series or an array of any library, or any other iterable, as a list of Python values."""
+    if getattr(getattr(column, "dtype", None), "kind", None) in ("m", "M"):
+        return list(column)  # `tolist` would turn nanoseconds into integers
+    for method in ("to_pylist", "to_list", "tolist"):
+        if hasattr(type(column), method):
+            return list(getattr(column, method)())
+    return list(column)
