@@ -42,12 +42,13 @@ def run_module(*arguments: str) -> None:
 
 def install(extra: str) -> None:
     """Install the project with an extra, unless that was done for this pyproject.toml."""
-    maker = ENVIRONMENT / "made-by"
     version = "{}.{}".format(*sys.version_info)
-    is_stale = maker.exists() and (maker.read_text() != version or not PYTHON.exists())
+    maker = ENVIRONMENT / f"made-by-python-{version}"
+    # Another Python's environment is made anew, but only if this script made it.
+    is_stale = any(ENVIRONMENT.glob("made-by-*")) and not (maker.exists() and PYTHON.exists())
     if is_stale or not any(PYTHON.parent.glob("pip*")):
         venv.create(ENVIRONMENT, clear=is_stale, with_pip=True, symlinks=os.name != "nt")
-        maker.write_text(version)
+        maker.touch()
     stamp = ENVIRONMENT / f"installed-{extra or 'core'}"
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted:

@@ -168,6 +168,8 @@ def choose_splits(
     if marks is not None and folds is None:
         return [_own_split(marks)], "the file's own split"
     counts = Counter(labels)
+    if not counts:
+        raise InputError("No row is left to train on: the split column marks all as test.")
     if len(counts) < 2:
         raise InputError(f"Every text has the label {labels[0]!r}; two classes are needed.")
     # Two classes must reach every training part.

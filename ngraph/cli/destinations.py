@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 import click
@@ -21,28 +22,33 @@ _HEAD_BYTES = 1 << 12
 _XML_ROOT = rb"(\xef\xbb\xbf)?\s*(<[?!][^<]*)*<%s\b"
 # How a file of each kind starts. A picture's kind is its format.
 _SIGNATURES = {
-    NEWICK: rb"(\xef\xbb\xbf)?\s*(\[[^\]]*\]\s*)*\(",
     GRAPHML: _XML_ROOT % b"graphml",
     "svg": _XML_ROOT % b"svg",
     "png": rb"\x89PNG",
     "pdf": rb"%PDF",
+    "gif": rb"GIF8",
     "webp": rb"RIFF(?s:.){4}WEBP",
     **dict.fromkeys(["jpg", "jpeg"], rb"\xff\xd8\xff"),
     **dict.fromkeys(["tif", "tiff"], rb"II\*\0|MM\0\*"),
     **dict.fromkeys(["eps", "ps"], rb"%!PS"),
 }
-# In an input folder, these would be read as texts.
-_TEXT_KINDS = (NEWICK, GRAPHML, "svg")
+_MAX_NEWICK_BYTES = 1 << 24
 
 
-def check_output(output: str, kind: str, inputs: Iterable[str | None], force: bool) -> None:
-    """Refuse an output that cannot be written, is an input, or is a file of another kind."""
+def check_output(
+    output: str, kind: str, inputs: Iterable[str | None], force: bool, by_class: bool = False
+) -> None:
+    """Refuse an output that cannot be written, is an input, or is a file of another kind.
+
+    ``by_class`` says that of an input folder, only the subfolders are read.
+    """
     target = check_writable(output)
     if force or not target.exists():
         return
     is_same_kind = _is_of_kind(target, kind)
-    in_folders = kind in _TEXT_KINDS or not is_same_kind
-    if any(_is_read_from(target, source, in_folders) for source in inputs if source):
+    visible = takewhile(lambda path: not path.name.startswith("."), [target, *target.parents])
+    folders = [path.parent for path in visible][by_class:]
+    if any(_is_among(source, [target, *folders]) for source in inputs if source):
         problem = "is also the input"
     elif not is_same_kind and target.stat().st_size:
         problem = f"exists, and is no {kind} file"
@@ -51,20 +57,23 @@ def check_output(output: str, kind: str, inputs: Iterable[str | None], force: bo
     raise InputError(f"{output} {problem}. Name another output, or overwrite it with --force.")
 
 
-def check_picture(output: str, inputs: Iterable[str | None], force: bool) -> None:
+def check_picture(
+    output: str, inputs: Iterable[str | None], force: bool, by_class: bool = False
+) -> None:
     """:func:`check_output` for a picture, whose ending names its format."""
     from ..plot.canvas import picture_format
 
-    check_output(output, picture_format(output), inputs, force)
+    if (kind := picture_format(output)) not in _SIGNATURES:
+        raise InputError(f"Cannot draw a .{kind} file. End {output} in .png, .svg or .pdf.")
+    check_output(output, kind, inputs, force, by_class)
 
 
-def _is_read_from(target: Path, source: str, in_folders: bool) -> bool:
+def _is_among(source: str, paths: list[Path]) -> bool:
     with suppress(OSError, ValueError):  # a source that is no file, such as a literal text
-        if source == "-":
-            return sys.stdin is not None and os.path.samestat(
-                target.stat(), os.fstat(sys.stdin.fileno())
-            )
-        return any(map(Path(source).samefile, [target, *(target.parents if in_folders else ())]))
+        if source != "-":
+            return any(map(Path(source).samefile, paths))
+        if sys.stdin is not None:
+            return os.path.samestat(paths[0].stat(), os.fstat(sys.stdin.fileno()))
     return False
 
 
@@ -74,6 +83,10 @@ def _is_of_kind(path: Path, kind: str) -> bool:
 
         return stored_class(path) == "Pipeline"
     with path.open("rb") as file:
-        starts_right = kind in _SIGNATURES and re.match(_SIGNATURES[kind], file.read(_HEAD_BYTES))
-        file.seek(max(path.stat().st_size - _HEAD_BYTES, 0))
-        return bool(starts_right) and (kind != NEWICK or file.read().rstrip().endswith(b";"))
+        if kind != NEWICK:
+            return bool(re.match(_SIGNATURES[kind], file.read(_HEAD_BYTES)))
+        from ..stemma import read_newick
+
+        with suppress(InputError, UnicodeError):
+            return bool(read_newick(file.read(_MAX_NEWICK_BYTES).decode("utf-8-sig")))
+    return False

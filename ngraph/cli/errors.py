@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import signal
 import sys
 import threading
@@ -19,6 +20,7 @@ from ..utils.terminal import printable
 # Exit code 1 is left for a check that ran and did not pass.
 ERROR_CODE = 2
 TRACEBACK_VARIABLE = "NGRAPH_TRACEBACK"
+_QUOTES = "'\""
 _STOP_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 
 
@@ -47,8 +49,9 @@ def tell(message: str) -> None:
             return match[0]
         if match[2] == "False" and option.secondary_opts:
             return option.secondary_opts[0]
-        value = "" if match[2] in (None, "True") else " " + match[2].strip("'\"")
-        return option.opts[-1] + value
+        if option.is_flag or match[2] is None:
+            return option.opts[-1]
+        return f"{option.opts[-1]} {shlex.quote(match[2].strip(_QUOTES))}"
 
     click.echo(printable(re.sub(r"`(\w+)(?:=([^`]+))?`", as_option, message)), err=True)
 
@@ -96,9 +99,9 @@ def errors_as_one_line() -> Iterator[None]:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         discard_stdout()
         raise click.exceptions.Exit(0) from None
-    except click.exceptions.Exit:
+    except (click.exceptions.Exit, SystemExit, KeyboardInterrupt):
         raise
-    except Exception as error:
+    except BaseException as error:  # a panic in a Rust library is no Exception
         if isinstance(error, click.UsageError) and error.message.startswith("Usage:"):
             raise  # a group without a command shows its help
         report(error)

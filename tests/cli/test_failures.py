@@ -80,6 +80,8 @@ def test_pass_through_tells_a_bug_from_a_missing_model(monkeypatch):
         ("draw orchard.txt -o notes.png", "is no png file"),
         ("draw orchard.txt -o notes.graphml", "is no GraphML file"),
         ("draw orchard.txt -o requests.csv", "Cannot draw a .csv file"),
+        ("draw orchard.txt -o new.pgf", "Cannot draw a .pgf file"),
+        ("stemma manuscripts --newick query.sql", "is no Newick file"),
         ("tune requests.csv --plot notes.svg", "is no svg file"),
         ("concepts orchard.txt --thesaurus thesaurus.csv --plot notes.pdf", "is no pdf file"),
         ("stemma manuscripts --newick notes.txt", "is no Newick file"),
@@ -94,6 +96,7 @@ def test_pass_through_tells_a_bug_from_a_missing_model(monkeypatch):
 def test_no_output_destroys_a_file(command, complaint):
     for ending in ("txt", "png", "svg", "pdf", "graphml"):
         Path(f"notes.{ending}").write_text("(draft) My only copy.")
+    Path("query.sql").write_text("(select 1) union (select 2);")
     save_model(OnlineGraphClassifier(n_features=16), "filter")
     for name in ("first", "second"):
         shutil.copy(ROOT / "tests/models/version-1/evidence.ngraph", name)
@@ -106,6 +109,7 @@ def test_no_output_destroys_a_file(command, complaint):
     "command",
     [
         "train classes -o classes/model",
+        "stemma manuscripts --newick manuscripts/.tree.nwk",
         "draw orchard.txt -o out.png",
         "draw orchard.txt -o out.svg",
         "draw orchard.txt -o out.pdf",

@@ -60,7 +60,7 @@ def draw(
         check_output(output, GRAPHML, () if literal else inputs, force)
         kind = "graph"
     else:
-        check_picture(output, () if literal else inputs, force)
+        check_picture(output, () if literal else inputs, force, by_class=kind == "recall")
     limit: dict[str, Any] = {"max_edges": max_edges} if max_edges else {}
     if kind == "recall":
         ax = _draw_recall(inputs, graph, reading, n_jobs)

@@ -65,7 +65,7 @@ def train(
     from ... import save_model
     from ...io.text_files import TextFile
 
-    check_output(output, CLASSIFIER, files, force)
+    check_output(output, CLASSIFIER, files, force, by_class=True)
     if files.count("-") > 1:
         raise click.UsageError("Standard input can be read only once.")
     pipeline = build_pipeline(graph, classifier, n_jobs if scheduler is None else 1)

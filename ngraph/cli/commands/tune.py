@@ -76,7 +76,7 @@ def tune(
     if plot:
         from ...plot import canvas, draw_signal_to_noise
 
-        check_picture(plot, [file], force)
+        check_picture(plot, [file], force, by_class=True)
     grid = None
     if has_grid or method == "search":
         grid = full_settings(ranks or [2, 3, 4, 5], dwins or [1, 2, 4], max_ranks or 1)
