@@ -38,6 +38,7 @@ from .explaining.explanation import explain as explain
 from .explaining.explanation import strongest_edges as strongest_edges
 from .explaining.highlight import Highlighted as Highlighted
 from .explaining.highlight import Span as Span
+from .graphs import Graphs as Graphs
 from .graphs import GraphSet as GraphSet
 from .graphs import NGramGraph as NGramGraph
 from .io.export import to_networkx as to_networkx
