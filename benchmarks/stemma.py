@@ -19,6 +19,11 @@ SCRIBES = {
     "Shared habits and contamination": Scribes(habits=0.4, contamination=0.15),
     "Careless: 8%, with both, and more gaps": Scribes(0.08, 0.6, 0.4, 0.5, 0.15),
     "Ordinary, no gaps": Scribes(gaps=0),
+    "Fragments": Scribes(fragments=0.25),
+    "Respelling": Scribes(respellers=0.5),
+    "Fragments and respelling, with habits and contamination": Scribes(
+        0.04, 0.6, 0.25, 0.3, 0.1, fragments=0.25, respellers=0.5
+    ),
 }
 
 
