@@ -22,6 +22,7 @@ Labels = Iterable[Hashable]
 Seed = int | np.random.Generator | np.random.RandomState | None
 METHODS = get_args(Method)
 _BATCH_CELLS = 1 << 22
+_MAX_PAIRED_COLUMNS = 128
 
 
 class Interval(NamedTuple):
@@ -341,12 +342,32 @@ def _correlate(first: Array, second: Array, method: str) -> Array:
     """Row by row, for those rows on which both sides vary."""
     varies = (np.ptp(_rounded(first), axis=1) > 0) & (np.ptp(_rounded(second), axis=1) > 0)
     first, second = first[varies], second[varies]
-    if method == "kendall" or not varies.any():
-        pairs = zip(first, second, strict=True)
-        return np.array([stats.kendalltau(*pair).statistic for pair in pairs])
+    if not varies.any():
+        return np.empty(0)
+    if method == "kendall":
+        return _kendall(first, second)
     if method == "spearman":
         first, second = stats.rankdata(first, axis=1), stats.rankdata(second, axis=1)
     return np.asarray(stats.pearsonr(first, second, axis=1).statistic)
+
+
+def _kendall(first: Array, second: Array) -> Array:
+    """Tau-b row by row: the cosine of the two sides' signs over all pairs of columns.
+
+    SciPy 1.15 takes one row a call, which only pays for long rows.
+    """
+    n_columns = first.shape[1]
+    if n_columns > _MAX_PAIRED_COLUMNS:
+        pairs = zip(first, second, strict=True)
+        return np.array([stats.kendalltau(*pair).statistic for pair in pairs])
+    left, right = np.triu_indices(n_columns, 1)
+    taus, step = [], _BATCH_CELLS // len(left)
+    for start in range(0, len(first), step):
+        blocks = first[start : start + step], second[start : start + step]
+        ours, theirs = (np.sign(block[:, left] - block[:, right]) for block in blocks)
+        untied = np.count_nonzero(ours, axis=1) * np.count_nonzero(theirs, axis=1)
+        taus.append((ours * theirs).sum(axis=1) / np.sqrt(untied))
+    return np.concatenate(taus)
 
 
 def _between_systems(rated: _Rated, row_weights: Array, method: str) -> float:

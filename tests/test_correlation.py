@@ -112,3 +112,11 @@ def test_the_paired_test_sees_a_small_steady_gain():
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("size", [2, 3, 16, 200])
+def test_kendall_of_all_documents_at_once_equals_scipys_of_each(size):
+    scores, human = np.random.default_rng(size).integers(0, 4, (2, 30, size))
+    each = [stats.kendalltau(*pair).statistic for pair in zip(scores, human, strict=True)]
+    found = correlation.summary_level(scores.ravel(), human.ravel(), np.repeat(range(30), size))
+    assert found == pytest.approx(np.nanmean(each))
