@@ -1,6 +1,12 @@
 """The errors and warnings that ngraph raises on purpose. Any other exception is a bug."""
 
-__all__ = ["InputError", "MissingExtraError", "ModelFileError", "ShortTextWarning"]
+__all__ = [
+    "InputError",
+    "MissingExtraError",
+    "ModelFileError",
+    "ShortTextWarning",
+    "SummaryWarning",
+]
 
 
 class InputError(ValueError):
@@ -20,3 +26,7 @@ class MissingExtraError(ImportError):
 
 class ShortTextWarning(UserWarning):
     """A text that is not empty was too short to have an edge."""
+
+
+class SummaryWarning(UserWarning):
+    """No sentence fits a summary's limit, or none matches the query."""

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import median_low
 from typing import NamedTuple
 
+import regex
 import sentencex
 
 from .exceptions import InputError
@@ -16,6 +18,13 @@ _WRAP_WIDTHS = range(25, 121)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _OTHER_LINE_END = re.compile("\r(?!\n)|[\v\f\x85\u2028\u2029]")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+_QUOTE = r"[\p{Quotation_Mark}`]"
+# Not the apostrophe inside a word, nor the mark inside a Hebrew abbreviation.
+_QUOTATION_MARK = regex.compile(rf"{_QUOTE}(?:(?<![\p{{LC}}\p{{Hebrew}}].)|(?!\p{{L}}))")
+# What closes a quotation after a full stop: marks that touch it, or that stand alone.
+_CLOSING = regex.compile(
+    rf"(?P<touching>{_QUOTE}+(?!\S)|[\p{{Pf}}」』]+)?(?:\s+[\p{{Pf}}'\"]+(?!\S))?"
+)
 
 
 class Sentence(NamedTuple):
@@ -30,6 +39,7 @@ def split_sentences(text: str, language: str = "en") -> list[Sentence]:
     """Cut a text into sentences, in any script.
 
     A line break ends a sentence too, as after a heading, unless it only wraps a paragraph.
+    Sentences inside a quotation are sentences.
 
     Parameters
     ----------
@@ -56,7 +66,7 @@ def split_sentences(text: str, language: str = "en") -> list[Sentence]:
     sentences = []
     for block_start, block_end in pairwise([0, *_hard_breaks(plain), len(plain)]):
         block = plain[block_start:block_end].replace("\n", " ")
-        for start, end in pairwise([0, *_sentence_starts(block, code), len(block)]):
+        for start, end in pairwise([0, *_cuts(block, code), len(block)]):
             piece = text[block_start + start : block_start + end]
             if stripped := piece.strip():
                 first = block_start + end - len(piece.lstrip())
@@ -68,12 +78,29 @@ def _hard_breaks(text: str) -> Iterator[int]:
     """The ends of the paragraphs, and of the lines that their writer ended on purpose."""
     for start, end in pairwise([0, *(gap.end() for gap in _BLANK_LINE.finditer(text)), len(text)]):
         lines = text[start:end].split("\n")
-        width = max(map(len, lines))
+        width = _width(lines)
         for line, following in pairwise(lines):
             start += len(line) + 1
             if not _wraps(line, following.lstrip(), width):
                 yield start
         yield end
+
+
+def _width(lines: list[str]) -> int:
+    """The width that most lines are wrapped at, which a few may exceed; or else the greatest."""
+    # Before a small letter a line surely runs on, and in a script without case it may.
+    running = [
+        (len(line), 1 + first.islower())
+        for line, following in pairwise(lines)
+        if (first := following.lstrip()[:1]).isalpha() and not first.isupper()
+    ]
+    if running:
+        usual = median_low(length for length, _ in running)
+        full = [len(line) for line in lines[:-1] if abs(len(line) - usual) <= usual / 4]
+        evidence = sum(weight for length, weight in running if abs(length - usual) <= usual / 4)
+        if usual in _WRAP_WIDTHS and evidence >= 2 and 2 * len(full) >= len(lines) - 1:
+            return min(max(full), _WRAP_WIDTHS[-1])
+    return max(map(len, lines))
 
 
 def _wraps(line: str, following: str, width: int) -> bool:
@@ -82,6 +109,22 @@ def _wraps(line: str, following: str, width: int) -> bool:
         return False
     is_full = len(line) + len(following.partition(" ")[0][:20]) >= 0.8 * width
     return following[:1].islower() or (is_full and width in _WRAP_WIDTHS)
+
+
+def _cuts(text: str, language: str) -> Iterator[int]:
+    """Where each sentence but the last ends, after the quotation marks that it closes."""
+    # sentencex never cuts between two such marks, even if they stand for inches.
+    unquoted = _QUOTATION_MARK.sub(" ", text)
+    for previous, start in pairwise([0, *_sentence_starts(unquoted, language)]):
+        if not (sentence := unquoted[previous:start].rstrip()):
+            continue
+        closing = _CLOSING.match(text, previous + len(sentence))
+        assert closing is not None
+        following = unquoted[start : start + 10].lstrip()[:1]
+        # As in: "Why?" she asked.
+        goes_on = closing["touching"] and (following.islower() or following in tuple(".,;:"))
+        if not goes_on:
+            yield closing.end()
 
 
 def _sentence_starts(text: str, language: str) -> Iterator[int]:

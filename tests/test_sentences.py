@@ -22,6 +22,13 @@ def texts_of(text, language="en"):
         (["A \ud800 and a \0 stay.", "So be it."], " ", "en"),
         (["A heading", "The first paragraph begins right below it."], "\r\n", "en"),
         (["Bring these things", "- a rope", "- a lamp"], "\n", "en"),
+        (["He said “It left.", "It was late.”", "Then he went."], " ", "en"),
+        (['"Why?" she asked.', '"Go.', 'Now."', 'She wrote "No.".', "It's the boys'."], " ", "en"),
+        (['It is 5" wide.', "It is big.", 'And 6" long.'], " ", "en"),
+        (["« Il part.", "Il pleut. »", "« Bon. »"], " ", "fr"),
+        (["„Er geht.", "Es regnet.“", "»Ja.", "Gut.«"], " ", "de"),
+        (["他说：“好。", "行。”", "“走吧。”", "「好。", "行。」"], "", "zh"),
+        (["A heading of middling length", "A line" + " so long" * 20, "Another"], "\n", "en"),
         (["no full stop", "nor here"], "\n \n", "en"),
     ],
 )
@@ -36,13 +43,22 @@ def test_wrapped_lines_run_on():
         assert [" ".join(text.split()) for text in found] == parts
 
 
+@pytest.mark.parametrize("extra", [30, 200])
+@pytest.mark.parametrize("long_line", range(4))
+def test_one_long_line_leaves_the_others_wrapped(long_line, extra):
+    text = "The ferry from Port Averil to Sker and Little Sker sails when the tide is high. " * 3
+    lines = textwrap.wrap(text, 50)
+    lines[long_line] = lines[long_line].replace(" ", " " + "x" * extra + " ", 1)
+    assert [each[-5:] for each in texts_of("\n".join(lines))] == ["high."] * 3
+
+
 def test_a_paragraph_of_many_windows_is_cut_like_a_short_one():
     parts = [f"Dr. Lee counted {number} gulls (e.g. at the quay)." for number in range(1000)]
     parts[500] = "Very " + "long " * 4000 + "indeed."
     assert texts_of(" ".join(parts)) == parts
 
 
-@given(st.text('aB .!"\n\r。😀\ud800\x1c\u2028', max_size=60))
+@given(st.text('aB .!"”«\n\r。😀\ud800\x1c\u2028', max_size=60))
 def test_every_character_but_space_is_in_one_sentence_at_its_offsets(text):
     sentences = split_sentences(text)
     assert all(each.text == text[each.start : each.end] != "" for each in sentences)

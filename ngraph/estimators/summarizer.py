@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from .. import ops
-from ..exceptions import InputError
+from ..exceptions import InputError, SummaryWarning
 from ..extraction.corpus import build_matrix
 from ..graphs import GraphSet, NGramGraph
 from ..params import Analyzer, GraphParams, Preprocessor, Window
@@ -27,10 +27,6 @@ from .base import Stateless
 
 DEFAULT_WORDS = 100
 _DEFAULT_OVERLAP = {"coverage": 0.7, "sentence": 0.4, "chunk": 0.4}
-
-
-class SummaryWarning(UserWarning):
-    """No sentence fits the limit, or none matches the query."""
 
 
 class GraphSummarizer(Stateless):

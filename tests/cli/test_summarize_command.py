@@ -66,3 +66,13 @@ def test_standard_input_is_one_wrapped_text():
 )
 def test_errors(arguments, message):
     assert message in run_cli("summarize", *arguments, input=" ", code=2).stderr
+
+
+@pytest.mark.parametrize("name", ["quoted-speech", "one-long-line"])
+def test_quotations_and_long_lines_give_whole_sentences(name):
+    path = ROOT / "tests" / "cases" / "text" / f"summarize-{name}.txt"
+    lines = run_cli("summarize", path).stdout.splitlines()
+    assert lines
+    for line in lines:
+        assert line.lstrip("“")[0].isupper()
+        assert (line.rstrip("”")[-1], line.count(".")) == (".", 1)

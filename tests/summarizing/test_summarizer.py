@@ -13,7 +13,7 @@ from sklearn.base import clone
 from support import ROOT, load_rows
 
 from ngraph import GraphSet, GraphSummarizer, NGramGraph, load_model, ops, save_model, similarity
-from ngraph.estimators.summarizer import SummaryWarning
+from ngraph.exceptions import SummaryWarning
 from ngraph.sentences import split_sentences
 from ngraph.summarizing.mudos import chunk_ends, common_content
 
@@ -124,7 +124,7 @@ def test_without_an_intersection_the_content_is_what_most_documents_hold():
     assert content.edges() == {("abc", "bcd"): 1.0, ("bcd", "abc"): 1.0}
 
 
-@pytest.mark.filterwarnings("ignore::ngraph.estimators.summarizer.SummaryWarning")
+@pytest.mark.filterwarnings("ignore::ngraph.exceptions.SummaryWarning")
 @settings(max_examples=120, deadline=None, derandomize=True)
 @given(
     st.lists(st.text("abB  ..\n中。]^\\\ud800", max_size=50), max_size=4),
