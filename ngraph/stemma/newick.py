@@ -9,8 +9,9 @@ from ..trees import Edges, walk_tree
 from ..utils.terminal import printable
 
 _BARE = re.compile(r"[A-Za-z0-9.\-]+")
+_IGNORED = r"(?:\s|\[[^\[\]]*\])"  # white space or a comment, allowed between any two tokens
 _TOKEN = re.compile(
-    r"\s+|\[[^\]]*\]|:\s*[^\s(),;\[]*|('(?:[^']|'')*'|[^\s(),:;\[\]']+|.)", re.DOTALL
+    rf"{_IGNORED}|:{_IGNORED}*[^\s(),;\[]*|('(?:[^']|'')*'|[^\s(),:;\[\]']+|.)", re.DOTALL
 )
 
 
@@ -28,7 +29,8 @@ def write_newick(edges: Edges, root: str, lengths: Mapping[str, float]) -> str:
 def read_newick(text: str) -> list[tuple[Hashable, Hashable]]:
     """Return a tree's (parent, child) edges. Nodes without a name are numbers.
 
-    Lengths and comments are ignored. Underscores stay.
+    Lengths and comments are ignored. Underscores stay, and
+    :func:`~ngraph.stemma.sign_similarity` lets them match blanks.
 
     Parameters
     ----------

@@ -1,5 +1,6 @@
 """How near a tree comes to the true one."""
 
+import unicodedata
 from collections.abc import Hashable, Iterable
 
 import numpy as np
@@ -23,7 +24,8 @@ def sign_similarity(edges: Edges, true_edges: Edges, witnesses: Iterable[Hashabl
     edges, true_edges : iterable of pairs of nodes
         Directions do not matter. Either tree may hold further nodes, which count as steps.
     witnesses : iterable of nodes
-        At least three, all of them in both trees.
+        At least three, all of them in both trees. A name that is not found as it stands may have
+        underscores for its blanks, as in Newick, and accents composed in another way.
 
     Returns
     -------
@@ -47,10 +49,20 @@ def sign_similarity(edges: Edges, true_edges: Edges, witnesses: Iterable[Hashabl
     return 1 - disagreement / (2 * n * (n - 1) * (n - 2))
 
 
+def _plain(name: Hashable) -> Hashable:
+    return unicodedata.normalize("NFC", name).replace("_", " ") if isinstance(name, str) else name
+
+
 def _hops(edges: Edges, names: list[Hashable], which: str) -> Array:
     nodes, ends = number_as_seen(node for a, b in edges for node in (a, b))
     ends = ends.astype(np.int32)  # for csgraph
     index_of = {node: index for index, node in enumerate(nodes)}
+    # Only nodes that no witness names exactly, so two witnesses never get the same one.
+    exact = set(names)
+    respelled = {_plain(node): index for node, index in index_of.items() if node not in exact}
+    for name in names:
+        if name not in index_of and _plain(name) in respelled:
+            index_of[name] = respelled.pop(_plain(name))
     if missing := [name for name in names if name not in index_of]:
         raise InputError(
             f"The {which} lacks {len(missing)} of the witnesses, such as {missing[0]!r}. "

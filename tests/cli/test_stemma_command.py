@@ -96,3 +96,9 @@ def test_one_export_does_not_overwrite_another(tmp_path):
     result = run_cli("stemma", FOLDER, "--newick", path, "--graphml", path, code=2)
     assert "a file of their own" in result.stderr
     assert not path.exists()
+
+
+def test_an_underscore_in_newick_matches_a_blank():
+    case = ROOT / "tests" / "cases" / "text" / "newick-underscores"
+    printed = run_cli("stemma", f"{case}-witnesses", "--true-tree", f"{case}.nwk").stdout
+    assert "Average sign similarity: " in printed

@@ -142,6 +142,18 @@ def test_sign_similarity_equals_its_definition(seed):
     assert sign_similarity(trees[0].edges, trees[1].edges, range(7)) == pytest.approx(expected)
 
 
+def test_comments_may_stand_anywhere_in_newick():
+    text = (ROOT / "tests" / "cases" / "text" / "newick-comment-before-length.nwk").read_text()
+    assert read_newick(text) == [(0, "A"), (0, "B")]
+    assert read_newick("([a]A[b]:[c] [d,e]1[f],'[B]':2)[g];") == [(0, "A"), (0, "[B]")]
+
+
+def test_exact_names_come_before_underscores_for_blanks():
+    chain = [("a b", "a_b"), ("a_b", "c d"), ("c d", "e_f")]
+    truth = read_newick("(((e_f)c_d)a_b)'a b';")
+    assert sign_similarity(chain, truth, ["a b", "a_b", "c d", "e_f"]) == 1
+
+
 def test_support_values_in_newick_do_not_join_nodes():
     edges = read_newick("[from elsewhere] ((A:1e-3,B)100:2,\n(C,D)100);\n")
     assert edges == [(0, 1), (1, "A"), (1, "B"), (0, 4), (4, "C"), (4, "D")]
