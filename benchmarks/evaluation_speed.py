@@ -30,13 +30,16 @@ def graphs(metrics, n_jobs):
 
 
 def main():
+    from ngraph.estimators.evaluator import DEFAULT_METRICS
+
     runs = {
         "ROUGE-2, stemming": measure(rouge, True),
         "ROUGE-2, no stemming": measure(rouge, False),
         "chrF": measure(chrf),
+        "`graphf`, `n_jobs=1`": measure(graphs, "graphf", 1),
         "`autosummeng`, `n_jobs=1`": measure(graphs, "autosummeng", 1),
         "`autosummeng`, `n_jobs=2`": measure(graphs, "autosummeng", 2),
-        "The seven default scores, `n_jobs=1`": measure(graphs, None, 1),
+        "The eight default scores, `n_jobs=1`": measure(graphs, DEFAULT_METRICS, 1),
         "`hpg`, `n_jobs=1`": measure(graphs, "hpg", 1),
     }
     peers = [run.seconds for run in runs.values()][:2]

@@ -21,8 +21,13 @@ from ..utils.checks import check_choice, check_flag
 from .base import Stateless
 from .inputs import Rows
 
-Metric = Literal["autosummeng", "memog", "npower", "precision", "recall", "f1", "f2", "hpg"]
+Metric = Literal[
+    "autosummeng", "memog", "npower", "precision", "recall", "f1", "f2", "graphf", "hpg"
+]
 SUMMARY_METRICS: tuple[str, ...] = get_args(Metric)
+# What `metrics=None` stands for. Saved evaluators rely on it, so it never changes.
+_FIRST_METRICS = ("autosummeng", "memog", "npower", "precision", "recall", "f1", "f2")
+DEFAULT_METRICS = (*_FIRST_METRICS, "graphf")
 
 
 class SummaryEvaluator(TransformerMixin, Stateless):
@@ -33,15 +38,19 @@ class SummaryEvaluator(TransformerMixin, Stateless):
 
     Parameters
     ----------
-    metrics : str or list of str, optional
-        By default all but ``hpg``. The first is the one that :meth:`score` uses.
+    metrics : str, list of str or None
+        By default all but ``hpg``, in this order; ``None`` leaves out ``graphf`` too. The first
+        is the one that :meth:`score` uses.
 
-        - ``autosummeng``, the headline score: the mean ``value`` against each reference.
+        - ``autosummeng``: the mean ``value`` against each reference.
         - ``memog``: ``value`` against the references' centroid.
         - ``npower``: the published blend of those two, from 0.059 to 0.888.
         - ``precision``, ``recall``: means over the references. ``recall`` rewards copying the
           source, so never read it without ``precision``.
         - ``f1``, ``f2``: of those two means.
+        - ``graphf``, the one to report: an F-score with β = 1.5, on graphs of its own that ignore
+          case and spacing. Of the graph parameters it heeds only ``strip_accents`` and
+          ``preprocessor``.
         - ``hpg``: the mean similarity of the hierarchical proximity graphs.
     lmin, lmax, dwin, window, analyzer, lowercase, strip_accents, preprocessor, pad
         As in :class:`~ngraph.NGramGraphTransformer`.
@@ -68,7 +77,7 @@ class SummaryEvaluator(TransformerMixin, Stateless):
 
     def __init__(
         self,
-        metrics: Metric | Sequence[str] | None = None,
+        metrics: Metric | Sequence[str] | None = DEFAULT_METRICS,
         *,
         lmin: int = 3,
         lmax: int | None = None,
@@ -209,7 +218,7 @@ class SummaryEvaluator(TransformerMixin, Stateless):
 
     def _metric_names(self) -> list[str]:
         if self.metrics is None:
-            return [name for name in SUMMARY_METRICS if name != "hpg"]
+            return list(_FIRST_METRICS)
         is_list = isinstance(self.metrics, Iterable) and not isinstance(self.metrics, str)
         names: list[Any] = list(self.metrics) if is_list else [self.metrics]
         for name in names or [names]:
@@ -226,14 +235,17 @@ class SummaryEvaluator(TransformerMixin, Stateless):
 
         def work(batch: SummaryRows) -> Array:
             metrics = SummaryMetrics(batch, params, **options)
-            return np.column_stack([metrics.table(names), metrics.has_short_text()])
+            # On graphf's own graphs, even one letter has an edge.
+            is_short = np.zeros(len(batch)) if names == ["graphf"] else metrics.has_short_text()
+            return np.column_stack([metrics.table(names), is_short])
 
         table = rows.map_batches(work, self.n_jobs)
         if len(short := np.flatnonzero(table[:, -1])):
             warnings.warn(
                 f"{len(short)} of {len(rows)} summaries, or their references, are too short for "
-                f"an edge (the first is at position {short[0]}): such a pair scores 0. An edge "
-                f"needs more than `lmin={params.lmin}` symbols; lower `lmin` or set `pad=True`.",
+                f"an edge (the first is at position {short[0]}): such a pair scores 0, except "
+                f"by graphf. An edge needs more than `lmin={params.lmin}` symbols; lower `lmin` "
+                "or set `pad=True`.",
                 ShortTextWarning,
                 stacklevel=3,
             )

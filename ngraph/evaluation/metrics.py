@@ -12,6 +12,7 @@ from ..graphs import GraphSet
 from ..overlap.grouped import Pairing, grouped_similarity
 from ..params import GraphParams
 from ..utils.arrays import Array, concatenated_ranges, offsets_of
+from . import graphf
 from .hierarchy import HierarchicalGraphs
 from .rows import SummaryRows
 
@@ -22,6 +23,10 @@ def f_score(precision: Array, recall: Array, beta: float) -> Array:
     """The harmonic mean in which recall weighs ``beta`` times as much; 0 if both are 0."""
     denominator = beta**2 * precision + recall
     return np.asarray((1 + beta**2) * precision * recall / np.where(denominator, denominator, 1))
+
+
+def _build(texts: list[str], params: GraphParams) -> GraphSet:
+    return GraphSet(*build_matrix(texts, params, np.float64, None, warn=False))
 
 
 class SummaryMetrics:
@@ -46,7 +51,6 @@ class SummaryMetrics:
         self.rows = rows
         self.params = params
         self.sequential = sequential
-        self.graphs = GraphSet(*build_matrix(rows.texts, params, np.float64, None, warn=False))
         pairing = rows.references
         self._leaves_out = (pairing.group_sizes > 1) & jackknife
         self._n_sets = np.where(self._leaves_out, pairing.group_sizes, 1)
@@ -54,6 +58,10 @@ class SummaryMetrics:
         self._trial_rows = np.repeat(np.arange(len(rows)), n_trials)
         # Trial k of a row leaves out its reference k, if it leaves out any.
         self._left_out = concatenated_ranges(offsets_of(pairing.counts)[:-1], n_trials)
+
+    @cached_property
+    def graphs(self) -> GraphSet:
+        return _build(self.rows.texts, self.params)
 
     def table(self, metrics: Sequence[str]) -> Array:
         """The scores, of shape (n_rows, n_metrics)."""
@@ -73,6 +81,13 @@ class SummaryMetrics:
     def _by_trial(self, metric: str) -> Array:
         score = self._by_trial
         match metric:
+            case "graphf":
+                texts = [graphf.spaced_tokens(text, self.params) for text in self.rows.texts]
+                graphs = _build(texts, graphf.PARAMS)
+                pairs = grouped_similarity(
+                    graphs, graphs, self.rows.references, "precision", "recall"
+                )
+                return f_score(self._mean(pairs[0]), self._mean(pairs[1]), graphf.BETA)
             case "memog":
                 return self._memog
             case "npower":

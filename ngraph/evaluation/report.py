@@ -2,14 +2,11 @@
 
 import hashlib
 import json
-import math
 import unicodedata
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 
@@ -17,24 +14,38 @@ from .. import correlation
 from ..exceptions import InputError
 from ..utils.arrays import Array, number_as_seen
 from ..utils.terminal import note
-
-Record = dict[str, Any]
+from .baseline import Baseline, Record, by_document
 
 
 @dataclass(frozen=True)
 class SummaryReport:
-    """One run's scores, by metric. The first metric is the headline."""
+    """One run's scores, by metric. The first metric is the headline. Lengths are in words."""
 
     scores: dict[str, Array]
     systems: list[str]
     documents: list[str]
     references: list[list[str]]
+    lengths: Array
     signature: str
     seed: int = 0
 
     @property
     def headline(self) -> str:
         return next(iter(self.scores))
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The systems, each once."""
+        return list(dict.fromkeys(self.systems))
+
+    @cached_property
+    def _rows_by_system(self) -> list[Array]:
+        indices = number_as_seen(self.systems)[1]
+        return [np.flatnonzero(indices == index) for index in range(len(self.names))]
+
+    def means(self, values: Array) -> Array:
+        """From a value per summary to one for each of ``names``."""
+        return np.array([fmean(values[rows]) for rows in self._rows_by_system])
 
     @cached_property
     def by_summary(self) -> list[Record]:
@@ -48,26 +59,44 @@ class SummaryReport:
         }
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
-    def by_system(self, with_intervals: Sequence[str]) -> list[Record]:
-        """The means, best first, and for some metrics their 95% intervals."""
+    def by_system(self, with_intervals: Sequence[str], against: str | None = None) -> list[Record]:
+        """The means, best first, with some 95% intervals and a paired test against one system."""
         records = []
-        systems, indices = number_as_seen(self.systems)
-        for index, system in enumerate(systems):
-            rows = np.flatnonzero(indices == index)
+        tests = {} if against is None else self._tests_against(against)
+        for system, rows in zip(self.names, self._rows_by_system, strict=True):
             record: Record = {"system": system, "summaries": len(rows)}
             for metric, values in self.scores.items():
                 record[metric] = fmean(values[rows])
                 if metric in with_intervals:
                     interval = correlation.mean_interval(values[rows], random_state=self.seed)
                     record |= {f"{metric}_low": interval.low, f"{metric}_high": interval.high}
-            records.append(record)
+            record["words"] = fmean(self.lengths[rows])
+            records.append(record | tests.get(system, {}))
         return sorted(records, key=lambda record: (-record[self.headline], record["system"]))
+
+    def _tests_against(self, rival: str) -> dict[str, Record]:
+        """Each system's headline less the rival's, on the documents that both have."""
+        self._check_names([rival])
+        scores, tests = by_document(self.by_summary, self.headline), {}
+        for system, own in scores.items():
+            shared = [] if system == rival else [each for each in own if each in scores[rival]]
+            first, second = ([side[each] for each in shared] for side in (own, scores[rival]))
+            test: Record = {"difference": None, "pvalue": None}
+            if shared:
+                test["difference"] = fmean(first) - fmean(second)
+            if len(shared) > 1:
+                paired = correlation.paired_test(first, second, random_state=self.seed)
+                test["pvalue"] = paired.pvalue
+            tests[system] = test
+        return tests
+
+    def _check_names(self, names: Sequence[str]) -> None:
+        if unknown := [name for name in names if name not in self.names]:
+            raise InputError(f"No system is named {unknown[0]!r}; there are {self.names}.")
 
     def correlations(self, human: dict[str, list[float]], people: Sequence[str]) -> list[Record]:
         """A record per human score and metric: with the systems in ``people``, and without."""
-        names = list(dict.fromkeys(self.systems))
-        if unknown := [name for name in people if name not in names]:
-            raise InputError(f"No system is named {unknown[0]!r}; there are {names}.")
+        self._check_names(people)
         is_machine = np.array([system not in people for system in self.systems])
         settings = {"all": np.ones(len(is_machine), bool)}
         settings |= {"no humans": is_machine} if people else {}
@@ -119,10 +148,10 @@ class SummaryReport:
             for record in self.by_system(())
         ]
 
-    def check_baseline(self, saved: str, name: str, alpha: float) -> list[Record]:
-        """Whether each system is free of a significant drop from an earlier run's JSON."""
-        before = self._read_baseline(saved, name)
-        now = _by_document(self.by_summary, self.headline)
+    def check_baseline(self, baseline: Baseline, alpha: float) -> list[Record]:
+        """Whether each system is free of a significant drop from an earlier run."""
+        before, name = baseline.comparable_scores(self.headline, self.signature), baseline.name
+        now = by_document(self.by_summary, self.headline)
         if len(before) == len(now) == 1:  # then the file's name may have changed
             before = dict(zip(now, before.values(), strict=True))
         if missing := [system for system in before if system not in now]:
@@ -161,37 +190,7 @@ class SummaryReport:
             "pvalue": pvalue,
         }
 
-    def _read_baseline(self, saved: str, name: str) -> dict[str, dict[str, float]]:
-        try:
-            run = json.loads(saved)
-            signature, scores = str(run["signature"]), _by_document(run["summaries"], self.headline)
-        except (ValueError, LookupError, TypeError, RecursionError):
-            scores = {}
-        if not scores:
-            raise InputError(
-                f"{name} holds no {self.headline} scores. A baseline is the output of "
-                "ngraph evaluate --format json."
-            )
-        if signature.partition("|version:")[0] != self.signature.partition("|version:")[0]:
-            raise InputError(
-                f"{name} was scored with {signature}, and this run with {self.signature}. "
-                "Use the same settings."
-            )
-        return scores
-
 
 def _digest(references: Sequence[str]) -> str:
     normal = sorted(unicodedata.normalize("NFC", text) for text in references)
     return hashlib.sha256(json.dumps(normal).encode()).hexdigest()[:16]
-
-
-def _by_document(records: list[Record], metric: str) -> dict[str, dict[str, float]]:
-    scores: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for record in records:
-        if not math.isfinite(record[metric]):
-            raise InputError(f"{record[metric]} is not a score.")
-        scores[record["system"]][record["references_id"]].append(record[metric])
-    return {
-        system: {document: fmean(values) for document, values in documents.items()}
-        for system, documents in scores.items()
-    }

@@ -10,6 +10,7 @@ import pytest
 from support import ROOT, run_cli
 
 from ngraph import SummaryEvaluator, TrainedSummaryEvaluator, save_model
+from ngraph.correlation import paired_test
 from ngraph.io.summaries import read_summaries
 
 TABLE = ROOT / "examples" / "summaries.jsonl"
@@ -36,7 +37,8 @@ def test_scores_are_the_librarys():
         best = found["systems"][0]
         assert best[metric] == pytest.approx(scores[::3].mean())
         assert best[f"{metric}_low"] < best[metric] < best[f"{metric}_high"]
-    assert found["correlations"][0]["summary_kendall"] == evaluator.score(FRAME, FRAME.human)
+    assert (found["metric"], list(found["systems"][0])[2]) == ("graphf", "graphf")
+    assert found["correlations"][1]["summary_kendall"] == evaluator.score(FRAME, FRAME.human)
 
 
 def test_the_table_for_people():
@@ -93,8 +95,60 @@ def test_csv_output_stays_text(tmp_path):
 
 
 def test_fail_under():
-    run_cli("evaluate", TABLE, "--fail-under", 0.05)
-    assert "FAILED: vague" in run_cli("evaluate", TABLE, "--fail-under", 0.1, code=1).stderr
+    check = "evaluate", TABLE, "--fail-under", 0.1
+    run_cli(*check, "--metric", "graphf")
+    assert "FAILED: vague" in run_cli(*check, "--metric", "autosummeng", code=1).stderr
+    assert "--metric autosummeng" in run_cli(*check, code=2).stderr
+
+
+@pytest.mark.parametrize(("name", "metric"), [("default", "autosummeng"), ("recall", "recall")])
+def test_a_baseline_of_the_first_release_keeps_its_metric(name, metric):
+    """Version 0.1.0 wrote these for careful.txt; the second with --metric recall first."""
+    saved = ROOT / "tests" / "cli" / "baselines" / f"{name}.json"
+    before = np.mean([row[metric] for row in json.loads(saved.read_text())["summaries"]])
+    check = *REFERENCES, "--baseline", saved
+    same = report(LINES / "careful.txt", *check, "--fail-under", 0.45, code=1)
+    minimum, unchanged = same["checks"]  # graphf, at 0.48, would have passed
+    assert (same["metric"], minimum["score"]) == (metric, pytest.approx(before))
+    assert unchanged["difference"] == pytest.approx(0, abs=1e-12)
+    worse = report(LINES / "vague.txt", *check, code=1)
+    assert worse["checks"][0]["difference"] == pytest.approx(worse["systems"][0][metric] - before)
+    assert report(LINES / "careful.txt", *check, "--metric", "precision")["metric"] == "precision"
+    refused = run_cli("evaluate", LINES / "careful.txt", *check, "--metric", "graphf", code=2)
+    assert f"it was written for {metric}" in refused.stderr
+
+
+def test_a_baseline_names_its_metric_whatever_the_order_of_its_keys(tmp_path):
+    saved = write(tmp_path / "run.json", json.dumps(report(TABLE), sort_keys=True))
+    assert report(TABLE, "--baseline", saved)["metric"] == "graphf"
+
+
+def test_lengths_and_the_test_against_a_system():
+    shuffled = FRAME.sample(frac=1, random_state=0).to_json(orient="records")
+    careful, lead, _ = report("-", "--against", "lead", input=shuffled)["systems"]
+    scores = SummaryEvaluator("graphf").transform(FRAME)[:, 0]
+    expected = paired_test(scores[FRAME.system == "careful"], scores[FRAME.system == "lead"])
+    assert (careful["difference"], careful["pvalue"]) == pytest.approx(expected)
+    assert (lead["difference"], lead["pvalue"]) == (None, None)
+    assert careful["words"] == pytest.approx(FRAME.summary[::3].str.split().str.len().mean())
+    assert "No system is named 'x'" in run_cli("evaluate", TABLE, "--against", "x", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "arguments", "expected"),
+    [
+        (lambda text: text[:-1], [], []),
+        (lambda text: f"{text} And so on, and so forth, day after day after day.", [], ["lengths"]),
+        (str.lower, [], ["letter case"]),
+        (str.lower, ["--lowercase"], []),
+        (str.lower, ["--metric", "graphf"], []),
+    ],
+)
+def test_length_and_case_are_noted_where_they_move_the_ranking(change, arguments, expected):
+    first = FRAME[FRAME.system == "careful"]
+    both = pd.concat([first, first.assign(system="other", summary=first.summary.map(change))])
+    notes = run_cli("evaluate", "-", *arguments, input=both.to_json(orient="records")).stderr
+    assert [cause for cause in ("lengths", "letter case") if cause in notes] == expected
 
 
 def test_baseline(tmp_path):
@@ -112,7 +166,7 @@ def test_baseline(tmp_path):
         ((good, *check, "--lowercase"), "same settings"),
         ((good, *check[2:]), "other references"),
         ((bad, *check, "--alpha", 0.01), "too few"),
-        ((good, *REFERENCES, "--baseline", TABLE), "holds no autosummeng scores"),
+        ((good, *REFERENCES, "--baseline", TABLE), "holds no scores"),
     ]:
         assert message in run_cli("evaluate", *arguments, code=2).stderr
 
@@ -152,4 +206,4 @@ def test_systems_on_different_documents_are_pointed_out(tmp_path):
     result = run_cli("evaluate", write(tmp_path / "a.jsonl", "".join(lines[:1] + lines[:-1])))
     assert "'vague' has 5 of 6" in result.stderr
     assert "1 row(s) repeat" in result.stderr
-    assert run_cli("evaluate", TABLE).stderr.count("\n") == 1
+    assert " of 6" not in run_cli("evaluate", TABLE).stderr

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import unicodedata
 from collections import Counter
 from statistics import fmean
 from unittest.mock import patch
@@ -39,6 +40,27 @@ def rated(name, aspect):
     return X, [row["human"][aspect] for row in rows], [row["doc_id"] for row in rows]
 
 
+def plain_graphf(summary, references):
+    def graph(text):
+        marked = "".join(
+            each if unicodedata.category(each)[0] in "LMN" and not is_han(each)
+            else " " if unicodedata.category(each) in ("Cc", "Cf")
+            else f" {each} "
+            for each in unicodedata.normalize("NFKC", text).casefold()
+        )  # fmt: skip
+        return plain.graph(" ".join(["", *marked.split(), ""]), lmin=2, lmax=2, dwin=2)
+
+    p, r = (
+        fmean(plain.similarity(graph(summary), graph(text), measure) for text in references)
+        for measure in ("precision", "recall")
+    )
+    return 3.25 * p * r / (2.25 * p + r) if p else 0
+
+
+def is_han(character):
+    return unicodedata.name(character, "").startswith("CJK UNIFIED")
+
+
 def plain_scores(summary, references, params, sequential, jackknife):
     if jackknife and len(references) > 1:
         own = [i for i, text in enumerate(references) if text == summary]
@@ -52,8 +74,9 @@ def plain_scores(summary, references, params, sequential, jackknife):
     memog = plain.similarity(
         peer, (plain.sequential_centroid if sequential else plain.centroid)(models)
     )
+    graphf = plain_graphf(summary, references)
     f_scores = [2 * p * r / (p + r), 5 * p * r / (4 * p + r)] if p else [0, 0]
-    return [value, memog, (5.2905 * value + 3.0053 * memog + 0.5866) / 10, p, r, *f_scores]
+    return [value, memog, (5.2905 * value + 3.0053 * memog + 0.5866) / 10, p, r, *f_scores, graphf]
 
 
 @pytest.mark.parametrize("case", reference_cases("summary"))
@@ -76,7 +99,7 @@ def test_agrees_with_the_plain_version(data, params, sequential, jackknife):
             rows
         )
     expected = [plain_scores(*row, params, sequential, jackknife) for row in rows]
-    assert found == pytest.approx(np.reshape(expected, (-1, 7)))
+    assert found == pytest.approx(np.reshape(expected, (-1, 8)))
 
 
 @pytest.mark.parametrize(
@@ -94,7 +117,9 @@ def test_each_distinct_text_is_built_once():
     seen = Counter()
     rows = [*ROWS, (ROWS[0][0], ROWS[-1][1])]
     with small_batches():
-        SummaryEvaluator(preprocessor=lambda text: seen.update([text]) or text).transform(rows)
+        SummaryEvaluator(None, preprocessor=lambda text: seen.update([text]) or text).transform(
+            rows
+        )
     assert Counter(seen.values()) == {1: 30}
 
 
@@ -143,6 +168,7 @@ def test_short_texts_score_zero_with_one_warning():
         scores = SummaryEvaluator(SUMMARY_METRICS).evaluate(["", "ab"], ["abcd", "ab"])
     assert len(caught) == 1
     assert scores.pop("npower") == pytest.approx(0.05866)
+    assert scores.pop("graphf").tolist() == [0, 1]
     assert not np.any(list(scores.values()))
 
 
@@ -275,3 +301,34 @@ def test_a_frames_columns_are_never_taken_against_their_names():
     assert evaluator.transform(frame).tolist() == [[0.5]]
     with pytest.raises(ValueError, match="Name them summary and references"):
         evaluator.transform(frame[["reference", "prediction"]])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "options"),
+    [
+        ("The ferry's late, STRASSE 5.", " the  ferry ' s\nlate , Straße ５ .", {}),
+        ("渡轮停航了。", "渡 轮 停航 了 。", {}),
+        ("a", "A", {"lmin": 5}),
+        ("ΚΑΛΟΣ", "καλός", {"strip_accents": True}),
+        ("<t>ferry", "ferry", {"preprocessor": lambda text: text.removeprefix("<t>")}),
+    ],
+)
+def test_graphf_ignores_case_and_spacing(first, second, options):
+    assert SummaryEvaluator("graphf", **options).transform([(first, second)]).tolist() == [[1]]
+
+
+def test_graphf_comes_after_the_older_scores(tmp_path):
+    save_model(SummaryEvaluator(), tmp_path / "model")
+    evaluator = load_model(tmp_path / "model")
+    assert evaluator.get_feature_names_out()[-1] == "graphf"
+    assert np.array_equal(evaluator.transform(ROWS)[:, :7], SummaryEvaluator(None).transform(ROWS))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "aspect", "floor"),
+    [("summeval", "relevance", 0.295), ("realsumm", "litepyramid_recall", 0.33)],
+)
+def test_graphf_agrees_with_people(name, aspect, floor):
+    X, human, _ = rated(name, aspect)
+    assert SummaryEvaluator("graphf").score(X, human) >= floor

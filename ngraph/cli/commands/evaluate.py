@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...exceptions import InputError
-from ...utils.terminal import printable
+from ...utils.terminal import note, printable
 from .. import options
 from ..errors import discard_stdout
 from ..options import column, spec
@@ -18,7 +18,8 @@ from ..scheduler import scheduler_option, score_rows
 
 if TYPE_CHECKING:
     from ...estimators.evaluator import SummaryEvaluator
-    from ...evaluation.report import Record, SummaryReport
+    from ...evaluation.baseline import Baseline, Record
+    from ...evaluation.report import SummaryReport
     from ...io.summaries import Summaries
 
 
@@ -52,10 +53,12 @@ _line_options = options.option_group(
     "metrics",
     multiple=True,
     metavar="NAME",
-    help="autosummeng, memog, npower, precision, recall, f1, f2 or hpg; repeatable. The first is "
-    "the headline, which is sorted by and checked. By default all but hpg.",
+    help="graphf, autosummeng, memog, npower, precision, recall, f1, f2 or hpg; repeatable. The "
+    "first is the headline, which is sorted by and checked. By default all but hpg, led by graphf "
+    "or by the headline of --baseline.",
 )
 @click.option("--model", metavar="FILE", help="A saved TrainedSummaryEvaluator, as the headline.")
+@click.option("--against", metavar="SYSTEM", help="Test each system against this one, in pairs.")
 @click.option("--jackknife", is_flag=True, help="Leave out each reference in turn.")
 @click.option("--sequential", is_flag=True, help="Merge memog's references in order, as published.")
 @click.option(
@@ -73,7 +76,12 @@ _line_options = options.option_group(
 @click.option(
     "--explain-row", "explain", type=click.IntRange(1), metavar="ROW", help="Highlight one summary."
 )
-@click.option("--fail-under", type=float, metavar="SCORE", help="Exit with 1 if a system is below.")
+@click.option(
+    "--fail-under",
+    type=float,
+    metavar="SCORE",
+    help="Exit with 1 if a system is below. Needs --metric, --model or --baseline.",
+)
 @click.option("--baseline", metavar="FILE", help="Exit with 1 on a significant drop from this run.")
 @click.option("--alpha", type=click.FloatRange(0, 1), default=0.05, help="The level of that test.")
 @options.seed_option
@@ -88,6 +96,7 @@ def evaluate(
     columns: dict[str, Any],
     metrics: tuple[str, ...],
     model: str | None,
+    against: str | None,
     people: tuple[str, ...],
     show: str | None,
     explain: int | None,
@@ -112,21 +121,33 @@ def evaluate(
     \b
     Examples:
       ngraph evaluate examples/summaries.jsonl
+      ngraph evaluate examples/summaries.jsonl --against lead
       ngraph evaluate examples/summaries.jsonl --explain-row 2
       ngraph evaluate new.txt --reference a.txt --reference b.txt --format json > run.json
       ngraph evaluate newer.txt --reference a.txt --reference b.txt --baseline run.json
     """
+    import numpy as np
+
     from ...estimators.evaluator import SummaryEvaluator
+    from ...evaluation.baseline import Baseline
+    from ...evaluation.confounds import note_case, note_lengths
     from ...evaluation.report import SummaryReport
     from ...io import read_text
+    from ...text.words import count_words
 
     if not math.isfinite(alpha + (fail_under or 0)):
         raise click.UsageError("--fail-under and --alpha must be numbers.")
-    if explain and (baseline or fail_under is not None or show or output_format != "table"):
+    has_check = baseline is not None or fail_under is not None
+    if explain and (has_check or against or show or output_format != "table"):
         raise click.UsageError("--explain-row prints text alone, so it takes no check or format.")
-    # Recall alone would flatter a system that copies the source.
-    names = [*metrics, "precision"] if "recall" in metrics else list(metrics)
-    evaluator = SummaryEvaluator(names or None, **graph, **settings, n_jobs=n_jobs).fit()
+    if fail_under is not None and not metrics and model is None and baseline is None:
+        raise click.UsageError(
+            "--fail-under needs --metric, as each has its own scale. A limit chosen for ngraph "
+            "0.1.0 keeps its meaning with --metric autosummeng."
+        )
+    earlier = None if baseline is None else Baseline.parse(read_text(baseline), baseline)
+    names = _metric_names(metrics, earlier if model is None else None)
+    evaluator = SummaryEvaluator(names, **graph, **settings, n_jobs=n_jobs).fit()
     data = _read(files, lines, columns, reading)
     if explain:
         _explain(evaluator, data, explain)
@@ -134,19 +155,21 @@ def evaluate(
     if (people or show == "correlations") and not data.human:
         raise InputError("There are no human scores to correlate with. Give --human-column.")
 
-    rows = list(zip(data.summaries, data.references, strict=True))
-    table = score_rows(scheduler, SummaryEvaluator.transform, evaluator, rows)
-    scores = dict(zip(evaluator.get_feature_names_out(), table.T.copy(), strict=True))
-    signature = evaluator.signature()
+    scores, signature = _scores(evaluator, data, scheduler), evaluator.signature()
     if model is not None:
         trained, digest = _trained_scores(model, data, n_jobs, scheduler)
         scores, signature = {"trained": trained} | scores, f"model:{digest}|{signature}"
-    report = SummaryReport(scores, data.systems, data.documents, data.references, signature, seed)
+    lengths = np.array(list(map(count_words, data.summaries)))
+    report = SummaryReport(
+        scores, data.systems, data.documents, data.references, lengths, signature, seed
+    )
+    note_lengths(report)
+    note_case(report, data.summaries, lambda: _lower_case_scores(evaluator, data, scheduler))
     checks = [] if fail_under is None else report.check_minimum(fail_under)
-    if baseline is not None:
-        checks += report.check_baseline(read_text(baseline), baseline, alpha)
+    if earlier is not None:
+        checks += report.check_baseline(earlier, alpha)
     try:
-        _print(report, data.human, people, checks, show, output_format)
+        _print(report, data.human, people, against, checks, show, output_format)
         sys.stdout.flush()
     except BrokenPipeError:  # a reader that leaves early must not turn a failure into a pass
         discard_stdout()
@@ -154,6 +177,42 @@ def evaluate(
         click.echo(printable(_verdict(check, report.headline)), err=True)
     if not all(check["passed"] for check in checks):
         raise click.exceptions.Exit(1)
+
+
+def _metric_names(chosen: tuple[str, ...], baseline: "Baseline | None") -> list[str]:
+    from ...estimators.evaluator import DEFAULT_METRICS, SUMMARY_METRICS
+
+    if chosen:  # Recall alone would flatter a system that copies the source.
+        return [*chosen, "precision"] if "recall" in chosen else list(chosen)
+    if baseline is None or baseline.metric == "graphf":
+        return ["graphf", *DEFAULT_METRICS]
+    if baseline.metric not in SUMMARY_METRICS:
+        raise InputError(
+            f"{baseline.name} was written for the metric {baseline.metric!r}. Give the --model "
+            "that it was scored with, or make a new baseline."
+        )
+    note(f"The headline is {baseline.metric}, for which {baseline.name} was written.")
+    return [baseline.metric, *DEFAULT_METRICS]
+
+
+def _scores(
+    evaluator: "SummaryEvaluator", data: "Summaries", scheduler: str | None
+) -> dict[str, Any]:
+    rows = list(zip(data.summaries, data.references, strict=True))
+    table = score_rows(scheduler, type(evaluator).transform, evaluator, rows)
+    return dict(zip(evaluator.get_feature_names_out(), table.T.copy(), strict=True))
+
+
+def _lower_case_scores(
+    evaluator: "SummaryEvaluator", data: "Summaries", scheduler: str | None
+) -> dict[str, Any]:
+    """Those of the metrics that heed letter case."""
+    from sklearn.base import clone
+
+    names = [name for name in evaluator.get_feature_names_out() if name != "graphf"]
+    if evaluator.lowercase or not names:
+        return {}
+    return _scores(clone(evaluator).set_params(metrics=names, lowercase=True), data, scheduler)
 
 
 def _read(
@@ -203,6 +262,7 @@ def _print(
     report: "SummaryReport",
     human: dict[str, list[float]],
     people: tuple[str, ...],
+    against: str | None,
     checks: list["Record"],
     show: str | None,
     output_format: str,
@@ -210,13 +270,14 @@ def _print(
     for_people = output_format == "table"
     with_intervals = [report.headline] if for_people else list(report.scores)
     tables: dict[str, Callable[[], list[Record]]] = {
-        "systems": lambda: report.by_system(with_intervals),
+        "systems": lambda: report.by_system(with_intervals, against),
         "summaries": lambda: report.by_summary,
         "correlations": lambda: report.correlations(human, people),
     }
     if output_format == "json":
         parts = {name: make() for name, make in tables.items() if show in (None, name)}
-        print_json({"signature": report.signature, **parts, "checks": checks})
+        about = {"signature": report.signature, "metric": report.headline}
+        print_json({**about, **parts, "checks": checks})
     elif not for_people:
         _print_records(tables[show or "systems"](), output_format)
         click.echo(f"Signature: {report.signature}", err=True)
@@ -234,6 +295,9 @@ def _print_records(records: list["Record"], output_format: str) -> None:
     if output_format == "table":
         columns = [name for name in columns if name != "references_id"]
         headings = [c.rpartition("_")[2] if c.endswith(("_low", "_high")) else c for c in columns]
+        records = [
+            each | {"words": round(each["words"])} if "words" in each else each for each in records
+        ]
     rows = ([record[name] for name in columns] for record in records)
     print_rows(headings, rows, output_format)
 
