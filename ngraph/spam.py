@@ -13,6 +13,7 @@ from .exceptions import InputError
 from .io.atomic import check_writable
 from .io.messages import FILTER_TEXT_LENGTH, filter_text
 from .io.models.archive import load_model, save_model, stored_class
+from .io.old_filter_text import old_filter_texts
 from .utils.batches import batches
 
 CLASSES = ["ham", "spam"]
@@ -36,9 +37,16 @@ def load_filter(model_file: Path) -> OnlineGraphClassifier:
     return model
 
 
+def _read(model: OnlineGraphClassifier, raw: bytes) -> str:
+    """A message's text. One that was learned in an older reading is still read in that way."""
+    text = filter_text(raw)
+    older = sorted(old_filter_texts(raw) - {text})
+    return next((old for old in older if model.learned_as([old]) != [None]), text)
+
+
 def judge(model: OnlineGraphClassifier, messages: Sequence[bytes]) -> list[tuple[str, float]]:
     """Each message's label, and its score before the threshold."""
-    texts = [filter_text(raw) for raw in messages]
+    texts = [_read(model, raw) for raw in messages]
     decisions = model.decision_function(texts)
     is_spam = (decisions > 0).tolist()
     if not model.class_count_[0]:  # to a filter that has seen no good mail, all mail is spam
@@ -58,8 +66,7 @@ def learn_messages(
     path = check_writable(path)
     if path.exists() and stored_class(path) != OnlineGraphClassifier.__name__:
         load_filter(path)  # says what is wrong, before a lock file appears beside a stranger's
-    lessons = ((filter_text(raw), label) for raw, label in messages)
-    groups = batches(lessons, lambda lesson: len(lesson[0]))
+    groups = batches(messages, lambda lesson: len(lesson[0]))
     first = list(islice(groups, 1))  # a slow pipe must not keep other learners waiting
     if not first:
         return Counter()
@@ -72,8 +79,9 @@ def learn_messages(
         if half_life is not None:
             model.set_params(half_life=half_life or None)
         for group in chain(first, groups):
-            texts, labels = [text for text, _ in group], []
-            for (text, label), old in zip(group, model.learned_as(texts), strict=True):
+            texts = [filter_text(raw) if is_new else _read(model, raw) for raw, _ in group]
+            labels = []
+            for text, (_, label), old in zip(texts, group, model.learned_as(texts), strict=True):
                 outcomes[_outcome(label, given.get(hash(text)), old)] += 1
                 if given.get(hash(text)) != "ham":  # losing good mail is the worse mistake
                     given[hash(text)] = label

@@ -128,7 +128,7 @@ def _is_table(path: str) -> bool:
     if path == "-" or not os.path.isfile(path):  # a pipe can be read only once
         return False
     with open_source(path, None) as source:
-        return recognise(source) not in ("", "eml")
+        return recognise(source) not in ("", "eml", "html")
 
 
 def _rows(

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from support import ROOT, run_cli, shared_file
 
 from ngraph import load_model
-from ngraph.io.messages import add_verdict, filter_text, read_messages, split_messages
+from ngraph.io.messages import add_verdict, filter_text, read_messages
+from ngraph.io.reading.mbox import split_messages
 
 HAM, SPAM, OFFER = (ROOT / "examples" / name for name in ("ham.mbox", "spam.mbox", "offer.eml"))
 NOTE = b"From: Ann Lee <ann@example.org>\nSubject: Re: the meeting\n\nShall we talk on Friday?\n"
@@ -127,7 +128,7 @@ def test_broken_mail_is_passed_through_and_learned(model):
         start = marked.index(b"X-Ngraph-Spam: ")
         stop = marked.index(b"\n", start) + 1
         assert b", score=" in marked[start:stop]
-        assert marked[:start] + marked[stop:] == raw
+        assert marked[:start] + marked[stop:] == raw.replace(b"X-Ngraph-Spam: no\n", b"")
     for raw in BROKEN[4:7]:
         assert "Learned 1 new" in run_cli("spam", "learn", "--spam", input=raw).stderr
 
@@ -188,10 +189,10 @@ def test_real_messages(tmp_path):
 RACE = """
 import os, sys
 from pathlib import Path
-from ngraph.io import spam_store
+from ngraph import spam
 
 def learn(number):
-    spam_store.learn_messages(Path(sys.argv[1]), [(b"Subject: offer %d" % number, "spam")])
+    spam.learn_messages(Path(sys.argv[1]), [(b"Subject: offer %d" % number, "spam")])
 
 for number in range(4):
     if not os.fork():

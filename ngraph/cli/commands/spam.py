@@ -10,7 +10,9 @@ from typing import Any
 
 import click
 
-from ...io.messages import VERDICT_HEADER, add_verdict, is_message, read_messages, split_messages
+from ...exceptions import InputError
+from ...io.messages import VERDICT_HEADER, add_verdict, is_message, read_messages
+from ...io.reading.mbox import kept_messages, split_messages
 from ...utils.terminal import note
 from .. import options
 from ..errors import discard_stdout, is_bug, report
@@ -88,6 +90,7 @@ def learn(
         }
     if (spam + ham).count("-") > 1:
         raise click.UsageError("Standard input can be read only once: give --spam or --ham.")
+    _check_standard_input(chain.from_iterable(sources.values()))
     if model_file is None:
         model_file = _default_model()
         model_file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -150,13 +153,11 @@ def check(
       ngraph spam check --pass-through < message.eml
     """
     model_file = model_file or _default_model()
-    messages = chain.from_iterable(
-        _standard_input(mbox) if path == "-" else read_messages(path) for path in mail or ["-"]
-    )
+    _check_standard_input(mail or ["-"])
     if pass_through:
         if len(mail) > 1 or any(Path(path).is_dir() for path in mail):
             raise click.UsageError("--pass-through takes one message or one mbox.")
-        raws = (raw for _, raw in messages)
+        raws = _all_messages(mail[0] if mail else "-", mbox)
         is_printed = _print_all(lambda: _pass_through(raws, model_file, threshold))
         raise click.exceptions.Exit(0 if is_printed else 2)
     from ...spam import judge
@@ -164,6 +165,7 @@ def check(
 
     model = _load(model_file, threshold)
     labels: set[str] = set()
+    messages = chain.from_iterable(_kept_messages(path, mbox) for path in mail or ["-"])
 
     def rows() -> Iterator[tuple[str, str, float]]:
         for batch in batches(messages, lambda message: len(message[1])):
@@ -189,10 +191,27 @@ def _print_all(write: Callable[[], None]) -> bool:
     return True
 
 
-def _standard_input(is_mbox: bool) -> Iterator[tuple[str, bytes]]:
-    """Unless told, do not look for more messages: any sender can put a ``From`` line in a body."""
-    raws = split_messages(sys.stdin.buffer) if is_mbox else [sys.stdin.buffer.read()]
-    return ((f"-:{number}", raw) for number, raw in enumerate(raws, 1))
+def _check_standard_input(paths: Iterable[str]) -> None:
+    if "-" in paths and sys.stdin is None:
+        raise InputError("Standard input is closed. Pipe the mail in, or name its file.")
+
+
+def _kept_messages(path: str, is_mbox: bool) -> Iterable[tuple[str, bytes]]:
+    """Unless told, standard input is one message: a sender can put a ``From`` line in a body."""
+    if path != "-":
+        return read_messages(path)
+    return kept_messages(sys.stdin.buffer, "-") if is_mbox else [("-:1", sys.stdin.buffer.read())]
+
+
+def _all_messages(path: str, is_mbox: bool) -> Iterator[bytes]:
+    """With the deleted ones, as passing mail through must lose none."""
+    if path == "-":
+        yield from split_messages(sys.stdin.buffer) if is_mbox else [sys.stdin.buffer.read()]
+        return
+    from ...io.reading.source import open_source
+
+    with open_source(path, None) as source, source.binary() as file:
+        yield from split_messages(file)
 
 
 def _load(model_file: Path, threshold: float | None) -> Any:

@@ -1,66 +1,86 @@
 """Folders: a document a file, with a subfolder per class; or a Maildir."""
 
-from collections.abc import Iterator
+import os
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ...exceptions import InputError
 from ...utils.terminal import note
-from .mail import is_maildir, mail_text, maildir_messages, mbox_messages
-from .source import Source, decode_bytes
+from .documents import document_texts
+from .mail import mail_text
+from .source import Source
 from .table import ReadOptions, Row, Table
 
-_SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
+_HIDDEN = re.compile(r"\..*|~\$.*|~.*\.tmp|.*\.lock|thumbs\.db|desktop\.ini|__macosx|icon\r", re.I)
+# The indexes and settings that mail programs keep beside the mail.
+CLIENT_FILE = re.compile(
+    r".*\.(msf|cmeta|ev-summary|ibex\.index.*)|dovecot[.-](index|uid|keywords|list|mailbox).*"
+    r"|(msgFilterRules|popstate|panacea|virtualFolders|mailViews|hostinfo)\.dat"
+    r"|(filter|junk)log\.html|Info\.plist|table_of_contents"
+)
 
 
-def read_document(source: Source, encoding: str | None = None) -> str:
-    """A whole file as one text, however an editor ended its lines; ``.eml`` is decoded."""
-    with source.binary() as file:
-        data = file.read()
-    if source.suffix == ".eml":
-        return mail_text(data)
-    return decode_bytes(data, source.name, encoding).replace("\r\n", "\n").rstrip("\n")
+def is_maildir(folder: Path) -> bool:
+    """Archives drop empty folders, so ``new`` may be missing where ``cur`` stands alone."""
+    names = {path.name for path in folder.glob("[!.]*/")} if (folder / "cur").is_dir() else set()
+    return "new" in names or names - {"tmp"} == {"cur"}
+
+
+def walk(path: Path, without: Collection[Path] = ()) -> Iterator[tuple[Path, bytes | None]]:
+    """Each file in order with None, but a Maildir's kept messages as (folder / key, bytes)."""
+    if not path.is_dir():
+        yield path, None
+    elif is_maildir(path):
+        files = (file for part in ("cur", "new") for file in (path / part).glob("[!.]*"))
+        for file in sorted(files, key=lambda file: file.name):
+            key, *flags = re.split("[:;!_\uf022]2,", file.name)  # Windows allows no colon
+            with suppress(FileNotFoundError, IsADirectoryError):  # a client has just moved it
+                if "T" not in "".join(flags):
+                    yield path / key, file.read_bytes()
+    else:
+        for entry in _entries(path, without):
+            yield from walk(entry, without)
+
+
+def _entries(folder: Path, without: Collection[Path] = ()) -> list[Path]:
+    without = {*without, *(path.resolve() for path in (folder, *folder.parents))}  # links back up
+    return sorted(
+        path
+        for path in folder.iterdir()
+        if not (_HIDDEN.fullmatch(path.name) or CLIENT_FILE.fullmatch(path.name))
+        and Path(os.path.realpath(path)) not in without
+    )
 
 
 def read_folder(folder: Path, options: ReadOptions) -> Table:
     if options.format == "maildir" and not is_maildir(folder):
         raise InputError(f"{folder} is no Maildir: it lacks the folders cur and new.")
-    subfolders = [] if is_maildir(folder) else [p for p in _visible(folder) if p.is_dir()]
+    entries = [] if is_maildir(folder) else _entries(folder)
+    subfolders = [entry for entry in entries if entry.is_dir()]
     if not subfolders:
         return Table(str(folder), ["file", "text"], _documents(folder, folder, options))
-    loose = [path for path in _visible(folder) if not path.is_dir()]
-    if loose and options.needs_columns:
-        note(f"{folder}: ignored {len(loose)} file(s) outside the class folders.")
-
-    def rows() -> Iterator[Row]:
-        for entry in subfolders if options.needs_columns else _visible(folder):
-            label = entry.name if entry.is_dir() else ""
-            yield from ([name, label, text] for name, text in _documents(entry, folder, options))
-
-    return Table(str(folder), ["file", "label", "text"], rows())
-
-
-def _visible(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.iterdir()
-        if not path.name.startswith(".") and path.name.lower() not in _SYSTEM_FILES
+    if options.needs_columns and (n_loose := len(entries) - len(subfolders)):
+        note(f"{folder}: ignored {n_loose} file(s) outside the class folders.")
+    rows = (
+        [name, entry.name if entry.is_dir() else "", text]
+        for entry in (subfolders if options.needs_columns else entries)
+        for name, text in _documents(entry, folder, options)
     )
+    return Table(str(folder), ["file", "label", "text"], rows)
 
 
-def _documents(path: Path, root: Path, options: ReadOptions) -> Iterator[Row]:
-    name = path.relative_to(root)
-    if is_maildir(path):
-        yield from (
-            [(name / key).as_posix(), mail_text(raw)] for key, raw in maildir_messages(path)
-        )
-    elif path.is_dir():
-        for entry in _visible(path):
-            yield from _documents(entry, root, options)
-    elif path.is_file():
-        source = Source(path, str(path), options.encoding)
-        if source.suffix == ".mbox":
-            yield from ([name.as_posix(), mail_text(raw)] for raw in mbox_messages(source))
+def _documents(start: Path, root: Path, options: ReadOptions) -> Iterator[Row]:
+    format = options.format if options.format in ("eml", "mbox", "html") else None
+    for path, raw in walk(start):
+        name = path.relative_to(root).as_posix()
+        if raw is not None:
+            yield [name, mail_text(raw)]
+        elif path.is_file():
+            if not path.stat().st_size and Path(f"{path}.msf").exists():
+                continue  # an empty mbox
+            source = Source(path, str(path), options.encoding)
+            yield from ([name, text] for text in document_texts(source, options.encoding, format))
         else:
-            yield [name.as_posix(), read_document(source, options.encoding)]
-    else:
-        raise InputError(f"{path} is not a regular file. Move it out of the folder.")
+            raise InputError(f"{path} is not a regular file. Move it out of the folder.")

@@ -12,9 +12,9 @@ from ...exceptions import InputError
 from ...utils.checks import check_choice
 from ...utils.terminal import note
 from .delimited import read_delimited, sniff
-from .folders import read_document, read_folder
+from .documents import document_format, read_document, read_documents_table
+from .folders import read_folder
 from .lines import FASTTEXT_LABEL, read_fasta, read_fasttext, read_lines
-from .mail import MBOX_START, read_eml, read_mbox
 from .source import Source, open_source
 from .structured import read_json, read_parquet, read_workbook
 from .table import FORMATS, Format, ReadOptions, Table, TableOptions
@@ -29,8 +29,7 @@ _READERS: dict[str, Callable[[Source, ReadOptions], Table]] = {
     "lines": read_lines,
     "fasttext": read_fasttext,
     "fasta": read_fasta,
-    "eml": read_eml,
-    "mbox": read_mbox,
+    **dict.fromkeys(["eml", "mbox", "html"], read_documents_table),
 }
 _SUFFIXES = {f".{name}": name for name in _READERS} | {
     ".tsv": "csv",  # whatever its name says, the separator is checked
@@ -139,6 +138,8 @@ def read_text(path: str | Path, encoding: str | None = None) -> str:
 
 
 def recognise(source: Source) -> str:
+    if found := document_format(source):
+        return found
     with source.binary() as file:
         start = file.read(1000)
     for signature, name in _SIGNATURES.items():
@@ -146,8 +147,6 @@ def recognise(source: Source) -> str:
             return name
     if source.suffix in _SUFFIXES:
         return _SUFFIXES[source.suffix]
-    if MBOX_START.match(start):
-        return "mbox"
     opening = list(islice((line.strip() for line in source.table_lines() if line.strip()), 3))
     if opening and FASTTEXT_LABEL.search(opening[0]):
         return "fasttext"

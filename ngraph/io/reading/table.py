@@ -9,7 +9,7 @@ from ...utils.tables import name_key as name_key
 
 Format = Literal[
     "csv", "tsv", "xlsx", "jsonl", "json", "parquet", "lines", "fasttext", "fasta",
-    "eml", "mbox", "maildir", "folder",
+    "html", "eml", "mbox", "maildir", "folder",
 ]  # fmt: skip
 FORMATS = get_args(Format)
 
