@@ -8,12 +8,16 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
+from operator import is_not
 from typing import Any, TextIO
 
-from ..utils.terminal import printable
+from ..utils.tables import TypedCell
+from ..utils.terminal import note, printable
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?")
+# Digits, blanks and these signs can call nothing: phone numbers, amounts and percentages.
+_NUMBER = re.compile(r"[\d+\-().,% \xa0\u202f]+|[+-]\d+(\.\d+)?[eE][+-]?\d+")
 
 
 def spreadsheet_safe(cell: Any) -> Any:
@@ -79,8 +83,15 @@ def _write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Sequence[A
 
     # The writer quotes only the characters of its own line end, and both kinds need quoting.
     writer = csv.writer(Lines(), lineterminator="\r\n")
-    writer.writerow(map(spreadsheet_safe, columns))
-    writer.writerows(map(spreadsheet_safe, _plain(row)) for row in rows)
+    n_defused = 0
+    for row in chain([columns], map(_plain, rows)):
+        writer.writerow(safe := list(map(spreadsheet_safe, row)))
+        n_defused += sum(map(is_not, safe, row))
+    if n_defused:
+        note(
+            f"Put an apostrophe before {n_defused:,} cell(s) that a spreadsheet would run as a "
+            "formula. JSON output keeps them as they are."
+        )
 
 
 def _write_json(
@@ -88,7 +99,8 @@ def _write_json(
 ) -> None:
     stream.write("[" if as_array else "")
     for number, row in enumerate(rows):
-        record = json.dumps(dict(zip(columns, _plain(row), strict=True)), ensure_ascii=False)
+        values = _plain([cell.value if isinstance(cell, TypedCell) else cell for cell in row])
+        record = json.dumps(dict(zip(columns, values, strict=True)), ensure_ascii=False)
         stream.write(f"{',' * bool(number)}\n{record}" if as_array else f"{record}\n")
     stream.write("\n]\n" if as_array else "")
 
@@ -113,7 +125,10 @@ def _print_table(columns: Sequence[str], rows: list[list[Any]]) -> None:
 
 
 def say(line: str = "") -> None:
-    """Print for people, escaping what the terminal's encoding lacks."""
+    """Print for people: as UTF-8 to a file or a pipe, and to a terminal in its own encoding."""
+    stream = sys.stdout
+    if isinstance(stream, io.TextIOWrapper) and stream.encoding != "utf-8" and not stream.isatty():
+        stream.reconfigure(encoding="utf-8")
     encoding = sys.stdout.encoding or "utf-8"
     print(line.encode(encoding, "backslashreplace").decode(encoding))
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..exceptions import InputError
 from ..params import Analyzer
+from ..utils.checks import is_ordered_collection
 from ..utils.tables import column_values, frame_columns, is_frame
 
 _BYTES = (bytes, bytearray)
@@ -17,7 +18,7 @@ def as_list(documents: Any) -> list[Any]:
         raise InputError("Expected a collection of texts, got a single one. Pass [text].")
     if is_frame(documents):
         return _only_column(list(frame_columns(documents).values()))
-    if isinstance(documents, Mapping | Set) or not isinstance(documents, Iterable):
+    if not is_ordered_collection(documents):
         raise InputError(
             f"Expected an ordered collection of texts, got a {type(documents).__name__}. "
             "Pass a list."

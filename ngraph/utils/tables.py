@@ -21,29 +21,39 @@ _PRINTED_GAPS = frozenset(
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _ARRAY_OF_STRINGS = re.compile(rf"\[(?:(?:{_STRING.pattern})\s*+)++\]")
 _NESTED_START = re.compile(r"""\[\s*(["'\]{\[]|null\b|None\b)|\{\s*["'}]|\(["'].*,.*\)$""")
+_NUMBERING = re.compile(r" ?\d+$| [a-z]$")
 
-# The usual names of each role, as patterns of a `name_key`. An earlier one wins over a later one.
+# The usual names of each role. An earlier group wins over a later one.
 ROLES = {
-    "text": ("texts?", "body|comment|content|document|email|message|review|sentence|sequence|"
-             "sms|tweet"),
-    "label": ("labels?", "category|class|intent|polarity|sentiment|target|topic"),
-    "summary": ("summary|summaries", "predictions?", "candidate", "hypothesis", "decoded", "peer",
-                "output"),
-    "references": (r"(references?|refs?)( summary| summaries)? ?(\d*|\b[a-z])",),
-    "source": ("sources?", "article", "document"),
+    "text": ("text|texts", "body|comment|content|document|email|message|review|sentence|"
+             "sequence|sms|tweet"),
+    "label": ("label|labels", "category|class|intent|polarity|sentiment|target|topic"),
+    "summary": ("summary|summaries", "prediction|predictions", "candidate", "hypothesis",
+                "decoded", "peer", "output"),
+    "references": ("references|reference|refs|ref|reference summary|reference summaries|"
+                   "ref summary|ref summaries|reference 1|ref1",),
+    "source": ("source|sources", "article", "document"),
     "system": ("system", "system id", "system name", "model", "model id"),
     "document": ("doc id", "document id", "doc", "topic"),
     "human": ("human", "human score"),
     "term": ("term", "word", "lemma", "headword"),
-    "definition": ("definitions?", "descriptions?", "gloss", "meaning", "senses?", "synonyms"),
+    "definition": ("definition", "definitions", "description", "gloss", "meaning", "sense",
+                   "senses", "synonyms"),
     "article": ("article", "title", "page", "source", "from"),
-    "link": ("links?", "target", "to"),
-    "word1": ("(word|term) ?1", "first"),
-    "word2": ("(word|term) ?2", "second"),
+    "link": ("link", "links", "target", "to"),
+    "word1": ("word1|word 1|term1|term 1", "first"),
+    "word2": ("word2|word 2|term2|term 2", "second"),
     "name": ("name", "witness", "siglum", "id", "file"),
-    "time": ("time|time ?stamp|date ?time|ts|t|when", "date"),
+    "time": ("time|timestamp|datetime|ts", "date"),
     "action": ("action", "event|activity"),
 }  # fmt: skip
+
+
+class TypedCell(str):
+    """The text of a number, a boolean, a null or a list, which becomes ``value`` again in JSON."""
+
+    __slots__ = ("value",)
+    value: Any
 
 
 def is_missing(value: Any) -> bool:
@@ -71,6 +81,12 @@ def cell_text(value: Any) -> str:
     return str(value)
 
 
+def typed_cell(value: Any, text: str) -> TypedCell:
+    cell = TypedCell(text)
+    cell.value = value
+    return cell
+
+
 def parse_nested(cell: str) -> Any:
     """A list or an object as JSON, Python or NumPy prints it; any other cell as it is."""
     text = cell.strip()
@@ -92,12 +108,18 @@ def name_key(name: Hashable) -> str:
     return " ".join(filter(None, words))
 
 
+def usual_names(*roles: str) -> list[str]:
+    return [name for role in roles for group in ROLES[role] for name in group.split("|")]
+
+
 def find_role(columns: Sequence[Hashable], role: str, taken: Iterable[Any] = ()) -> list[int]:
     """The indices, other than those ``taken``, of the columns with the best name for a role."""
     taken = set(taken)
     keys = {index: name_key(name) for index, name in enumerate(columns) if index not in taken}
-    for pattern in ROLES[role]:
-        if found := [index for index, key in keys.items() if re.fullmatch(pattern, key)]:
+    if role == "references":  # the one role that several columns share: ref1, ref2, reference B
+        keys = {index: _NUMBERING.sub("", key) for index, key in keys.items()}
+    for names in (group.split("|") for group in ROLES[role]):
+        if found := [index for index, key in keys.items() if key in names]:
             return found
     return []
 

@@ -8,7 +8,6 @@ import logging
 import mailbox
 from email.message import EmailMessage
 
-import duckdb
 import openpyxl
 import pandas as pd
 import pytest
@@ -88,7 +87,7 @@ def test_structured_formats(write, tmp_path):
     assert_reads_clean(write(gzip.compress(lines.encode()), "data.jsonl.gz"))
     assert_reads_clean(write(json.dumps(records, indent=1), "data.json"))
     frame = pd.DataFrame(records, dtype=object)
-    duckdb.from_df(frame).write_parquet(str(tmp_path / "data1.parquet"))
+    frame.to_parquet(tmp_path / "data1.parquet")
     assert_reads_clean((tmp_path / "data1.parquet").rename(tmp_path / "data[1].parquet"))
     book = openpyxl.Workbook()
     sheet = book.create_sheet("Data")
@@ -231,7 +230,7 @@ def test_broken_mail_keeps_its_body(raw):
         (bytes(range(32)) * 9, "a.csv", {}, "not look like text"),
         ('{"text": "a"}\n{"text": \n', "a.jsonl", {}, "line 2"),
         ('{"text": "a", "label": ["x"]}', "a.jsonl", {}, "lists or objects"),
-        ("__label__a __label__b text\n", "a.txt", {}, "only one"),
+        ("__label__a __label__b text\n", "a.txt", {}, "lists or objects"),
         ("no workbook", "a.xlsx", {}, "not a readable spreadsheet"),
         ("no parquet", "a.parquet", {}, "not a readable Parquet"),
     ],

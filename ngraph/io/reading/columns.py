@@ -7,22 +7,14 @@ from itertools import chain, islice
 from statistics import fmean
 
 from ...exceptions import InputError
+from ...utils.tables import find_role, name_key, usual_names
 from ...utils.terminal import note
-from .table import Row, Table, name_key
+from .table import Row, Table
 
 SAMPLE_ROWS = 1000
 
-# In each list, a name of the first group wins over any of the second.
-TEXT_NAMES = (
-    {"text", "texts"},
-    {"body", "comment", "content", "document", "email", "message", "review", "sentence",
-     "sequence", "sms", "tweet"},
-)  # fmt: skip
-LABEL_NAMES = (
-    {"label", "labels"},
-    {"category", "class", "intent", "polarity", "sentiment", "target", "topic"},
-)
-KNOWN_NAMES = set().union(*TEXT_NAMES, *LABEL_NAMES, {"id", "split"})
+KNOWN_NAMES = {*usual_names("text", "label"), "id", "split"}
+VAGUE = set(usual_names("text")) - {"text", "texts"}  # words that also head other things
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+")
 
 
@@ -67,14 +59,10 @@ def choose_columns(
 
     if text is None:
         # An "email" may be an address, and a "document" or a "sequence" a number.
-        worded = [
-            index
-            for index in others(label)
-            if name_key(table.columns[index]) in TEXT_NAMES[0] or not _are_keys(values[index])
-        ]
-        text = _by_name(table, TEXT_NAMES, worded)
+        keys = [p for p, name in enumerate(table.columns) if _are_keys(name, values[p])]
+        text = _by_name(table, "text", [label, *keys])
     if label is None and labelled:
-        label = _by_name(table, LABEL_NAMES, others(text))
+        label = _by_name(table, "label", [text])
     if text is None:
         text = _longest(values, others(label))
     if text is None:
@@ -101,8 +89,8 @@ def choose_columns(
     return text, label if labelled else None
 
 
-def _are_keys(column: list[str]) -> bool:
-    cells = [cell.strip() for cell in column if cell.strip()]
+def _are_keys(name: str, column: list[str]) -> bool:
+    cells = [cell.strip() for cell in column if cell.strip()] if name_key(name) in VAGUE else []
     return bool(cells) and all(is_number(cell) or _ADDRESS.fullmatch(cell) for cell in cells)
 
 
@@ -111,13 +99,10 @@ def _count_the_rows(column: list[str]) -> bool:
     return len(set(column)) == len(column) > 2
 
 
-def _by_name(table: Table, groups: Sequence[set[str]], candidates: list[int]) -> int | None:
-    for names in groups:
-        if matches := [index for index in candidates if name_key(table.columns[index]) in names]:
-            if len(matches) > 1:
-                raise _unclear(table, "text" if groups is TEXT_NAMES else "label")
-            return matches[0]
-    return None
+def _by_name(table: Table, role: str, taken: list[int | None]) -> int | None:
+    if len(matches := find_role(table.columns, role, taken)) > 1:
+        raise _unclear(table, role)
+    return next(iter(matches), None)
 
 
 def _longest(values: list[list[str]], candidates: list[int]) -> int | None:

@@ -1,14 +1,11 @@
-"""CSV and TSV. DuckDB tells the separator; the strict ``csv`` reader then drops nothing."""
+"""CSV and TSV. The dialect is decided once; the strict ``csv`` reader then drops nothing."""
 
 import csv
 import re
-import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
-
-import duckdb
 
 from ...exceptions import InputError
 from ...utils.terminal import note
@@ -25,7 +22,8 @@ from .source import Source
 from .table import ReadOptions, Row, Table
 
 MAX_CELL_LENGTH = 1 << 28
-_SEPARATORS = ",;\t|"
+_SEPARATORS = "\t;|,"  # of two that fit equally, the one that is rarer in texts and numbers
+_DECLARATION = re.compile(r'"?sep=([^"\r\n])"?\s*', re.I)  # a first line that Excel obeys
 _SAMPLE_CELLS = 1000
 _QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 
@@ -36,50 +34,65 @@ class Dialect:
     n_known_names: int = 0  # in a header that has rows of its own width below it
     spaced: bool = False  # a space follows each separator
     punctuation: str | None = None  # a would-be separator that was left in the texts
+    is_declared: bool = False  # by the first line, which is then no row
 
 
 def sniff(source: Source, options: ReadOptions) -> Dialect:
+    """The separator that gives a header with known names, or else rows of the most even width."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_LENGTH))
     lines = [line for line in islice(source.table_lines(None), SAMPLE_ROWS) if line.strip()]
-    start, n_known = _named_header_line(lines, options)
-    separator = options.separator
-    if separator is None and lines:
-        is_tabbed = options.format == "tsv" or (source.suffix == ".tsv" and start is None)
-        is_tabbed = is_tabbed and any("\t" in line for line in lines)
-        separator = "\t" if is_tabbed else _ask_duckdb(lines[start:], start is not None)
-        if separator and start is None and _is_punctuation(separator, lines, options):
-            return Dialect(None, punctuation=separator)
-    if start is None:
-        return Dialect(separator)
-    header = lines[start]
-    spaced = separator is not None and header.count(separator) == header.count(separator + " ")
-    return Dialect(separator, n_known, spaced)
+    if lines and (declared := _DECLARATION.fullmatch(lines[0])):
+        return Dialect(options.separator or declared[1], is_declared=True)
+    grids = {each: _sample(lines, each) for each in options.separator or _SEPARATORS}
+    headed = [_with_header(each, lines, grid, options) for each, grid in grids.items()]
+    if any(headed):
+        return min(filter(None, headed), key=lambda found: found[0])[1]
+    if options.separator:
+        return Dialect(options.separator)
+    n_tabbed = sum("\t" in line for line in lines)
+    if n_tabbed and (n_tabbed == len(lines) or options.format == "tsv" or source.suffix == ".tsv"):
+        return Dialect("\t")  # not by width, which a stray quote would spoil
+    separator = max(grids, key=lambda each: _evenness(grids[each]))
+    if not _evenness(grids[separator]):
+        return Dialect(None)
+    if separator in ",;" and _is_punctuation([row for _, row in grids[separator]], options):
+        return Dialect(None, punctuation=separator)
+    return Dialect(separator)
 
 
-def _named_header_line(lines: list[str], options: ReadOptions) -> tuple[int | None, int]:
-    """The first line that is a header under some separator, and ``Dialect.n_known_names``."""
-    found = []
-    for separator in options.separator or _SEPARATORS:
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
-        ends, rows = [0], []
-        for row in reader:
-            rows.append(row[:_SAMPLE_CELLS])
-            ends.append(reader.line_num)
-        if (index := find_named_header(rows, options)) is not None:
-            header, below = rows[index], rows[index + 1 :]
-            n_known = count_known_names(header, options)
-            is_borne_out = bool(below or options.expected) and mostly_reach(below, len(header))
-            found.append((ends[index], n_known if is_borne_out or n_known > 1 else 0))
-    return min(found, key=lambda each: (each[0], -each[1]), default=(None, 0))
+def _sample(lines: list[str], separator: str) -> list[NumberedRow]:
+    """Each row with the number of its last line."""
+    reader = csv.reader(lines, delimiter=separator)
+    return [(reader.line_num, row[:_SAMPLE_CELLS]) for row in reader]
 
 
-def _is_punctuation(separator: str, lines: list[str], options: ReadOptions) -> bool:
+def _evenness(grid: list[NumberedRow]) -> float:
+    """The share of the rows that have the most common width; 0 if that is one cell."""
+    widths = Counter(len(row) for _, row in grid)
+    width = max(widths, key=lambda each: (widths[each], each), default=1)
+    return widths[width] / len(grid) if width > 1 else 0
+
+
+def _with_header(
+    separator: str, lines: list[str], grid: list[NumberedRow], options: ReadOptions
+) -> tuple[tuple[float, ...], Dialect] | None:
+    """The dialect, and its rank, if this separator gives a header with a known name."""
+    rows = [[cell.strip(' "') for cell in row] for _, row in grid]
+    if (index := find_named_header(rows, options)) is None:
+        return None
+    header, below, line = rows[index], rows[index + 1 :], grid[index][0]
+    n_known = count_known_names(header, options)
+    is_borne_out = bool(below or options.expected) and mostly_reach(below, len(header))
+    n_known = n_known if is_borne_out or n_known > 1 else 0
+    spaced = lines[line - 1].count(separator) == lines[line - 1].count(separator + " ")
+    dialect = Dialect(separator if len(header) > 1 else options.separator, n_known, spaced)
+    return (line, -n_known, -_evenness(grid[index:])), dialect
+
+
+def _is_punctuation(rows: list[Row], options: ReadOptions) -> bool:
     """Whether the commas or semicolons belong to the sentences of a single column."""
-    if options.needs_columns or separator not in ",;":
-        return False
-    rows: list[Row] = list(csv.reader(lines, delimiter=separator))
     n_tight = sum(any(not cell.startswith(" ") for cell in row[1:]) for row in rows)
-    if 2 * n_tight >= len(rows):
+    if options.needs_columns or 2 * n_tight >= len(rows):
         return False
     if len(set(map(len, rows))) > 1:
         return True
@@ -88,26 +101,6 @@ def _is_punctuation(separator: str, lines: list[str], options: ReadOptions) -> b
         is_categorical(each) or all(map(is_number, each[1:])) for each in columns if each[1:]
     )
     return not (has_labels or (options.header is not False and could_be_names(rows[0])))
-
-
-def _ask_duckdb(lines: list[str], starts_with_header: bool) -> str | None:
-    with tempfile.TemporaryDirectory() as folder, duckdb.connect() as connection:
-        sample = Path(folder, "sample.csv")
-        # Given a header, sniff that line only: DuckDB would also count the commas in the texts.
-        size = sample.write_bytes(
-            "".join(lines[:1] if starts_with_header else lines).encode(errors="replace")
-        )
-        query = (
-            "SELECT Delimiter, len(Columns) FROM sniff_csv(?, all_varchar = true, comment = '',"
-            " strict_mode = false, max_line_size = ?)"
-        )
-        try:
-            [(separator, n_columns)] = connection.execute(
-                query, [str(sample), size + 99]
-            ).fetchall()
-        except duckdb.Error:
-            return None
-    return str(separator) if n_columns > 1 else None
 
 
 def read_delimited(source: Source, options: ReadOptions, dialect: Dialect | None = None) -> Table:
@@ -121,6 +114,8 @@ def read_delimited(source: Source, options: ReadOptions, dialect: Dialect | None
         grid = enumerate(split, 1)
     else:
         grid = _parse(source, dialect)
+    if dialect.is_declared:
+        next(row for _, row in grid if "".join(row).strip())
     return table_from_grid(source.name, grid, options)
 
 

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from ...exceptions import InputError
+from ...utils.tables import name_key
 from ...utils.terminal import note
-from .columns import KNOWN_NAMES, SAMPLE_ROWS, TEXT_NAMES, is_categorical, is_number
-from .table import ReadOptions, Row, Table, name_key, numbered_columns
+from .columns import KNOWN_NAMES, SAMPLE_ROWS, VAGUE, is_categorical, is_number
+from .table import ReadOptions, Row, Table
 
 MAX_TITLE_ROWS = 20
+MAX_COLUMNS = 100_000
 _MAX_NAME_LENGTH = 60
 _MAX_LABEL_LENGTH = 20
 
@@ -69,7 +71,7 @@ def _names_over(row: Row, others: list[Row], options: ReadOptions) -> Row:
         recurs = cell.strip() in column
         # "review" beside a sentence and over short words heads no texts.
         is_misplaced = (
-            name_key(cell) in TEXT_NAMES[1] - set(map(name_key, options.expected))
+            name_key(cell) in VAGUE - set(map(name_key, options.expected))
             and is_alone_in_prose
             and bool(column)
             and all(len(value) <= _MAX_LABEL_LENGTH and " " not in value for value in column)
@@ -113,6 +115,10 @@ def table_from_grid(name: str, grid: Iterable[NumberedRow], options: ReadOptions
     """``grid`` yields each row with its line number, blank ones too."""
     remaining = iter(grid)
     sample = list(islice(remaining, SAMPLE_ROWS))
+    if too_wide := [line for line, row in sample if len(row) > MAX_COLUMNS]:
+        raise InputError(
+            f"{name}, line {too_wide[0]}: over {MAX_COLUMNS:,} cells. Try `format='lines'`."
+        )
     filled = [index for index, (_, row) in enumerate(sample) if _n_filled(row)]
     if not filled:
         raise InputError(f"{name} is empty.")
@@ -122,7 +128,7 @@ def table_from_grid(name: str, grid: Iterable[NumberedRow], options: ReadOptions
         note(f"{name}: skipped {found} title row(s) above the header.")
     body = sample if found is None else sample[filled[found] + 1 :]
     if header is None:
-        columns = numbered_columns(max(_width(row) for _, row in body))
+        columns = [str(index + 1) for index in range(max(_width(row) for _, row in body))]
     else:  # a column without a name stays if it holds something, as a pandas index does
         width = max([_width(header), *(_width(row[: len(header)]) for _, row in body)])
         columns = [cell.strip() for cell in header[:width]]

@@ -5,15 +5,19 @@ from collections.abc import Iterator
 
 from ...exceptions import InputError
 from .source import Source
+from .structured import as_cell
 from .table import ReadOptions, Row, Table
 
-FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)[ \t]?")
+FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)[ \t]?", re.ASCII)
 
 
 def text_lines(source: Source) -> Iterator[str]:
-    """Only a line feed ends a line, as in ``wc -l``. A carriage return before it is dropped."""
-    for line in source.lines("\n"):
-        yield line[:-1].removesuffix("\r") if line.endswith("\n") else line
+    """Only a line feed ends a line, as in ``wc -l``; in a file with none, a carriage return."""
+    for number, line in enumerate(source.lines("\n")):
+        if line.endswith("\n"):
+            yield line[:-1].removesuffix("\r")
+        else:
+            yield from [line] if number else line.removesuffix("\r").split("\r")
 
 
 def read_lines(source: Source, options: ReadOptions) -> Table:
@@ -23,17 +27,13 @@ def read_lines(source: Source, options: ReadOptions) -> Table:
 
 
 def read_fasttext(source: Source, options: ReadOptions) -> Table:
-    def rows() -> Iterator[Row]:
-        for number, line in enumerate(text_lines(source), 1):
-            labels = FASTTEXT_LABEL.findall(line)
-            if len(set(labels)) > 1 and options.needs_columns:
-                raise InputError(
-                    f"{source.name}, line {number}: the labels {labels}. A text can have only one."
-                )
-            if line.strip():
-                yield [labels[0] if labels else "", FASTTEXT_LABEL.sub("", line)]
+    def label(line: str) -> str:
+        labels = list(dict.fromkeys(FASTTEXT_LABEL.findall(line)))
+        return as_cell(labels) if len(labels) > 1 else "".join(labels)
 
-    return Table(source.name, ["label", "text"], rows())
+    has_lists = any(len(set(FASTTEXT_LABEL.findall(line))) > 1 for line in text_lines(source))
+    rows = ([label(x), FASTTEXT_LABEL.sub("", x)] for x in text_lines(source) if x.strip())
+    return Table(source.name, ["label", "text"], rows, {"label"} if has_lists else set())
 
 
 def read_fasta(source: Source, options: ReadOptions) -> Table:

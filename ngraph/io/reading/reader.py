@@ -16,7 +16,7 @@ from .documents import document_format, read_document, read_documents_table
 from .folders import read_folder
 from .lines import FASTTEXT_LABEL, read_fasta, read_fasttext, read_lines
 from .source import Source, open_source
-from .structured import read_json, read_parquet, read_workbook
+from .structured import parquet_parts, read_json, read_parquet, read_parquet_folder, read_workbook
 from .table import FORMATS, Format, ReadOptions, Table, TableOptions
 
 _READERS: dict[str, Callable[[Source, ReadOptions], Table]] = {
@@ -67,7 +67,7 @@ def open_table(
     separator : str, optional
         The character between cells, or ``"tab"``.
     sheet : str, optional
-        The sheet of a spreadsheet; by default the first with data.
+        The sheet of a spreadsheet; by default the first visible one with data.
     expected : iterable of str
         Column names that the caller will ask for. They help to find the header.
     needs_columns : bool, default=False
@@ -86,7 +86,8 @@ def open_table(
     names = tuple(str(name) for name in expected if name is not None)
     options = ReadOptions(format, encoding, header, separator, sheet, names, needs_columns)
     if str(path) != "-" and Path(path).is_dir():
-        yield read_folder(Path(path), options)
+        parts = parquet_parts(Path(path)) if format in (None, "parquet") else []
+        yield read_parquet_folder(Path(path), parts) if parts else read_folder(Path(path), options)
         return
     if format in ("folder", "maildir"):
         raise InputError(f"{path} is not a folder.")
@@ -161,6 +162,7 @@ def _read_unmarked(source: Source, options: ReadOptions) -> Table:
     is_table = (
         options.needs_columns
         or options.separator is not None
+        or dialect.is_declared
         or any(name != "text" for name in options.expected)
         or dialect.n_known_names >= (1 if options.expected or not source.suffix else 2)
     )

@@ -1,21 +1,32 @@
 """Formats that know their own cells: spreadsheets, JSON and Parquet."""
 
-import datetime
-import glob
 import json
+import re
 from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
-import duckdb
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from ...exceptions import InputError
+from ...exceptions import InputError, MissingExtraError
+from ...utils.tables import cell_text, typed_cell
 from ...utils.terminal import note
 from .header import table_from_grid
 from .source import Source
 from .table import ReadOptions, Row, Table
 
-_NESTED_TYPES = ("STRUCT", "MAP")
+
+def as_cell(value: Any) -> str:
+    """A typed value as a cell. Lists, objects and booleans are spelled as in JSON."""
+    if isinstance(value, bytes):  # older writers store strings so; a picture must not stop us
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, list | dict | bool):
+        text = json.dumps(value, ensure_ascii=False, default=as_cell)
+        return typed_cell(json.loads(text), text)
+    is_json = value is None or isinstance(value, int | float)
+    return typed_cell(value, cell_text(value)) if is_json else cell_text(value)
 
 
 def read_workbook(source: Source, options: ReadOptions) -> Table:
@@ -25,26 +36,34 @@ def read_workbook(source: Source, options: ReadOptions) -> Table:
         names = book.sheet_names
         if options.sheet is not None and options.sheet not in names:
             raise InputError(f"{source.name} has no sheet {options.sheet!r}; it has {names}.")
-        wanted = names if options.sheet is None else [options.sheet]
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        wanted = shown if options.sheet is None else [options.sheet]
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
-        sheet = next((each for each in sheets if each.height), None)
+        if (sheet := next((each for each in sheets if each.height), None)) is None:
+            raise InputError(f"{source.name} is empty in {wanted}; `sheet` picks one of {names}.")
+        values = list(sheet.iter_rows())
     except CalamineError as error:
         raise InputError(f"{source.name} is not a readable spreadsheet: {error}.") from None
-    if sheet is None:
-        raise InputError(f"{source.name} is empty.")
+    except BaseException as error:  # a panic in Rust is no Exception, and cannot be imported
+        if type(error).__name__ not in ("PanicException", "OverflowError"):
+            raise
+        raise InputError(
+            f"{source.name} has a cell that cannot be read, such as a date or a duration out of "
+            f"range ({error}). Format it as a number, or save the sheet as CSV."
+        ) from None
     if len(names) > 1 and options.sheet is None:
         note(f"{source.name}: read the sheet {sheet.name!r} of {names}; `sheet` picks another.")
-    rows = ([_sheet_cell(cell) for cell in row] for row in sheet.iter_rows())
+    rows = (list(map(_sheet_cell, row)) for row in values)
     return table_from_grid(source.name, enumerate(rows, 1), options)
 
 
 def _sheet_cell(value: Any) -> str:
-    """A cell as the spreadsheet shows it, and would save it to CSV."""
+    """A whole number with every stored digit, and a fraction to the 15 that a sheet shows."""
     if isinstance(value, bool):
-        return str(value).upper()
+        return typed_cell(value, str(value).upper())
     if isinstance(value, float):
-        return f"{value:.15g}"
-    return value.isoformat(" ") if isinstance(value, datetime.datetime) else str(value)
+        value = int(cell_text(value)) if value.is_integer() and abs(value) < 1e21 else value
+    return as_cell(float(f"{value:.15g}") if isinstance(value, float) else value)
 
 
 def read_json(source: Source, options: ReadOptions) -> Table:
@@ -56,14 +75,8 @@ def read_json(source: Source, options: ReadOptions) -> Table:
         nested.update(key for key, value in record.items() if isinstance(value, list | dict))
     if not columns:
         raise InputError(f"{source.name} is empty.")
-    rows = ([_json_cell(record.get(key)) for key in columns] for record in _json_records(source))
+    rows = ([as_cell(record.get(key)) for key in columns] for record in _json_records(source))
     return Table(source.name, list(columns), rows, nested)
-
-
-def _json_cell(value: Any) -> str:
-    if value is None or value != value:  # pandas and Python write a missing value as NaN
-        return ""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _json_records(source: Source) -> Iterator[dict[str, Any]]:
@@ -72,8 +85,8 @@ def _json_records(source: Source) -> Iterator[dict[str, Any]]:
         is_array = line.lstrip().startswith("[")
         try:
             value = json.loads(line + "".join(rest for _, rest in lines) if is_array else line)
-        except (json.JSONDecodeError, RecursionError) as error:
-            reason = getattr(error, "msg", "nested too deeply")
+        except (ValueError, RecursionError) as error:
+            reason = getattr(error, "msg", "nested too deeply, or a number is too long")
             line_number = number + getattr(error, "lineno", 1) - 1 if is_array else number
             raise InputError(
                 f"{source.name}, line {line_number}: not valid JSON ({reason}). "
@@ -85,33 +98,68 @@ def _json_records(source: Source) -> Iterator[dict[str, Any]]:
             yield record
 
 
-def read_parquet(source: Source, options: ReadOptions) -> Table:
-    def fail(error: duckdb.Error) -> InputError:
-        return InputError(f"{source.name} is not a readable Parquet file: {error}")
+def parquet_parts(folder: Path) -> list[Path]:
+    """The files of a folder that holds one table, as Spark and Dask write it; else nothing."""
+    parts = []
+    for path in folder.rglob("*"):
+        if path.is_file() and not any(p[0] in "._" for p in path.relative_to(folder).parts):
+            if path.suffix.lower() != ".parquet":
+                return []
+            parts.append(path)
+    return sorted(parts, key=lambda part: re.sub(r"\d+", lambda n: n[0].zfill(20), str(part)))
 
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
-    table = "read_parquet(?, hive_partitioning = false)"
-    path = [glob.escape(str(source.path.resolve()))]
+
+def read_parquet(source: Source, options: ReadOptions) -> Table:
+    return _read_parts(source.name, [(source, {})])
+
+
+def read_parquet_folder(folder: Path, parts: list[Path]) -> Table:
+    """A subfolder named ``column=value`` gives that cell to the rows in it."""
+
+    def cells(part: Path) -> dict[str, str]:
+        pairs = (name.partition("=") for name in part.relative_to(folder).parent.parts)
+        return {k: unquote(v).replace("__HIVE_DEFAULT_PARTITION__", "") for k, s, v in pairs if s}
+
+    return _read_parts(str(folder), [(Source(p, str(p), None), cells(p)) for p in parts])
+
+
+@contextmanager
+def _open_parquet(source: Source) -> Iterator[Any]:
     try:
-        schema = connection.execute(f"DESCRIBE SELECT * FROM {table}", path).fetchall()
-        columns = [name for name, *_ in schema]
-        nested = {
-            n for n, kind, *_ in schema if kind.endswith("]") or kind.startswith(_NESTED_TYPES)
-        }
-        cells = [
-            f"coalesce(CAST({'to_json' * (name in nested)}(#{number}) AS VARCHAR), '')"
-            for number, name in enumerate(columns, 1)
-        ]
-        result = connection.execute(f"SELECT {', '.join(cells)} FROM {table}", path)
-    except duckdb.Error as error:
-        raise fail(error) from None
+        import pyarrow.parquet
+    except ImportError as error:
+        advice = 'pip install ".[parquet]" (in a clone), or pip install pyarrow'
+        raise MissingExtraError(f"{source.name} is Parquet, which needs: {advice}.") from error
+    try:
+        with source.binary() as file:
+            yield pyarrow.parquet.ParquetFile(file)
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+        raise InputError(f"{source.name} is not a readable Parquet file: {error}") from None
+
+
+def _read_parts(name: str, parts: list[tuple[Source, dict[str, str]]]) -> Table:
+    with _open_parquet(parts[0][0]) as file:
+        schema = file.schema_arrow
+    added = [key for key in parts[0][1] if key not in schema.names]
 
     def rows() -> Iterator[Row]:
-        with connection:
-            try:
-                while batch := result.fetchmany(1000):
-                    yield from map(list, batch)
-            except duckdb.Error as error:
-                raise fail(error) from None
+        for source, cells in parts:
+            with _open_parquet(source) as file:
+                if file.schema_arrow.names != schema.names or list(cells) != list(parts[0][1]):
+                    raise ValueError(f"its columns are not those of {parts[0][0].name}.")
+                for batch in file.iter_batches(1000):
+                    for values in zip(*map(_values, batch.columns), strict=True):
+                        yield [*map(as_cell, values), *map(cells.__getitem__, added)]
 
-    return Table(source.name, columns, rows(), nested)
+    nested = {field.name for field in schema if field.type.num_fields}
+    return Table(name, schema.names + added, rows(), nested)
+
+
+def _values(column: Any) -> Any:
+    import pyarrow
+
+    if column.type == pyarrow.float32():  # or else 0.1 would be 0.10000000149011612
+        column = column.cast("string").cast("float64")
+    elif pyarrow.types.is_timestamp(column.type):  # Python has no nanoseconds
+        column = column.cast(pyarrow.timestamp("us", column.type.tz), safe=False)
+    return column.to_pylist()

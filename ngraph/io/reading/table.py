@@ -16,10 +16,6 @@ FORMATS = get_args(Format)
 Row = list[str]
 
 
-def numbered_columns(width: int) -> list[str]:
-    return [str(number) for number in range(1, width + 1)]
-
-
 class TableOptions(TypedDict, total=False):
     """The user's overrides as keyword arguments: ``**options: Unpack[TableOptions]``."""
 
