@@ -1,9 +1,10 @@
 """Training, prediction and summary scoring on Dask. Needs the ``dask`` extra.
 
 The data is a Dask bag, a Dask data frame, or a list of partitions. A partition is a
-:class:`~ngraph.io.text_files.TextFile`, a ``dask.delayed`` or any other collection of rows. Work
-runs on the current ``distributed.Client``. Every task can be repeated from its inputs, and nothing
-is scattered, so the loss of a worker costs only time.
+:class:`~ngraph.io.text_files.TextFile`, a ``dask.delayed`` or any other collection of rows. The
+columns of a data frame are found by their names. Work runs on the current ``distributed.Client``.
+Every task can be repeated from its inputs, and nothing is scattered, so the loss of a worker costs
+only time.
 """
 
 import logging
@@ -21,6 +22,7 @@ from sklearn.pipeline import Pipeline
 
 from .classification.counts import ClassCounts
 from .estimators.evaluator import SummaryEvaluator
+from .evaluation.rows import frame_rows
 from .exceptions import InputError, MissingExtraError
 from .io.text_files import TextFile, unify_counted_labels
 from .streaming import (
@@ -33,6 +35,7 @@ from .streaming import (
     text_size,
 )
 from .utils.batches import batches
+from .utils.tables import column_values, find_role, frame_columns, frame_pairs, is_frame
 from .utils.terminal import note
 
 try:
@@ -74,7 +77,7 @@ def fit(data: Partitions, model: Pipeline | None = None) -> Pipeline:
         A fitted copy of ``model``.
     """
     model, partitions = check_additive(model), _partitions(data)
-    tasks = _tasks(count_rows, model, partitions)
+    tasks = _tasks(_count, model, partitions)
     while len(tasks) > 1:  # a fixed tree, so that rounding does not depend on who finishes first
         tasks = [delayed(_add)(*pair) for pair in zip_longest(tasks[::2], tasks[1::2])]
     counts = _announce(tasks[0].compute())
@@ -124,6 +127,11 @@ def connect(address: str) -> Iterator[None]:
         client = distributed.Client(address)  # type: ignore[no-untyped-call]
     except OSError as error:
         raise OSError(f"No Dask scheduler answers at {address}. Is it running?") from error
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise InputError(
+            f"Cannot use {address!r} as a scheduler's address ({error}). Give one such as "
+            "tcp://host:8786; tls:// needs the certificates in Dask's configuration."
+        ) from error
     with client, warnings.catch_warnings():
         # A model travels in the task graph on purpose: scattered data dies with its worker.
         warnings.filterwarnings("ignore", "Sending large graph")
@@ -145,7 +153,7 @@ def map_in_order(work: Work, shared: Any, data: Partitions) -> Iterator[Any]:
 
 
 def _partitions(data: Any) -> list[Any]:
-    is_single = isinstance(data, str | PathLike | TextFile)
+    is_single = isinstance(data, str | PathLike | TextFile) or is_frame(data)
     partitions = data.to_delayed() if hasattr(data, "to_delayed") else [data] if is_single else data
     partitions = list(partitions)
     if not partitions or any(isinstance(each, str | bytes | PathLike) for each in partitions):
@@ -182,9 +190,6 @@ class _ThreadNotes(logging.Handler):
 
 def _run(work: Work, shared: Any, partition: Any) -> Noted:
     """Also collect what the reader says, such as skipped rows, as nobody watches a worker."""
-    if hasattr(partition, "itertuples"):
-        is_column = partition.shape[1] == 1
-        partition = partition.iloc[:, 0] if is_column else partition.itertuples(False, None)
     logger, handler = logging.getLogger("ngraph"), _ThreadNotes()
     if not logger.level:
         logger.setLevel(logging.INFO)
@@ -206,9 +211,24 @@ def _add(first: Noted, second: Noted | None) -> tuple[ClassCounts | None, list[s
     return first if second is None else (add_counts(first[0], second[0]), first[1] + second[1])
 
 
+def _count(model: Pipeline, rows: Iterable[Any]) -> ClassCounts | None:
+    return count_rows(model, frame_pairs(rows, ("text", "label")) if is_frame(rows) else rows)
+
+
+def _texts(partition: Any) -> Iterable[Any]:
+    """A frame's only column, or the one that is named as texts are."""
+    if not is_frame(partition):
+        return column_values(partition) if hasattr(partition, "to_pylist") else partition
+    columns = frame_columns(partition)
+    found = [0] if len(columns) == 1 else find_role(list(columns), "text")
+    if len(found) != 1:
+        raise InputError(f"Cannot tell the texts among the columns {list(columns)}. Select one.")
+    return list(columns.values())[found[0]]
+
+
 def _predict(model: Any, texts: Iterable[Any]) -> list[tuple[Any, float]]:
     results: list[tuple[Any, float]] = []
-    for batch in batches(texts, text_size):
+    for batch in batches(_texts(texts), text_size):
         labels, scores = predict_with_scores(model, batch)
         results += zip(labels.tolist(), scores.tolist(), strict=True)
     return results
@@ -216,7 +236,9 @@ def _predict(model: Any, texts: Iterable[Any]) -> list[tuple[Any, float]]:
 
 def _evaluate(evaluator: SummaryEvaluator, rows: Iterable[Any]) -> list[dict[str, float]]:
     results: list[dict[str, float]] = []
-    for batch in batches(rows, lambda row: text_size(row[0])):
+    for batch in batches(
+        frame_rows(rows) if is_frame(rows) else rows, lambda row: text_size(row[0])
+    ):
         names, table = evaluator.get_feature_names_out(), evaluator.transform(batch).tolist()
         results += (dict(zip(names, scores, strict=True)) for scores in table)
     return results

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..exceptions import InputError
 from ..utils.arrays import Array
+from ..utils.tables import frame_array, is_frame
 
 MAX_LEVELS = 256
 GAP = -1  # the symbol of a missing value
@@ -14,7 +15,8 @@ GAP = -1  # the symbol of a missing value
 def as_numbers(values: Any, name: str) -> Array:
     """Return a float array with NaN for what is missing, or say what is wrong with ``name``."""
     try:
-        array = values.to_numpy(na_value=np.nan) if hasattr(values, "iloc") else values
+        array = frame_array(values) if is_frame(values) else values
+        array = array.to_numpy(na_value=np.nan) if hasattr(array, "iloc") else array  # a series
         if np.asarray(array).dtype.kind not in "biufO":
             raise TypeError(f"it holds values of type {np.asarray(array).dtype}")
         numbers: Array = np.ma.filled(np.ma.asarray(array, np.float64), np.nan)

@@ -10,18 +10,19 @@ import numpy as np
 from ..exceptions import InputError
 from ..utils.arrays import Array
 from ..utils.checks import is_ordered_collection
+from ..utils.tables import column_values, frame_array, is_frame
 from .levels import as_numbers
 
 
 def check_series(X: Any, n_channels: int | None = None) -> list[Array]:
     """Return each series without the missing steps that pad its ends."""
-    if hasattr(X, "columns"):  # a row each, unless the cells of one column hold whole series
-        X = X.to_numpy(na_value=np.nan) if hasattr(X, "iloc") else X.to_numpy()
+    if is_frame(X):  # a row each, unless the cells of one column hold whole series
+        X = frame_array(X)
         X = X[:, 0] if X.shape[1] == 1 and X.dtype == object else X
     if not is_ordered_collection(X):
         raise InputError(f"Expected a list or an array of series, got a {type(X).__name__}.")
     checked = []
-    for position, given in enumerate(X):
+    for position, given in enumerate(X if isinstance(X, np.ndarray) else column_values(X)):
         name = f"The series at position {position}"
         values = as_numbers(given, name)
         if values.ndim not in (1, 2) or 0 in values.shape[1:]:

@@ -1,5 +1,6 @@
 """Where logs of timed events enter: their times become numbers, in the unit of the span."""
 
+from collections.abc import Hashable
 from datetime import UTC, date, datetime, timedelta
 from itertools import repeat
 from numbers import Real
@@ -11,6 +12,7 @@ import numpy as np
 from ..exceptions import InputError
 from ..utils.arrays import Array
 from ..utils.checks import is_ordered_collection
+from ..utils.tables import find_two, frame_columns, is_frame, is_missing
 
 TimeSpan = float | np.number[Any] | timedelta | np.timedelta64
 
@@ -37,7 +39,7 @@ def span_length(span: Any) -> float:
 
 def check_logs(logs: Any, span: Any) -> list[Log]:
     """Read each log, a sequence of (time, action) pairs or a table of those two columns."""
-    if not is_ordered_collection(logs) or hasattr(logs, "columns"):
+    if is_frame(logs) or not is_ordered_collection(logs):
         raise InputError(
             f"Expected a list of logs, got a {type(logs).__name__}. For one log, pass [log]."
         )
@@ -52,8 +54,8 @@ def check_logs(logs: Any, span: Any) -> list[Log]:
 
 
 def _read_log(log: Any, length: float, is_duration: bool) -> Log:
-    if hasattr(log, "columns"):
-        columns = [list(log[name]) for name in log.columns]
+    if is_frame(log):
+        columns = _times_and_actions(frame_columns(log))
     else:
         events: list[Any] = list(log) if is_ordered_collection(log) else [None]
         if not events:
@@ -65,8 +67,8 @@ def _read_log(log: Any, length: float, is_duration: bool) -> Log:
         raise InputError("each event must be a pair (time, action); for one log, pass [log]")
     stamps, actions = columns
     times = _as_array(stamps)
-    if (is_missing := ~np.isfinite(times)).any():
-        raise InputError(f"event {is_missing.argmax()} has no time; drop it")
+    if (is_gap := ~np.isfinite(times)).any():
+        raise InputError(f"event {is_gap.argmax()} has no time; drop it")
     if times.dtype.kind in "mM":
         times, length = times.astype(np.int64), round(length * 1e6)
     elif is_duration and stamps:
@@ -77,10 +79,30 @@ def _read_log(log: Any, length: float, is_duration: bool) -> Log:
     return Log(times[order], list(map(actions.__getitem__, order.tolist())), length)
 
 
+def _times_and_actions(columns: dict[Hashable, list[Any]]) -> list[list[Any]]:
+    """By the columns' names or, of two, by which alone holds times."""
+    cells = list(columns.values())
+    try:
+        return [cells[index] for index in find_two(list(columns), ("time", "action"), "the log")]
+    except InputError:
+        if len(cells) != 2 or _are_times(cells[0]) == _are_times(cells[1]):
+            raise
+    return cells if _are_times(cells[0]) else cells[::-1]
+
+
+def _are_times(cells: list[Any]) -> bool:
+    try:
+        _as_array([cell for cell in cells[:100] if not is_missing(cell)])
+    except InputError:
+        return False
+    return True
+
+
 def _as_array(stamps: list[Any]) -> Array:
     """Numbers as they are; dates, ISO 8601 strings and durations in microseconds."""
     kinds = set(map(type, stamps))
-    if any(kind.__name__ in ("NoneType", "NAType", "NaTType") for kind in kinds):
+    # A NaN among numbers is found later, without a loop.
+    if not kinds <= {int, float} and any(map(is_missing, stamps)):
         raise InputError("an event has no time; drop it")
 
     def all_are(allowed: Any) -> bool:

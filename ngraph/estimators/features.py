@@ -15,11 +15,13 @@ from ..params import MEASURES, MeasureName
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_integer
 from ..utils.groups import mean_rows, sum_rows
+from ..utils.tables import keeps_row_index
 from ..vocab import Vocabulary
 from .base import Estimator, fit_method
 from .inputs import GraphInput, Labels, read_classes, read_whole_graphs
 
 
+@keeps_row_index
 class GraphSimilarityFeatures(TransformerMixin, Estimator):
     """Describe each graph by its similarity to every class graph, at every rank.
 

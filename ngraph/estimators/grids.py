@@ -11,6 +11,7 @@ from ..exceptions import InputError
 from ..graphs import GraphSet
 from ..utils.arrays import Array
 from ..utils.checks import check_integer
+from ..utils.tables import frame_array, is_frame
 from .base import ProximityTransformer
 
 MAX_CHANNELS = 4
@@ -99,10 +100,11 @@ class GridGraphTransformer(ProximityTransformer):
 
     def _check_grids(self, X: Any, n_channels: int | None) -> list[Array]:
         """Return each grid as height x width x channels."""
+        X = frame_array(X) if is_frame(X) else X
         if isinstance(X, str) or not isinstance(X, Iterable):
             raise InputError(f"Expected a list or an array of grids, got a {type(X).__name__}.")
         grids = []
-        for position, given in enumerate(np.asarray(X) if hasattr(X, "columns") else X):
+        for position, given in enumerate(X):
             name = f"The grid at position {position}"
             grid = as_numbers(given, name)
             if self.shape is not None:

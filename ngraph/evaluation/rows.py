@@ -16,14 +16,15 @@ from ..overlap.grouped import Pairing
 from ..text.documents import as_list, check_documents
 from ..utils.arrays import Array, concatenated_ranges, number_as_seen, number_keys, offsets_of
 from ..utils.parallel import run_parallel
+from ..utils.tables import (
+    are_unnamed,
+    cell_items,
+    find_role,
+    frame_columns,
+    is_frame,
+)
 
 BATCH_CHARACTERS = 100_000
-
-_COLUMN_NAMES = (
-    re.compile(r"summary|summaries"),
-    re.compile(r"(references?|refs?)[ _]?\d*"),
-    re.compile(r"sources?"),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class SummaryRows:
     @classmethod
     def from_rows(cls, X: Any, *, with_sources: bool = False) -> Self:
         """Read (summary, references) or (summary, references, source) rows, or such a frame."""
-        rows = _frame_rows(X) if hasattr(X, "columns") else as_list(X)
+        rows = frame_rows(X) if is_frame(X) else as_list(X)
         for position, row in enumerate(rows):
             if not isinstance(row, tuple | list | np.ndarray) or len(row) not in (2, 3):
                 raise InputError(
@@ -53,8 +54,9 @@ class SummaryRows:
     def from_columns(cls, summaries: Any, references: Any, sources: Any = None) -> Self:
         """Read a list of summaries, one of their references, and perhaps one of their sources."""
         summaries = _check_texts(summaries, "the summaries")
-        is_frame = hasattr(references, "columns")
-        references = as_list(references.to_numpy() if is_frame else references)
+        if is_frame(references):
+            references = _reference_cells(list(frame_columns(references).values()))
+        references = as_list(references)
         if len(references) != len(summaries):
             raise InputError(
                 f"Got {len(summaries)} summaries but {len(references)} lists of references. "
@@ -145,30 +147,26 @@ def check_human_scores(y: Any, n_rows: int) -> Array:
     return scores.reshape(-1)
 
 
-def _frame_rows(frame: Any) -> list[Any]:
-    """By the names of the columns if they are ours, and otherwise by their order."""
-    names, table = [str(column).strip().casefold() for column in frame.columns], frame.to_numpy()
-    found = [[i for i, name in enumerate(names) if role.fullmatch(name)] for role in _COLUMN_NAMES]
-    summary, references, source = found
-    if not summary or not references:
-        if any(columns not in ([], [usual]) for usual, columns in enumerate(found)):
-            raise InputError(
-                f"Cannot tell the summaries from the references among the columns {names}. "
-                "Name them summary and references, or reference_1, reference_2 and so on."
-            )
-        return list(table)
-    rows = table[:, [summary[0], references[0], *source[:1]]].tolist()
-    if len(references) > 1:
-        for row, cells in zip(rows, table[:, references], strict=True):
-            row[1] = [cell for cell in cells if not _is_missing(cell)]
-    return list(rows)
+def frame_rows(frame: Any) -> list[Any]:
+    """A data frame as rows of (summary, references) and perhaps the source."""
+    columns = frame_columns(frame)
+    names, cells = list(columns), list(columns.values())
+    summary, references, source = (find_role(names, r) for r in ("summary", "references", "source"))
+    if are_unnamed(names) and len(names) in (2, 3):
+        summary, references, source = [0], [1], [2][: len(names) - 2]
+    elif len(summary) != 1 or not references:
+        raise InputError(
+            f"Cannot tell the summaries from the references among the columns {names}. "
+            "Name them summary and references, or reference_1, reference_2 and so on."
+        )
+    lists = _reference_cells([cells[index] for index in references])
+    return list(zip(cells[summary[0]], lists, *(cells[i] for i in source[:1]), strict=True))
 
 
-def _is_missing(cell: Any) -> bool:
-    if isinstance(cell, str):
-        return not cell.strip()
-    is_nan = isinstance(cell, float) and np.isnan(cell)
-    return cell is None or bool(is_nan) or type(cell).__name__ == "NAType"
+def _reference_cells(columns: list[list[Any]]) -> list[list[Any]]:
+    """Each row's references. Dask and CSV files turn a list into its printed form."""
+    rows = zip(*columns, strict=True)
+    return [[text for cell in row for text in cell_items(cell)] for row in rows]
 
 
 def _check_texts(texts: Any, what: str) -> list[str]:

@@ -1,10 +1,11 @@
 """A tree from a file: Newick, or a table of its links."""
 
+import unicodedata
 from collections.abc import Hashable
 
 from ..stemma.newick import read_newick
+from ..utils.tables import name_key
 from .reading.reader import read_table, read_text
-from .reading.table import name_key
 
 
 def read_tree(path: str, encoding: str | None = None) -> list[tuple[Hashable, Hashable]]:
@@ -15,7 +16,7 @@ def read_tree(path: str, encoding: str | None = None) -> list[tuple[Hashable, Ha
     if not path.lower().endswith((".xlsx", ".parquet", ".json")):
         text = read_text(path, encoding).strip()
         if text.startswith(("(", "[")) or path == "-":
-            return read_newick(text)
+            return read_newick(_composed(text))
     table = read_table(path, encoding=encoding, header=False, needs_columns=True)
     # With two columns every row is a link. A header only adds a stray one, which is harmless.
     columns = [0, 1]
@@ -26,4 +27,8 @@ def read_tree(path: str, encoding: str | None = None) -> list[tuple[Hashable, Ha
         has_child = "child" in map(name_key, table.columns)
         columns = [table.find("parent"), table.find("child" if has_child else "name")]
     pairs = [(row[columns[0]], row[columns[1]]) for row in table.rows]
-    return [(a.strip(), b.strip()) for a, b in pairs if a.strip() and b.strip()]
+    return [(_composed(a), _composed(b)) for a, b in pairs if a.strip() and b.strip()]
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name.strip())

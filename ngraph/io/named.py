@@ -1,17 +1,18 @@
 """Whole documents with the names of their sources, out of files, folders and tables."""
 
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from ..exceptions import InputError
+from ..utils.tables import find_role, usual_names
 from .reading.columns import choose_columns
 from .reading.reader import open_table, read_text, recognise
 from .reading.source import open_source
-from .reading.table import Table, TableOptions, name_key
-
-_NAME_COLUMNS = ("name", "witness", "siglum", "id", "file")
+from .reading.structured import parquet_parts
+from .reading.table import Table, TableOptions
 
 
 class Document(NamedTuple):
@@ -28,7 +29,7 @@ class Document(NamedTuple):
 
 
 def read_documents(
-    paths: Iterable[str | Path],
+    paths: str | Path | Iterable[str | Path],
     text_column: str | None = None,
     label_column: str | None = None,
     *,
@@ -43,7 +44,7 @@ def read_documents(
 
     Parameters
     ----------
-    paths : iterable of str or Path
+    paths : str or Path, or an iterable of them
     text_column, label_column : str, optional
         A name, or a number from 1.
     named : bool, default=False
@@ -63,14 +64,14 @@ def read_documents(
     for_tables = [text_column, label_column, *(v for k, v in options.items() if k != "encoding")]
     wants_tables = not text_files and any(option is not None for option in for_tables)
     documents: list[Document] = []
-    for path in map(str, paths):
+    for path in map(str, [paths] if isinstance(paths, str | os.PathLike) else paths):
         is_folder = os.path.isdir(path)
         if not (is_folder or wants_tables or (find_tables and _is_table(path))):
             documents.append(Document(read_text(path, options.get("encoding")), path))
             continue
-        expected = text_column, label_column, *(_NAME_COLUMNS if named else ())
+        expected = text_column, label_column, *(usual_names("name") if named else ())
         with open_table(path, expected=expected, **options) as table:
-            if not is_folder:
+            if not is_folder or parquet_parts(Path(path)):
                 documents += _rows(table, text_column, label_column, named)
                 continue
             label = None if label_column is None else table.find(label_column)
@@ -113,6 +114,8 @@ def read_named_texts(
         if all(better) and len(set(better)) == len(names):
             names = better
             break
+    composed = [unicodedata.normalize("NFC", name) for name in names]  # macOS decomposes them
+    names = composed if len(set(composed)) == len(set(names)) else names
     return names, [each.text for each in documents]
 
 
@@ -138,8 +141,8 @@ def _rows(
     table.check_not_nested(text)
     label = None if label_column is None else table.find(label_column)
     if label is None and named:
-        others = {name_key(name): p for p, name in enumerate(table.columns) if name and p != text}
-        usual = [others[name] for name in _NAME_COLUMNS if name in others]
-        label = next(iter(usual or (others.values() if len(others) == 1 else ())), None)
+        others = [index for index, name in enumerate(table.columns) if name and index != text]
+        usual = find_role(table.columns, "name", [text])
+        label = next(iter(usual or (others if len(others) == 1 else ())), None)
     for number, row in enumerate(table.rows, 1):
         yield Document(row[text], table.name, number, None if label is None else row[label])

@@ -1,7 +1,5 @@
 """Summaries with their references: out of a table, or out of line-aligned text files."""
 
-import ast
-import json
 import math
 import re
 import unicodedata
@@ -13,21 +11,13 @@ from typing import Any, Unpack
 
 from ..exceptions import InputError
 from ..utils.arrays import number_as_seen
+from ..utils.tables import find_role, is_blank, name_key, parse_nested, usual_names
 from ..utils.terminal import note
 from .reading.reader import read_table
-from .reading.table import Table, TableOptions, name_key
+from .reading.table import Table, TableOptions
 from .texts import unify_labels
 
-_NAMES = {
-    "summary": ("summary", "prediction", "candidate", "hypothesis", "decoded", "peer", "output"),
-    "system": ("system", "system id", "system name", "model", "model id"),
-    "document": ("doc id", "document id", "doc", "topic"),
-    "source": ("source", "article", "document"),
-    "human": ("human", "human score"),
-}
-_REFERENCE = re.compile(r"(references?|refs?)( summary| summaries)? ?(\d*|\b[a-z])")
-_REFERENCE_NAMES = ("references", "reference", "reference 1", "ref", "ref1")
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+_NO_SCORE = {"na", "n/a", "#n/a", "nan", "null", "none", "-"}  # among numbers, in any case
 
 
 @dataclass(frozen=True)
@@ -87,28 +77,25 @@ def read_summaries(
     Summaries
     """
     given = summary, system, document, source, *references, *human
-    usual = *_NAMES["summary"], *_NAMES["system"], *_REFERENCE_NAMES
+    usual = usual_names("summary", "system", "references")
     table = read_table(path, expected=(*given, *usual), needs_columns=True, **options)
     rows = list(table.rows)
     if not rows:
         raise InputError(f"{table.name} has no rows.")
-    keys = list(map(name_key, table.columns))
     in_references = [table.find(name) for name in references]
     taken = {*in_references, *(table.find(name) for name in given[:4] if name is not None)}
 
     def find(role: str, column: str | None) -> int | None:
         if column is not None:
             return table.find(column)
-        indices = (table.find(name) for name in _NAMES[role] if name in keys)
-        return next((index for index in indices if index not in taken), None)
+        found = find_role(table.columns, role, taken)
+        return table.find(table.columns[found[0]]) if found else None  # which refuses a repeat
 
     def cells(index: int | None) -> list[str]:
         return [] if index is None else [row[index] for row in rows]
 
     in_summary = find("summary", summary)
-    in_references = in_references or [
-        index for index, key in enumerate(keys) if _REFERENCE.fullmatch(key) and index not in taken
-    ]
+    in_references = in_references or find_role(table.columns, "references", taken)
     if in_summary is None or not in_references:
         role = "summary" if in_summary is None else "references"
         raise InputError(
@@ -217,19 +204,8 @@ def _names(cells: list[str], role: str, origins: list[str]) -> list[str]:
     return names
 
 
-def _parse(cell: str) -> Any:
-    """A list or an object as JSON spells it, or as pandas does in CSV; any other cell as it is."""
-    if re.match(r"""\s*(\[\s*(["'\]{\[]|null\b|None\b)|\{\s*["'}])""", cell):
-        for parse in (json.loads, ast.literal_eval):
-            try:
-                return parse(cell.strip())
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                continue
-    return cell
-
-
 def _texts_in(cell: str, origin: str) -> list[str]:
-    value = _parse(cell)
+    value = parse_nested(cell)
     texts = [text for text in (value if isinstance(value, list) else [value]) if text is not None]
     if not all(isinstance(text, str) for text in texts):
         raise InputError(f"{origin}: {cell!r:.60} is neither a reference nor a list of them.")
@@ -247,7 +223,7 @@ def _human_scores(table: Table, column: str, origins: list[str]) -> dict[str, li
     outer, _, key = column.rpartition(".")
     if not outer or name_key(column) in map(name_key, table.columns):
         outer, key = column, ""
-    values = list(map(_parse, table.column(outer)))
+    values = list(map(parse_nested, table.column(outer)))
     objects = [value if isinstance(value, dict) else {} for value in values]
     names = list(dict.fromkeys(name for each in objects for name in each))
     if key and key not in names:
@@ -265,8 +241,9 @@ def _numbers(values: list[Any], origins: list[str]) -> list[float]:
         cells = [cell.replace(",", ".") for cell in cells]
     numbers = []
     for cell, origin in zip(cells, origins, strict=True):
+        is_gap = is_blank(cell) or cell.casefold() in _NO_SCORE
         try:
-            numbers.append(math.nan if cell.casefold() in _MISSING else float(cell))
+            numbers.append(math.nan if is_gap else float(cell))
         except ValueError:
             numbers.append(math.inf)
         if math.isinf(numbers[-1]):

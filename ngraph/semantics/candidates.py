@@ -12,6 +12,7 @@ from scipy.spatial.distance import squareform
 from ..exceptions import InputError
 from ..text.documents import as_list
 from ..utils.arrays import Array
+from ..utils.tables import is_missing
 from .knowledge import KnowledgeBase, check_sense_count
 from .wordnet import open_wordnet
 
@@ -26,7 +27,7 @@ def candidate_senses(terms: Iterable[Any], relatedness: Relatedness) -> list[lis
     """Each term's senses: a list as it is, a string looked up, or anything else as one sense."""
     candidates: list[list[Any]] = []
     for position, term in enumerate(as_list(terms)):
-        if term is None or (isinstance(term, float) and np.isnan(term)):
+        if is_missing(term):
             raise InputError(f"The term at position {position} is {term!r}. Drop it.")
         if isinstance(term, str) and isinstance(relatedness, KnowledgeBase):
             candidates.append(relatedness.senses(term))

@@ -14,6 +14,7 @@ import numpy as np
 from ..exceptions import InputError
 from ..text.documents import check_documents
 from ..utils.arrays import Array, number_as_seen, offsets_of
+from ..utils.tables import cell_items, cell_text, frame_pairs, is_frame
 
 Form = Literal["default", "published"]
 
@@ -250,6 +251,9 @@ def check_sense_count(count: int, limit: int = MAX_SENSES) -> None:
 
 def group_rows(table: Any, what: str) -> dict[str, list[str]]:
     """Gather rows of two cells by the first. The second is a string or a list of them."""
+    if is_frame(table):
+        pairs = frame_pairs(table, what.split(", "))
+        table = [(cell_text(first), cell_items(second)) for first, second in pairs]
     if isinstance(table, str | bytes) or not isinstance(table, Iterable):
         raise InputError(
             f"Expected a mapping or rows of ({what}), got {table!r:.40}. "
@@ -257,7 +261,7 @@ def group_rows(table: Any, what: str) -> dict[str, list[str]]:
         )
     rows: Any = table.items() if isinstance(table, Mapping) else table
     grouped: dict[str, list[str]] = {}
-    for position, row in enumerate(_frame_rows(rows, what) if hasattr(rows, "columns") else rows):
+    for position, row in enumerate(rows):
         cells = list(row) if isinstance(row, list | tuple | np.ndarray) else []
         if len(cells) == 2 and isinstance(cells[0], str) and isinstance(cells[1], Iterable):
             values = [cells[1]] if isinstance(cells[1], str) else list(cells[1])
@@ -270,15 +274,3 @@ def group_rows(table: Any, what: str) -> dict[str, list[str]]:
             "string, and a string or a list of strings."
         )
     return grouped
-
-
-def _frame_rows(frame: Any, what: str) -> Any:
-    """A data frame's rows. Its columns go by their names where those tell, else by their order."""
-    keys = [str(name).strip().casefold() for name in frame.columns]
-    keys = ["description" if key == "definition" else key for key in keys]
-    first, second = what.split(", ")
-    rows = frame.to_numpy()
-    if first in keys and second in keys:
-        return rows[:, [keys.index(first), keys.index(second)]]
-    is_reversed = len(keys) == 2 and (keys[0] == second or keys[1] == first)
-    return rows[:, ::-1] if is_reversed else rows

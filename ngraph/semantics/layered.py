@@ -17,6 +17,7 @@ from ..ops import idf, reweight
 from ..text.documents import as_list
 from ..utils.arrays import Array
 from ..utils.checks import check_flag, check_fraction, check_integer
+from ..utils.tables import frame_array, is_frame
 from .candidates import square_matrix
 from .rules import Group, Rule, grow_tree, stands_out
 from .settree import SetTree
@@ -98,7 +99,12 @@ def layered_clustering(
 def _read(data: Any) -> tuple[Array, list[Any]]:
     """The similarities, with a zero diagonal, and the default names."""
     is_network = hasattr(data, "is_directed")
+    index = data.index if is_frame(data) and hasattr(data, "iloc") else None
+    if is_frame(data):  # a matrix, or one column of texts
+        data = frame_array(data)
+        data = data[:, 0] if data.shape[1] == 1 and data.dtype.kind in "OU" else data
     if not is_network and len(getattr(data, "shape", ())) != 2:
+        index = None
         data = as_list(data)
     size = data.shape[0] if hasattr(data, "shape") else len(data)
     if not 1 <= size <= MAX_ITEMS:
@@ -106,7 +112,7 @@ def _read(data: Any) -> tuple[Array, list[Any]]:
             f"Layered clustering takes 1 to {MAX_ITEMS:,} items, got {size:,}. "
             "For more documents, use CentroidGraphClustering."
         )
-    names = list(data if is_network else data.index if hasattr(data, "iloc") else range(size))
+    names = list(data if is_network else range(size) if index is None else index)
     if is_network:
         import networkx
 

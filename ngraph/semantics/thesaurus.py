@@ -137,7 +137,7 @@ class Thesaurus(Lexicon):
     def __init__(self, entries: Mapping[str, str | Iterable[str]], **graph: Unpack[GraphOptions]):
         self._graph, self._definition_params = dict(graph), GraphParams.check(**graph)
         merged: dict[str, dict[str, None]] = {}
-        for term, descriptions in group_rows(entries, "term, description").items():
+        for term, descriptions in group_rows(entries, "term, definition").items():
             if descriptions and term_key(term):
                 tidy = (" ".join(description.split()) for description in descriptions)
                 merged.setdefault(term_key(term), {}).update(dict.fromkeys(tidy))
@@ -159,7 +159,7 @@ class Thesaurus(Lexicon):
         -------
         Thesaurus
         """
-        return cls(group_rows(rows, "term, description"), **graph)
+        return cls(group_rows(rows, "term, definition"), **graph)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._entries)

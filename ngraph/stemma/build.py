@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from itertools import count
 from typing import Any, Literal, Protocol, TypedDict, Unpack, get_args
+from unicodedata import normalize
 
 import networkx as nx
 import numpy as np
@@ -104,6 +105,9 @@ def build_stemma(
     check_choice("method", method, get_args(Method))
     threshold = None if threshold is None else check_fraction("threshold", threshold)
     names, texts = _check_witnesses(witnesses)
+    if isinstance(root, str) and root not in names:  # an accent may be composed or not
+        composed = {normalize("NFC", str(name)): name for name in names}
+        root = composed.get(normalize("NFC", root), root)
     if root is not None and root not in names:
         raise InputError(f"`root` {root!r} is not among the witnesses: {str(names)[1:-1]:.200}.")
     texts, options = _prepare(texts, lmin, {"dwin": dwin, **params})

@@ -7,7 +7,7 @@ from typing import Any
 from ..exceptions import InputError
 from ..params import Analyzer
 from ..utils.checks import is_ordered_collection
-from ..utils.tables import column_values, frame_columns, is_frame
+from ..utils.tables import column_values, frame_columns, is_frame, is_missing
 
 _BYTES = (bytes, bytearray)
 
@@ -42,9 +42,10 @@ def check_documents(documents: Any, analyzer: Analyzer = "char") -> list[Any]:
     is_column = is_array and analyzer != "sequence"
     checked = _only_column(documents.T) if is_column else as_list(documents)
     refused = {kind for kind in set(map(type, checked)) if not _is_readable(kind, analyzer)}
-    if refused:
-        position = next(i for i, document in enumerate(checked) if type(document) in refused)
-        raise InputError(_complaint(checked[position], position, analyzer))
+    if refused or callable(analyzer):
+        for position, document in enumerate(checked):
+            if type(document) in refused or (callable(analyzer) and is_missing(document)):
+                raise InputError(_complaint(document, position, analyzer))
     return checked
 
 
@@ -52,8 +53,7 @@ def _is_readable(kind: type, analyzer: Analyzer) -> bool:
     if analyzer == "sequence":
         return issubclass(kind, Iterable) and not issubclass(kind, Mapping | Set)
     if callable(analyzer):
-        is_missing = kind.__name__ in ("NoneType", "NAType", "NaTType")
-        return not is_missing and not issubclass(kind, (Number, *_BYTES))
+        return not issubclass(kind, (Number, *_BYTES))
     return issubclass(kind, str)
 
 

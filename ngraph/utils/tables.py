@@ -7,12 +7,17 @@ import ast
 import json
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
 from decimal import Decimal
-from numbers import Integral, Real
-from typing import Any
+from functools import wraps
+from numbers import Integral, Number, Real
+from typing import Any, TypeVar
 
 from ..exceptions import InputError
+
+Step = TypeVar("Step", bound=type)
 
 # What programs print for a missing value. Case counts, as Nan, Nat and Null are names.
 _PRINTED_GAPS = frozenset(
@@ -60,8 +65,8 @@ def is_missing(value: Any) -> bool:
     """Whether a value is None, or the NaN, NaT or NA of any library. No string is."""
     if value is None or type(value).__name__ in ("NAType", "MaskedConstant"):
         return True
-    differs = value != value
-    return getattr(differs, "ndim", 0) == 0 and bool(differs)
+    can_differ = isinstance(value, Number | datetime) or type(value).__name__ == "datetime64"
+    return can_differ and bool(value != value)
 
 
 def is_blank(value: Any) -> bool:
@@ -100,6 +105,16 @@ def parse_nested(cell: str) -> Any:
                 continue
             return list(value) if isinstance(value, tuple) else value
     return cell
+
+
+def cell_items(cell: Any) -> list[Any]:
+    """The values in a cell that holds one, a list or a printed list, without the missing ones."""
+    if isinstance(cell, TypedCell) and isinstance(cell.value, list):
+        cell = cell.value
+    value = parse_nested(cell) if isinstance(cell, str) else cell
+    is_list = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
+    items = column_values(value) if is_list else [cell]
+    return [x for x in items if (x.strip() if isinstance(x, str) else not is_missing(x))]
 
 
 def name_key(name: Hashable) -> str:
@@ -177,8 +192,13 @@ def frame_columns(frame: Any) -> dict[Hashable, list[Any]]:
 
 
 def frame_array(frame: Any) -> Any:
-    """A data frame as a NumPy array of rows."""
-    return _collect(frame).to_numpy()
+    """A data frame as a NumPy array of rows, with NaN for a missing value."""
+    import numpy as np
+
+    array = _collect(frame).to_numpy()
+    if array.dtype != object:
+        return array
+    return np.where(np.vectorize(is_missing, [bool])(array), np.nan, array)
 
 
 def frame_pairs(frame: Any, roles: Sequence[str]) -> list[tuple[Any, Any]]:
@@ -197,3 +217,26 @@ def column_values(column: Iterable[Any]) -> list[Any]:
         if hasattr(type(column), method):
             return list(getattr(column, method)())
     return list(column)
+
+
+def keeps_row_index(step: Step) -> Step:
+    """Make a transformer hand on the index of pandas rows, by which a ColumnTransformer joins.
+
+    scikit-learn does so from frame to frame, but not across a sparse matrix.
+    """
+
+    def wrap(method: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(method)
+        def wrapped(self: Any, X: Any, *args: Any, **kwargs: Any) -> Any:
+            result = method(self, X, *args, **kwargs)
+            index = X.index if hasattr(type(X), "iloc") else getattr(X, "_row_index", None)
+            if index is not None:
+                with suppress(AttributeError):  # an array or a list has no place for it
+                    setattr(result, "index" if hasattr(result, "iloc") else "_row_index", index)
+            return result
+
+        return wrapped
+
+    for name in {"transform", "fit_transform"} & vars(step).keys():
+        setattr(step, name, wrap(vars(step)[name]))
+    return step

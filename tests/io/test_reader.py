@@ -291,7 +291,7 @@ def test_a_spaced_table_is_still_a_table(write):
         ["Where is it", "message, email, please", "and more"],
         ["\tAn indented line", "\tand another"],
         ['{"a" is what he said'],
-        ["one \x1b and", "a \0 here"],
+        ["one \x1b and", "a \0 here", *["and a good many more words than those"] * 20],
         ["```", "code", "```"],
     ],
 )

@@ -163,7 +163,9 @@ def open_source(path: str | Path, encoding: str | None) -> Iterator[Source]:
         return
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "input")
-        opened = nullcontext(sys.stdin.buffer) if is_stdin else Path(path).open("rb")
-        with opened as pipe, copy.open("wb") as target:
+        with (
+            nullcontext(sys.stdin.buffer) if is_stdin else open(path, "rb") as pipe,
+            copy.open("wb") as target,
+        ):
             shutil.copyfileobj(pipe, target)
         yield Source(copy, "standard input" if is_stdin else str(path), encoding)

@@ -1,0 +1,255 @@
+"""Tables as spreadsheets and data tools write them, each with the value that it must give."""
+
+import csv
+import io
+import json
+import logging
+import random
+import subprocess
+import sys
+import unicodedata
+from datetime import datetime
+from decimal import Decimal
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from support import ROOT, run_cli
+
+from ngraph.cli.output import print_rows, say
+from ngraph.exceptions import InputError, MissingExtraError
+from ngraph.io import read_documents, read_table, read_text, read_texts
+
+CASES = ROOT / "tests" / "cases" / "tables"
+FRENCH = "Où est mon colis ? Je veux être remboursé, c'est très long"
+
+
+@pytest.fixture
+def write(tmp_path, caplog):
+    caplog.set_level(logging.INFO, "ngraph")
+
+    def write(content, name="data.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "model.ngraph"
+    run_cli("train", CASES / "float-labels-train.parquet", "--output", path)
+    return path
+
+
+def json_lines(result):
+    return list(map(json.loads, result.stdout.splitlines()))
+
+
+@pytest.mark.parametrize("name", ["parquet-binary-strings.parquet", "parquet-part-folder"])
+def test_parquet_as_other_tools_write_it(name):
+    assert read_texts(CASES / name).labels == ["livraison", "livraison", "remboursé"]
+    assert read_documents(CASES / name)[0].text == "Où est mon colis ?"
+
+
+def test_parquet_parts_keep_their_order_and_their_partitions(tmp_path):
+    for label, number in [("007", 10), ("007", 2), ("a%20b", 0)]:
+        (folder := tmp_path / f"label={label}").mkdir(exist_ok=True)
+        pq.write_table(pa.table({"text": [f"part {number}"]}), folder / f"part.{number}.parquet")
+    assert read_table(tmp_path).rows == [["part 2", "007"], ["part 10", "007"], ["part 0", "a b"]]
+    pq.write_table(pa.table({"other": ["x"]}), folder / "part.1.parquet")
+    with pytest.raises(InputError, match="its columns are not those of"):
+        read_table(tmp_path)
+
+
+def test_parquet_types(tmp_path):
+    cells = {
+        "0.1": pa.array([0.1], pa.float32()),
+        "9007199254740993": [2**53 + 1],
+        "12.50": [Decimal("12.50")],
+        "2024-03-04 10:00:00": pa.array([datetime(2024, 3, 4, 10)], pa.timestamp("ns")),
+        '["é", null]': [["é".encode(), None]],
+        "true": [True],
+        "": [float("nan")],
+    }
+    pq.write_table(pa.table(cells), tmp_path / "types.parquet")
+    table = read_table(tmp_path / "types.parquet")
+    assert (table.rows, table.nested) == ([list(cells)], {'["é", null]'})
+
+
+def test_parquet_without_its_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    with pytest.raises(MissingExtraError, match=r"pip install .*\[parquet\]"):
+        read_table(CASES / "zip-float.parquet")
+
+
+@pytest.mark.parametrize("name", ["zip-float.parquet", "zip-float.jsonl"])
+def test_whole_numbers_stored_as_floats_link(name):
+    files = CASES / name, CASES / "zip-int.csv"
+    pairs = json_lines(run_cli("link", *files, "--exact=zip", "--pairs", "--format=jsonl"))
+    assert [pair["right_name"] for pair in pairs] == ["Ann Roe", "Bo Lund"]
+
+
+def test_labels_stored_as_floats(model):
+    assert read_texts(CASES / "float-labels-train.parquet").labels == ["1", "2", "1"]
+    assert "accuracy 1.0000" in run_cli("test", model, CASES / "float-labels-test.csv").stdout
+
+
+def test_spreadsheets():
+    table = read_table(CASES / "xlsx-long-ids.xlsx", header=True)
+    assert table.column("account") == ["1234567890123456", "1234567890123457", "4000123412341230"]
+    assert table.column("share") == ["0.15", "0.2", "0.15"]
+    hidden = CASES / "xlsx-hidden-first-sheet.xlsx"
+    first, shown, chosen = (
+        read_table(hidden, header=True, sheet=name).rows for name in (None, "Data", "Lists")
+    )
+    assert first == shown != chosen == [["Old Value", "Nowhere"]]
+
+
+@pytest.mark.parametrize(("value", "shown_as"), [(-1e20, "yyyy-mm-dd"), (9999999999, "[h]:mm:ss")])
+def test_a_date_out_of_range(tmp_path, value, shown_as):
+    book = openpyxl.Workbook()
+    book.active.append(["text", "when"])
+    book.active.append(["hello", value])
+    book.active["B2"].number_format = shown_as
+    book.save(tmp_path / "dates.xlsx")
+    with pytest.raises(InputError, match="out of range"):
+        read_table(tmp_path / "dates.xlsx")
+
+
+@pytest.mark.parametrize("header", [None, True])
+def test_the_line_that_tells_excel_the_separator(header):
+    table = read_table(CASES / "excel-sep-line.csv", header=header)
+    assert table.columns == ["Beschreibung", "Kategorie"]
+    assert table.rows[0] == ["I was charged twice for my subscription this month.", "billing"]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_separator_of_a_file_without_a_header(write, seed):
+    rng = random.Random(seed)
+    words = ["so,", "well;", "a|b", "1,5", '"yes"', "it's", "two\nlines", *["plain"] * 9]
+    rows = [[" ".join(rng.choices(words, k=6)), rng.choice("ab")] for _ in range(12)]
+    csv.writer(stream := io.StringIO(), delimiter=",;\t|"[seed % 4]).writerows(rows)
+    assert read_table(write(stream.getvalue()), header=False, needs_columns=True).rows == rows
+
+
+def test_a_stray_byte_in_utf_8_is_an_error_that_names_the_line(write):
+    path = CASES / "utf8-one-bad-byte-100.csv"
+    lines = path.read_bytes().decode(errors="replace").split("\n")
+    (number,) = (number for number, line in enumerate(lines, 1) if "\ufffd" in line)
+    for read in (read_table, read_text):
+        with pytest.raises(InputError, match=f"line {number}: not valid utf-8"):
+            read(path)
+    with pytest.raises(InputError, match="line 30002: not valid utf-8"):
+        read_table(write(("text\n" + f"{FRENCH}\n" * 30_000).encode() + b"it\x92s late\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (FRENCH, "cp1252"),
+        ("Πού είναι το δέμα μου; Θέλω να μου επιστρέψετε τα χρήματα", "cp1253"),
+        ("我的包裹在哪里？我已经等了两个星期，请尽快给我退款。", "gbk"),
+        ("荷物はどこですか。二週間も待っていますので、返金してください。", "shift_jis"),
+        ("พัสดุของฉันอยู่ที่ไหน ฉันรอมาสองสัปดาห์แล้ว", "cp874"),
+    ],
+)
+def test_a_code_page_is_not_taken_for_damaged_utf_8(write, caplog, text, encoding):
+    assert read_text(write(text.encode(encoding))) == text
+    assert "guessed the encoding" in caplog.text
+
+
+def test_utf_16_without_its_mark_is_a_guess(write, caplog):
+    assert read_text(write("plain words".encode("utf-16-le"))) == "plain words"
+    assert "guessed the encoding utf-16" in caplog.text
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "undefined", "a\0b"])
+@pytest.mark.parametrize("read", [read_table, read_text])
+def test_an_encoding_that_cannot_apply(write, read, encoding):
+    with pytest.raises(InputError, match="encoding"):
+        read(write("text\nan odd size\n"), encoding=encoding)
+
+
+@pytest.mark.parametrize("name", ["data.csv", "data.txt"])
+def test_the_end_of_file_byte_of_dos_is_no_row(write, name):
+    path = write("text,label\r\nhello,a\r\n\x1a", name)
+    assert read_table(path).rows == [["hello", "a"]]
+    assert read_text(path) == "text,label\nhello,a"
+
+
+def test_lines():
+    assert len(read_texts(CASES / "cr-line-ends.txt", labelled=False).texts) == 3
+    data = read_texts(CASES / "fasttext-nbsp-in-label.txt")
+    assert (data.labels, data.texts) == (["New\xa0York", "New\xa0Delhi"], ["big city", "big town"])
+
+
+def test_several_fasttext_labels_are_a_list(write):
+    table = read_table(write("__label__a one\n__label__é __label__a __label__é two\n", "a.txt"))
+    assert (table.rows, table.nested) == ([["a", "one"], ['["é", "a"]', "two"]], {"label"})
+
+
+def test_limits(write):
+    with pytest.raises(InputError, match="line 2: over 100,000 cells"):
+        read_table(write("text,label\n" + "a," * 600_000))
+    with pytest.raises(InputError, match=r"line 1: .* number is too long"):
+        read_table(write('{"text": ' + "1" * 5000 + "}", "a.jsonl"))
+
+
+def test_a_closed_standard_input(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    with pytest.raises(InputError, match="Standard input is closed"):
+        read_table("-")
+
+
+def test_json_types_come_back_as_they_were(model):
+    path = CASES / "json-types.jsonl"
+    given = list(map(json.loads, path.read_text().splitlines()))
+    for command in (["link"], ["predict", model, "--keep-columns", "--text-column=name"]):
+        rows = json_lines(run_cli(*command, path, "--format=jsonl"))
+        assert json.dumps([{key: row[key] for key in given[0]} for row in rows]) == json.dumps(given)
+
+
+def test_only_what_can_call_something_is_defused(model, capsys):
+    result = run_cli("predict", model, CASES / "phone-numbers.csv", "--keep-columns")
+    assert [row[1:3] for row in csv.reader(result.stdout.splitlines()[1:])] == [
+        ["+44 20 7946 0000", "'- my parcel is late"],
+        ["+1-555-0100", "'@support cannot log in"],
+    ]
+    assert "before 2 cell(s)" in result.stderr
+    kept, defused = ["-5%", "-1,234.50", "+1 (555) 0100", "-1e-05"], ["=1", "-A1", "+1+f(2)", "\t1"]
+    print_rows(["cell"], [[cell] for cell in kept + defused], "csv")
+    rows = list(csv.reader(capsys.readouterr().out.splitlines()[1:]))
+    assert [cell for (cell,) in rows] == kept + [f"'{cell}" for cell in defused]
+
+
+def test_redirected_output_is_utf_8(monkeypatch, write):
+    monkeypatch.setattr(sys, "stdout", stream := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    say("港口 é")
+    stream.flush()
+    assert stream.buffer.getvalue().decode().strip() == "港口 é"
+
+
+@pytest.mark.slow
+def test_a_chinese_summary_under_a_windows_code_page(write, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    path = write("港口今天因为暴风雨关闭了。渡轮明天早上恢复运行。", "news.txt")
+    command = [sys.executable, "-m", "ngraph", "summarize", path]
+    assert "渡轮" in subprocess.run(command, capture_output=True, check=True).stdout.decode()
+
+
+@pytest.mark.parametrize("on_disk", ["NFC", "NFD"])
+@pytest.mark.parametrize("typed", ["NFC", "NFD"])
+def test_a_root_is_found_however_its_accent_is_stored(write, tmp_path, on_disk, typed):
+    for name, bird in [("Köln", "geese"), ("Bonn", "goats"), ("Ulm", "goals")]:
+        text = f"the miller kept three grey {bird} beside the old stone bridge"
+        write(text, unicodedata.normalize(on_disk, f"{name}.txt"))
+    result = run_cli("stemma", tmp_path, "--root", unicodedata.normalize(typed, "Köln"))
+    assert result.stdout.startswith("Köln")
+
+
+def test_one_path_is_one_file():
+    path = CASES / "float-labels-test.csv"
+    assert read_documents(str(path)) == read_documents(path) == read_documents([path])
+    assert [each.text for each in read_documents(path)] == ["where is my parcel", "refund me now"]
