@@ -236,9 +236,8 @@ def _predict(model: Any, texts: Iterable[Any]) -> list[tuple[Any, float]]:
 
 def _evaluate(evaluator: SummaryEvaluator, rows: Iterable[Any]) -> list[dict[str, float]]:
     results: list[dict[str, float]] = []
-    for batch in batches(
-        frame_rows(rows) if is_frame(rows) else rows, lambda row: text_size(row[0])
-    ):
+    rows = frame_rows(rows) if is_frame(rows) else rows
+    for batch in batches(rows, lambda row: text_size(row[0])):
         names, table = evaluator.get_feature_names_out(), evaluator.transform(batch).tolist()
         results += (dict(zip(names, scores, strict=True)) for scores in table)
     return results

@@ -28,7 +28,11 @@ from ngraph.utils.tables import cell_items, cell_text, is_blank, is_missing
 
 TEXTS, LABELS = labelled_texts(12, 2)
 SUMMARIES = ["the ferry sank today", "a storm shut the harbour", "it's all quiet"]
-REFERENCES = [["the ferry sank", "a boat went down"], ["the harbour is shut"], ["it's quiet", "calm"]]
+REFERENCES = [
+    ["the ferry sank", "a boat went down"],
+    ["the harbour is shut"],
+    ["it's quiet", "calm"],
+]
 TERMS, GLOSSES = ["ferry", "boat", "oven"], ["a boat for people", "a small ship", "a hot box"]
 TIMES, ACTIONS = [datetime(2024, 3, 4, 9, minute) for minute in (0, 1, 9)], ["in", "pay", "out"]
 
@@ -202,7 +206,8 @@ def test_only_columns_without_names_go_by_position(entry_point):
 
 
 @pytest.mark.parametrize(
-    "gap", [None, np.nan, np.float32("nan"), pd.NA, pd.NaT, np.datetime64("NaT", "s"), Decimal("nan")]
+    "gap",
+    [None, np.nan, np.float32("nan"), pd.NA, pd.NaT, np.datetime64("NaT", "s"), Decimal("nan")],
 )
 def test_missing_values(gap):
     assert (is_missing(gap), cell_text(gap), cell_items([gap, "a"])) == (True, "", ["a"])
@@ -212,7 +217,13 @@ def test_missing_values(gap):
 
 def test_values_that_only_look_missing():
     assert not any(map(is_blank, ["Nan", "Nat", "NA", 0, False, [], np.zeros(2)]))
-    assert list(map(cell_text, [7.0, "007", 0.5, 1e22, True])) == ["7", "007", "0.5", "1e+22", "True"]
+    assert list(map(cell_text, [7.0, "007", 0.5, 1e22, True])) == [
+        "7",
+        "007",
+        "0.5",
+        "1e+22",
+        "True",
+    ]
 
 
 @pytest.mark.parametrize("spell", [json.dumps, str, lambda texts: str(np.array(texts))])

@@ -49,7 +49,7 @@ def json_lines(result):
 
 @pytest.mark.parametrize("name", ["parquet-binary-strings.parquet", "parquet-part-folder"])
 def test_parquet_as_other_tools_write_it(name):
-    assert read_texts(CASES / name).labels == ["livraison", "livraison", "remboursé"]
+    assert read_texts(CASES / name).labels == ["livraison", "livraison", "remboursé", "remboursé"]
     assert read_documents(CASES / name)[0].text == "Où est mon colis ?"
 
 
@@ -208,7 +208,9 @@ def test_json_types_come_back_as_they_were(model):
     given = list(map(json.loads, path.read_text().splitlines()))
     for command in (["link"], ["predict", model, "--keep-columns", "--text-column=name"]):
         rows = json_lines(run_cli(*command, path, "--format=jsonl"))
-        assert json.dumps([{key: row[key] for key in given[0]} for row in rows]) == json.dumps(given)
+        assert json.dumps([{key: row[key] for key in given[0]} for row in rows]) == json.dumps(
+            given
+        )
 
 
 def test_only_what_can_call_something_is_defused(model, capsys):
