@@ -299,8 +299,9 @@ def test_a_frames_columns_are_never_taken_against_their_names():
     assert evaluator.transform(pd.DataFrame(columns)).tolist() == [[0.75], [0.5], [0.5]]
     frame = pd.DataFrame({"prediction": ["abcde"], "reference": ["abcdef"]})
     assert evaluator.transform(frame).tolist() == [[0.5]]
+    assert evaluator.transform(frame[["reference", "prediction"]]).tolist() == [[0.5]]
     with pytest.raises(ValueError, match="Name them summary and references"):
-        evaluator.transform(frame[["reference", "prediction"]])
+        evaluator.transform(frame.set_axis(["gold", "mine"], axis=1))
 
 
 @pytest.mark.parametrize(

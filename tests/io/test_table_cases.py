@@ -247,8 +247,11 @@ def test_a_root_is_found_however_its_accent_is_stored(write, tmp_path, on_disk, 
     for name, bird in [("Köln", "geese"), ("Bonn", "goats"), ("Ulm", "goals")]:
         text = f"the miller kept three grey {bird} beside the old stone bridge"
         write(text, unicodedata.normalize(on_disk, f"{name}.txt"))
-    result = run_cli("stemma", tmp_path, "--root", unicodedata.normalize(typed, "Köln"))
+    root = unicodedata.normalize(typed, "Köln")
+    tree = write(f"((Ulm)Bonn){root};", "known.nwk")
+    result = run_cli("stemma", tmp_path, "--root", root, "--true-tree", tree)
     assert result.stdout.startswith("Köln")
+    assert "sign similarity" in result.stdout
 
 
 def test_one_path_is_one_file():

@@ -181,7 +181,7 @@ def test_mentions_without_spaces():
 @pytest.mark.parametrize(
     "columns",
     [
-        {"a": "dog", "b": "a pet"},
+        {0: "dog", 1: "a pet"},
         {"Definition": "a pet", "Term": "dog"},
         {"gloss": "a pet", "term": "dog"},
         {"id": 7, "description": "a pet", "term": "dog"},

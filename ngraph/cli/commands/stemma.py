@@ -1,6 +1,7 @@
 """``ngraph stemma``"""
 
 import os
+import unicodedata
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
@@ -123,6 +124,7 @@ def _witnesses(documents: list["Document"]) -> dict[str, str]:
             (each.label or "").strip() or (f"row {each.row}" if each.row else shorten(each.file))
             for each in documents
         ]
+        names = [unicodedata.normalize("NFC", name) for name in names]  # macOS decomposes accents
         name, n_uses = Counter(names).most_common(1)[0]
         if n_uses == 1:
             return {name: each.text for name, each in zip(names, documents, strict=True)}

@@ -79,8 +79,8 @@ def _undecodable(name: str, lines: Iterable[bytes], codec: str) -> InputError:
     except UnicodeError as error:
         near = f" ({error})"
     return InputError(
-        f"{name}, line {number}: not valid {codec.removesuffix('-sig')}{near}. Mend it, or give "
-        "the file's `encoding`."
+        f"{name}, line {number}: not valid {codec.removesuffix('-sig')}{near}. "
+        "Give its `encoding`. If that is the right one, mend the line."
     )
 
 
