@@ -35,7 +35,7 @@ from .streaming import (
     text_size,
 )
 from .utils.batches import batches
-from .utils.tables import column_values, find_role, frame_columns, frame_pairs, is_frame
+from .utils.tables import column_values, find_role, frame_columns, is_frame
 from .utils.terminal import note
 
 try:
@@ -77,7 +77,7 @@ def fit(data: Partitions, model: Pipeline | None = None) -> Pipeline:
         A fitted copy of ``model``.
     """
     model, partitions = check_additive(model), _partitions(data)
-    tasks = _tasks(_count, model, partitions)
+    tasks = _tasks(count_rows, model, partitions)
     while len(tasks) > 1:  # a fixed tree, so that rounding does not depend on who finishes first
         tasks = [delayed(_add)(*pair) for pair in zip_longest(tasks[::2], tasks[1::2])]
     counts = _announce(tasks[0].compute())
@@ -209,10 +209,6 @@ def _announce(noted: Noted) -> Any:
 
 def _add(first: Noted, second: Noted | None) -> tuple[ClassCounts | None, list[str]]:
     return first if second is None else (add_counts(first[0], second[0]), first[1] + second[1])
-
-
-def _count(model: Pipeline, rows: Iterable[Any]) -> ClassCounts | None:
-    return count_rows(model, frame_pairs(rows, ("text", "label")) if is_frame(rows) else rows)
 
 
 def _texts(partition: Any) -> Iterable[Any]:

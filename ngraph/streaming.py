@@ -20,6 +20,7 @@ from .extraction.corpus import build_matrix
 from .params import GraphParams
 from .utils.arrays import Array
 from .utils.batches import batches
+from .utils.tables import frame_pairs, is_frame
 
 DEFAULT_FEATURES = 1 << 22
 # Adding a batch to the model costs as much as the model is large, so these exceed prediction's.
@@ -35,7 +36,7 @@ def fit_stream(rows: Iterable[Collection[object]], model: Pipeline | None = None
 
     Parameters
     ----------
-    rows : iterable of (text, label)
+    rows : iterable of (text, label), or a data frame with those columns
     model : Pipeline, optional
         An :class:`~ngraph.NGramGraphTransformer` and a :class:`~ngraph.CentroidGraphClassifier`;
         it is not changed. By default with ``n_features=2**22``. Without ``n_features``, memory
@@ -141,6 +142,7 @@ def check_additive(model: Pipeline | None) -> Pipeline:
 def count_rows(model: Pipeline, rows: Iterable[Collection[object]]) -> ClassCounts | None:
     """Count the rows for a pipeline that passed :func:`check_additive`. None if there are none."""
     total = None
+    rows = frame_pairs(rows, ("text", "label")) if is_frame(rows) else rows
     small_batches = batches(map(_check_row, rows), lambda row: text_size(row[0]))
     while batch := list(chain.from_iterable(islice(small_batches, _BATCHES_AT_ONCE))):
         total = add_counts(total, _count_batch(model, batch))

@@ -123,6 +123,12 @@ ENTRY_POINTS = {
         list(zip(TEXTS, map(str, LABELS), strict=True)),
         texts_in,
     ),
+    "fit_stream": (
+        lambda rows: ngraph.fit_stream(rows, small_model()).predict(TEXTS).tolist(),
+        {"Class": LABELS, "Beschreibung": TEXTS},
+        list(zip(TEXTS, LABELS, strict=True)),
+        None,
+    ),
     "cluster.predict": (predict_on_dask, {"id": list(range(12)), "text": TEXTS}, TEXTS, None),
     "link": (
         lambda table: ngraph.RecordLinker(exact="zip").deduplicate(table).labels.tolist(),
@@ -233,7 +239,6 @@ def test_a_printed_list_is_a_list(spell):
     assert cell_items("['Tis] the season") == ["['Tis] the season"]
 
 
-@pytest.mark.xfail(reason="the graph steps do not hand on the index yet")
 def test_features_line_up_with_a_shuffled_frame():
     frame = pd.DataFrame({"text": TEXTS, "number": range(12)}).sample(frac=1, random_state=0)
     labels = np.take(LABELS, frame.index)

@@ -19,6 +19,7 @@ from ..graphs import GraphSet
 from ..matrix import Attachment, GraphMatrix, attach
 from ..utils.arrays import Array
 from ..utils.parallel import run_parallel
+from ..utils.tables import keeps_row_index
 from .inputs import Labels, project_graphs, read_classes
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -150,6 +151,7 @@ class GraphStep(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # typ
 
     def __init_subclass__(cls, **kwargs: Any):
         super().__init_subclass__(auto_wrap_output_keys=None, **kwargs)
+        keeps_row_index(cls)
 
     def set_output(self, *, transform: str | None = None) -> Self:
         """Change nothing, so that a pipeline can ask its later steps for data frames.

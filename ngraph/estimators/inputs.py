@@ -16,6 +16,7 @@ from ..graphs import Graphs, GraphSet, NGramGraph
 from ..matrix import Attachment, GraphMatrix, require_attachment
 from ..utils.arrays import Array, find_sorted, index_dtype
 from ..utils.sparse import make_csr, move_entries
+from ..utils.tables import is_missing
 from ..vocab import Vocabulary
 
 GraphInput: TypeAlias = Graphs | Sequence[NGramGraph] | sparray | spmatrix | ArrayLike
@@ -46,8 +47,7 @@ def check_labels(estimator: object, y: object, n_rows: int | None) -> Array:
 
 def _refuse_missing(labels: Any) -> None:
     for position, label in enumerate(labels):
-        is_nan = isinstance(label, float | np.floating) and np.isnan(label)
-        if label is None or is_nan or type(label).__name__ == "NAType":
+        if is_missing(label):
             raise InputError(f"The label at position {position} is {label!r}. Drop that row.")
 
 
