@@ -30,7 +30,7 @@ SCRIBES = {
 def traditions(scribes, count=N_TRADITIONS):
     declarations = {row["label"]: row["text"] for row in load_rows("udhr")}
     articles = [row["source"] for row in load_rows("summeval")[::16]]
-    for seed in range(1000, 1000 + count):
+    for seed in range(10_000, 10_000 + count):
         rng = random.Random(seed)
         text = declarations[rng.choice(LANGUAGES)][:6000] if seed % 2 else rng.choice(articles)
         yield simulate(text, rng.randint(10, 60), seed, scribes)
@@ -49,6 +49,9 @@ def trees(witnesses):
     usual = distances(GraphSet.from_texts([witnesses[name] for name in names]))
     return {
         "Default": stemma.edges,
+        "Parsimony always": stemma.edges
+        if stemma.method == "parsimony"
+        else build_stemma(witnesses, method="parsimony").edges,
         "Published": build_stemma(witnesses, method="threshold").edges,
         "Spanning tree": spanning_tree(names, same),
         "Spanning tree, rank 3": spanning_tree(names, usual),
@@ -65,8 +68,9 @@ def main():
             scores.append(
                 [sign_similarity(tree, truth, list(witnesses)) for tree in found.values()]
             )
-        margins = np.array(scores)[:, 0] - np.array(scores)[:, 2]
+        margins = np.array(scores)[:, 0] - np.array(scores)[:, list(found).index("Spanning tree")]
         means = [f"{100 * mean:.1f}" for mean in np.mean(scores, axis=0)]
-        rows.append([label, *means, f"{(margins > 0).sum()} / {(margins < 0).sum()}"])
-    columns = ["Scribes", *found, "Default above / below spanning tree"]
+        outcomes = margins > 0, margins < 0, margins < -0.03
+        rows.append([label, *means, " / ".join(str(each.sum()) for each in outcomes)])
+    columns = ["Scribes", *found, "Default above / below / over 3 points below spanning tree"]
     print_table(f"Average sign similarity (%), {N_TRADITIONS} traditions a row", columns, rows)

@@ -26,10 +26,15 @@ from .tree_search import latent_edges, search_tree, spanning_tree
 MAX_WITNESSES = 1000
 # Every passage is held against every witness, so the work is their product.
 MAX_WORK = 10**10
+# Texts with less containment than this are no versions of each other.
+UNRELATED = 0.05
 # An edge that carries this much information seldom recurs by chance.
 _EDGE_BITS = 28
+# Where neighbours differ in more of their edges, as when scribes respell freely, many changes
+# coincide by chance. On simulated traditions parsimony then gains little, and often loses.
+_MAX_PARSIMONY_DISTANCE = 0.13
 
-Method = Literal["parsimony", "threshold", "spanning"]
+Method = Literal["auto", "parsimony", "threshold", "spanning"]
 
 
 class Witnesses(Protocol):
@@ -51,7 +56,7 @@ class _OtherOptions(TypedDict, total=False):
 def build_stemma(
     witnesses: Witnesses,
     *,
-    method: Method = "parsimony",
+    method: Method = "auto",
     threshold: float | None = None,
     root: str | None = None,
     lmin: int | None = None,
@@ -66,11 +71,12 @@ def build_stemma(
     witnesses : mapping of name to text
         The surviving versions, at most 1,000. They need no alignment and may have gaps. Any run
         of white space counts as one space.
-    method : {"parsimony", "threshold", "spanning"}, default="parsimony"
+    method : {"auto", "parsimony", "threshold", "spanning"}, default="auto"
         ``spanning`` is the maximum spanning tree on containment. ``threshold``, the published
         form, puts the merge of the two ends on each of its links that is weaker than
         ``threshold``. ``parsimony`` allows for gaps, and adds a latent copy only where that
-        explains its neighbours' shared readings better.
+        explains its neighbours' shared readings better. ``auto`` is ``parsimony``, or
+        ``spanning`` if that tree's links have a mean containment under 0.87.
     threshold : float, optional
         Witnesses joined by a chain of links with at least this containment are one family. By
         default, the value at which the families stand out best.
@@ -116,15 +122,16 @@ def build_stemma(
     similarities = pairwise_similarity(graphs, measure="containment")
     tree = spanning_tree(1 - similarities)
     threshold = choose_threshold(similarities, tree) if threshold is None else threshold
+    if method == "auto":
+        method = _choose_method([similarities[link] for link in tree.edges])
     merges: list[Graphs] = []
     if method == "threshold":
         merges = _merge_weak_links(tree, graphs, similarities < threshold)
     elif method == "parsimony" and len(names) > 2 and graphs.shape[1]:
         readings = collate(texts, graphs)
-        tree, merged = search_tree(readings), ops.centroid(graphs)
-        merges = [
-            ops.reweight(merged, held[readings.patterns]) for held in latent_edges(readings, tree)
-        ]
+        tree, merged = search_tree(readings, 1 - similarities), ops.centroid(graphs)
+        held = latent_edges(readings.signs, tree)
+        merges = [ops.reweight(merged, each[readings.patterns]) for each in held]
 
     closeness = nx.closeness_centrality(tree)
     top = max(sorted(tree), key=closeness.__getitem__) if root is None else names.index(root)
@@ -143,7 +150,15 @@ def build_stemma(
         families=group_families(names, similarities, threshold),
         threshold=threshold,
         graphs=graphs[[*range(len(names)), *latent]],
+        method=method,
     )
+
+
+def _choose_method(strengths: list[float]) -> Method:
+    """By the spanning tree's links. One to a stray text says nothing about the scribes."""
+    distances = [1 - strength for strength in strengths if strength >= UNRELATED]
+    is_close = sum(distances) <= _MAX_PARSIMONY_DISTANCE * len(distances)
+    return "parsimony" if is_close else "spanning"
 
 
 def _check_witnesses(witnesses: Any) -> tuple[list[str], list[str]]:

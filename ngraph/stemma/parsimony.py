@@ -50,6 +50,10 @@ class Parsimony:
         """The weight of the patterns that change along each link."""
         return np.array([weights @ (self.states[a] != self.states[b]) for a, b in self.links])
 
+    def changes(self) -> Array:
+        """The number of links along which each pattern changes."""
+        return np.asarray(sum(self.states[a] != self.states[b] for a, b in self.links))
+
     def distances(self, weights: Array) -> Array:
         """The weight of the patterns on which two nodes differ, for all pairs."""
         distances: Array = (

@@ -33,6 +33,8 @@ class Stemma:
         The similarity that joins two witnesses into a family.
     graphs : GraphSet
         Those of the witnesses, then those of the latent copies.
+    method : str
+        The method that built the tree; never ``"auto"``.
     """
 
     witnesses: list[str]
@@ -43,6 +45,7 @@ class Stemma:
     families: list[list[str]]
     threshold: float
     graphs: GraphSet = field(compare=False)
+    method: str = "parsimony"
 
     @property
     def family_of(self) -> dict[str, int]:

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import ROOT, load_rows
 
-from benchmarks._copying import neighbour_joining, simulate, spanning_tree
+from benchmarks._copying import Scribes, neighbour_joining, simulate, spanning_tree
 from ngraph import build_stemma, pairwise_similarity
 from ngraph.stemma import read_newick, sign_similarity
 from ngraph.stemma.parsimony import Parsimony
@@ -17,7 +17,7 @@ from ngraph.stemma.parsimony import Parsimony
 COPIES = {
     path.stem: path.read_text("utf-8") for path in (ROOT / "examples" / "manuscripts").iterdir()
 }
-METHODS = ["parsimony", "threshold", "spanning"]
+METHODS = ["auto", "parsimony", "threshold", "spanning"]
 
 
 def links(edges):
@@ -66,6 +66,25 @@ def test_identical_manuscripts_are_neighbours(method):
 def test_a_fragment_hangs_from_its_source():
     stemma = build_stemma(COPIES | {"scrap": COPIES["H"][:200]})
     assert [link for link in links(stemma.edges) if "scrap" in link] == [{"H", "scrap"}]
+
+
+@pytest.mark.parametrize("method", ["auto", "parsimony"])
+def test_fragments_that_barely_overlap_are_no_hubs(method):
+    scraps = {"start": COPIES["H"][:130], "middle": COPIES["C"][120:250], "end": COPIES["D"][-130:]}
+    scraps["start"] = scraps["start"].replace(" the ", " ye ", 1)
+    scraps["copy"] = scraps["start"].replace("bridge", "brigge")
+    stemma = build_stemma(COPIES | scraps, method=method)
+    among_full = [edge for edge in stemma.edges if not set(edge) & set(scraps)]
+    assert links(among_full) == links(build_stemma(COPIES).edges)
+    assert {"start", "copy"} in links(stemma.edges)
+    assert min(stemma.similarities) > 0.8
+
+
+def test_widely_differing_copies_get_their_spanning_tree():
+    witnesses, _ = simulate(COPIES["A"], 15, 0, Scribes(respellers=1))
+    assert build_stemma(witnesses) == build_stemma(witnesses, method="spanning")
+    assert build_stemma(witnesses, method="parsimony").method == "parsimony"
+    assert build_stemma(COPIES).method == "parsimony"
 
 
 def test_two_unrelated_traditions_meet_in_one_link():
@@ -210,3 +229,15 @@ def test_simulated_traditions_beat_the_spanning_tree_and_neighbour_joining():
         scores.append([sign_similarity(tree, truth, names) for tree in trees])
     ours, spanning, joining = np.mean(scores, axis=0)
     assert ours > max(spanning, joining) + 0.02
+
+
+@pytest.mark.slow
+def test_simulated_fragments_do_not_spoil_the_tree():
+    text = next(row["text"][:4000] for row in load_rows("udhr") if row["label"] == "fra")
+    margins = []
+    for seed in range(3000, 3020):
+        witnesses, truth = simulate(text, 40, seed, Scribes(fragments=0.25))
+        ours, spanning = (build_stemma(witnesses, method=each) for each in ("auto", "spanning"))
+        margins.append(ours.sign_similarity(truth) - spanning.sign_similarity(truth))
+    assert np.mean(margins) > 0.01
+    assert np.sum(np.array(margins) < -0.03) <= 1

@@ -17,16 +17,15 @@ if TYPE_CHECKING:
     from ...io.named import Document
     from ...stemma import Stemma
 
-_UNRELATED = 0.05  # containment
-
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True, metavar="FOLDER|FILE...")
 @click.option(
     "--method",
-    type=click.Choice(["parsimony", "threshold", "spanning"]),
-    default="parsimony",
-    help="Where lost copies are added: where they explain, on weak links, or nowhere.",
+    type=click.Choice(["auto", "parsimony", "threshold", "spanning"]),
+    default="auto",
+    help="Where lost copies are added: where they explain, on weak links, or nowhere. auto is "
+    "parsimony, or spanning if the versions differ widely.",
 )
 @click.option(
     "--threshold",
@@ -97,6 +96,11 @@ def stemma(
     witnesses = _witnesses(documents)
     result = build_stemma(witnesses, **settings, **graph)
     _point_out_strangers(result, witnesses)
+    if settings["method"] == "auto" and result.method == "spanning" and len(witnesses) > 2:
+        note(
+            "The versions differ too widely to infer lost copies reliably, so this is their "
+            'spanning tree. `method="parsimony"` infers them all the same.'
+        )
     score = None if known is None else result.sign_similarity(known)
 
     if plot:
@@ -133,8 +137,10 @@ def _witnesses(documents: list["Document"]) -> dict[str, str]:
 
 def _point_out_strangers(result: "Stemma", witnesses: dict[str, str]) -> None:
     """A stray file in the folder, such as notes or an earlier output, would pass for a version."""
+    from ...stemma.build import UNRELATED
+
     links = zip(result.edges, result.similarities, strict=True)
-    related = {name for edge, similarity in links if similarity >= _UNRELATED for name in edge}
+    related = {name for edge, similarity in links if similarity >= UNRELATED for name in edge}
     if strangers := [name for name in witnesses if name not in related and witnesses[name].strip()]:
         note(
             f"{len(strangers)} version(s) share almost nothing with their neighbours, so have no "
