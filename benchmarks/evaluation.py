@@ -73,6 +73,7 @@ def graph_scores(rows):
 
 
 def trained(rows, human, documents):
+    """A set without sources gets the same scores twice."""
     X = [(row["summary"], row["references"], row["source"]) for row in rows]
     return {
         name: cross_val_predict(
@@ -126,7 +127,6 @@ def one_set(name):
             key: summary_level(beyond_length(each, lengths, groups), ratings, groups)
             for key, each in scores.items()
         },
-        "cheats": cheats_win(rows, documents, scores),
     }
     if is_pooled:
         is_chinese = np.char.upper(groups) == "ZH"
@@ -138,6 +138,7 @@ def one_set(name):
     unseen = summary_level(*(each[is_unseen] for each in (scores[TRAINED], human, documents)))
     return found | {
         "system": {key: system_level(each, human, systems) for key, each in scores.items()},
+        "cheats": cheats_win(rows, documents, scores),
         "trained": {
             "95% interval": f"{low:.3f} to {high:.3f}",
             "On the documents not used in its design": f"{unseen:.3f}",
