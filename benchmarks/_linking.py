@@ -19,7 +19,10 @@ def two_tables(rows, halved_by=None):
 
 
 def one_table(rows):
-    """Both tables shuffled into one, and each record's true cluster."""
+    """The records, both tables shuffled into one if there are two, and their true clusters."""
+    if "cluster" in rows[0]:
+        clusters = np.unique([row["cluster"] for row in rows], return_inverse=True)[1]
+        return [row["fields"] for row in rows], clusters
     left, right, true = two_tables(rows)
     records, labels = left + right, np.arange(len(left) + len(right))
     for i, j in true:
@@ -36,8 +39,14 @@ def link_f1(pairs, true):
     return 2 * len(set(map(tuple, pairs.tolist())) & true) / (len(pairs) + len(true))
 
 
+def pair_counts(true_labels, labels):
+    """The pairs of rows that are rightly merged, wrongly merged, and missed."""
+    (_, wrong), (missed, right) = pair_confusion_matrix(true_labels, labels) // 2
+    return right, wrong, missed
+
+
 def pairwise_f1(true_labels, labels):
-    (_, wrong), (missed, right) = pair_confusion_matrix(true_labels, labels)
+    right, wrong, missed = pair_counts(true_labels, labels)
     return 2 * right / (2 * right + wrong + missed)
 
 

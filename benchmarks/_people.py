@@ -14,14 +14,16 @@ GIVEN, SYLLABLES = _GIVEN.split(), _SYLLABLES.split()
 ROADS = ["Street", "Road", "Lane", "Avenue", "Close", "Drive"]
 
 
-def _name(rng):
+def made_up_name(rng):
     return "".join(rng.choices(SYLLABLES, k=rng.randint(2, 3))).title()
 
 
 def people(count, seed=0):
     """Distinct people in households of one to four, which share a surname and an address."""
     rng = random.Random(seed)
-    surnames, streets, towns = ([_name(rng) for _ in range(count // n + 5)] for n in (5, 20, 300))
+    surnames, streets, towns = (
+        [made_up_name(rng) for _ in range(count // n + 5)] for n in (5, 20, 300)
+    )
     rows = {}
     while len(rows) < count:
         surname, town = rng.choice(surnames), rng.choice(towns)
@@ -43,3 +45,10 @@ def mistype(rows, seed=0):
         return text[:at] + rng.choice(typed) + text[at + 2 :]
 
     return [row | {name: slip(row[name]) for name in rng.sample(list(row), 2)} for row in rows]
+
+
+def overlapping_lists(size, n_common, seed=0):
+    """Two lists from the same households, the second mistyped, and their true pairs."""
+    everyone = random.Random(seed).sample(people(2 * size, seed), 2 * size - n_common)
+    start = size - n_common
+    return everyone[:size], mistype(everyone[start:]), {(start + i, i) for i in range(n_common)}

@@ -10,14 +10,18 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neighbors import NearestNeighbors
 
 from ngraph import RecordLinker
-from ngraph.linking.matching import split_by_decoys
+from ngraph.linking.matching import choose
 from ngraph.linking.merging import components
 
 from ._harness import load_rows, print_table
-from ._linking import joined, link_f1, one_table, pairwise_f1, share_merged, two_tables
-from ._people import mistype, people
+from ._linking import joined, link_f1, one_table, pair_counts, pairwise_f1, two_tables
+from ._lookalikes import clothes, contacts, devices, ledger
+from ._people import mistype, overlapping_lists, people
 
-HALVING_SEEDS = range(10, 15)
+TWO_TABLES = "dblp_acm", "abt_buy", "walmart_amazon", "amazon_google", "imdb_tmdb"
+ONE_TABLE = "chicago_ece", "cora", "dblp_acm", "abt_buy"
+PEER = "TF-IDF, best threshold"
+PUBLISHED = '`method="published"`'
 
 
 def tfidf(records):
@@ -34,34 +38,25 @@ def neighbors(queries, targets):
     return np.stack([np.repeat(np.arange(len(found)), 10), found.ravel()]), 1 - distances.ravel()
 
 
-def link_by_tfidf(left, right):
+def link_by_tfidf(left, right, true):
+    """The best pairs first, each row once, down to the cosine that gives the best F1."""
     matrix = tfidf(left + right)
     first, second = matrix[: len(left)], matrix[len(left) :]
     (forth, forth_scores), (back, back_scores) = neighbors(first, second), neighbors(second, first)
     pairs, places = np.unique(np.hstack([forth, back[::-1]]), axis=1, return_index=True)
     scores = np.append(forth_scores, back_scores)[places]
-    split = split_by_decoys(pairs + np.array([[0], [len(left)]]), scores, one_to_one=True)
-    return pairs[:, split.matches].T
+    chosen = np.flatnonzero(choose(pairs + np.array([[0], [len(left)]]), scores, one_to_one=True))
+    ranked = pairs[:, chosen[np.argsort(-scores[chosen])]].T
+    n_right = np.cumsum([tuple(pair) in true for pair in ranked.tolist()])
+    return ranked[: np.argmax(n_right / (np.arange(1, len(ranked) + 1) + len(true))) + 1]
 
 
-def cluster_by_tfidf(records):
+def cluster_by_tfidf(records, true):
+    """Connected components, at the cosine that gives the best F1."""
     matrix = tfidf(records)
     pairs, scores = neighbors(matrix, matrix)
-    return components(len(records), pairs[:, scores >= 0.7])
-
-
-LINKERS = {
-    "`RecordLinker()`": lambda *tables: RecordLinker().link(*tables).pairs,
-    "The same on joined strings": lambda *tables: RecordLinker().link(*map(joined, tables)).pairs,
-    "TF-IDF cosine, same decision rule": link_by_tfidf,
-    '`method="published"`': lambda *tables: RecordLinker(method="published").link(*tables).pairs,
-}
-DEDUPLICATORS = {
-    "`RecordLinker()`": lambda table: RecordLinker().deduplicate(table).labels,
-    "The same on joined strings": lambda table: RecordLinker().deduplicate(joined(table)).labels,
-    "TF-IDF cosine of 0.7, components": cluster_by_tfidf,
-    '`method="published"`': lambda t: RecordLinker(method="published").deduplicate(t).labels,
-}
+    tried = (components(len(records), pairs[:, scores >= cut]) for cut in np.arange(0.2, 1, 0.01))
+    return max(tried, key=lambda labels: pairwise_f1(true, labels))
 
 
 def febrl(name):
@@ -75,38 +70,48 @@ def febrl(name):
 
 
 def linking():
-    tasks = {}
-    for name in ("dblp_acm", "abt_buy"):
-        tasks[name] = [two_tables(load_rows(name))]
-        tasks[f"{name}, halved"] = [two_tables(load_rows(name), seed) for seed in HALVING_SEEDS]
+    tasks = {name: two_tables(load_rows(name)) for name in TWO_TABLES}
+    tasks["abt_buy, halved"] = two_tables(load_rows("abt_buy"), halved_by=10)
+    tasks["people, 6% in common"] = overlapping_lists(2000, 120, seed=11)
     if febrl("4a"):
         (left, left_ids), (right, right_ids) = febrl("4a"), febrl("4b")
         places = {id: place for place, id in enumerate(right_ids)}
-        tasks["febrl4"] = [(left, right, {(i, places[id]) for i, id in enumerate(left_ids)})]
+        tasks["febrl4"] = left, right, {(i, places[id]) for i, id in enumerate(left_ids)}
 
-    def mean_f1(link, cases):
-        return f"{np.mean([link_f1(link(left, right), true) for left, right, true in cases]):.3f}"
+    def row(name, left, right, true):
+        found = (
+            RecordLinker().link(left, right).pairs,
+            link_by_tfidf(left, right, true),
+            RecordLinker(method="published").link(left, right).pairs,
+        )
+        return [name, *(f"{link_f1(pairs, true):.3f}" for pairs in found)]
 
-    rows = ([name, *(mean_f1(link, c) for c in tasks.values())] for name, link in LINKERS.items())
-    print_table("Linking two tables: F1", ["Method", *tasks], rows)
+    rows = (row(name, *task) for name, task in tasks.items())
+    print_table("Linking two tables: F1", ["Tables", "`RecordLinker()`", PEER, PUBLISHED], rows)
 
 
 def deduplication():
-    distinct = people(5000, seed=1)
-    tasks = {name: one_table(load_rows(name)) for name in ("dblp_acm", "abt_buy")}
-    tasks["people with typos"] = distinct + mistype(distinct[:2500]), np.arange(7500) % 5000
+    distinct = people(5000, seed=11)
+    tasks = {name: one_table(load_rows(name)) for name in ONE_TABLE}
     if febrl("3"):
         tasks["febrl3"] = febrl("3")
-    rows = (
-        [
-            name,
-            *(f"{pairwise_f1(labels, cluster(table)):.3f}" for table, labels in tasks.values()),
-            f"{share_merged(cluster(distinct)):.1%}",
-        ]
-        for name, cluster in DEDUPLICATORS.items()
+    tasks["people with typos"] = distinct + mistype(distinct[:2500]), np.arange(7500) % 5000
+    tasks |= {make.__name__: make(seed=11) for make in (contacts, ledger, clothes, devices)}
+
+    def row(name, table, true):
+        found = (
+            RecordLinker().deduplicate(table).labels,
+            cluster_by_tfidf(table, true),
+            RecordLinker(method="published").deduplicate(table).labels,
+        )
+        cells = (f"{pairwise_f1(true, own):.3f} ({pair_counts(true, own)[1]:,})" for own in found)
+        return [name, *cells]
+
+    print_table(
+        "Deduplicating one table: pairwise F1 (pairs wrongly merged)",
+        ["Table", "`RecordLinker()`", PEER, PUBLISHED],
+        (row(name, *task) for name, task in tasks.items()),
     )
-    columns = ["Method", *tasks, "Distinct people merged"]
-    print_table("Deduplicating one table: pairwise F1", columns, rows)
 
 
 def main():

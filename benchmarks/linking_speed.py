@@ -24,7 +24,7 @@ def by_graphs(size):
 
 def by_tfidf(size):
     left, right, true = tables(size)
-    return lambda: link_f1(link_by_tfidf(left, right), true)
+    return lambda: link_f1(link_by_tfidf(left, right, true), true)
 
 
 def main():

@@ -12,14 +12,16 @@ from ..linking.one_table import deduplicate_table
 from ..linking.published import link_as_published
 from ..linking.records import Records
 from ..linking.result import Linkage
-from ..linking.tables import column_weights, default_columns, find_columns, read_columns
+from ..linking.tables import column_weights, default_columns, find_columns, listed, read_columns
 from ..linking.two_tables import link_tables
 from ..params import GraphParams, Preprocessor, Window
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_fraction, check_integer
+from ..utils.terminal import note
 from .base import Stateless
 
 MAX_CANDIDATES = 1000
+THRESHOLD = 0.5
 
 Table = Iterable[object] | ArrayLike  # a frame, a dict of columns, or rows
 ColumnNames = Hashable | Iterable[Hashable | Sequence[Hashable]]
@@ -37,13 +39,13 @@ class RecordLinker(Stateless):
         The columns to compare: names, or ``(left name, right name)`` pairs. By default all that
         the tables share, except row ids.
     weights : dict, optional
-        From a column's (left) name to its weight; others weigh 1. By default found from the data.
+        From a column's (left) name to its weight; others weigh 1. By default learned from the
+        data. A weight of 0 leaves a column out; if all given are 0, the rest are still learned.
     exact : list, optional
         Columns, given as in ``columns``, that must be equal but for case and spacing. A blank
         equals nothing.
     threshold : float, optional
-        The lowest score of a link, from 0 to 1. By default it is estimated for two tables, and
-        0.5 within one.
+        The lowest score of a link, 0.5 by default. A score is an estimated probability.
     relation : {"one-to-one", "many-to-one"}, default="one-to-one"
         In ``link``, whether several left rows may have the same right one.
     method : {"columns", "published"}, default="columns"
@@ -153,13 +155,13 @@ class RecordLinker(Stateless):
         ndarray of shape (n_pairs, 2)
         """
         records = self._read([left] if right is None else [left, right])[0]
-        rows = records.first_rows[find_candidates(records, self.n_candidates)]
-        return np.asarray(rows.T - [0, sum(records.table_sizes[:-1])])
+        rows = np.sort(records.first_rows[find_candidates(records, self.n_candidates)], axis=0)
+        return records.as_table_rows(rows[:, np.lexsort(rows[::-1])])
 
     def _run(self, *tables: Table) -> Linkage:
-        records, names, weights = self._read(list(tables))
+        records, names, weights, row_ids = self._read(list(tables))
         pairs = find_candidates(records, self.n_candidates)
-        threshold = None if self.threshold is None else float(self.threshold)
+        threshold = THRESHOLD if self.threshold is None else float(self.threshold)
         if self.method == "published":
             decision = link_as_published(records, pairs, threshold)
         elif len(tables) == 1:
@@ -167,23 +169,27 @@ class RecordLinker(Stateless):
         else:
             one_to_one = self.relation == "one-to-one"
             decision = link_tables(records, pairs, weights, threshold, one_to_one)
-        return Linkage(records, decision, names)
+        result = Linkage(records, decision, names, row_ids)
+        _tell_what_was_learned(result)
+        return result
 
-    def _read(self, given: list[Table]) -> tuple[Records, list[Hashable], Any]:
-        """Return the records, the compared columns' names, and their weights if the user's."""
+    def _read(self, given: list[Table]) -> tuple[Records, list[Hashable], Any, list[Hashable]]:
+        """Return the records, the compared columns' names, the user's weights, and the row ids."""
         self._check_params()
         tables = list(map(read_columns, given))
         exact = find_columns(tables, self.exact, "exact")
         compared = find_columns(tables, self.columns, "columns")
         if self.columns is not None and not compared:
             raise InputError("`columns` is empty. Name a column, or leave it at None for all.")
-        compared = compared or default_columns(tables, exact)
+        compared, row_ids = (compared, []) if compared else default_columns(tables, exact)
         weights: Any = column_weights(tables[0], compared, self.weights)
         if weights is not None:
             compared = [names for names, weight in zip(compared, weights, strict=True) if weight]
             weights = np.array([weight for weight in weights if weight]) / sum(weights)
+        if self.weights and not any(self.weights.values()):  # zeros only leave columns out
+            weights = None
         records = Records.build(tables, compared, exact, GraphParams.of(self), self.n_jobs)
-        return records, [names[0] for names in compared], weights
+        return records, [names[0] for names in compared], weights, row_ids
 
     def _check_params(self) -> None:
         check_choice("relation", self.relation, ("one-to-one", "many-to-one"))
@@ -195,3 +201,17 @@ class RecordLinker(Stateless):
         if self.method == "published" and self.weights is not None:
             raise InputError("The published method joins the columns, so it takes no `weights`.")
         GraphParams.of(self)
+
+
+def _tell_what_was_learned(result: Linkage) -> None:
+    weights = ", ".join(f"{name!r} {weight:.2f}" for name, weight in result.weights.items())
+    note(f"Compared these columns, with these weights: {weights}.")
+    if result.row_ids:
+        note(
+            f"Left out as row ids: {listed(result.row_ids)}. To compare one, name it in `columns`."
+        )
+    for name, count in result.kept_apart.items():
+        note(
+            f"{name!r} kept {count:,} pair(s) of look-alikes apart. If duplicates may differ in "
+            "it, leave it out with a 0 in `weights`."
+        )

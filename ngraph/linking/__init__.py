@@ -1,8 +1,10 @@
 """The parts of :class:`~ngraph.RecordLinker`.
 
-``tables`` reads the user's data and ``records`` cleans it and collapses exact copies.
-``candidates`` proposes pairs, which ``cells``, ``codes`` and ``contradictions`` compare.
-``two_tables`` and ``one_table`` decide, and ``result`` holds the outcome.
+``tables`` reads the user's data, ``cleaning`` turns cells into words, and ``records`` collapses
+exact copies. ``candidates`` proposes pairs, and ``comparison`` compares their cells through
+``cells``, ``words`` and ``values``. ``one_table`` decides with ``mixture`` and ``merging``,
+``two_tables`` with ``competition``, ``codes``, ``mentions`` and ``matching``, and both with
+``guard``. ``result`` holds the outcome.
 
 A list of pairs is an array of shape (2, n_pairs), so ``first, second = pairs``. Only the result
 has them the other way round.

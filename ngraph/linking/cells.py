@@ -43,14 +43,14 @@ def compare_graphs(graphs: GraphSet, pairs: Array, measure: str) -> Array:
 
 
 class CellSimilarity:
-    """The cosine of two cells' graphs, an edge weighing a power of its idf among the cells."""
+    """The cosine of two cells' graphs, an edge weighing its squared idf among the cells."""
 
-    def __init__(self, records: Records, cells: Cells, power: float):
+    def __init__(self, records: Records, cells: Cells):
         graphs = records.graphs(cells.texts)
         # An edge that only one cell has, as a typo makes, is no rarer than a true pair's.
         frequencies = np.maximum(column_sums(graphs.matrix), 2)
         rarity = inverse_frequency(frequencies, max(len(graphs), 2))
-        self.graphs = reweight(graphs, rarity**power, presence=True)
+        self.graphs = reweight(graphs, rarity**2, presence=True)
         self.numbers, self.is_filled = cells.numbers, cells.is_filled
 
     def __call__(self, pairs: Array) -> Array:
@@ -73,9 +73,5 @@ def whole_records(records: Records) -> Cells:
 
 def informativeness(records: Records) -> Array:
     """A weight for each column, from the entropy of its values: a title says more than a year."""
-    weights = []
-    for column in records.columns:
-        counts = np.bincount(column.numbers[column.is_filled])
-        shares = counts[counts > 0] / max(int(counts.sum()), 1)
-        weights.append((1 - shares @ np.log(shares)) * max(counts.sum(), 1e-9))
-    return np.asarray(np.divide(weights, sum(weights)))
+    weights = np.array([(1 + c.entropy) * max(c.is_filled.sum(), 1e-9) for c in records.columns])
+    return np.asarray(weights / weights.sum())

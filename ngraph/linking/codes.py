@@ -1,5 +1,6 @@
 """Rare codes that two records share, such as a model number inside a description."""
 
+from itertools import filterfalse
 from operator import contains
 
 import numpy as np
@@ -7,18 +8,21 @@ import regex
 
 from ..utils.arrays import Array, concatenated_ranges, number_as_seen, offsets_of
 from .cells import batches
-from .records import Records, run_together
+from .cleaning import run_together
+from .records import Records
 
 _MIN_LENGTH = 4
 _MAX_CODES = 32  # of one record
 _WITH_DIGIT = regex.compile(r"(?<!\S)[^\s\d]*+\d\S*")
+_AMOUNT = regex.compile(r"\W*\d[\d,]*[.,]\d{1,3}\W*")
 _PUNCTUATION = regex.compile(r"[^\p{L}\p{M}\p{N} ]+")
 
 
 def shared_codes(records: Records, pairs: Array) -> Array:
     """From 0 to 1: whether each record holds a code of the other that no third record holds.
 
-    A code is a run of non-spaces with a digit. It is found however the other record splits it.
+    A code is a run of non-spaces with a digit, other than an amount. It is found however the other
+    record splits it.
     """
     found = [_codes(text) for text in records.spellings]
     codes, numbers = number_as_seen(code for own in found for code in own)
@@ -46,5 +50,6 @@ def shared_codes(records: Records, pairs: Array) -> Array:
 
 
 def _codes(text: str) -> list[str]:
-    words = _PUNCTUATION.sub("", " ".join(_WITH_DIGIT.findall(text))).split()
+    runs = filterfalse(_AMOUNT.fullmatch, _WITH_DIGIT.findall(text))
+    words = _PUNCTUATION.sub("", " ".join(runs)).split()
     return list(dict.fromkeys(word for word in words if len(word) >= _MIN_LENGTH))[:_MAX_CODES]

@@ -11,7 +11,6 @@ from .cells import distinct_pairs
 from .matching import choose
 
 _DELEGATES = 6  # the members that speak for a cluster
-_MIN_AGREEMENT = 0.8
 
 
 def components(size: int, pairs: Array) -> Array:
@@ -42,7 +41,7 @@ def grow_clusters(
 
 
 def _agree(clusters: Array, ends: Array, are_compatible: Callable[[Array], Array]) -> Array:
-    """For pairs of clusters: whether nearly all pairs of their delegates are compatible."""
+    """For pairs of clusters: whether most pairs of their delegates are compatible."""
     sizes = np.bincount(clusters)
     members, starts = sort_with_order(clusters)[1], offsets_of(sizes)
     n_delegates = np.minimum(sizes[ends], _DELEGATES)
@@ -53,7 +52,7 @@ def _agree(clusters: Array, ends: Array, are_compatible: Callable[[Array], Array
     own = ends[:, owners]
     delegates = members[starts[own] + turns * sizes[own] // n_delegates[:, owners]]
     n_compatible = np.bincount(owners[are_compatible(delegates)], minlength=len(n_pairs))
-    return np.asarray(n_compatible >= _MIN_AGREEMENT * n_pairs)
+    return np.asarray((2 * n_compatible > n_pairs) | (n_pairs == 0))
 
 
 def _independent(ends: Array, sizes: Array) -> Array:

@@ -1,98 +1,124 @@
-"""Deduplicating one table.
-
-A record may have any number of duplicates, so runners-up say nothing about false matches here.
-Instead a pair must be similar and free of contradictions.
-"""
+"""Deduplicating one table: a mixture scores the pairs, and the guard keeps look-alikes apart."""
 
 import numpy as np
 
 from ..utils.arrays import Array
-from .cells import CellSimilarity, informativeness, whole_records
-from .contradictions import WordCheck, check_words
+from .comparison import Column, Outcome, discount_vague
+from .decision import Compared, Decision, with_copies
+from .guard import Guard
 from .merging import grow_clusters
+from .mixture import Mixture, levels_of, separation
 from .records import Records
-from .result import Decision
 
-THRESHOLD = 0.5
-_IDF_POWER = 1
-_PENALTY = 0.2  # what a contradiction leaves of a score
-_WIDE_TABLE = 5  # columns
-_MIN_NOISE = 5  # lone contradictions that even the cleaner columns have, in a noisy table
-_NOISE_SPREAD = 5  # up to this many times theirs is still noise
-_MAX_EXAMPLES = 20_000
+_MAX_TOLERANCE = 0.5  # however noisy the table, a column that tells nothing apart mostly agrees
+_MAX_CATEGORIES = 20
+_VARIANT_SHARE = 0.75  # of the pairs that differ in a category, and nowhere else
+_OPPOSED_FACTOR = 0.1
+_PHRASE_WORDS = 4
+_MIN_REWORDED_SHARE = 0.1
 
 
-class _Scorer:
-    def __init__(self, records: Records, weights: Array | None):
-        self.weights = informativeness(records) if weights is None else weights
-        self.strictness = np.ones(len(self.weights)) if weights is None else weights / weights.max()
-        self.columns = [CellSimilarity(records, column, _IDF_POWER) for column in records.columns]
-        self.whole = None
-        if len(self.columns) > 1 and not all(column.is_filled.all() for column in self.columns):
-            self.whole = CellSimilarity(records, whole_records(records), _IDF_POWER)
-        self.checks = [WordCheck(records, column) for column in records.columns]
+class _Model:
+    """What the candidate pairs of a table teach, and the scores that follow from it."""
 
-    def similarities(self, pairs: Array) -> Array:
-        """Columns x pairs."""
-        views = np.stack([column(pairs) for column in self.columns])
-        whole = np.zeros(pairs.shape[1])
-        if self.whole is not None:  # a blank cell is no evidence, so the whole records stand in
-            has_blank = np.isnan(views).any(axis=0)
-            whole[has_blank] = self.whole(pairs[:, has_blank])
-        return np.where(np.isnan(views), whole, views)
+    def __init__(self, records: Records, pairs: Array, weights: Array | None):
+        self.columns = [Column(records, cells) for cells in records.columns]
+        entropies = np.array([cells.entropy for cells in records.columns])
+        has_few_values = entropies < min(np.log(_MAX_CATEGORIES), entropies.max() / 2)
+        self.is_category = has_few_values & [not column.holds_values for column in self.columns]
+        self.worth = entropies * ~self.is_category if weights is None else weights
+        emphasis = np.ones(len(self.columns)) if weights is None else weights / weights.mean()
 
-    def learn(self, close_pairs: Array) -> None:
-        """Learn which contradictions are the table's habits or its noise."""
-        examples = close_pairs[:, :: close_pairs.shape[1] // _MAX_EXAMPLES + 1]
-        for check in self.checks:
-            check.learn_rewordings(examples)
-        if len(self.checks) < _WIDE_TABLE:
-            return
-        # Faulty entry hits all columns alike, while relatives differ in the same few.
-        found = check_words(self.checks, examples).contradiction
-        n_columns = np.count_nonzero(found, axis=0)
-        alone, counts = (found[:, n_columns <= most].sum(axis=1) for most in (1, 2))
-        if _in_cleaner_columns(alone) >= max(_MIN_NOISE, examples.shape[1] / 200):
-            excess = counts / (_NOISE_SPREAD * _in_cleaner_columns(counts)) - 1
-            self.strictness *= np.clip(excess, 0.05, 1)
+        outcomes, levels = self._compare(pairs)
+        self.mixture = Mixture.learn(levels, emphasis)
+        chances = self.mixture.probabilities(levels)
+        strictness = emphasis / emphasis.max() * ~self._are_labels(outcomes, chances)
+        guarded = self._as_guarded(outcomes)
+        self.guard = Guard.learn(guarded, chances, strictness, _MAX_TOLERANCE)
+        self.compared = Compared(
+            pairs, guarded, chances, self.guard, self._discounts(pairs, outcomes)
+        )
+        self.weights = separation(levels, self.compared.scores) if weights is None else weights
 
-    def score(self, pairs: Array, similarities: Array, lenient: bool = False) -> Array:
-        verdict = check_words(self.checks, pairs, lenient)
-        mean = self.weights @ (similarities + verdict.credit(similarities))
+    def _compare(self, pairs: Array, lenient: bool = False) -> tuple[Array, Array]:
+        outcomes = [column.outcomes(pairs, lenient) for column in self.columns]
+        levels = [levels_of(c, pairs, own) for c, own in zip(self.columns, outcomes, strict=True)]
+        return np.stack(outcomes), np.stack(levels)
+
+    def _discounts(self, pairs: Array, outcomes: Array) -> Array:
+        """What is left of a pair's probability by rules that hold in any table, however small."""
+        # A clean copy with one cell replaced is how relatives look, so the rest must outweigh it.
+        is_changed = np.isin(outcomes[~self.is_category], (Outcome.DIFFERENT, Outcome.EXTENDED))
+        replaced = self._best_worth(outcomes == Outcome.DIFFERENT) * (is_changed.sum(axis=0) == 1)
+        discounts = discount_vague(self._shared_worth(outcomes) - replaced, self.worth)
+        is_opposed = np.any([column.are_opposed(pairs) for column in self.columns], axis=0)
+        return np.where(is_opposed, _OPPOSED_FACTOR, discounts)
+
+    def _shared_worth(self, outcomes: Array) -> Array:
+        """The worth of the columns that agree.
+
+        One extended cell may name another model, and so counts for nothing. Several show that one
+        source writes more fully.
+        """
+        shared = self.worth @ (outcomes >= Outcome.EXTENDED)
+        return np.asarray(shared - self._best_worth(outcomes == Outcome.EXTENDED))
+
+    def _best_worth(self, counts: Array) -> Array:
+        """For each pair, the highest worth of a column that ``counts`` (columns x pairs)."""
+        best = np.zeros(counts.shape[1])
+        for worth, own in zip(self.worth, counts, strict=True):
+            np.maximum(best, worth, out=best, where=own)
+        return best
+
+    def _count_reworded(self, outcomes: Array) -> Array:
+        """For each pair, the filled columns that are not equal, categories aside."""
         return np.asarray(
-            np.round(mean * _PENALTY ** (self.strictness @ verdict.contradiction), 12)
+            np.isin(outcomes[~self.is_category], (Outcome.BLANK, Outcome.EQUAL), invert=True).sum(0)
         )
 
+    def _as_guarded(self, outcomes: Array) -> Array:
+        """Extra words as a difference, where they are all that sets two thin records apart.
 
-def _in_cleaner_columns(counts: Array) -> float:
-    return float(np.quantile(counts, 0.25, method="lower"))
+        So the guard sees if "Pro" and "Jr" are added by habit, or "Street" left out by accident.
+        """
+        is_thin = self._shared_worth(outcomes) < 2 * self.worth.max()
+        is_variant = (
+            (outcomes == Outcome.EXTENDED) & is_thin & (self._count_reworded(outcomes) <= 1)
+        )
+        return np.where(is_variant, np.int8(Outcome.DIFFERENT), outcomes)
+
+    def _are_labels(self, outcomes: Array, chances: Array) -> Array:
+        """Which categories say where a row is from, and not what it is.
+
+        Rows from two sources are also worded differently. Two sizes of one shirt are not.
+        """
+        is_verbatim = self._count_reworded(outcomes) == 0
+        differs = outcomes == Outcome.DIFFERENT
+        are_variants = differs @ (chances * is_verbatim) >= _VARIANT_SHARE * (differs @ chances)
+        return np.asarray(self.is_category & ~are_variants)
+
+    def score_members(self, pairs: Array) -> Array:
+        """The scores of records that are already joined through others.
+
+        A phrase has many wordings, so among these it may differ, unless it hardly ever agrees.
+        """
+        is_phrase = np.array([column.mean_words >= _PHRASE_WORDS for column in self.columns])
+        shares = self.guard.shares
+        guard = Guard(np.where(is_phrase & (shares >= _MIN_REWORDED_SHARE), 1, shares))
+        outcomes, levels = self._compare(pairs, lenient=True)
+        chances, discounts = self.mixture.probabilities(levels), self._discounts(pairs, outcomes)
+        return Compared(pairs, self._as_guarded(outcomes), chances, guard, discounts).scores
 
 
 def deduplicate_table(
-    records: Records, pairs: Array, weights: Array | None, threshold: float | None
+    records: Records, pairs: Array, weights: Array | None, threshold: float
 ) -> Decision:
-    threshold = THRESHOLD if threshold is None else threshold
-    scorer = _Scorer(records, weights)
-    similarities = scorer.similarities(pairs)
-    means = scorer.weights @ similarities
-    scorer.learn(pairs[:, means >= THRESHOLD])
-    is_close = means > threshold / 2  # the words are slower to compare than the graphs
-    pairs = pairs[:, is_close]
-    scores = scorer.score(pairs, similarities[:, is_close])
+    model = _Model(records, pairs, weights)
+    scores = model.compared.scores
     pairs, scores = pairs[:, scores >= threshold], scores[scores >= threshold]
-
-    def are_compatible(members: Array) -> Array:
-        return scorer.score(members, scorer.similarities(members), lenient=True) >= threshold / 2
-
-    clusters = grow_clusters(len(records), pairs, scores, are_compatible)
+    clusters = grow_clusters(
+        len(records), pairs, scores, lambda members: model.score_members(members) >= threshold
+    )
     is_inside = clusters[pairs[0]] == clusters[pairs[1]]
     rows, scores = with_copies(records, pairs[:, is_inside], scores[is_inside])
-    return Decision(rows, scores, threshold, scorer.weights)
-
-
-def with_copies(records: Records, pairs: Array, scores: Array) -> tuple[Array, Array]:
-    """Pairs of records as pairs of their first rows, plus each further copy with its first."""
-    firsts = records.first_rows[records.of_row]
-    copies = np.flatnonzero(firsts != np.arange(len(firsts)))
-    rows = np.hstack([records.first_rows[pairs], np.stack([firsts[copies], copies])])
-    return rows, np.append(scores, np.ones(len(copies)))
+    return Decision(rows, scores, threshold, model.weights, model.compared)

@@ -10,18 +10,16 @@ import numpy as np
 
 from ..utils.arrays import Array
 from .cells import compare_graphs
-from .one_table import THRESHOLD, with_copies
+from .decision import Decision, with_copies
 from .records import Records
-from .result import Decision
 
 
-def link_as_published(records: Records, pairs: Array, threshold: float | None) -> Decision:
-    threshold = THRESHOLD if threshold is None else threshold
+def link_as_published(records: Records, pairs: Array, threshold: float) -> Decision:
     scores = compare_graphs(records.graphs(records.texts), pairs, "value")
     is_linked = (scores >= threshold) & (scores > 0)
     pairs, scores = pairs[:, is_linked], scores[is_linked]
     if len(records.table_sizes) == 1:
-        return Decision(*with_copies(records, pairs, scores), threshold, None)
+        return Decision(*with_copies(records, pairs, scores), threshold)
     # Each further copy joins through one pair of its record, so the pairs still span the clusters.
     pair_of_record = np.full(len(records), -1)
     np.maximum.at(pair_of_record, pairs.ravel(), np.tile(np.arange(len(scores)), 2))
@@ -31,4 +29,4 @@ def link_as_published(records: Records, pairs: Array, threshold: float | None) -
     ends = pairs[:, indices]
     joined = np.where(ends == records.of_row[copies], copies, records.first_rows[ends])
     rows = np.hstack([records.first_rows[pairs], joined])
-    return Decision(rows, np.append(scores, scores[indices]), threshold, None)
+    return Decision(rows, np.append(scores, scores[indices]), threshold)

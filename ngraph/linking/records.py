@@ -1,6 +1,5 @@
-"""Cleaning cells, and collapsing the rows that are then equal."""
+"""The distinct records of the tables: rows that are equal after cleaning count once."""
 
-import html
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -8,24 +7,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import regex
 
 from ..graphs import GraphSet
 from ..params import GraphParams
-from ..text.analyzers import WORD, analyze
 from ..utils.arrays import Array, number_as_seen
-from .tables import Columns, Names, n_rows
-
-# Symbols stay, so that "C++" is not "C#", and so does a decimal mark; other punctuation goes.
-_DECIMAL = r"(?<![\d][.,]|\w)\d+[.,]\d{1,2}(?!\d|[.,]\d)"
-_TOKEN = regex.compile(rf"{_DECIMAL}(?:{WORD.pattern})?|{WORD.pattern}|[\p{{S}}#]")
-_PLACEHOLDERS = {"#n/a", "n.a.", "n/a", "none", "null", "unknown"}
-_ENTITY = regex.compile(r"&#?\w{1,30};")
-
-
-def run_together(text: str) -> str:
-    """A cleaned text without its spaces and decimal marks."""
-    return text.replace(" ", "").replace(".", "")
+from .cleaning import clean, normalize, run_together
+from .tables import Columns, Names, count_filled, n_rows
 
 
 class Cells(NamedTuple):
@@ -43,18 +30,27 @@ class Cells(NamedTuple):
         filled: Array = np.fromiter(map(bool, self.texts), bool)[self.numbers]
         return filled
 
+    @property
+    def entropy(self) -> float:
+        """Of the filled cells and one new value, as a few rows cannot show that there is none."""
+        counts = np.append(np.bincount(self.numbers[self.is_filled]), 1)
+        shares = counts[counts > 0] / counts.sum()
+        return float(-shares @ np.log(shares))
+
 
 @dataclass(frozen=True)
 class Records:
     """The distinct records of one or two tables, the left table's first.
 
-    A text here is cleaned: words with one space between them.
+    A text here is cleaned: words with one space between them. The records of a table are sorted
+    by their texts, so nothing that is computed from them depends on the order of the rows.
     """
 
     columns: list[Cells]
-    spellings: list[str]  # each record as first typed, where punctuation still binds a code
+    spellings: list[str]  # each record as typed, where punctuation still binds a code
     blocks: Array  # equal where the exact columns agree; -1 for a record that can match nothing
     of_row: Array  # each row's record
+    fullness: Array  # each row's filled cells, compared or not
     table_sizes: tuple[int, ...]
     params: GraphParams
     n_jobs: int | None
@@ -78,14 +74,18 @@ class Records:
         blocks[~np.any([column.is_filled for column in columns], axis=0)] = -1
         # A row that can match nothing is no copy of another such row either.
         own = np.where(blocks < 0, -1 - np.arange(len(blocks)), blocks)
-        keys = [np.repeat(np.arange(len(sizes)), sizes), own, *(c.numbers for c in columns)]
-        _, of_row = number_as_seen(zip(*(key.tolist() for key in keys), strict=True))
-        firsts = np.unique(of_row, return_index=True)[1]
+        keys = [np.repeat(np.arange(len(sizes)), sizes), *(c.numbers for c in columns), own]
+        typed = list(map(" ".join, zip(*spelled, strict=True)))
+        order = np.lexsort([_number_sorted(typed)[1], *keys[::-1]])
+        is_first = np.diff(np.stack(keys)[:, order], prepend=-1).any(axis=0)
+        firsts, of_row = order[is_first], np.empty(len(order), np.int64)
+        of_row[order] = is_first.cumsum() - 1
         return cls(
             [Cells(column.texts, column.numbers[firsts]) for column in columns],
-            [" ".join(cells[row] for cells in spelled) for row in firsts.tolist()],
+            [typed[row] for row in firsts.tolist()],
             blocks[firsts],
             of_row,
+            np.concatenate(list(map(count_filled, tables))),
             sizes,
             params,
             n_jobs,
@@ -113,6 +113,10 @@ class Records:
         cells = (map(column.texts.__getitem__, column.numbers.tolist()) for column in self.columns)
         return [" ".join(filter(None, row)) for row in zip(*cells, strict=True)]
 
+    def as_table_rows(self, rows: Array) -> Array:
+        """Pairs of rows as the user gets them: n_pairs x 2, each table counted from 0."""
+        return np.asarray(rows.T - [0, sum(self.table_sizes[:-1])])
+
     def graphs(self, texts: Iterable[str], **overrides: Any) -> GraphSet:
         """The graphs of cleaned texts. Spaces go, as "RS 140" is also typed "RS140"."""
         names = "lmin", "lmax", "dwin", "window", "analyzer", "pad"
@@ -124,28 +128,26 @@ class Records:
 
 def _normalize(cells: list[str], params: GraphParams) -> list[str]:
     params = replace(params, analyzer="char")
-
-    def normalize(text: str) -> str:
-        if "&" in text:
-            text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
-        # NFKC, as exports mix full-width letters and ligatures with plain ones.
-        return text and unicodedata.normalize("NFKC", str(analyze(text, params)))
-
-    normal = {text: normalize(text) for text in set(cells)}
+    normal = {text: normalize(text, params) for text in set(cells)}
     return list(map(normal.__getitem__, cells))
 
 
 def _split_into_words(cells: list[str]) -> Cells:
     typed, numbers = number_as_seen(cells)
-    filled = ("" if text.strip().lower() in _PLACEHOLDERS else text for text in typed)
-    texts, cleaned = number_as_seen(" ".join(_TOKEN.findall(t)).replace(",", ".") for t in filled)
+    texts, cleaned = _number_sorted(list(map(clean, typed)))
     return Cells(texts, cleaned[numbers])
+
+
+def _number_sorted(items: list[Any]) -> tuple[list[Any], Array]:
+    """The distinct items in order, and each item's index among them."""
+    indices = {item: index for index, item in enumerate(sorted(set(items)))}
+    return list(indices), np.fromiter(map(indices.__getitem__, items), np.int64)
 
 
 def _number_blocks(columns: list[list[str]], size: int) -> Array:
     if not columns:
         return np.zeros(size, np.int64)
-    keys, blocks = number_as_seen(zip(*(map(_exact_key, cells) for cells in columns), strict=True))
+    keys, blocks = _number_sorted(list(zip(*(map(_exact_key, c) for c in columns), strict=True)))
     return np.where(np.fromiter(map(all, keys), bool)[blocks], blocks, -1)
 
 

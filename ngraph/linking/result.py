@@ -2,26 +2,22 @@
 
 from collections.abc import Hashable
 from functools import cached_property
-from typing import NamedTuple
+from itertools import compress
 
 import numpy as np
 
 from .. import ops
 from ..graphs import GraphSet
-from ..utils.arrays import Array, number_keys, offsets_of, run_offsets, sort_with_order
+from ..utils.arrays import Array, number_keys, number_rows, offsets_of, run_offsets, sort_with_order
 from ..utils.sparse import entry_rows
 from .candidates import ranks_in_groups
 from .cells import batches
+from .comparison import Outcome
+from .decision import Compared, Decision
 from .merging import components
 from .records import Records
 
-
-class Decision(NamedTuple):
-    rows: Array  # 2 x links; the right table's rows are numbered on from the left one's
-    scores: Array
-    threshold: float
-    weights: Array | None
-    prefers_right: bool = False
+_POSSIBLE_SHARE = 0.1  # of the threshold
 
 
 class Linkage:
@@ -36,23 +32,35 @@ class Linkage:
         Row numbers, sorted. Within one table the lower is first, and the pairs span each cluster
         without listing all of its pairs.
     scores : ndarray of shape (n_links,)
-        From 0 to 1.
+        The estimated probability of each link, which is not calibrated.
     labels : ndarray of shape (n_rows,)
         Each row's cluster, numbered from 0 in order of appearance. A row without a link is a
         cluster of its own.
     row_scores : ndarray of shape (n_rows,)
         The score of each row's best link; NaN without one.
     threshold : float
-        The lowest score allowed, as given or as chosen.
+        The lowest score of a link.
     weights : dict
         Each compared column's share of the weight, as given or as learned.
+    possible : ndarray of shape (n_possible, 2)
+        Near misses to review, best first and numbered as ``pairs``: the likeliest partner that
+        each cluster did not get. In two tables, that of each row without a link.
+    possible_scores : ndarray of shape (n_possible,)
+    possible_differences : list of tuple
+        For each near miss, the names of the columns that disagree.
+    kept_apart : dict
+        For each column that tells look-alikes apart, the number of pairs that it denied a link.
+    row_ids : list
+        The columns that were not compared because they only number the rows.
     """
 
-    def __init__(self, records: Records, decision: Decision, names: list[Hashable]):
+    def __init__(
+        self, records: Records, decision: Decision, names: list[Hashable], row_ids: list[Hashable]
+    ):
         self._records, self._prefers_right = records, decision.prefers_right
         order = np.lexsort(decision.rows[::-1])
         rows = decision.rows[:, order]
-        self.pairs: Array = rows.T - [0, sum(records.table_sizes[:-1])]
+        self.pairs: Array = records.as_table_rows(rows)
         self.scores: Array = decision.scores[order]
         self.labels = components(len(records.of_row), rows)
         self.row_scores = np.full(len(self.labels), np.nan)
@@ -60,6 +68,39 @@ class Linkage:
         self.threshold: float = decision.threshold
         shares = np.ones(len(names)) if decision.weights is None else decision.weights
         self.weights = dict(zip(names, (shares / shares.sum()).tolist(), strict=True))
+        self.row_ids = row_ids
+        self.possible, self.possible_scores = self.pairs[:0], self.scores[:0]
+        self.possible_differences: list[tuple[Hashable, ...]] = []
+        self.kept_apart: dict[Hashable, int] = {}
+        if decision.compared is not None:
+            self._review(decision.compared, names)
+
+    def _review(self, compared: Compared, names: list[Hashable]) -> None:
+        """Fill in the near misses, and the columns that caused them."""
+        rows, scores = self._records.first_rows[compared.pairs], compared.scores
+        ends = self.labels[rows]
+        is_open = np.isnan(self.row_scores[rows]) | (len(self._records.table_sizes) == 1)
+        is_near = (ends[0] != ends[1]) & (compared.chances >= _POSSIBLE_SHARE * self.threshold)
+        near = np.flatnonzero(is_near & is_open.any(axis=0))
+        near = near[np.argsort(-scores[near], kind="stable")]
+
+        is_denied = is_open[:, near].all(axis=0) | (self._prefers_right & is_open[0, near])
+        denied = near[is_denied]
+        counts = compared.guard.count_blocked(
+            compared.outcomes[:, denied], compared.chances[denied], self.threshold
+        )
+        self.kept_apart = {
+            n: count for n, count in zip(names, counts.tolist(), strict=True) if count
+        }
+
+        firsts = np.unique(ends[:, near].T, return_index=True)[1]
+        near = near[np.unique(firsts[is_open[:, near].T.ravel()[firsts]] // 2)]
+        self.possible = self._records.as_table_rows(np.sort(rows[:, near], axis=0))
+        self.possible_scores = scores[near]
+        disagrees = np.isin(compared.outcomes[:, near], (Outcome.DIFFERENT, Outcome.EXTENDED))
+        patterns, indices = number_rows(disagrees.T.astype(np.int64))
+        named = [tuple(compress(names, pattern)) for pattern in patterns.tolist()]
+        self.possible_differences = list(map(named.__getitem__, indices.tolist()))
 
     @property
     def left_labels(self) -> Array:
@@ -88,8 +129,8 @@ class Linkage:
     def best(self) -> Array:
         """The row that represents each cluster best.
 
-        Each edge of a row counts for it if at least half of the cluster has that edge, and
-        against it otherwise. So the usual spelling wins, then the fuller record, then the earlier.
+        That is the row with the most filled cells. Among those the usual spelling wins, and then
+        the earlier row: an edge counts for a row if half of the cluster has it, else against it.
         In a many-to-one link it is the right table's row, which the others refer to.
         """
         rows, copies = self._distinct_rows
@@ -108,7 +149,8 @@ class Linkage:
             edges = number_keys(labels[owners] * matrix.shape[1] + matrix.indices)[1]
             lead = 2 * np.bincount(edges, copies[owners])[edges] - sizes[labels[owners]]
             np.add.at(merits, owners, lead + 2.0**-10)
-        return np.asarray(rows[ranks_in_groups(labels, merits) == 0])
+        order = np.lexsort([rows, -merits, -self._records.fullness[rows], labels])
+        return np.asarray(rows[order[run_offsets(labels[order])[:-1]]])
 
     @property
     def keep(self) -> Array:
@@ -117,10 +159,11 @@ class Linkage:
 
     @cached_property
     def _distinct_rows(self) -> tuple[Array, Array]:
-        """Cluster by cluster, the first row of each record in it, and how many rows it has."""
+        """Cluster by cluster, the fullest row of each record in it, and how many rows it has."""
         keys = self.labels * len(self._records) + self._records.of_row
-        _, rows, copies = np.unique(keys, return_index=True, return_counts=True)
-        return rows, copies
+        order = np.argsort(-self._records.fullness, kind="stable")
+        _, firsts, copies = np.unique(keys[order], return_index=True, return_counts=True)
+        return order[firsts], copies
 
     def _graphs_of(self, rows: Array) -> GraphSet:
         records = self._records

@@ -3,17 +3,24 @@
 import math
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import groupby
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from ..exceptions import InputError
 from ..text.documents import as_list
+from ..utils.arrays import Array
 from ..utils.tables import cell_text, column_values, frame_columns, is_blank, is_frame, name_key
 from ..utils.terminal import note
+from .cleaning import is_missing
 
 Columns = dict[Hashable, list[str]]
 # A column's name in each table.
 Names = tuple[Hashable, ...]
+
+ADDED_COLUMNS = "cluster", "score", "keep"  # by ``ngraph link``
 
 _ROW_ID = re.compile(r"(.*[\W_])?((?i:id|uuid|guid))|.*[a-z]I[dD]|(?i:|#|index|row|unnamed: \d+)")
 
@@ -71,6 +78,30 @@ def n_rows(table: Columns) -> int:
     return len(next(iter(table.values())))
 
 
+def count_filled(table: Columns) -> Array:
+    """The number of filled cells in each row."""
+    counts, added = np.zeros(n_rows(table), np.int64), added_columns(table)
+    for name in table.keys() - added:
+        counts += ~np.fromiter(map(is_missing, table[name]), bool)
+    return counts
+
+
+def added_columns(table: Mapping[Any, Sequence[str]]) -> list[Hashable]:
+    """The columns that ``ngraph link`` added, if this table is its output."""
+    names = list(table)
+    stems = [re.sub(r"_\d+$", "", str(name)) for name in names]
+    added: list[Hashable] = []
+    for start in range(1, len(names) - 2):
+        if tuple(stems[start : start + 3]) != ADDED_COLUMNS:
+            continue
+        if {cell.lower() for cell in table[names[start + 2]]} <= {"true", "false"}:
+            # Ours names one file and then the other.
+            has_source = stems[start - 1] == "source" and start > 1
+            has_source = has_source and len(list(groupby(table[names[start - 1]]))) <= 2
+            added += names[start - has_source : start + 3]
+    return added
+
+
 def _key(name: Hashable) -> str:
     return name_key(name).replace(" ", "")
 
@@ -108,27 +139,39 @@ def _require(table: Columns, name: Any, option: str) -> Hashable:
     return _find(table, name)[0]
 
 
-def default_columns(tables: Sequence[Columns], exact: list[Names]) -> list[Names]:
-    """The columns that all tables have, except row ids and those that must match exactly."""
-    if all(len(table) == 1 for table in tables):
-        return [tuple(next(iter(table)) for table in tables)]
+def default_columns(
+    tables: Sequence[Columns], exact: list[Names]
+) -> tuple[list[Names], list[Hashable]]:
+    """The columns to compare, and the names of those left out as row ids.
+
+    These are the columns that all tables have, except those that must match exactly.
+    """
+    added = list(map(added_columns, tables))
+    if any(added):
+        note(f"Ignoring {listed(added[0] or added[-1])}, which an earlier run added.")
+    own = [[n for n in table if n not in ours] for table, ours in zip(tables, added, strict=True)]
+    if all(len(names) == 1 for names in own):
+        return [tuple(names[0] for names in own)], []
     shared: list[Names] = []
-    for name in next(filter(n_rows, tables), tables[0]):
+    for name in next((n for n, table in zip(own, tables, strict=True) if n_rows(table)), own[0]):
         if all(len(_find(table, name)) == 1 or not n_rows(table) for table in tables):
             shared.append(tuple(_require(table, name, "columns") for table in tables))
     taken = {names[0] for names in exact}
     ids = [names for names in shared if all(map(_is_row_id, tables, names))]
     chosen = [names for names in shared if names not in ids and names[0] not in taken] or exact
     if not any(map(n_rows, tables)):
-        return shared
+        return shared, []
     if not chosen:
         names = " and ".join(str(list(table)) for table in tables)
         raise InputError(
             f"There is no shared column to compare among {names}. "
             "Give `columns`, pairing those whose names differ."
         )
-    note(f"Comparing the columns {', '.join(repr(names[0]) for names in chosen)}.")
-    return chosen
+    return chosen, [names[0] for names in ids if names[0] not in taken]
+
+
+def listed(names: Iterable[Hashable]) -> str:
+    return ", ".join(map(repr, names))
 
 
 def _is_row_id(table: Columns, name: Hashable) -> bool:
@@ -136,7 +179,11 @@ def _is_row_id(table: Columns, name: Hashable) -> bool:
     values = table[name]
     if _ROW_ID.fullmatch(str(name).strip()):
         return len(set(values)) == len(values) or _key(name) == "id"
-    counts_from = (all(v == str(n) for n, v in enumerate(values, start)) for start in (0, 1))
+    distinct = set(values)
+    counts_from = (
+        all(str(number) in distinct for number in range(start, start + len(values)))
+        for start in (0, 1)
+    )
     return len(values) != 1 and any(counts_from)
 
 

@@ -1,103 +1,124 @@
-"""Linking two tables. The pairs that come second teach the weights and the threshold."""
+"""Linking two tables: pairs compete for records, and the guard keeps look-alikes apart."""
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.utils.class_weight import compute_sample_weight
+from scipy.special import expit
 
-from ..utils.arrays import Array, offsets_of, sort_with_order
+from ..utils.arrays import Array, number_rows, offsets_of, sort_with_order
 from .candidates import ranks_in_groups
 from .cells import CellSimilarity, informativeness, whole_records
 from .codes import shared_codes
-from .contradictions import WordCheck, check_words
-from .matching import Split, choose, match_greedily, split_by_decoys
+from .comparison import Column, Outcome, discount_vague
+from .competition import fit_competing
+from .decision import Compared, Decision
+from .guard import Guard
+from .matching import choose, match_greedily
+from .mentions import mentioned_share
 from .records import Records
-from .result import Decision
 
-_IDF_POWER = 2
-_SHORTLIST = 4  # pairs a record that are checked for contradictions
-_PENALTY = 0.35  # what a contradiction leaves of a score, in a column where matches have none
-_PRIOR_PAIRS = 20  # the weight of the first guess against the tables' own evidence
-_DUPLICATE_SCORE = 0.5
+_SHORTLIST = 4  # pairs a record that are compared word by word
+_EVEN_SIMILARITY, _EVEN_MENTION = 0.4, 0.6  # these speak neither for a match nor against it
+# The log-odds of each feature before learning. The columns share the first by their weights.
+_CELLS, _DIFFERENCE, _WHOLE, _CODE, _MENTION = 7.2, 2.0, 4.8, 3.0, 2.0
+_SWAP_COST = 1.5
+_MAX_AMBIGUOUS_SHARE = 0.05  # of the records, that a key does not tell apart
 
 
 def link_tables(
-    records: Records,
-    pairs: Array,
-    weights: Array | None,
-    threshold: float | None,
-    one_to_one: bool,
+    records: Records, pairs: Array, weights: Array | None, threshold: float, one_to_one: bool
 ) -> Decision:
-    views = _compare(records, pairs)
-    if weights is None:
-        scores, weights = _score_with_learned_weights(records, pairs, views, one_to_one)
-        strictness = np.ones(len(weights))
-    else:
-        scores, strictness = weights @ views[:-1], weights / weights.max()
+    columns = [Column(records, cells) for cells in records.columns]
+    shares = informativeness(records) if weights is None else weights
+    features = _similarities(records, columns, pairs)
+    prior = np.append(_CELLS * shares, [_WHOLE, _CODE])
     # Copies of a record use up as many partners, so it keeps that many more.
-    spare = [ranks_in_groups(side, scores) - records.n_copies[side] for side in pairs]
-    is_listed = (np.minimum(*spare) < _SHORTLIST - 1) & (scores > 0)
-    pairs, scores = pairs[:, is_listed], scores[is_listed]
+    guesses = prior @ features
+    spare = [ranks_in_groups(side, guesses) - records.n_copies[side] for side in pairs]
+    is_listed = np.minimum(*spare) < _SHORTLIST - 1
+    pairs, features = pairs[:, is_listed], features[:, is_listed]
 
-    checks = (WordCheck(records, column) for column in records.columns)
-    verdict = check_words(checks, pairs)
-    found = verdict.contradiction
-    scores += (1 - scores) * (weights @ verdict.credit(views[:-1, is_listed]))
-    strictness *= _learn_strictness(found, split_by_decoys(pairs, scores, one_to_one))
-    # A second contradiction costs no more: the similarities already count every wrong cell.
-    scores = np.round(scores * _PENALTY ** np.minimum(strictness @ found, 1), 12)
-    if threshold is None:
-        # A close runner-up that nothing contradicts is a table's own duplicate, not a false match.
-        is_distinct = (scores < _DUPLICATE_SCORE) | found.any(axis=0)
-        threshold = split_by_decoys(pairs, scores, one_to_one, is_distinct).threshold
-    pairs, scores = pairs[:, scores >= threshold], scores[scores >= threshold]
-    rows, indices = (_pair_off_copies if one_to_one else _link_all_copies)(records, pairs, scores)
-    return Decision(rows, scores[indices], threshold, weights, prefers_right=not one_to_one)
+    outcomes = np.stack([column.outcomes(pairs) for column in columns])
+    # "Smith, J." and "John Smith" share few edges, though every word is accounted for.
+    credit = np.select([outcomes == Outcome.EQUAL, outcomes == Outcome.ALIKE], [1, 0.5])
+    features[: len(columns)] += credit * (1 - _EVEN_SIMILARITY - features[: len(columns)])
+    mentions = mentioned_share(records, records.columns[shares.argmax()], pairs) - _EVEN_MENTION
+    features = np.vstack(
+        [features, np.nan_to_num(mentions), -1.0 * (outcomes == Outcome.DIFFERENT)]
+    )
+    prior = np.hstack([prior, _MENTION, _DIFFERENCE * shares / shares.max()])
 
+    strictness = _key_columns(records, shares) * (1 if weights is None else shares / shares.max())
+    guarded = outcomes if len(columns) > 1 else _only_swaps(columns[0], pairs, outcomes)
+    n_sides = 2 if one_to_one else 1
+    fit = fit_competing(
+        features,
+        prior,
+        pairs[:n_sides],
+        np.array([records.n_left, len(records) - records.n_left])[:n_sides],
+        lambda posteriors: Guard.learn(guarded, posteriors, strictness).factors(guarded),
+        learns=weights is None,
+    )
+    entropies = np.array([cells.entropy for cells in records.columns])
+    worth = entropies if weights is None else weights
+    discounts = discount_vague(_shared_worth(columns, pairs, outcomes, worth), worth)
+    guard = Guard.learn(guarded, fit.posteriors, strictness)
+    compared = Compared(pairs, guarded, expit(fit.log_odds), guard, discounts)
 
-def _compare(records: Records, pairs: Array) -> Array:
-    """A row of similarities for each column, and a last one for the whole records."""
-    views = [CellSimilarity(records, column, _IDF_POWER)(pairs) for column in records.columns]
-    whole = views[0]
-    if len(views) > 1:
-        whole = CellSimilarity(records, whole_records(records), _IDF_POWER)(pairs)
-    # A blank cell is no evidence either way, so the whole records stand in for it.
-    return np.stack([np.where(np.isnan(view), whole, view) for view in [*views, whole]])
-
-
-def _score_with_learned_weights(
-    records: Records, pairs: Array, views: Array, one_to_one: bool
-) -> tuple[Array, Array]:
-    """Return the scores, and the columns' shares of the weight."""
-    views = np.vstack([views, shared_codes(records, pairs)])
-    weights = guess = np.append(informativeness(records), [1, 0.5]) / 2.5
-    for _ in range(2):
-        _, true, false = split_by_decoys(pairs, _combine(weights, views), one_to_one)
-        n_examples = min(len(true), len(false))
-        if not n_examples:
-            break
-        indices = np.append(true, false)
-        is_true = np.arange(len(indices)) < len(true)
-        # The sample weights also set the penalty, whose parameter scikit-learn has renamed.
-        balanced = compute_sample_weight("balanced", is_true) * 300 / max(n_examples, 1000)
-        learned = LogisticRegression().fit(views[:, indices].T, is_true, balanced).coef_[0].clip(0)
-        if learned.any():
-            weights = n_examples * learned / learned.sum() + _PRIOR_PAIRS * guess
-    return _combine(weights, views), weights[:-2] / weights[:-2].sum()
+    scores = compared.scores
+    linked = np.flatnonzero(scores >= threshold)
+    linked = linked[np.argsort(-fit.log_odds[linked], kind="stable")]  # as the best scores tie
+    pick = _pair_off_copies if one_to_one else _link_all_copies
+    rows, indices = pick(records, pairs[:, linked], scores[linked])
+    if weights is None:
+        learned = fit.coefficients[: len(columns)] + fit.coefficients[-len(columns) :]
+        weights = learned if learned.any() else shares
+    return Decision(rows, scores[linked[indices]], threshold, weights, compared, not one_to_one)
 
 
-def _combine(weights: Array, views: Array) -> Array:
-    """The weighted mean similarity, which a shared code lifts towards 1."""
-    mean = weights[:-1] @ views[:-1] / weights[:-1].sum()
-    lift = weights[-1] / weights.sum() * views[-1]
-    return np.asarray(mean + (1 - mean) * lift)
+def _similarities(records: Records, columns: list[Column], pairs: Array) -> Array:
+    """A row for each column, one for the whole records and one for codes; 0 is no evidence."""
+    rows = [column.similarities(pairs) for column in columns]
+    whole = CellSimilarity(records, whole_records(records))(pairs) if len(rows) > 1 else rows[0]
+    centred = np.nan_to_num(np.stack([*rows, whole]) - _EVEN_SIMILARITY)
+    return np.vstack([centred, shared_codes(records, pairs)])
 
 
-def _learn_strictness(found: Array, split: Split) -> Array:
-    """For each column, from 0 to 1: how much rarer a contradiction is in true pairs."""
-    _, true, false = split
-    in_true = found[:, true].sum(axis=1) / (len(true) + _PRIOR_PAIRS)
-    in_false = (found[:, false].sum(axis=1) + _PRIOR_PAIRS) / (len(false) + _PRIOR_PAIRS)
-    return np.asarray(np.maximum(1 - in_true / in_false, 0) ** 2)
+def _key_columns(records: Records, shares: Array) -> Array:
+    """A mask of the weightiest column, and of those that it needs to tell a table's rows apart.
+
+    Only these are guarded, as two sources may well disagree on every price and description.
+    """
+    is_right = np.arange(len(records)) >= records.n_left
+    cells = np.column_stack([is_right, *(column.numbers for column in records.columns)])
+
+    def count_keys(is_key: Array) -> int:
+        return len(number_rows(cells[:, np.append(True, is_key)])[0])
+
+    is_key = np.isclose(shares, shares.max())
+    while not is_key.all() and count_keys(is_key) < (1 - _MAX_AMBIGUOUS_SHARE) * len(records):
+        is_key = max(is_key | np.eye(len(shares), dtype=bool)[~is_key], key=count_keys)
+    return np.asarray(is_key)
+
+
+def _shared_worth(columns: list[Column], pairs: Array, outcomes: Array, worth: Array) -> Array:
+    """The worth of the columns that both records fill.
+
+    A relative swaps one word of the best column and agrees elsewhere, so the rest must outweigh it.
+    """
+    best = int(worth.argmax())
+    is_swap = (outcomes[best] == Outcome.DIFFERENT) & (outcomes >= Outcome.ALIKE).any(axis=0)
+    is_swap &= np.isin(outcomes, (Outcome.DIFFERENT, Outcome.EXTENDED)).sum(axis=0) == 1
+    is_swap[is_swap] = columns[best].are_swaps(pairs[:, is_swap])
+    return np.asarray(worth @ (outcomes != Outcome.BLANK) - _SWAP_COST * worth[best] * is_swap)
+
+
+def _only_swaps(column: Column, pairs: Array, outcomes: Array) -> Array:
+    """The outcomes of a lone column, in which only one word in place of another is a difference.
+
+    No other column shows how much the sources reword, but relatives and branches swap one word.
+    """
+    is_reworded = outcomes[0] == Outcome.DIFFERENT
+    is_reworded[is_reworded] = ~column.are_swaps(pairs[:, is_reworded])
+    return np.where(is_reworded, Outcome.EXTENDED, outcomes)
 
 
 def _link_all_copies(records: Records, pairs: Array, scores: Array) -> tuple[Array, Array]:

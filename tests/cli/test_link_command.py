@@ -48,6 +48,40 @@ def test_two_files():
     assert sum(row["keep"] for row in rows) == 14
 
 
+def test_near_misses_come_best_first_with_the_columns_that_differ():
+    rows = records(CUSTOMERS, "--possible")
+    assert {(row["right_name"], row["differences"]) for row in rows} >= {("Omar Haddad", "name")}
+    assert [row["score"] for row in rows] == sorted((row["score"] for row in rows), reverse=True)
+    assert "--possible lists them" in run_cli("link", CUSTOMERS).stderr
+
+
+def test_tells_what_it_learned_and_the_option_that_changes_it():
+    lines = (ROOT / "tests/cases/linking/customers.csv").read_text().splitlines()
+    dated = [f"{row},2024-01-{row + 10},{line}" for row, line in enumerate(lines)]
+    table = "\n".join([f"id,created,{lines[0]}", *dated[1:]])
+    blocked = run_cli("link", "-", input=table)
+    assert "False" not in blocked.stdout
+    assert "weights: 'created' 0." in blocked.stderr
+    assert "row ids: 'id'. To compare one, name it in --column." in blocked.stderr
+    assert "'created' kept 5 pair(s)" in blocked.stderr
+    assert "a 0 in --weight" in blocked.stderr
+    assert run_cli("link", "-", "--weight=created=0", input=table).stdout.count("False") == 5
+
+
+@pytest.mark.parametrize(
+    "table", [CUSTOMERS.read_text("utf-8"), "name,score\nAnn Lee,7\nAnne Lee,7\n"]
+)
+def test_its_own_output_gives_the_same_again(table):
+    once = run_cli("link", "-", input=table).stdout
+    assert run_cli("link", "-", input=once).stdout == once
+
+
+def test_the_source_of_an_earlier_run_is_kept_but_not_compared():
+    again = run_cli("link", "-", input=run_cli("link", ORDERS, CUSTOMERS).stdout)
+    assert "Ignoring 'source', 'cluster', 'score', 'keep'" in again.stderr
+    assert rows_of(again.stdout)[0][-5:] == ["postcode", "source", "cluster", "score", "keep"]
+
+
 def test_a_plain_list_keeps_its_first_line_and_its_commas(tmp_path):
     (tmp_path / "names.txt").write_text("Smith, John\nJohn Smith\nLee, Ann\n")
     rows = records(tmp_path / "names.txt")
@@ -80,6 +114,7 @@ def test_the_users_columns_are_not_hidden_and_formulas_stay_text():
         ([CUSTOMERS, "--threshold=85"], "0<=x<=1"),
         ([CUSTOMERS, "missing.csv"], "No such file"),
         ([CUSTOMERS, ROOT / "examples" / "requests.csv"], "no shared column"),
+        ([CUSTOMERS, "--pairs", "--possible"], "either"),
         (["-", "-"], "standard input"),
     ],
 )

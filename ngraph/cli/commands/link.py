@@ -15,6 +15,7 @@ from ..output import print_rows, unique_names
 
 if TYPE_CHECKING:
     from ...linking.result import Linkage
+    from ...utils.arrays import Array
 
 # A table of names and towns has no numbers to give its header away, so these words do.
 _USUAL_NAMES = (
@@ -22,7 +23,6 @@ _USUAL_NAMES = (
     "town", "postcode", "zip", "country", "phone", "company", "title", "authors", "year",
     "product", "description",
 )  # fmt: skip
-_ADDED = ["cluster", "score", "keep"]
 
 
 @click.command()
@@ -36,9 +36,19 @@ _ADDED = ["cluster", "score", "keep"]
     help="A column to compare, and its name in OTHER if that differs. Repeat for more. "
     "By default all shared columns except row ids.",
 )
-@click.option("--weight", "weights", multiple=True, metavar="C=W", help="Other columns weigh 1.")
+@click.option(
+    "--weight",
+    "weights",
+    multiple=True,
+    metavar="C=W",
+    help="Other columns weigh 1. 0 leaves a column out.",
+)
 @click.option("--exact", multiple=True, metavar="C[=C]", help="A column that must be equal.")
-@click.option("--threshold", type=click.FloatRange(0, 1), help="Automatic if not given.")
+@click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    help="The lowest probability of a link; 0.5 if not given.",
+)
 @click.option("--many-to-one", is_flag=True, help="Rows of FILE may share a partner in OTHER.")
 @click.option(
     "--method",
@@ -48,6 +58,11 @@ _ADDED = ["cluster", "score", "keep"]
 )
 @click.option("--candidates", "n_candidates", default=10, help="Likely partners tried for a row.")
 @click.option("--pairs", is_flag=True, help="Print the linked rows side by side instead.")
+@click.option(
+    "--possible",
+    is_flag=True,
+    help="Print the near misses side by side instead, best first, with the columns that differ.",
+)
 @options.graph_options(lmin=2, dwin=2, lowercase=True, strip_accents=True, pad=True)
 @options.reading_options
 @options.jobs_option
@@ -60,6 +75,7 @@ def link(
     exact: Sequence[str],
     many_to_one: bool,
     pairs: bool,
+    possible: bool,
     graph: dict[str, Any],
     reading: dict[str, Any],
     output_format: str,
@@ -68,12 +84,13 @@ def link(
     """Find the duplicates in FILE, or link its rows to those of OTHER.
 
     Prints every row as it was, with its `cluster`, the `score` of its best link, and `keep`,
-    which is true for the best row of each cluster. With two files, the rows of OTHER follow
+    which is true for the fullest row of each cluster. With two files, the rows of OTHER follow
     those of FILE, and `source` names the file.
 
     \b
     Examples:
       ngraph link examples/customers.csv
+      ngraph link examples/customers.csv --possible
       ngraph link examples/customers.csv --exact postcode --weight name=2
       ngraph link examples/orders.csv examples/customers.csv --column buyer=name --many-to-one
     """
@@ -81,6 +98,8 @@ def link(
 
     if other is None and many_to_one:
         raise click.UsageError("--many-to-one needs a second file.")
+    if pairs and possible:
+        raise click.UsageError("Give either --pairs or --possible.")
     if file == other == "-":
         raise click.UsageError("Only one of the two files can be standard input.")
     named = [part for given in (*columns, *exact) for part in given.split("=")]
@@ -95,16 +114,29 @@ def link(
         **graph,
         **settings,
     )
-    data = [
-        {name: [row[i] for row in table.rows] for i, name in enumerate(unique_names(table.columns))}
-        for table in tables
-    ]
+    data = list(map(_by_column, tables))
     result = linker.deduplicate(*data) if other is None else linker.link(*data)
     note(
         f"{len(result.pairs):,} link(s) at threshold {result.threshold:.3f}: "
         f"{len(result.labels):,} rows in {len(result.best):,} clusters."
     )
-    print_rows(*(_side_by_side if pairs else _with_clusters)(tables, result), output_format)
+    if len(result.possible) and not possible:
+        note(f"{len(result.possible):,} near miss(es); --possible lists them.")
+    if possible:
+        differences = (", ".join(map(str, names)) for names in result.possible_differences)
+        header, rows = _side_by_side(tables, result.possible, result.possible_scores)
+        header.append("differences")
+        rows = ([*row, names] for row, names in zip(rows, differences, strict=True))
+    elif pairs:
+        header, rows = _side_by_side(tables, result.pairs, result.scores)
+    else:
+        header, rows = _with_clusters(tables, data, result)
+    print_rows(header, rows, output_format)
+
+
+def _by_column(table: Table) -> dict[str, list[str]]:
+    names = unique_names(table.columns)
+    return {name: [row[index] for row in table.rows] for index, name in enumerate(names)}
 
 
 def _read(path: str, named: list[str], reading: dict[str, Any]) -> Table:
@@ -135,9 +167,20 @@ def _weight(table: Table, given: str) -> tuple[str, float]:
     return _name(table, column), weight
 
 
-def _with_clusters(tables: list[Table], result: "Linkage") -> tuple[list[str], Iterator[list[Any]]]:
+def _with_clusters(
+    tables: list[Table], data: list[dict[str, list[str]]], result: "Linkage"
+) -> tuple[list[str], Iterator[list[Any]]]:
+    from ...linking.tables import ADDED_COLUMNS, added_columns
+
     header, indices = _shared_header(tables)
-    added_names = ["source", *_ADDED] if len(tables) > 1 else _ADDED
+    # An earlier run's verdict is replaced, lest the user filter on the wrong ``keep``.
+    needed: set[int] = set()
+    for columns, own in zip(data, indices, strict=True):
+        earlier = [name for name in added_columns(columns) if str(name).startswith(ADDED_COLUMNS)]
+        needed |= {index for name, index in zip(columns, own, strict=True) if name not in earlier}
+    shown = sorted(needed)
+    header = [header[index] for index in shown]
+    added_names = ["source", *ADDED_COLUMNS] if len(tables) > 1 else ADDED_COLUMNS
     added = zip(
         result.labels.tolist(),
         result.row_scores.round(4).tolist(),
@@ -150,7 +193,7 @@ def _with_clusters(tables: list[Table], result: "Linkage") -> tuple[list[str], I
             source = [table.name] if len(tables) > 1 else []
             for row in table.rows:
                 cells = dict(zip(own, row, strict=True))
-                spread = [cells.get(index, "") for index in range(len(header))]
+                spread = [cells.get(index, "") for index in shown]
                 yield [*spread, *source, *next(added)]
 
     # The user's own names stay; ours are numbered if they clash.
@@ -171,9 +214,11 @@ def _shared_header(tables: list[Table]) -> tuple[list[str], list[list[int]]]:
     return header, indices
 
 
-def _side_by_side(tables: list[Table], result: "Linkage") -> tuple[list[str], Iterator[list[Any]]]:
+def _side_by_side(
+    tables: list[Table], pairs: "Array", scores: "Array"
+) -> tuple[list[str], Iterator[list[Any]]]:
     left, right = tables[0], tables[-1]
     header = [f"left_{name}" for name in left.columns] + [f"right_{name}" for name in right.columns]
     left_rows, right_rows = list(left.rows), list(right.rows)
-    links = zip(result.pairs.tolist(), result.scores.round(4).tolist(), strict=True)
+    links = zip(pairs.tolist(), scores.round(4).tolist(), strict=True)
     return [*header, "score"], ([*left_rows[i], *right_rows[j], score] for (i, j), score in links)

@@ -1,0 +1,70 @@
+"""A cell as typed -> its words, with one space between them.
+
+Punctuation goes, except where it changes the meaning: ``-49.99``, ``1.5``, ``A-``, ``S21+``,
+``C#`` and ``$``. A number is written in one way, so that ``1,200.50`` equals ``1200,5``.
+"""
+
+import html
+import unicodedata
+
+import regex
+
+from ..params import GraphParams
+from ..text.analyzers import WORD, analyze
+
+_PLACEHOLDERS = {"", "-", "#n/a", "n.a.", "n/a", "none", "null", "unknown"}
+_ENTITY = regex.compile(r"&#?\w{1,30};")
+_DIGIT = regex.compile(r"\d")
+_THOUSANDS = regex.compile(
+    r"(?<![\w.,])[1-9]\d{0,2}(?:(?:,\d{3})+(?=\.\d|(?![.,]?\d))"
+    r"|(?:[. ]\d{3})+(?=,\d\d?(?!\d)))"
+)
+_DEBIT = regex.compile(r"^\s*(?:\((\p{Sc}?\d+[.,]\d\d|\p{Sc}\d+)\)|(\p{Sc}?\d+[.,]\d\d)-)\s*$")
+_MINUS_BEFORE_CURRENCY = regex.compile(r"(?<!\S)-(\p{Sc}) ?(?=\d)")
+# A dash is a minus only where it can neither join two words nor span two numbers.
+_MINUS = r"(?<![^\s(\p{Sc}:=]|\d )-(?=\d)"
+_DECIMAL = r"(?<!\d[.,]|\w)\d+(?:\.\d+|,\d\d?)(?!\d|[.,]\d)"
+_SUFFIX = r"(?:\++|#|(?<=\b(?:\p{L}{1,2}|aaa|bbb|ccc))-)(?![^\s,;)])"
+_TOKEN = regex.compile(
+    rf"(?:{_MINUS})?(?:{_DECIMAL}(?:{WORD.pattern})?|{WORD.pattern})(?:{_SUFFIX})?"
+    r"|(?!\+\d)\p{S}",
+    regex.IGNORECASE,
+)
+_BARE_POINT = regex.compile(r"(?<![^\s\p{Sc}(-])\.(?=\d)")
+_ZERO_FRACTION = regex.compile(r"\.00?(?!\d)")
+# Other zeros stay among words, where "3.10" may be a version, and in "1.200", which may be 1200.
+_AMOUNT = regex.compile(r"((?:\p{Sc} )?-?(?![1-9]\d{0,2}\.\d{3}\b)\d+\.\d+)( \p{Sc})?")
+
+
+def normalize(text: str, params: GraphParams) -> str:
+    """Apply the user's settings for case and accents, and keep the punctuation."""
+    if "&" in text:
+        text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
+    # NFKC, as exports mix full-width letters and ligatures with plain ones.
+    return text and unicodedata.normalize("NFKC", str(analyze(text, params)))
+
+
+def is_missing(text: str) -> bool:
+    return text.strip().lower() in _PLACEHOLDERS
+
+
+def clean(text: str) -> str:
+    """The words of a normalized cell; none for a placeholder."""
+    if is_missing(text):
+        return ""
+    text = text.replace("\N{MINUS SIGN}", "-")
+    if not _DIGIT.search(text):
+        return " ".join(_TOKEN.findall(text))
+    text = _THOUSANDS.sub(lambda match: "".join(filter(str.isdigit, match[0])), text)
+    text = _BARE_POINT.sub("0.", text)
+    text = _DEBIT.sub(lambda match: f"-{match[1] or match[2]}", text)
+    text = _MINUS_BEFORE_CURRENCY.sub(r"\1-", text.replace("\N{EN DASH}", "-"))
+    text = " ".join(_TOKEN.findall(text)).replace(",", ".")
+    if amount := _AMOUNT.fullmatch(text):
+        return amount[1].rstrip("0").rstrip(".") + (amount[2] or "")
+    return _ZERO_FRACTION.sub("", text)
+
+
+def run_together(text: str) -> str:
+    """A cleaned text without its spaces and decimal marks."""
+    return text.replace(" ", "").replace(".", "")

@@ -1,0 +1,99 @@
+"""How the cells of pairs of records compare: a cosine, and one of a few outcomes."""
+
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+import regex
+
+from ..utils.arrays import Array, number_as_seen
+from .cells import CellSimilarity, distinct_pairs
+from .records import Cells, Records
+from .values import ValueCheck, closeness, quantities
+from .words import WordCheck
+
+_IDENTIFYING_SHARE = 0.75
+_VAGUE_FACTOR = 0.4  # leaves a pair for review
+_SIGNS = regex.compile(r"[-+#]|\p{Sc}")
+
+
+class Outcome(IntEnum):
+    """From no evidence to the strongest for a match."""
+
+    BLANK = 0  # either cell
+    DIFFERENT = 1
+    EXTENDED = 2  # one cell has words that the other lacks
+    ALIKE = 3  # every word is accounted for
+    EQUAL = 4  # the same words, or the same value
+
+
+class Column:
+    """Compares the cells of one column."""
+
+    def __init__(self, records: Records, cells: Cells):
+        self.cells = cells
+        self.cosines = CellSimilarity(records, cells)
+        self._words, self._values = WordCheck(records, cells), ValueCheck(cells)
+        self.is_value = self._values.is_value[cells.numbers]  # of each record
+        n_filled = max(int(self.cosines.is_filled.sum()), 1)
+        self.holds_values = bool(2 * self.is_value.sum() > n_filled)
+        self.mean_words = float(np.diff(self._words.held.indptr) @ cells.counts / n_filled)
+
+    def similarities(self, pairs: Array) -> Array:
+        """From 0 to 1: the cosine of texts, the closeness of measures, NaN for a blank."""
+        numbers = quantities(self.cells)
+        if numbers is None:
+            return self.cosines(pairs)
+        numbers = numbers[self.cells.numbers]
+        scores, is_text = closeness(numbers, pairs), np.isnan(numbers[pairs]).any(axis=0)
+        scores[is_text] = self.cosines(pairs[:, is_text])
+        return scores
+
+    def outcomes(self, pairs: Array, lenient: bool = False) -> Array:
+        """The :class:`Outcome` of each pair of records. ``lenient`` is as in ``WordCheck``."""
+        is_known = self.cosines.is_filled[pairs].all(axis=0)
+        cells, indices = distinct_pairs(np.sort(self.cells.numbers[pairs[:, is_known]], axis=0))
+        are_values = self._values.is_value[cells].all(axis=0)
+        is_equal = (cells[0] == cells[1]) | (are_values & self._values.are_equal(cells))
+        found = np.where(is_equal, Outcome.EQUAL, Outcome.DIFFERENT)
+        is_text = ~is_equal & (~are_values | np.equal(*self._values.numbers[cells]))
+        found[is_text] = np.select(
+            self._words(cells[:, is_text], lenient),
+            [Outcome.DIFFERENT, Outcome.EXTENDED],
+            Outcome.ALIKE,
+        )
+        outcomes = np.zeros(len(is_known), np.int8)
+        outcomes[is_known] = found[indices]
+        return outcomes
+
+    def are_swaps(self, pairs: Array) -> Array:
+        """Whether the two cells agree but for one word of each."""
+        n_stray = self._words.count_stray_words(self.cells.numbers[pairs])[0]
+        return np.asarray((n_stray == 1).all(axis=0))
+
+    def are_opposed(self, pairs: Array) -> Array:
+        """Whether the two cells are equal but for a sign or a currency, which is never a typo."""
+        bare, signs, currencies = self._signs[:, self.cells.numbers[pairs]]
+        are_exchanged = currencies.all(axis=0) & np.not_equal(*currencies)
+        return np.asarray(np.equal(*bare) & (np.not_equal(*signs) | are_exchanged))
+
+    @cached_property
+    def _signs(self) -> Array:
+        """3 x texts: numbers for the text without signs, its signs, and its currencies or 0."""
+        texts = self.cells.texts
+        found = ["".join(_SIGNS.findall(text)) for text in texts]
+        return np.stack(
+            [
+                number_as_seen(_SIGNS.sub("", text).replace(" ", "") for text in texts)[1],
+                number_as_seen("".join(filter("-+#".__contains__, own)) for own in found)[1],
+                number_as_seen(["", *(own.strip("-+#") for own in found)])[1][1:],
+            ]
+        )
+
+
+def discount_vague(shared: Array, worth: Array) -> Array:
+    """What is left of a pair's probability, given the ``worth`` of the columns that it shares.
+
+    Together they must say about as much as the best column does: a town identifies nobody.
+    """
+    return np.asarray(np.where(shared >= _IDENTIFYING_SHARE * worth.max(), 1, _VAGUE_FACTOR))

@@ -1,0 +1,129 @@
+"""Distinct rows stay apart, near misses can be reviewed, and the fullest row is kept."""
+
+import csv
+
+import numpy as np
+import pytest
+from support import ROOT
+
+from benchmarks._lookalikes import contacts
+from ngraph import RecordLinker
+
+
+def case(name):
+    with (ROOT / "tests" / "cases" / "linking" / f"{name}.csv").open(encoding="utf-8") as lines:
+        return list(csv.DictReader(lines))
+
+
+def deduplicate(records, **options):
+    return RecordLinker(**options).deduplicate(records)
+
+
+@pytest.mark.parametrize(
+    "name", ["invoice-numbers", "monthly-payments", "signs-and-symbols", "products"]
+)
+def test_no_row_is_merged(name):
+    assert deduplicate(case(name)).keep.all()
+
+
+@pytest.mark.parametrize("count", [500, pytest.param(50_000, marks=pytest.mark.slow)])
+def test_numbered_branches_stay_apart(count):
+    rows = [f"Acme Trading Ltd branch {n}, 1 High Street, London" for n in range(count)]
+    result = deduplicate(rows)
+    assert result.keep.all()
+    assert len(result.possible) <= count
+    assert deduplicate([row.split(", ") for row in rows[:500]]).keep.all()
+
+
+def test_customers():
+    assert deduplicate(case("customers")).labels.tolist() == [0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 6]
+
+
+def test_one_refund_among_many_duplicates():
+    charges = [(f"2024-03-{n + 1:02}", f"Stall {n} Limited", f"{n + 5}.99") for n in range(28)]
+    copies = [(date, payee.replace("Limited", "Ltd"), amount) for date, payee, amount in charges]
+    refund = (*charges[0][:2], "-5.99")
+    assert deduplicate([*charges, *copies, refund]).labels.tolist() == [*range(28), *range(29)]
+
+
+def test_a_row_without_an_invoice_number_joins_no_two_invoices():
+    rows = case("invoice-numbers")
+    labels = deduplicate([*rows, rows[3] | {"invoice_no": ""}]).labels
+    assert len(set(labels[:6])) == 6
+
+
+def test_an_initial_does_not_vouch_for_two_relatives():
+    names = "John Smith", "J. Smith", "Jane Smith"
+    rows = [(name, "12 High Street", "Leeds") for name in names]
+    labels = deduplicate([*rows, ("Wei Chen", "3 Mill Close", "York")]).labels
+    assert labels[0] != labels[2]
+
+
+def test_keep_falls_on_the_fullest_row():
+    rows = case("keep-drops-phone")
+    assert deduplicate(rows).keep.tolist() == [True, False, False]
+    assert deduplicate(rows[::-1], columns=["name", "email"]).keep.tolist() == [False, False, True]
+    assert RecordLinker().link(rows[1:2], rows[:1]).keep.tolist() == [False, True]
+
+
+def test_a_town_alone_identifies_nobody():
+    rows = case("mostly-blank")
+    assert deduplicate(rows).labels.tolist() == [0, 1, 2, 3, 2, 4, 5]
+    assert RecordLinker().link(rows[2:3], rows[:2] + rows[3:4]).pairs.tolist() == []
+
+
+def test_other_birth_dates_are_only_possible():
+    result = deduplicate(case("twins-and-generations"))
+    assert result.keep[2:6].all()
+    assert result.possible.tolist() == [[2, 3], [4, 5]]
+    assert result.possible_differences == [("birth_date",), ("name", "birth_date")]
+    assert result.threshold > result.possible_scores[0] >= result.possible_scores[1]
+    assert result.kept_apart == {"birth_date": 2}
+
+
+def test_near_misses_between_two_tables():
+    left = [("Jane Smith", "12 High Street"), ("Wei Chen", "3 Mill Close")]
+    result = RecordLinker().link(left, [left[1], ("John Smith", "12 High Street")])
+    assert result.pairs.tolist() == [[1, 0]]
+    assert (result.possible.tolist(), result.possible_differences) == ([[0, 1]], [(0,)])
+
+
+def test_a_creation_date_is_named_and_can_be_left_out():
+    rows = contacts()[0]
+    dated = [row | {"created": str(np.datetime64(n, "D")), "id": n} for n, row in enumerate(rows)]
+    blocked = deduplicate(dated)
+    assert blocked.keep.all()
+    assert max(blocked.kept_apart, key=blocked.kept_apart.get) == "created"
+    assert blocked.row_ids == ["id"]
+    freed, expected = deduplicate(dated, weights={"created": 0}), deduplicate(rows)
+    assert (freed.labels.tolist(), freed.weights) == (expected.labels.tolist(), expected.weights)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_same"),
+    [
+        ("2024-03-01", "1 March 2024", True),
+        ("2024-03-01", "01/03/2024", True),
+        ("2024-03-01", "2024-03-01T00:00:00", True),
+        ("03/01/2024", "01/03/2024", False),
+        ("2024-1-11", "2024-11-1", False),
+        ("2024-03-01 10:05", "2024-03-01 10:50", False),
+        ("1,200.50", "1.200,5", True),
+        ("1200.00", "1200", True),
+        ("1.200", "1.2", False),
+        ("Python 3.10", "Python 3.1", False),
+        ("(49.99)", "\N{MINUS SIGN}49.99", True),
+        ("-$49.99", "$49.99", False),
+        ("49.99-", "49.99", False),
+        ("+44 20 7946 0123", "020 7946 0123", True),
+        ("212 555 0188", "305 555 0188", False),
+        ("1000000", "21000000", False),
+        ("A100231", "B100231", False),
+        ("Grade A-", "Grade A", False),
+        ("Acme Foods", "Acme Foods Ltd", True),
+        ("Acme Foods GmbH", "Acme Foods Ltd", False),
+        ("Mc Donald Farm Ltd", "McDonald Farm Limited", True),
+    ],
+)
+def test_values_and_signs(first, second, is_same):
+    assert (deduplicate([first, second, "Oak table"]).labels[1] == 0) == is_same
