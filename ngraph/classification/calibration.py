@@ -1,4 +1,7 @@
-"""Turning margins into probabilities: one scale for all classes, and an offset for each."""
+"""Turning margins into probabilities, fitted on texts that the model had not seen."""
+
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
@@ -6,41 +9,73 @@ from scipy.special import expit, softmax
 
 from ..utils.arrays import Array
 
-# A normal prior, which stands where no text is held out: the scale's median, and the deviations
-# of its logarithm, of an offset common to all labels, and of each class's own.
-_USUAL_SCALE, _LOG_SCALE_DEVIATION, _COMMON_DEVIATION, _OFFSET_DEVIATION = 4.0, 0.7, 1.0, 0.3
-# Near even odds, the log loss is this many times the squared error of each probability.
-_LOG_LOSS_PER_SQUARE = 2.0
+# A normal prior, which stands where few texts are held out. First the median scale, then the
+# deviations of its logarithm, the damping, an offset common to all labels, and each class's own.
+_USUAL_SCALE = 4.0
+_DEVIATIONS = 0.7, 0.3, 1.0, 0.3
+# Near even odds, the log loss is this many times the Brier score, which sets the prior's weight.
+_LOG_LOSS_PER_BRIER = 2.0
+# Below these quantiles of the held-out texts, too few are left to say anything.
+_SHORTEST, _FLATTEST = 0.02, 0.1
 
 
 def to_probabilities(logits: Array, multilabel: bool) -> Array:
     return np.asarray(expit(logits) if multilabel else softmax(logits, axis=1))
 
 
-def fit_calibration(
-    scores: Array, is_member: Array, weights: Array, multilabel: bool
-) -> tuple[float, Array]:
-    """The scale and offsets that suit held-out scores, of shape (n_texts, n_classes).
+@dataclass(frozen=True)
+class Calibration:
+    """logit = scale * score / spread ** damping + offset, where spread is over a text's scores.
 
-    They minimise the Brier score. Under the log loss, a few confident mistakes, such as wrong
-    labels, would make every probability too timid.
+    A text with less known weight than ``min_length`` is unlike the training texts. Its logits
+    shrink in proportion, which leaves their order as it is.
     """
-    scores, weights = scores.astype(np.float64), _LOG_LOSS_PER_SQUARE * weights[:, None]
 
-    def unpack(values: Array) -> tuple[float, Array]:
-        scale = float(_USUAL_SCALE * np.exp(_LOG_SCALE_DEVIATION * values[0]))
-        return scale, _COMMON_DEVIATION * values[1] + _OFFSET_DEVIATION * values[2:]
+    scale: float
+    damping: float
+    offsets: Array
+    min_spread: float
+    min_length: float
 
-    def loss(values: Array) -> tuple[float, Array]:
-        scale, offsets = unpack(values)
-        found = to_probabilities(scale * scores + offsets, multilabel)
-        errors = found - is_member
-        pulls = 2 * weights * errors * found
-        slopes = pulls - found * (pulls if multilabel else pulls.sum(axis=1, keepdims=True))
-        by_class = slopes.sum(axis=0)
-        common = _LOG_SCALE_DEVIATION * scale * (slopes * scores).sum(), _COMMON_DEVIATION * by_class.sum()
-        gradient = np.concatenate([common, _OFFSET_DEVIATION * by_class]) + values
-        return float((weights * errors**2).sum() + values @ values / 2), gradient
+    @classmethod
+    def fit(
+        cls, scores: Array, lengths: Array, is_member: Array, weights: Array, multilabel: bool
+    ) -> Self:
+        """Minimise the Brier score. Under the log loss, wrong labels would make all too timid."""
+        has_edges = lengths > 0
+        scores, is_member = scores[has_edges].astype(np.float64), is_member[has_edges]
+        weights = _LOG_LOSS_PER_BRIER * weights[has_edges, None]
+        spreads, min_spread, min_length = scores.std(axis=1, keepdims=True), 1.0, 0.0
+        if len(scores) and not multilabel:  # each label's odds stand alone, so none is rescaled
+            min_spread = max(float(np.quantile(spreads, _FLATTEST)), 1e-6)
+            min_length = float(np.quantile(lengths[has_edges], _SHORTEST))
+        log_spreads = np.log(np.maximum(spreads / min_spread, 1)) * (not multilabel)
+        deviations = np.repeat(_DEVIATIONS, [1, 1, 1, scores.shape[1]])
 
-    start = np.zeros(scores.shape[1] + 2)
-    return unpack(minimize(loss, start, jac=True, bounds=[(-8, 8)] * len(start), tol=1e-6).x)
+        def loss(steps: Array) -> tuple[float, Array]:
+            log_scale, damping, common, *_ = values = steps * deviations
+            scaled = _USUAL_SCALE * np.exp(log_scale - damping * log_spreads) * scores
+            found = to_probabilities(scaled + common + values[3:], multilabel)
+            errors = found - is_member
+            pulls = 2 * weights * errors * found
+            slopes = pulls - found * (pulls if multilabel else pulls.sum(axis=1, keepdims=True))
+            by_text, by_class = (slopes * scaled).sum(axis=1), slopes.sum(axis=0)
+            shared = by_text.sum(), -(by_text * log_spreads[:, 0]).sum(), by_class.sum()
+            gradient = np.concatenate([shared, by_class]) * deviations + steps
+            return float((weights * errors**2).sum() + steps @ steps / 2), gradient
+
+        bounds = [(-8, 8), (0, 1 / _DEVIATIONS[1]), *[(-8, 8)] * (len(deviations) - 2)]
+        steps = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, tol=1e-5).x
+        log_scale, damping, common, *_ = values = steps * deviations
+        scale = float(_USUAL_SCALE * np.exp(log_scale))
+        return cls(scale, float(damping), common + values[3:], min_spread, min_length)
+
+    def rates(self, scores: Array, lengths: Array) -> tuple[Array, Array]:
+        """For each text, what its scores and what the offsets are multiplied by."""
+        spreads = np.maximum(scores.std(axis=1) / self.min_spread, 1)
+        trust = np.minimum(lengths / self.min_length, 1) if self.min_length else np.ones(len(scores))
+        return (trust * self.scale / spreads**self.damping)[:, None], trust[:, None]
+
+    def logits(self, scores: Array, lengths: Array) -> Array:
+        of_scores, of_offsets = self.rates(scores, lengths)
+        return np.asarray(of_scores * scores + of_offsets * self.offsets)

@@ -7,71 +7,85 @@ class graphs. That is the update operator with a rate that is 0 once a margin is
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ..utils.arrays import Array, run_offsets, sort_with_order
-from ..utils.sparse import entry_rows, make_csr
+from ..utils.sparse import entry_rows, keep_entries, make_csr, move_entries, row_squares
 
 BATCH_TEXTS, BATCH_ENTRIES = 96, 1 << 17
 # Every text holds a feature of this size. With few examples a full intercept drowns the scores.
-BIAS_FEATURE = 0.1
+_BIAS_FEATURE = 0.1
 _STEPS = 12
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Some weighted texts, on only the edges that they share with any other text."""
+    """Some weighted texts of unit length, ready to be learned.
+
+    Most edges occur in a single text. Such an edge needs no row in the solver's table: its value
+    is its weight times the text's dual variable.
+    """
 
     texts: slice
     table_rows: Array
-    by_edge: csr_array  # len(table_rows) x texts
-    gram: Array  # of the whole texts, with the loss's penalty on its diagonal
-    penalties: Array
+    shared: csr_array  # len(table_rows) x texts
+    single: csr_array  # texts x all edges
+    gram: Array  # with the loss's penalty on its diagonal
+    own: Array  # texts x 1: what a dual variable adds to its own text's score, past the table
 
     @classmethod
-    def build(cls, texts: slice, rows: csr_array, shared: csr_array, costs: Array) -> "Batch":
-        """``shared`` is ``rows`` on the table's edges. The others only add to the diagonal."""
-        columns, order = sort_with_order(shared.indices)
-        starts = run_offsets(columns)
-        owners = entry_rows(shared).astype(np.int32).take(order)
-        by_edge = make_csr(shared.data.take(order), owners, starts, shared.shape[0])
-        common = by_edge[np.flatnonzero(np.diff(starts) > 1)].toarray()
-        gram, penalties = common.T @ common, (0.5 / costs).astype(np.float32)
-        np.fill_diagonal(gram, np.bincount(entry_rows(rows), rows.data**2, len(gram)) + penalties)
-        # What the table lacks of a text's own score: its single edges, and the penalty.
-        in_table = np.bincount(owners, by_edge.data**2, len(gram))
-        own = (gram.diagonal() - in_table).astype(np.float32)
-        gram += BIAS_FEATURE**2
-        table_rows = columns.take(starts[:-1]).astype(np.int32)
-        return cls(texts, table_rows, by_edge, gram, own[:, None])
+    def build(cls, texts: slice, rows: csr_array, table_rows: Array, costs: Array) -> Self:
+        """``table_rows`` has each edge's row in the table, or -1."""
+        in_table = table_rows.take(rows.indices)
+        single = keep_entries(rows, in_table < 0)
+        by_text = move_entries(rows, in_table, len(table_rows))
+        edges, order = sort_with_order(by_text.indices)
+        starts = run_offsets(edges)
+        owners = entry_rows(by_text).astype(np.int32).take(order)
+        shared = make_csr(by_text.data.take(order), owners, starts, len(costs))
+        common = shared[np.flatnonzero(np.diff(starts) > 1)].toarray()
+        gram, own = common.T @ common, (row_squares(single) + 0.5 / costs).astype(np.float32)
+        np.fill_diagonal(gram, row_squares(by_text) + own)
+        gram += _BIAS_FEATURE**2
+        edges = edges.take(starts[:-1]).astype(table_rows.dtype)
+        return cls(texts, edges, shared, single, gram, own[:, None])
 
 
 class MarginSolver:
-    """The graphs of some classes: ``table`` is edges x classes, and ``duals`` texts x classes."""
+    """The graphs of some classes: ``table`` is shared edges x classes, ``duals`` texts x classes.
 
-    def __init__(self, n_edges: int, is_member: Array, base_scores: Array | None = None):
-        self.table = np.zeros((n_edges, is_member.shape[1]), np.float32)
+    With ``base_scores`` it learns a correction to a model that gives those.
+    """
+
+    def __init__(self, n_shared: int, is_member: Array, base_scores: Array | None):
+        self.table = np.zeros((n_shared, is_member.shape[1]), np.float32)
         self.intercepts = np.zeros(is_member.shape[1], np.float32)
         self.duals = np.zeros(is_member.shape, np.float32)
         self._is_member, self._base_scores = is_member, base_scores
+        # One item a row, which NumPy moves several times faster than it does rows of numbers.
+        self._records = self.table.view(f"V{4 * is_member.shape[1]}").reshape(-1)
+
+    def scores(self, batch: Batch) -> Array:
+        """Texts x classes, without the intercepts, for texts that have not been learned."""
+        return np.asarray(batch.shared.T @ self.table[batch.table_rows])
 
     def learn(self, batches: Iterable[Batch]) -> None:
-        # One item a row, which NumPy moves several times faster than it does rows of numbers.
-        records = self.table.view(f"V{self.table.itemsize * self.table.shape[1]}").reshape(-1)
         for batch in batches:
-            gathered = records.take(batch.table_rows)
-            graphs = gathered.view(np.float32).reshape(-1, self.table.shape[1])
+            records = self._records.take(batch.table_rows)
+            graphs = records.view(np.float32).reshape(-1, len(self.intercepts))
             is_member, duals = self._is_member[batch.texts], self.duals[batch.texts]
-            scores = batch.by_edge.T @ graphs + self.intercepts + batch.penalties * duals
+            scores = batch.shared.T @ graphs + self.intercepts + batch.own * duals
             if self._base_scores is not None:
                 scores += self._base_scores[batch.texts]
-            change = _improve(batch.gram, np.where(is_member, 1 - scores, -1 - scores), duals, is_member)
+            errors = np.where(is_member, 1 - scores, -1 - scores)
+            change = _improve(batch.gram, errors, duals, is_member)
             duals += change
-            graphs += batch.by_edge @ change
-            records.put(batch.table_rows, gathered)
-            self.intercepts += BIAS_FEATURE**2 * change.sum(axis=0)
+            graphs += batch.shared @ change
+            self._records.put(batch.table_rows, records)
+            self.intercepts += _BIAS_FEATURE**2 * change.sum(axis=0)
 
 
 def _improve(gram: Array, errors: Array, duals: Array, is_member: Array) -> Array:

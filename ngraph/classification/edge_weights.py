@@ -1,0 +1,78 @@
+"""How much each edge counts in a text, for class graphs that are learned by margin."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..ops import inverse_frequency
+from ..utils.arrays import Array
+from ..utils.sparse import entry_rows, row_squares, with_data
+from .evidence import ClassMass
+from .examples import Examples
+
+_SIGNAL_POWER, _SMOOTHING, _IDF_POWER, _MAX_COUNT = 0.5, 2.0, 0.75, 3
+_LEAST_SIGNAL = 1e-4  # so that a weight of 0 always means an unknown edge
+_MEASUREMENT_SIZE = 0.3  # of one standard deviation, beside a text of length 1
+
+
+def coarsen(values: Array) -> Array:
+    """Round to five binary digits, which costs no accuracy and lets a file compress well."""
+    bits = np.asarray(values, np.float32).view(np.uint32) + np.uint32(1 << 18)
+    return (bits & np.uint32(0xFFF80000)).view(np.float32)
+
+
+@dataclass(frozen=True)
+class EdgeWeights:
+    """An edge counts signal^0.5 * idf^0.75 * sqrt(min(count, 3)), and a text has length 1.
+
+    Rows that are ``preweighted`` are multiplied by the signal's part alone. A column that held a
+    negative value is a measurement and no edge: its factor is stored as a negative number, and it
+    stays outside the text's length.
+    """
+
+    factors: Array
+    preweighted: bool
+
+    @classmethod
+    def fit(
+        cls, examples: Examples, frequencies: Array, n_texts: float, preweighted: bool, n_jobs: int | None
+    ) -> tuple[Self, Array]:
+        """Also returns which edges occur outside the held-out texts."""
+        matrix, targets = examples.matrix, examples.targets[: examples.n_kept]
+        n_classes, n_labels = targets.shape[1], np.diff(targets.indptr)
+        if (n_labels == 1).all():
+            classes = np.zeros(matrix.shape[0], np.int64)
+            classes[examples.rows[: examples.n_kept]] = targets.indices
+            rows = matrix, classes, examples.row_weights(slice(examples.n_kept))
+        else:  # a text stands once in each of its classes; those without one form another
+            unlabelled = np.flatnonzero(n_labels == 0)
+            owners = np.append(entry_rows(targets), unlabelled)
+            classes = np.append(targets.indices, np.full(len(unlabelled), n_classes))
+            rows, n_classes = (matrix[examples.rows[owners]], classes, examples.weights[owners]), n_classes + 1
+        mass = ClassMass.empty(n_classes, matrix.shape[1]).learn(*rows, n_jobs)
+        signal, is_kept = mass.signal(_SMOOTHING, n_jobs), mass.holders > 0
+        signal[~is_kept] = mass.signal_of_single_edge(_SMOOTHING)
+        factors = np.maximum(signal, _LEAST_SIGNAL, dtype=np.float32) ** np.float32(_SIGNAL_POWER)
+        if not preweighted:
+            factors *= inverse_frequency(frequencies.astype(np.float32), n_texts) ** np.float32(_IDF_POWER)
+        factors[frequencies == 0] = 0
+        if matrix.data.min(initial=0) < 0:
+            columns = np.unique(matrix.indices[matrix.data < 0])
+            weights = examples.row_weights(slice(None))
+            squares = np.average(matrix[:, columns].toarray() ** 2, axis=0, weights=weights)
+            factors[columns] = -_MEASUREMENT_SIZE / np.sqrt(np.where(squares > 0, squares, np.inf))
+        return cls(coarsen(factors), preweighted), is_kept
+
+    def apply(self, matrix: csr_array) -> tuple[csr_array, Array]:
+        """The weighted rows as float32, and the lengths that they were scaled down from."""
+        factors, given = self.factors.take(matrix.indices), matrix.data.astype(np.float32, copy=False)
+        values = factors * (given if self.preweighted else np.sqrt(given.clip(0, _MAX_COUNT)))
+        measured = np.flatnonzero(factors < 0)
+        values[measured] = 0
+        lengths = np.sqrt(row_squares(with_data(matrix, values)))
+        values /= np.repeat(np.where(lengths > 0, lengths, 1), np.diff(matrix.indptr))
+        values[measured] = -factors[measured] * given[measured]
+        lengths[matrix.indptr.searchsorted(measured, side="right") - 1] = np.inf
+        return with_data(matrix, values), lengths

@@ -1,0 +1,78 @@
+"""The labelled texts of a fit: merged where equal, shuffled, and with a share held out."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..utils.arrays import Array, number_keys, number_rows, run_offsets, sort_with_order
+from ..utils.parallel import run_parallel
+from ..utils.sparse import entry_rows, row_blocks, row_range, with_data
+
+_HELD_OUT_EVERY = 10
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Distinct rows of a matrix, in the order of learning. The last ``n_held_out`` are held out.
+
+    Order and choice follow from the rows' content alone. So a weight acts as repetition, the
+    order of the texts does not matter, and no copy of a held-out text is learned before it.
+    """
+
+    matrix: csr_array
+    rows: Array
+    targets: csr_array  # examples x classes, 0/1
+    weights: Array
+    n_held_out: int
+
+    @classmethod
+    def arrange(
+        cls,
+        matrix: csr_array,
+        targets: csr_array,
+        weights: Array,
+        frequencies: Array,
+        hold_out: bool,
+        n_jobs: int | None,
+    ) -> Self:
+        rows = np.flatnonzero(weights)
+        texts = _fingerprints(matrix, frequencies > 0, n_jobs)[rows]
+        labels = _fingerprints(targets, targets.T @ weights > 0, None)[rows]
+        distinct, examples = number_rows(np.column_stack([texts, labels]))
+        firsts = np.full(len(distinct), len(weights))
+        np.minimum.at(firsts, examples, rows)
+        is_held_out = _spread_sample(number_keys(distinct[:, 1])[1], targets[firsts]) & hold_out
+        order = np.argsort(is_held_out, kind="stable")
+        summed = np.bincount(examples, weights[rows])[order]
+        return cls(matrix, firsts[order], targets[firsts[order]], summed, int(is_held_out.sum()))
+
+    @property
+    def n_kept(self) -> int:
+        return len(self.rows) - self.n_held_out
+
+    def row_weights(self, part: slice) -> Array:
+        """The weight of each row of the matrix, 0 outside this part of the examples."""
+        return np.bincount(self.rows[part], self.weights[part], self.matrix.shape[0])
+
+
+def _fingerprints(matrix: csr_array, is_used: Array, n_jobs: int | None) -> Array:
+    """A random-looking integer per row, the same for equal rows whatever unused columns exist."""
+    noise = np.zeros(len(is_used))
+    noise[is_used] = np.random.default_rng(0).random(np.count_nonzero(is_used))
+    blocks = (row_range(matrix, *block) for block in row_blocks(matrix))
+    sums = run_parallel(lambda block: block @ noise, blocks, n_jobs, shares_memory=True)
+    # Reversing the bytes puts the least significant, and so most random, first.
+    return np.concatenate(sums).astype("<f8").view(">u8").astype(np.int64) & (2**63 - 1)
+
+
+def _spread_sample(groups: Array, targets: csr_array) -> Array:
+    """Every tenth example of each class, from its fifth on. Rarer classes are all learned."""
+    if (np.diff(targets.indptr) != 1).any():  # sets of labels hardly recur
+        groups = np.zeros_like(groups)
+    ordered, order = sort_with_order(groups)
+    starts = run_offsets(ordered)
+    ranks = np.empty(len(groups), np.int64)
+    ranks[order] = np.arange(len(groups)) - np.repeat(starts[:-1], np.diff(starts))
+    return np.asarray(ranks % _HELD_OUT_EVERY == _HELD_OUT_EVERY // 2 - 1)
