@@ -77,12 +77,21 @@ class ClassMass:
     def classes_per_edge(self) -> Array:
         return np.asarray(np.diff(self.mass.indptr))
 
-    def signal(self, smoothing: float = 0) -> Array:
+    def signal(self, smoothing: float = 0, n_jobs: int | None = None) -> Array:
         """Per edge: 0 if it is spread evenly over the classes, 1 if one class has it all."""
         totals = self._class_totals()
-        return np.concatenate(
-            [self._assess(*b, totals, smoothing)[1] for b in row_blocks(self.mass)]
-        )
+
+        def of_block(block: tuple[int, int]) -> Array:
+            return self._assess(*block, totals, smoothing)[1]
+
+        blocks = row_blocks(self.mass)
+        return np.concatenate(run_parallel(of_block, blocks, n_jobs, shares_memory=True))
+
+    def signal_of_single_edge(self, smoothing: float) -> float:
+        """The signal that an edge of one more document would have."""
+        n_classes = max(np.count_nonzero(self._class_totals()), 2)
+        single = ClassMass(csr_array(np.eye(1, n_classes)), np.ones(1))
+        return float(single._assess(0, 1, np.ones(n_classes), smoothing)[1][0])
 
     def evidence(self, n_jobs: int | None = None, totals: Array | None = None) -> csr_array:
         """Edges x classes: share x signal x log(1 + document frequency).

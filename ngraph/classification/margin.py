@@ -23,6 +23,7 @@ class MarginGraphs:
     weights: EdgeWeights
     graphs: csr_array  # edges x classes
     intercepts: Array
+    total_graph: Array
     calibration: Calibration
     multilabel: bool
     _scorer: EdgeScorer = field(init=False, repr=False)
@@ -68,7 +69,7 @@ class MarginGraphs:
             examples.weights[held_out],
             multilabel,
         )
-        return cls(weights, _coarse(learned.graphs), learned.intercepts, calibration, multilabel)
+        return cls(weights, _coarse(learned.graphs), learned.intercepts, coarsen(learned.total_graph), calibration, multilabel)
 
     def learn_more(
         self,
@@ -91,7 +92,8 @@ class MarginGraphs:
             base -= np.sort(base, axis=1)[:, [(base.shape[1] - 1) // 2]] + 1
         learned = _learn(examples, grown.weights, base, C, self.multilabel, n_jobs)
         graphs = _coarse(canonical(self.graphs + learned.graphs))
-        return replace(grown, graphs=graphs, intercepts=self.intercepts + learned.intercepts)
+        drift = (self.total_graph @ learned.graphs) / n_seen
+        return replace(grown, graphs=graphs, intercepts=self.intercepts - drift, total_graph=coarsen(self.total_graph + learned.total_graph))
 
     def widen(self, columns: Array, n_columns: int) -> Self:
         """Move edge j to ``columns[j]`` of a larger vocabulary."""

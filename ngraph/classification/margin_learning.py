@@ -24,8 +24,9 @@ from .margin_solver import BATCH_ENTRIES, BATCH_TEXTS, Batch, MarginSolver
 # Classes are independent, so blocks of them bound the dense table and run on threads.
 _TABLE_CELLS, _BLOCK_CLASSES = 1 << 26, range(4, 129)
 _PRUNED_CELLS = 1 << 20
-# A value is dropped if it moves the scores less than a single edge whose dual variable is this.
-_NEGLIGIBLE_DUAL = 0.1
+# Values that hardly move a score are dropped: those of a text's single edges where its dual
+# variable is small, and any other that does less than one single edge with a dual variable of 1.
+_NEGLIGIBLE_DUAL, _NEGLIGIBLE_EFFECT = 0.2, 1.0
 _PASSES = 2
 
 
@@ -33,6 +34,7 @@ _PASSES = 2
 class Learned:
     graphs: csr_array  # edges x classes
     intercepts: Array
+    total_graph: Array
     held_out_sums: Array  # held-out examples x classes, from before they were learned
     held_out_intercepts: Array
 
@@ -64,7 +66,9 @@ class TableLearner:
         self._singles = canonical(vstack([batch.single for batch in batches], format="csr").T)
         # Per shared edge: the length of its column, in units of a typical single edge's effect.
         squares = np.zeros(len(self._shared_edges), np.float32)
+        self.total_graph = np.zeros(matrix.shape[1], np.float32)  # the sum of the texts' shared parts
         for batch in batches:
+            self.total_graph[self._shared_edges.take(batch.table_rows)] += batch.shared @ examples.weights[batch.texts].astype(np.float32)
             squares[batch.table_rows] += row_squares(batch.shared)
         self._reach = np.sqrt(squares) * np.float32(np.median(sizes[sizes > 0]) if sizes.any() else 1)
 
@@ -92,13 +96,14 @@ class TableLearner:
                 medians.extend(map(self._medians, (solver.table, solver.duals)))
             for values, median in zip((solver.table, solver.duals), medians, strict=False):
                 values -= median
-            return Learned(self._prune(solver), solver.intercepts, np.vstack([solver.duals[:0], *sums]), earlier)
+            return Learned(self._prune(solver), solver.intercepts, self.total_graph, np.vstack([solver.duals[:0], *sums]), earlier)
 
         parts = [learn_block(blocks[0])]
         parts += run_parallel(learn_block, blocks[1:], self._n_jobs, shares_memory=True)
         return Learned(
             canonical(hstack([part.graphs for part in parts], format="csr")),
             np.hstack([part.intercepts for part in parts]),
+            self.total_graph,
             np.hstack([part.held_out_sums for part in parts]),
             np.hstack([part.held_out_intercepts for part in parts]),
         )
@@ -112,7 +117,7 @@ class TableLearner:
     def _prune(self, solver: MarginSolver) -> csr_array:
         def of_rows(rows: slice) -> csr_array:
             values = solver.table[rows]
-            return _sparse_where(values, np.abs(values) * self._reach[rows, None] > _NEGLIGIBLE_DUAL)
+            return _sparse_where(values, np.abs(values) * self._reach[rows, None] > _NEGLIGIBLE_EFFECT)
 
         shared = vstack([of_rows(rows) for rows in _row_spans(solver.table)], format="csr")
         duals = _sparse_where(solver.duals, np.abs(solver.duals) > _NEGLIGIBLE_DUAL)

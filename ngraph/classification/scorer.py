@@ -28,8 +28,14 @@ class EdgeScorer:
         )
 
     def __call__(self, matrix: csr_array, n_jobs: int | None = None) -> Array:
-        blocks = (row_range(matrix, *block) for block in row_blocks(matrix))
-        return np.concatenate(run_parallel(self._score, blocks, n_jobs, shares_memory=True))
+        """Documents x classes, where each of a document's edges counts once."""
+
+        def of_block(block: tuple[int, int]) -> Array:
+            rows = row_range(matrix, *block)
+            return self.weighted_sums(with_data(rows, np.ones(rows.nnz)))
+
+        blocks = row_blocks(matrix)
+        return np.concatenate(run_parallel(of_block, blocks, n_jobs, shares_memory=True))
 
     def rows(self, columns: Array) -> Array:
         """The table's rows for some edges, dense."""
@@ -38,10 +44,9 @@ class EdgeScorer:
         rows[indices >= 0] = self.dense[indices[indices >= 0]]
         return rows
 
-    def _score(self, block: csr_array) -> Array:
-        presence = with_data(block, np.ones(block.nnz))
-        dense_rows = self.dense_rows.take(block.indices)
-        common = move_entries(presence, dense_rows, len(self.dense))
-        rare = keep_entries(presence, dense_rows < 0)
-        scores: Array = common @ self.dense + (rare @ self.sparse).toarray()
-        return scores
+    def weighted_sums(self, matrix: csr_array) -> Array:
+        """The product of ``matrix`` and the table."""
+        dense_rows = self.dense_rows.take(matrix.indices)
+        common = move_entries(matrix, dense_rows, len(self.dense))
+        rare = keep_entries(matrix, dense_rows < 0)
+        return np.asarray(common @ self.dense + (rare @ self.sparse).toarray())

@@ -86,6 +86,18 @@ def entry_rows(matrix: csr_array) -> Array:
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
 
+def row_squares(matrix: csr_array) -> Array:
+    """Each row's sum of squares."""
+    sums, filled = np.zeros(matrix.shape[0], matrix.dtype), np.diff(matrix.indptr) > 0
+    sums[filled] = np.add.reduceat(np.square(matrix.data), matrix.indptr[:-1][filled])
+    return sums
+
+
+def kept_column_indices(is_kept: Array) -> Array:
+    """Each column's index once only some are kept, or -1."""
+    return np.where(is_kept, is_kept.cumsum() - 1, -1).astype(index_dtype(len(is_kept)))
+
+
 def keep_entries(matrix: csr_array, keep: Array) -> csr_array:
     kept = np.flatnonzero(keep)
     indptr = kept.searchsorted(matrix.indptr)
