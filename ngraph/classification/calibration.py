@@ -9,10 +9,12 @@ from scipy.special import expit, softmax
 
 from ..utils.arrays import Array
 
-# A normal prior, which stands where few texts are held out. First the median scale, then the
-# deviations of its logarithm, the damping, an offset common to all labels, and each class's own.
-_USUAL_SCALE = 4.0
+# A normal prior, which stands where few texts are held out. Its scale grows with the logarithm of
+# the number of classes, as the winner must outweigh all its rivals.
+_SCALE_PER_LOG, _MULTILABEL_SCALE = 2.5, 4.0
+# Of the scale's logarithm, the damping, an offset common to all labels, and each class's own.
 _DEVIATIONS = 0.7, 0.3, 1.0, 0.3
+_TEXTS_FOR_AN_OFFSET = 5  # from fewer, an offset changes more decisions than it mends
 # Near even odds, the log loss is this many times the Brier score, which sets the prior's weight.
 _LOG_LOSS_PER_BRIER = 2.0
 # Below these quantiles of the held-out texts, too few are left to say anything.
@@ -51,10 +53,13 @@ class Calibration:
             min_length = float(np.quantile(lengths[has_edges], _SHORTEST))
         log_spreads = np.log(np.maximum(spreads / min_spread, 1)) * (not multilabel)
         deviations = np.repeat(_DEVIATIONS, [1, 1, 1, scores.shape[1]])
+        n_members = is_member.sum(axis=0)
+        deviations[3:] *= n_members / (n_members + _TEXTS_FOR_AN_OFFSET)
+        usual = _MULTILABEL_SCALE if multilabel else _SCALE_PER_LOG * np.log(scores.shape[1])
 
         def loss(steps: Array) -> tuple[float, Array]:
             log_scale, damping, common, *_ = values = steps * deviations
-            scaled = _USUAL_SCALE * np.exp(log_scale - damping * log_spreads) * scores
+            scaled = usual * np.exp(log_scale - damping * log_spreads) * scores
             found = to_probabilities(scaled + common + values[3:], multilabel)
             errors = found - is_member
             pulls = 2 * weights * errors * found
@@ -67,7 +72,7 @@ class Calibration:
         bounds = [(-8, 8), (0, 1 / _DEVIATIONS[1]), *[(-8, 8)] * (len(deviations) - 2)]
         steps = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, tol=1e-5).x
         log_scale, damping, common, *_ = values = steps * deviations
-        scale = float(_USUAL_SCALE * np.exp(log_scale))
+        scale = float(usual * np.exp(log_scale))
         return cls(scale, float(damping), common + values[3:], min_spread, min_length)
 
     def rates(self, scores: Array, lengths: Array) -> tuple[Array, Array]:

@@ -68,11 +68,11 @@ def _fingerprints(matrix: csr_array, is_used: Array, n_jobs: int | None) -> Arra
 
 
 def _spread_sample(groups: Array, targets: csr_array) -> Array:
-    """Every tenth example of each class, from its fifth on. Rarer classes are all learned."""
+    """Every tenth example of each class. A class of fewer needs them all."""
     if (np.diff(targets.indptr) != 1).any():  # sets of labels hardly recur
         groups = np.zeros_like(groups)
     ordered, order = sort_with_order(groups)
     starts = run_offsets(ordered)
     ranks = np.empty(len(groups), np.int64)
     ranks[order] = np.arange(len(groups)) - np.repeat(starts[:-1], np.diff(starts))
-    return np.asarray(ranks % _HELD_OUT_EVERY == _HELD_OUT_EVERY // 2 - 1)
+    return np.asarray(ranks % _HELD_OUT_EVERY == _HELD_OUT_EVERY - 1)
