@@ -9,6 +9,7 @@ from . import stemma as stemma
 from .beyond_text.events import event_graphs as event_graphs
 from .beyond_text.grids import grid_graphs as grid_graphs
 from .estimators.centroid import CentroidGraphClassifier as CentroidGraphClassifier
+from .estimators.char_word import CharWordGraphTransformer as CharWordGraphTransformer
 from .estimators.clustering import CentroidGraphClustering as CentroidGraphClustering
 from .estimators.evaluator import SummaryEvaluator as SummaryEvaluator
 from .estimators.evaluator import summary_scorer as summary_scorer

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array, issparse
 from .exceptions import InputError
 from .graphs import row_selector
 from .utils.arrays import Array
+from .utils.sparse import row_sums
 from .vocab import Vocabulary
 
 
@@ -33,29 +34,42 @@ class GraphMatrix(csr_array):
     """
 
     attachment: Attachment | None = None
+    hashing: str | None = None  # for hashed columns, the graph parameters
+    _checksums: Array  # per row, to notice a change in place
 
     def __getitem__(self, key: Any) -> Any:
         result = super().__getitem__(key)
-        if self.attachment is not None and isinstance(result, GraphMatrix) and result.ndim == 2:
+        if isinstance(result, GraphMatrix) and result.ndim == 2:
             rows = None if issparse(key) else row_selector(key)
             if rows is not None and result.shape[1] == self.shape[1]:
-                left_out = self.attachment.left_out
-                selected = left_out[rows].reshape(-1, *left_out.shape[1:])
-                result.attachment = replace(self.attachment, left_out=selected)
+                result.hashing = self.hashing
+                if self.attachment is not None:
+                    left_out = self.attachment.left_out
+                    selected = left_out[rows].reshape(-1, *left_out.shape[1:])
+                    result.attachment = replace(self.attachment, left_out=selected)
+                    result._checksums = self._checksums[rows].reshape(-1)
         return result
+
+    def current_attachment(self) -> Attachment | None:
+        """The attachment, without its totals if the weights were changed in place."""
+        if self.attachment is None or np.array_equal(row_sums(self), self._checksums):
+            return self.attachment
+        return replace(self.attachment, left_out=np.full_like(self.attachment.left_out, np.nan))
 
 
 def attach(matrix: csr_array, attachment: Attachment | None) -> GraphMatrix:
     result = GraphMatrix(matrix)
-    result.attachment = attachment
+    if attachment is not None:
+        result.attachment, result._checksums = attachment, row_sums(result)
     return result
 
 
 def require_attachment(attachment: Attachment | None, purpose: str) -> Attachment:
-    if attachment is None:
+    if attachment is None or np.isnan(attachment.left_out).any():
         raise InputError(
             f"{purpose} needs whole graphs, but this matrix has lost its ranks and its unseen "
             "edges. They survive only row selection and GraphNoiseRemover, not a copy, arithmetic, "
+            "a change in place, "
             "ColumnTransformer or another step. Pass NGramGraphTransformer's output directly, "
             "or a GraphSet."
         )

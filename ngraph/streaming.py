@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence, Sized
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.base import clone, is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
@@ -32,7 +33,8 @@ Rename = Callable[[dict[Any, int]], Sequence[Any]]
 def fit_stream(rows: Iterable[Collection[object]], model: Pipeline | None = None) -> Pipeline:
     """Train on (text, label) pairs from any iterable, holding only a batch at a time.
 
-    The classes need not be known beforehand. The result is that of ``fit`` on all the rows.
+    The classes need not be known beforehand. The result is that of ``fit`` on all the rows with
+    ``measure="evidence"``, whose counts add up, or with the model's classic measure.
 
     Parameters
     ----------
@@ -87,6 +89,8 @@ def count_models(models: Iterable[Pipeline]) -> tuple[Pipeline, ClassCounts | No
         raise InputError("Expected several models to merge, got one. Pass [first, second].")
     template, total = None, None
     for model in models:
+        if isinstance(model, Pipeline) and hasattr(model[-1], "_counts_"):
+            model[-1]._counts_.require_counted()
         checked = check_additive(model)
         check_is_fitted(model)
         template = checked if template is None else template
@@ -108,7 +112,7 @@ def _settings(model: Pipeline) -> dict[tuple[int, str], Any]:
     *others, graphs, classifier = (step for _, step in model.steps)
     by_step = [step.get_params() | {"step": type(step).__name__} for step in others]
     by_step.append(vars(GraphParams.of(graphs)) | {"n_features": graphs.n_features})
-    by_step.append({"measure": classifier.measure})
+    by_step.append({"measure": "evidence" if classifier.measure == "auto" else classifier.measure})
     return {(i, name): value for i, step in enumerate(by_step) for name, value in step.items()}
 
 
@@ -132,7 +136,11 @@ def check_additive(model: Pipeline | None) -> Pipeline:
     GraphParams.of(graphs)
     if graphs.min_df != 1 or isinstance(graphs.min_df, float) or classifier.sequential:
         raise InputError("`min_df` and `sequential` need all texts at once; leave them out.")
-    if classifier._model_kind() is not ClassMass and graphs.n_features is not None:
+    classifier._check_params()
+    if (
+        not isinstance(classifier._empty_counts(np.arange(2), 1, None).model, ClassMass)
+        and graphs.n_features is not None
+    ):
         raise InputError(
             f"`measure={classifier.measure!r}` needs whole graphs; leave out `n_features`."
         )
@@ -173,7 +181,7 @@ def _count_batch(model: Pipeline, batch: list[Any]) -> ClassCounts:
     else:
         matrix, vocabulary = transformer.transform(texts), None
     classes, indices = np.unique(check_labels(classifier, labels, len(batch)), return_inverse=True)
-    counts = ClassCounts.empty(classifier._model_kind(), classes, matrix.shape[1], vocabulary)
+    counts = classifier._empty_counts(classes, matrix.shape[1], vocabulary)
     return counts.learn(matrix, indices, np.ones(len(batch)), classifier.n_jobs)
 
 
@@ -198,7 +206,7 @@ def fit_counts(
     assert isinstance(counts.model, AdditiveModel)
     if not counts.model.holders.sum():
         raise InputError("These texts have no edge at all. Lower `lmin`, or set `pad=True`.")
-    model[-1]._set_counts(counts)
+    model[-1]._set_counts(counts)._hashing_ = model[-2]._hashing()
     if model[-2].n_features is None:
         model[-2].vocabulary_ = counts.vocabulary
     return model
@@ -210,12 +218,41 @@ def require_text_classifier(model: Any, name: str) -> Any:
     return model
 
 
-def predict_with_scores(model: Any, texts: Sequence[str]) -> tuple[Array, Array]:
-    """Each text's label, and the score of that label. The graphs are built once for both."""
+class Prediction(NamedTuple):
+    """What any classifier says of some texts."""
+
+    labels: Array  # with several labels a text, a 0/1 matrix
+    scores: Array  # texts x classes
+    is_known: Array  # False for a text without any edge that the model knows
+
+    def label_scores(self, classes: Array) -> Array:
+        """The score of each text's own label."""
+        order = np.argsort(classes)
+        indices = order[np.searchsorted(classes, self.labels, sorter=order)]
+        return np.asarray(self.scores[np.arange(len(indices)), indices])
+
+
+def predict_fully(model: Any, texts: Sequence[str]) -> Prediction:
+    """Labels and scores, which are probabilities if the model has any. Graphs are built once."""
     features: Any = texts
     while isinstance(model, Pipeline):
         features = model[:-1].transform(features) if len(model) > 1 else features
         model = model[-1]
-    methods = "class_scores", "decision_function", "predict_proba"
-    scores = next(getattr(model, name) for name in methods if hasattr(model, name))(features)
-    return model.predict(features), np.abs(scores) if scores.ndim == 1 else scores.max(axis=1)
+    if isinstance(model, CentroidGraphClassifier):
+        labels, scores, _, is_known = model._assess(features)
+        return Prediction(labels, scores, is_known)
+    method = "predict_proba" if hasattr(model, "predict_proba") else "decision_function"
+    labels, scores = model.predict(features), getattr(model, method)(features)
+    return Prediction(
+        labels.toarray() if issparse(labels) else labels,
+        np.column_stack([-scores, scores]) if scores.ndim == 1 else scores,
+        np.diff(features.tocsr().indptr) > 0 if issparse(features) else np.ones(len(texts), bool),
+    )
+
+
+def predict_with_scores(model: Any, texts: Sequence[str]) -> tuple[Array, Array]:
+    """Each text's label and that label's score; with several labels a text, a row of each."""
+    found = predict_fully(model, texts)
+    return found.labels, found.label_scores(
+        model.classes_
+    ) if found.labels.ndim == 1 else found.scores

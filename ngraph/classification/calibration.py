@@ -50,7 +50,8 @@ class Calibration:
         spreads, min_spread, min_length = scores.std(axis=1, keepdims=True), 1.0, 0.0
         if len(scores) and not multilabel:  # each label's odds stand alone, so none is rescaled
             min_spread = max(float(np.quantile(spreads, _FLATTEST)), 1e-6)
-            min_length = float(np.quantile(lengths[has_edges], _SHORTEST))
+            finite = np.nan_to_num(lengths[has_edges], posinf=0)  # measurements have no length
+            min_length = float(np.quantile(finite, _SHORTEST))
         log_spreads = np.log(np.maximum(spreads / min_spread, 1)) * (not multilabel)
         deviations = np.repeat(_DEVIATIONS, [1, 1, 1, scores.shape[1]])
         n_members = is_member.sum(axis=0)
@@ -78,9 +79,7 @@ class Calibration:
     def rates(self, scores: Array, lengths: Array) -> tuple[Array, Array]:
         """For each text, what its scores and what the offsets are multiplied by."""
         spreads = np.maximum(scores.std(axis=1) / self.min_spread, 1)
-        trust = np.minimum(lengths / self.min_length, 1) if self.min_length else np.ones(len(scores))
+        trust = (
+            np.minimum(lengths / self.min_length, 1) if self.min_length else np.ones(len(scores))
+        )
         return (trust * self.scale / spreads**self.damping)[:, None], trust[:, None]
-
-    def logits(self, scores: Array, lengths: Array) -> Array:
-        of_scores, of_offsets = self.rates(scores, lengths)
-        return np.asarray(of_scores * scores + of_offsets * self.offsets)

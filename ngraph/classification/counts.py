@@ -13,9 +13,11 @@ from ..utils.arrays import Array
 from ..vocab import Vocabulary
 from .class_graphs import FoldedGraphs, MeanGraphs
 from .evidence import ClassMass
+from .margin import MarginGraphs
 
 AdditiveModel = ClassMass | MeanGraphs  # the order of the documents does not matter to these
-ClassModel = AdditiveModel | FoldedGraphs
+CountedModel = AdditiveModel | FoldedGraphs
+ClassModel = CountedModel | MarginGraphs
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,7 @@ class ClassCounts:
 
     @classmethod
     def empty(
-        cls, kind: type[ClassModel], classes: Array, n_columns: int, vocabulary: Vocabulary | None
+        cls, kind: type[CountedModel], classes: Array, n_columns: int, vocabulary: Vocabulary | None
     ) -> Self:
         return cls(classes, np.zeros(len(classes)), kind.empty(len(classes), n_columns), vocabulary)
 
@@ -42,6 +44,7 @@ class ClassCounts:
     ) -> Self:
         """These counts with more documents, which are on the same columns."""
         sizes = self.sizes + np.bincount(class_indices, weights, len(self.classes))
+        assert not isinstance(self.model, MarginGraphs)
         model = self.model.learn(matrix, class_indices, weights, n_jobs)
         return replace(self, sizes=sizes, model=model)
 
@@ -55,6 +58,8 @@ class ClassCounts:
 
     def merge(self, other: Self) -> Self:
         """The counts of both sides' documents. The sides may differ in classes and edges."""
+        self.require_counted()
+        other.require_counted()
         if type(self.model) is not type(other.model) or not isinstance(self.model, AdditiveModel):
             raise InputError(
                 'To merge, both classifiers need `measure="evidence"`, or both a classic measure '
@@ -74,6 +79,13 @@ class ClassCounts:
         first, second = (side._move(classes.searchsorted(side.classes), classes) for side in sides)
         model: Any = first.model  # of the same kind as the second's
         return replace(first, sizes=first.sizes + second.sizes, model=model.merge(second.model))
+
+    def require_counted(self) -> None:
+        if isinstance(self.model, MarginGraphs):
+            raise InputError(
+                "Class graphs that were learned by margin cannot be merged. Train each part with "
+                'measure="evidence" (ngraph train --measure evidence), or train once on all texts.'
+            )
 
     def rename(self, names: Sequence[Any]) -> Self:
         """These counts with a new name for each class. Classes of one name are added up."""

@@ -37,26 +37,22 @@ class EdgeWeights:
 
     @classmethod
     def fit(
-        cls, examples: Examples, frequencies: Array, n_texts: float, preweighted: bool, n_jobs: int | None
+        cls,
+        examples: Examples,
+        frequencies: Array,
+        n_texts: float,
+        preweighted: bool,
+        n_jobs: int | None,
     ) -> tuple[Self, Array]:
         """Also returns which edges occur outside the held-out texts."""
-        matrix, targets = examples.matrix, examples.targets[: examples.n_kept]
-        n_classes, n_labels = targets.shape[1], np.diff(targets.indptr)
-        if (n_labels == 1).all():
-            classes = np.zeros(matrix.shape[0], np.int64)
-            classes[examples.rows[: examples.n_kept]] = targets.indices
-            rows = matrix, classes, examples.row_weights(slice(examples.n_kept))
-        else:  # a text stands once in each of its classes; those without one form another
-            unlabelled = np.flatnonzero(n_labels == 0)
-            owners = np.append(entry_rows(targets), unlabelled)
-            classes = np.append(targets.indices, np.full(len(unlabelled), n_classes))
-            rows, n_classes = (matrix[examples.rows[owners]], classes, examples.weights[owners]), n_classes + 1
-        mass = ClassMass.empty(n_classes, matrix.shape[1]).learn(*rows, n_jobs)
+        matrix, mass = examples.matrix, _class_mass(examples, n_jobs)
         signal, is_kept = mass.signal(_SMOOTHING, n_jobs), mass.holders > 0
         signal[~is_kept] = mass.signal_of_single_edge(_SMOOTHING)
         factors = np.maximum(signal, _LEAST_SIGNAL, dtype=np.float32) ** np.float32(_SIGNAL_POWER)
         if not preweighted:
-            factors *= inverse_frequency(frequencies.astype(np.float32), n_texts) ** np.float32(_IDF_POWER)
+            factors *= inverse_frequency(frequencies.astype(np.float32), n_texts) ** np.float32(
+                _IDF_POWER
+            )
         factors[frequencies == 0] = 0
         if matrix.data.min(initial=0) < 0:
             columns = np.unique(matrix.indices[matrix.data < 0])
@@ -67,7 +63,10 @@ class EdgeWeights:
 
     def apply(self, matrix: csr_array) -> tuple[csr_array, Array]:
         """The weighted rows as float32, and the lengths that they were scaled down from."""
-        factors, given = self.factors.take(matrix.indices), matrix.data.astype(np.float32, copy=False)
+        factors, given = (
+            self.factors.take(matrix.indices),
+            matrix.data.astype(np.float32, copy=False),
+        )
         values = factors * (given if self.preweighted else np.sqrt(given.clip(0, _MAX_COUNT)))
         measured = np.flatnonzero(factors < 0)
         values[measured] = 0
@@ -76,3 +75,21 @@ class EdgeWeights:
         values[measured] = -factors[measured] * given[measured]
         lengths[matrix.indptr.searchsorted(measured, side="right") - 1] = np.inf
         return with_data(matrix, values), lengths
+
+
+def _class_mass(examples: Examples, n_jobs: int | None) -> ClassMass:
+    """Of the examples that are not held out."""
+    matrix, kept = examples.matrix, slice(examples.n_kept)
+    targets, rows = examples.targets[kept], examples.rows[kept]
+    n_classes, n_labels = targets.shape[1], np.diff(targets.indptr)
+    if (n_labels == 1).all():
+        classes = np.zeros(matrix.shape[0], np.int64)
+        classes[rows] = targets.indices
+        empty = ClassMass.empty(n_classes, matrix.shape[1])
+        return empty.learn(matrix, classes, examples.row_weights(kept), n_jobs)
+    # A text stands once in each of its classes, and those without one form a class of their own.
+    unlabelled = np.flatnonzero(n_labels == 0)
+    texts = np.append(entry_rows(targets), unlabelled)
+    classes = np.append(targets.indices, np.full(len(unlabelled), n_classes))
+    empty = ClassMass.empty(n_classes + 1, matrix.shape[1])
+    return empty.learn(matrix[rows[texts]], classes, examples.weights[texts], n_jobs)

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from ..utils.arrays import Array, number_keys, number_rows, run_offsets, sort_with_order
 from ..utils.parallel import run_parallel
-from ..utils.sparse import entry_rows, row_blocks, row_range, with_data
+from ..utils.sparse import row_blocks, row_range
 
 _HELD_OUT_EVERY = 10
 
@@ -64,7 +64,7 @@ def _fingerprints(matrix: csr_array, is_used: Array, n_jobs: int | None) -> Arra
     blocks = (row_range(matrix, *block) for block in row_blocks(matrix))
     sums = run_parallel(lambda block: block @ noise, blocks, n_jobs, shares_memory=True)
     # Reversing the bytes puts the least significant, and so most random, first.
-    return np.concatenate(sums).astype("<f8").view(">u8").astype(np.int64) & (2**63 - 1)
+    return np.concatenate(sums).astype("<f8").view(">i8") & (2**63 - 1)
 
 
 def _spread_sample(groups: Array, targets: csr_array) -> Array:

@@ -1,7 +1,8 @@
 """Class graphs that are learned by margin, with calibrated probabilities."""
 
-from dataclasses import dataclass, field, replace
-from typing import Self
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,24 +13,21 @@ from ..utils.sparse import canonical, column_sums, row_blocks, row_range, with_d
 from .calibration import Calibration
 from .edge_weights import EdgeWeights, coarsen
 from .examples import Examples
-from .margin_learning import Learned, TableLearner
+from .margin_learning import TableLearner, row_medians
 from .scorer import EdgeScorer
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class MarginGraphs:
     """A linear model on weighted edges. Two classes share one graph, which speaks for the second."""
 
     weights: EdgeWeights
     graphs: csr_array  # edges x classes
     intercepts: Array
-    total_graph: Array
+    total_graph: Array  # per edge: its summed weight in the texts seen, if several hold it
+    n_texts: float
     calibration: Calibration
     multilabel: bool
-    _scorer: EdgeScorer = field(init=False, repr=False)
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "_scorer", EdgeScorer(self.graphs))
 
     @classmethod
     def fit(
@@ -48,20 +46,23 @@ class MarginGraphs:
         A tenth of the texts stays out of the signal, and is scored before it is learned. Those
         scores calibrate the probabilities, at almost no cost.
         """
-        frequencies = column_sums(matrix, sample_weight)
+        frequencies, n_texts = column_sums(matrix, sample_weight), float(sample_weight.sum())
         examples = Examples.arrange(matrix, targets, sample_weight, frequencies, True, n_jobs)
-        weights, is_kept = EdgeWeights.fit(
-            examples, frequencies, float(sample_weight.sum()), preweighted, n_jobs
-        )
-        learned = _learn(examples, weights, None, C, multilabel, n_jobs)
+        weights, is_kept = EdgeWeights.fit(examples, frequencies, n_texts, preweighted, n_jobs)
+        del frequencies
+        learner = TableLearner(examples, weights, C, n_jobs)
+        wanted = _for_each_graph(examples.targets, multilabel)
+        learned = learner.learn(wanted, None, _is_centred(wanted, multilabel))
+        total_graph = coarsen(learner.total_graph)
+        del learner
 
         # As for a new text, the edges that no learned text held must not count in the length.
         held_out = slice(examples.n_kept, None)
         rows = matrix[examples.rows[held_out]]
         whole = weights.apply(rows)[1]
         known = replace(weights, factors=weights.factors * is_kept).apply(rows)[1]
-        stretch = np.divide(whole, known, out=np.ones_like(known), where=(known > 0) & (known < whole))
-        scores = learned.held_out_sums * stretch[:, None] + learned.held_out_intercepts
+        stretch = np.divide(whole, known, np.ones_like(known), where=(known > 0) & (known < whole))
+        scores = learned.held_out_scores * stretch[:, None] + learned.held_out_intercepts
         calibration = Calibration.fit(
             _for_each_class(scores, multilabel),
             known,
@@ -69,49 +70,79 @@ class MarginGraphs:
             examples.weights[held_out],
             multilabel,
         )
-        return cls(weights, _coarse(learned.graphs), learned.intercepts, coarsen(learned.total_graph), calibration, multilabel)
+        graphs = with_data(learned.graphs, coarsen(learned.graphs.data))
+        return cls(
+            weights, graphs, learned.intercepts, total_graph, n_texts, calibration, multilabel
+        )
 
     def learn_more(
         self,
         matrix: csr_array,
         targets: csr_array,
         sample_weight: Array,
-        *,
-        n_seen: float,
         C: float,
         n_jobs: int | None,
     ) -> Self:
         """Move the graphs as little as gives these texts their margins too."""
-        frequencies, n_texts = column_sums(matrix, sample_weight), n_seen + sample_weight.sum()
+        if not sample_weight.any():
+            return self
+        frequencies = column_sums(matrix, sample_weight)
+        n_texts, old = self.n_texts + float(sample_weight.sum()), self.weights
         examples = Examples.arrange(matrix, targets, sample_weight, frequencies, False, n_jobs)
-        fresh, _ = EdgeWeights.fit(examples, frequencies, float(n_texts), self.weights.preweighted, n_jobs)
-        factors = np.where(self.weights.factors == 0, fresh.factors, self.weights.factors)
-        grown = replace(self, weights=replace(self.weights, factors=factors))
-        base = grown._scores(matrix[examples.rows], n_jobs)[0]
-        if _is_centred(base.shape[1], self.multilabel):  # the median class lies on its margin
-            base -= np.sort(base, axis=1)[:, [(base.shape[1] - 1) // 2]] + 1
-        learned = _learn(examples, grown.weights, base, C, self.multilabel, n_jobs)
-        graphs = _coarse(canonical(self.graphs + learned.graphs))
-        drift = (self.total_graph @ learned.graphs) / n_seen
-        return replace(grown, graphs=graphs, intercepts=self.intercepts - drift, total_graph=coarsen(self.total_graph + learned.total_graph))
+        new, _ = EdgeWeights.fit(examples, frequencies, n_texts, old.preweighted, n_jobs)
+        weights = replace(old, factors=np.where(old.factors == 0, new.factors, old.factors))
+        wanted = _for_each_graph(examples.targets, self.multilabel)
+        scores = self._scores(matrix[examples.rows], weights, n_jobs)[0]
+        if is_centred := _is_centred(wanted, self.multilabel):
+            scores -= row_medians(scores, n_jobs) + 1  # the median class lay on its margin
+        learner = TableLearner(examples, weights, C, n_jobs)
+        change = learner.learn(wanted, scores, is_centred).graphs
+        graphs = canonical(self.graphs + change)
+        return replace(
+            self,
+            weights=weights,
+            graphs=with_data(graphs, coarsen(graphs.data)),
+            # The earlier texts keep their mean scores, or a batch of one class would take them all.
+            intercepts=self.intercepts - self.total_graph @ change / self.n_texts,
+            total_graph=coarsen(self.total_graph + learner.total_graph),
+            n_texts=n_texts,
+        )
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Classes x edges."""
+        return len(self.calibration.offsets), self.graphs.shape[0]
 
     def widen(self, columns: Array, n_columns: int) -> Self:
         """Move edge j to ``columns[j]`` of a larger vocabulary."""
-        factors = np.zeros(n_columns, np.float32)
-        factors[columns] = self.weights.factors
-        weights = replace(self.weights, factors=factors)
-        return replace(self, weights=weights, graphs=with_rows(self.graphs, columns, n_columns))
+        factors, total_graph = np.zeros((2, n_columns), np.float32)
+        factors[columns], total_graph[columns] = self.weights.factors, self.total_graph
+        weights, graphs = (
+            replace(self.weights, factors=factors),
+            with_rows(self.graphs, columns, n_columns),
+        )
+        return replace(self, weights=weights, graphs=graphs, total_graph=total_graph)
 
-    def logits(self, matrix: csr_array, n_jobs: int | None) -> tuple[Array, Array]:
-        """Texts x classes, and whether each text has a known edge."""
-        scores, lengths = self._scores(matrix, n_jobs)
-        return self.calibration.logits(_for_each_class(scores, self.multilabel), lengths), lengths > 0
+    def logits(
+        self, matrix: csr_array, class_counts: Array, log_weights: Array, n_jobs: int | None
+    ) -> tuple[Array, Array]:
+        """Texts x classes, and which texts have a known edge. The others get the classes' shares."""
+        scores, lengths = self._scores(matrix, self.weights, n_jobs)
+        scores = _for_each_class(scores, self.multilabel)
+        of_scores, of_offsets = self.calibration.rates(scores, lengths)
+        logits = of_scores * scores + of_offsets * (self.calibration.offsets + log_weights)
+        logits[lengths == 0] = self.prior_logits(class_counts) + log_weights
+        return logits, lengths > 0
+
+    def prior_logits(self, class_counts: Array) -> Array:
+        shares = np.clip(class_counts / self.n_texts, 1e-12, 1 - 1e-12)
+        return np.asarray(np.log(shares / (1 - shares) if self.multilabel else shares))
 
     def contributions(self, row: csr_array) -> Array:
         """One text's edges x classes: each edge's part in each logit."""
-        scores, lengths = self._scores(row, None)
+        scores, lengths = self._scores(row, self.weights, None)
         rate, _ = self.calibration.rates(_for_each_class(scores, self.multilabel), lengths)
-        parts = self.weights.apply(row)[0].data[:, None] * self._scorer.rows(row.indices)
+        parts = self.weights.apply(row)[0].data[:, None] * self.scorer.rows(row.indices)
         return np.asarray(_for_each_class(parts, self.multilabel) * rate)
 
     def strengths(self, class_index: int) -> Array:
@@ -119,31 +150,51 @@ class MarginGraphs:
         chosen = _for_each_class(np.eye(self.graphs.shape[1]), self.multilabel)[:, class_index]
         return np.asarray(self.graphs @ chosen * np.abs(self.weights.factors))
 
-    def _scores(self, matrix: csr_array, n_jobs: int | None) -> tuple[Array, Array]:
+    def export_state(self) -> dict[str, Any]:
+        """The names are part of the file format."""
+        own = "graphs", "intercepts", "total_graph", "n_texts", "multilabel"
+        return (
+            {name: getattr(self, name) for name in own}
+            | vars(self.weights)
+            | vars(self.calibration)
+        )
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        fitted = ("scale", "damping", "offsets", "min_spread", "min_length")
+        return cls(
+            EdgeWeights(state["factors"], state["preweighted"]),
+            state["graphs"],
+            state["intercepts"],
+            state["total_graph"],
+            state["n_texts"],
+            Calibration(*(state[name] for name in fitted)),
+            state["multilabel"],
+        )
+
+    @cached_property
+    def scorer(self) -> EdgeScorer:
+        return EdgeScorer(self.graphs)
+
+    def _scores(
+        self, matrix: csr_array, weights: EdgeWeights, n_jobs: int | None
+    ) -> tuple[Array, Array]:
         def of_block(block: tuple[int, int]) -> tuple[Array, Array]:
-            rows, lengths = self.weights.apply(row_range(matrix, *block))
-            return self._scorer.weighted_sums(rows), lengths
+            rows, lengths = weights.apply(row_range(matrix, *block))
+            return self.scorer.weighted_sums(rows), lengths
 
-        sums, lengths = zip(*run_parallel(of_block, row_blocks(matrix), n_jobs, shares_memory=True), strict=True)
-        return np.concatenate(sums, dtype=np.float64) + self.intercepts, np.concatenate(lengths)
-
-
-def _learn(
-    examples: Examples, weights: EdgeWeights, base: Array | None, C: float, multilabel: bool, n_jobs: int | None
-) -> Learned:
-    is_binary = examples.targets.shape[1] == 2 and not multilabel
-    targets = examples.targets[:, [1]] if is_binary else examples.targets
-    learner = TableLearner(examples, weights, C, n_jobs)
-    return learner.learn(targets, base, _is_centred(targets.shape[1], multilabel))
+        parts = run_parallel(of_block, row_blocks(matrix), n_jobs, shares_memory=True)
+        sums, lengths = map(np.concatenate, zip(*parts, strict=True))
+        return sums.astype(np.float64) + self.intercepts, lengths
 
 
-def _is_centred(n_graphs: int, multilabel: bool) -> bool:
-    return n_graphs > 1 and not multilabel
+def _is_centred(targets: csr_array, multilabel: bool) -> bool:
+    return bool(targets.shape[1] > 1 and not multilabel)
+
+
+def _for_each_graph(targets: csr_array, multilabel: bool) -> csr_array:
+    return targets[:, [1]] if targets.shape[1] == 2 and not multilabel else targets
 
 
 def _for_each_class(scores: Array, multilabel: bool) -> Array:
     return np.hstack([-scores, scores]) if scores.shape[1] == 1 and not multilabel else scores
-
-
-def _coarse(graphs: csr_array) -> csr_array:
-    return with_data(graphs, coarsen(graphs.data))

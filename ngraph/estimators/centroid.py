@@ -1,16 +1,20 @@
 """CentroidGraphClassifier: one graph per class, and the best match wins."""
 
-from collections.abc import Hashable
-from dataclasses import fields
-from typing import Any, Literal, Self
+from collections.abc import Hashable, Mapping
+from dataclasses import fields, replace
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
+from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
 
+from ..classification.calibration import to_probabilities
 from ..classification.class_graphs import FoldedGraphs, MeanGraphs
-from ..classification.counts import ClassCounts, ClassModel
+from ..classification.counts import ClassCounts, CountedModel
 from ..classification.evidence import ClassMass
+from ..classification.margin import MarginGraphs
 from ..classification.scorer import EdgeScorer
 from ..exceptions import InputError
 from ..explaining.explanation import Explanation, explain
@@ -19,7 +23,8 @@ from ..overlap.formulas import Measure
 from ..overlap.index import SimilarityIndex
 from ..params import MEASURES, Document, MeasureName
 from ..utils.arrays import Array
-from ..utils.checks import check_choice, check_flag
+from ..utils.checks import check_choice, check_flag, check_number
+from ..utils.sparse import make_csr
 from ..vocab import Vocabulary
 from .base import Classifier, fit_method
 from .inputs import (
@@ -28,13 +33,31 @@ from .inputs import (
     best_classes,
     check_labels,
     check_sample_weight,
+    index_label_sets,
     index_labels,
     join_graphs,
     project_graphs,
     read_classes,
     read_graphs,
+    read_label_sets,
     read_whole_graphs,
 )
+
+_BY_MARGIN = ("auto", "margin")
+
+
+class Assessment(NamedTuple):
+    labels: Array
+    scores: Array
+    decisions: Array  # texts x classes
+    is_known: Array  # whether a text has an edge that the model knows
+
+
+def _gives_probabilities(classifier: "CentroidGraphClassifier") -> bool:
+    counts = getattr(classifier, "_counts_", None)
+    if not (isinstance(counts.model, MarginGraphs) if counts else classifier.measure in _BY_MARGIN):
+        raise AttributeError('Probabilities need class graphs that fit has learned by "margin".')
+    return True
 
 
 class CentroidGraphClassifier(Classifier):
@@ -44,12 +67,22 @@ class CentroidGraphClassifier(Classifier):
 
     Parameters
     ----------
-    measure : str, default="evidence"
-        ``"evidence"`` lets each edge vote for the classes that favour it, the more so the less
-        evenly it is spread. It needs no separate noise removal, and takes any non-negative matrix.
+    measure : str, default="auto"
+        ``"margin"`` moves each class graph towards or away from a text until the text's margin is
+        wide enough. It is the most accurate, and gives calibrated probabilities.
+        ``"evidence"`` lets each edge vote for the classes that favour it. Its counts add up, so
+        batches may come in any order, and classifiers can be merged.
+        ``"auto"`` is the first after ``fit``, and the second if learning starts in batches.
         Any measure of :func:`~ngraph.similarity` gives the published method instead: the most
         similar centroid wins. Of those, prefer ``"normalized_value"``; ``"value"`` strongly
         favours the class with the smallest graph.
+    C : float, default=2
+        By margin: the cost of a narrow margin. Lower it for noisy labels.
+    class_weight : "balanced" or dict, optional
+        By margin: multiply each class's probability by a weight. ``"balanced"`` divides by its
+        frequency, as if all classes were equally common.
+    preweighted : bool, default=False
+        By margin: X is already weighted by rarity, as by :class:`~ngraph.EdgeWeighter`.
     sequential : bool, default=False
         With a classic measure, fold the centroids in document order, as published.
     rank_weights : array-like of shape (n_ranks,), optional
@@ -84,19 +117,26 @@ class CentroidGraphClassifier(Classifier):
 
     vocabulary_: Vocabulary | None
     class_count_: Array
+    _hashing_: str | None
     _scorer_: EdgeScorer | SimilarityIndex
     _takes = "matrix"
     _saved = ("vocabulary_", "n_features_in_", "classes_", "class_count_")
 
     def __init__(
         self,
-        measure: Literal["evidence"] | MeasureName = "evidence",
+        measure: Literal["auto", "margin", "evidence"] | MeasureName = "auto",
         *,
+        C: float = 2.0,
+        class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
+        preweighted: bool = False,
         sequential: bool = False,
         rank_weights: ArrayLike | None = None,
         n_jobs: int | None = None,
     ):
         self.measure = measure
+        self.C = C
+        self.class_weight = class_weight
+        self.preweighted = preweighted
         self.sequential = sequential
         self.rank_weights = rank_weights
         self.n_jobs = n_jobs
@@ -108,8 +148,8 @@ class CentroidGraphClassifier(Classifier):
         Parameters
         ----------
         X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
-        y : array-like of shape (n_graphs,)
-            The labels.
+        y : array-like of shape (n_graphs,) or (n_graphs, n_labels)
+            The labels. By margin a text may have several: a 0/1 matrix, or a list of names each.
         sample_weight : array-like of shape (n_graphs,), optional
             A weight acts as repetition.
 
@@ -117,11 +157,28 @@ class CentroidGraphClassifier(Classifier):
         -------
         self
         """
-        matrix = self._read(X, reset=True)
+        by_margin = self.measure in _BY_MARGIN
+        matrix = self._read(X, by_margin, reset=True)
         weights = check_sample_weight(sample_weight, matrix.shape[0])
-        classes, indices = read_classes(self, y, matrix.shape[0], weights)
-        counts = ClassCounts.empty(self._model_kind(), classes, matrix.shape[1], self.vocabulary_)
-        return self._set_counts(counts.learn(matrix, indices, weights, self.n_jobs))
+        label_sets = read_label_sets(y, len(weights)) if by_margin else None
+        classes, indices = label_sets or read_classes(self, y, len(weights), weights)
+        if not by_margin:
+            counts = self._empty_counts(classes, matrix.shape[1], self.vocabulary_)
+            return self._set_counts(counts.learn(matrix, indices, weights, self.n_jobs))
+        if not weights.any():
+            raise InputError("Every sample weight is zero; some texts need a positive one.")
+        targets = indices if label_sets else _one_hot(indices, len(classes))
+        self._class_weights(classes)  # before the long part
+        model = MarginGraphs.fit(
+            matrix,
+            targets,
+            weights,
+            C=float(self.C),
+            preweighted=bool(self.preweighted),
+            multilabel=bool(label_sets),
+            n_jobs=self.n_jobs,
+        )
+        return self._set_counts(ClassCounts(classes, weights @ targets, model, self.vocabulary_))
 
     def partial_fit(
         self,
@@ -133,6 +190,7 @@ class CentroidGraphClassifier(Classifier):
         """Learn from one more batch. A batch that is refused changes nothing.
 
         A matrix must have the columns of the first batch. A GraphSet may bring new edges.
+        After ``fit`` by margin it goes on by margin, and keeps the calibration.
 
         Parameters
         ----------
@@ -155,12 +213,14 @@ class CentroidGraphClassifier(Classifier):
         if isinstance(X, Graphs):
             counts = counts.with_edges_of(X)
             return self._learn(counts, project_graphs(X, counts.vocabulary)[0], y, sample_weight)
-        return self._learn(counts, self._read(X, reset=False), y, sample_weight)
+        matrix = self._read(X, isinstance(counts.model, MarginGraphs), reset=False)
+        return self._learn(counts, matrix, y, sample_weight)
 
     def merge(self, other: "CentroidGraphClassifier") -> Self:
         """Add what another classifier has learned, as if this one had seen its documents too.
 
         The two may know different classes and, unless fitted on bare matrices, different edges.
+        Neither may have learned by margin.
 
         Parameters
         ----------
@@ -173,12 +233,17 @@ class CentroidGraphClassifier(Classifier):
         """
         self._require_fitted()
         other._require_fitted()
+        if None not in (hashings := (self._hashing_, other._hashing_)) and len(set(hashings)) > 1:
+            raise InputError(
+                "These classifiers' columns were hashed from different graphs "
+                "({}, against {}), so they cannot be merged.".format(*hashings)
+            )
         return self._set_counts(self._current_counts().merge(other._counts_))
 
     def class_scores(self, X: GraphInput) -> Array:
         """Score every class.
 
-        Evidence scores sum to 1; a document without evidence scores the classes' frequencies.
+        By margin these are the probabilities. Evidence scores sum to 1, but are not calibrated.
         With a classic measure, the scores are the similarities to the centroids.
 
         Parameters
@@ -189,16 +254,27 @@ class CentroidGraphClassifier(Classifier):
         -------
         ndarray of shape (n_graphs, n_classes)
         """
-        self._require_fitted()
-        if isinstance(self._scorer_, SimilarityIndex):
-            return self._scorer_.against(*read_whole_graphs(self, X, reset=False), self.n_jobs)
-        scores = self._scorer_(read_graphs(self, X, reset=False)[0], self.n_jobs)
-        scores[~scores.any(axis=1)] = self.class_count_ if self.class_count_.any() else 1
-        scores /= scores.sum(axis=1, keepdims=True)
-        return scores
+        return self._assess(X).scores
+
+    @available_if(_gives_probabilities)
+    def predict_proba(self, X: GraphInput) -> Array:
+        """Calibrated probabilities, after learning by margin.
+
+        A text with no known edge gets the classes' frequencies.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+
+        Returns
+        -------
+        ndarray of shape (n_graphs, n_classes)
+            With several labels a text, each label's own probability.
+        """
+        return self._assess(X).scores
 
     def decision_function(self, X: GraphInput) -> Array:
-        """:meth:`class_scores`, or with two classes the second score less the first.
+        """By margin the logits, otherwise :meth:`class_scores`; of two, the second less the first.
 
         Parameters
         ----------
@@ -208,8 +284,12 @@ class CentroidGraphClassifier(Classifier):
         -------
         ndarray of shape (n_graphs, n_classes), or (n_graphs,) for two classes
         """
-        scores = self.class_scores(X)
-        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+        scores = self._assess(X).decisions
+        return (
+            scores[:, 1] - scores[:, 0]
+            if scores.shape[1] == 2 and not self._is_multilabel()
+            else scores
+        )
 
     def predict(self, X: GraphInput) -> Array:
         """Return the best class for each graph; of equals, the most frequent.
@@ -221,9 +301,9 @@ class CentroidGraphClassifier(Classifier):
         Returns
         -------
         ndarray of shape (n_graphs,)
+            With several labels a text, a 0/1 matrix whose columns are ``classes_``.
         """
-        scores = self.class_scores(X)
-        return np.asarray(self.classes_[best_classes(scores, self.class_count_)])
+        return self._assess(X).labels
 
     def explain(self, text: Document, label: Hashable = None, *, top: int = 10) -> Explanation:
         """The edges behind the prediction for one text. In a pipeline, use ``ngraph.explain``.
@@ -243,7 +323,7 @@ class CentroidGraphClassifier(Classifier):
         return explain(self, text, label, top=top)
 
     def edge_contributions(self, X: GraphInput) -> tuple[Array, Array]:
-        """Split one graph's scores into the parts that its edges add.
+        """Split one graph's scores, by margin its logits, into the parts that its edges add.
 
         Parameters
         ----------
@@ -256,9 +336,12 @@ class CentroidGraphClassifier(Classifier):
         parts : ndarray of shape (n_columns, n_classes)
         """
         self._require_fitted()
-        matrix, _ = read_graphs(self, X, reset=False)
+        model = self._counts_.model
+        matrix, _ = read_graphs(self, X, reset=False, signed=isinstance(model, MarginGraphs))
         if matrix.shape[0] != 1:
             raise InputError(f"Expected one graph, got {matrix.shape[0]}.")
+        if isinstance(model, MarginGraphs):
+            return matrix.indices, model.contributions(matrix)
         if isinstance(self._scorer_, SimilarityIndex):
             graph, left_out = read_whole_graphs(self, X, reset=False)
             return matrix.indices, self._scorer_.contributions(graph, left_out, self.centroids_)
@@ -266,7 +349,7 @@ class CentroidGraphClassifier(Classifier):
         return matrix.indices, evidence / (evidence.sum() or 1)
 
     def edge_strengths(self, class_index: int) -> Array:
-        """For one class, each column's evidence, or its weight in the centroid.
+        """For one class, each column's weight in the class graph, or its evidence.
 
         Parameters
         ----------
@@ -279,60 +362,134 @@ class CentroidGraphClassifier(Classifier):
         """
         self._require_fitted()
         model = self._counts_.model
+        if isinstance(model, MarginGraphs):
+            return model.strengths(class_index)
         table = model.evidence() if isinstance(model, ClassMass) else model.centroids.T
         return np.asarray(table @ np.eye(1, len(self.classes_), class_index)[0])
 
     @property
     def centroids_(self) -> GraphSet:
         self._require_fitted()
-        if isinstance(self._counts_.model, ClassMass) or self.vocabulary_ is None:
+        if isinstance(self._counts_.model, ClassMass | MarginGraphs) or self.vocabulary_ is None:
             raise AttributeError('centroids_ needs a classic measure, such as "normalized_value".')
         return GraphSet(self._counts_.model.centroids, self.vocabulary_)
 
-    def _check_params(self) -> None:
-        self._model_kind()
+    def _assess(self, X: GraphInput) -> Assessment:
+        """All that there is to say of some graphs, from one pass over them."""
+        self._require_fitted()
+        model, sizes = self._counts_.model, self.class_count_
+        if isinstance(self._scorer_, SimilarityIndex):
+            graphs, left_out = read_whole_graphs(self, X, reset=False)
+            decisions = scores = self._scorer_.against(graphs, left_out, self.n_jobs)
+            is_known = np.diff(graphs.matrix.indptr) > 0
+        elif isinstance(model, MarginGraphs):
+            weights = np.log(self._class_weights(self.classes_))
+            if self.class_weight == "balanced":
+                weights = np.where(sizes > 0, -model.prior_logits(sizes), 0)
+            matrix = self._read(X, True, reset=False)
+            decisions, is_known = model.logits(matrix, sizes, weights, self.n_jobs)
+            scores = to_probabilities(decisions, model.multilabel)
+            if model.multilabel:
+                return Assessment((decisions > 0).astype(int), scores, decisions, is_known)
+        else:
+            decisions = scores = self._scorer_(read_graphs(self, X, reset=False)[0], self.n_jobs)
+            is_known = scores.any(axis=1)
+            scores[~is_known] = sizes if sizes.any() else 1
+            scores /= scores.sum(axis=1, keepdims=True)
+        return Assessment(
+            self.classes_[best_classes(decisions, sizes)], scores, decisions, is_known
+        )
 
-    def _model_kind(self) -> type[ClassModel]:
-        check_choice("measure", self.measure, ("evidence", *MEASURES))
-        sequential = check_flag("sequential", self.sequential)
-        if self.measure != "evidence":
-            return FoldedGraphs if sequential else MeanGraphs
-        if sequential or self.rank_weights is not None:
+    def _is_multilabel(self) -> bool:
+        return isinstance(self._counts_.model, MarginGraphs) and self._counts_.model.multilabel
+
+    def _class_weights(self, classes: Array) -> Array:
+        given = self.class_weight if isinstance(self.class_weight, Mapping) else {}
+        if unknown := given.keys() - set(classes.tolist()):
+            raise InputError(f"`class_weight` names {unknown.pop()!r}, which is no class.")
+        return np.maximum([given.get(label, 1.0) for label in classes.tolist()], 1e-300)
+
+    def _check_params(self) -> None:
+        check_choice("measure", self.measure, (*_BY_MARGIN, "evidence", *MEASURES))
+        if not check_number("C", self.C):
+            raise InputError("`C` must be above 0.")
+        if isinstance(self.class_weight, Mapping):
+            for weight in self.class_weight.values():
+                check_number("class_weight", weight, "for each class")
+        elif self.class_weight is not None:
+            check_choice("class_weight", self.class_weight, ["balanced"], "or a dict")
+        needs_margin = check_flag("preweighted", self.preweighted) or self.class_weight is not None
+        if needs_margin and self.measure not in _BY_MARGIN:
+            raise InputError('`class_weight` and `preweighted` need `measure="margin"`.')
+        needs_classic = check_flag("sequential", self.sequential) or self.rank_weights is not None
+        if needs_classic and self.measure not in MEASURES:
             raise InputError(
-                '`sequential` and `rank_weights` have no meaning for `measure="evidence"`. Choose '
-                'a classic measure, such as "normalized_value".'
+                f"`sequential` and `rank_weights` have no meaning for `measure={self.measure!r}`. "
+                'Choose a classic measure, such as "normalized_value".'
             )
+
+    def _counted_kind(self) -> type[CountedModel]:
+        if self.measure in MEASURES:
+            return FoldedGraphs if self.sequential else MeanGraphs
         return ClassMass
 
+    def _empty_counts(
+        self, classes: Array, n_columns: int, vocabulary: Vocabulary | None
+    ) -> ClassCounts:
+        if self.measure == "margin" or self.class_weight is not None or self.preweighted:
+            raise InputError(
+                "Learning by margin, which `class_weight` needs too, starts from all texts at once. "
+                'Call fit first, or use `measure="evidence"`.'
+            )
+        return ClassCounts.empty(self._counted_kind(), classes, n_columns, vocabulary)
+
     def _current_counts(self) -> ClassCounts:
-        if not isinstance(self._counts_.model, self._model_kind()):
+        self._check_params()
+        if isinstance(self._counts_.model, MarginGraphs):
+            is_current = self.measure in _BY_MARGIN
+        else:
+            is_current = isinstance(self._counts_.model, self._counted_kind())
+        if not is_current:
             raise InputError("`measure` or `sequential` changed since fit; call fit again.")
         return self._counts_
 
-    def _read(self, X: GraphInput, *, reset: bool) -> csr_array:
-        if self.measure == "evidence":
-            return read_graphs(self, X, reset=reset)[0]
-        return read_whole_graphs(self, X, reset=reset)[0].matrix
+    def _read(self, X: GraphInput, by_margin: bool, *, reset: bool) -> csr_array:
+        if reset:
+            self._hashing_ = getattr(X, "hashing", None)
+        if self.measure in MEASURES:
+            return read_whole_graphs(self, X, reset=reset)[0].matrix
+        return read_graphs(self, X, reset=reset, signed=by_margin)[0]
 
     @fit_method
     def _learn_first_batch(
         self, X: GraphInput, y: Labels, classes: Array, sample_weight: ArrayLike | None
     ) -> Self:
-        matrix = self._read(X, reset=True)
-        counts = ClassCounts.empty(self._model_kind(), classes, matrix.shape[1], self.vocabulary_)
+        matrix = self._read(X, False, reset=True)
+        counts = self._empty_counts(classes, matrix.shape[1], self.vocabulary_)
         return self._learn(counts, matrix, y, sample_weight)
 
     def _learn(
         self, counts: ClassCounts, matrix: csr_array, y: Labels, sample_weight: ArrayLike | None
     ) -> Self:
-        indices = index_labels(counts.classes, check_labels(self, y, matrix.shape[0]))
-        weights = check_sample_weight(sample_weight, len(indices))
-        return self._set_counts(counts.learn(matrix, indices, weights, self.n_jobs))
+        weights, model = check_sample_weight(sample_weight, matrix.shape[0]), counts.model
+        if isinstance(model, MarginGraphs) and model.multilabel:
+            targets = index_label_sets(counts.classes, y, len(weights))
+        else:
+            indices = index_labels(counts.classes, check_labels(self, y, len(weights)))
+            targets = _one_hot(indices, len(counts.classes))
+        if not isinstance(model, MarginGraphs):
+            return self._set_counts(counts.learn(matrix, indices, weights, self.n_jobs))
+        model = model.learn_more(matrix, targets, weights, float(self.C), self.n_jobs)
+        return self._set_counts(
+            replace(counts, sizes=counts.sizes + weights @ targets, model=model)
+        )
 
     def _set_counts(self, counts: ClassCounts) -> Self:
         """Prepare now whatever prediction needs, so that predicting never scans the model."""
         model, vocabulary = counts.model, counts.vocabulary
-        if isinstance(model, ClassMass):
+        if isinstance(model, MarginGraphs):
+            self._scorer_ = model.scorer
+        elif isinstance(model, ClassMass):
             self._scorer_ = EdgeScorer(model.evidence(self.n_jobs))
         else:
             assert vocabulary is not None
@@ -343,12 +500,26 @@ class CentroidGraphClassifier(Classifier):
         return self
 
     def _export_state(self) -> dict[str, Any]:
-        return super()._export_state() | vars(self._current_counts().model)
+        model = self._current_counts().model
+        learned = model.export_state() if isinstance(model, MarginGraphs) else vars(model)
+        return super()._export_state() | {"hashing": self._hashing_} | learned
 
     def _import_state(self, state: dict[str, Any]) -> None:
         super()._import_state(state)
-        kind: Any = self._model_kind()
-        model = kind(**{field.name: state[field.name] for field in fields(kind)})
-        if model.shape != (len(self.classes_), self.n_features_in_):
-            raise InputError("the class model does not fit its classes and edges")
+        self._hashing_ = state.get("hashing")  # format version 1 lacks it
+        kind: Any = self._counted_kind()
+        if "graphs" in state:
+            model = MarginGraphs.from_state(state)
+        else:
+            model = kind(**{field.name: state[field.name] for field in fields(kind)})
         self._set_counts(ClassCounts(self.classes_, self.class_count_, model, self.vocabulary_))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = self.measure in _BY_MARGIN
+        tags.input_tags.positive_only = self.measure not in _BY_MARGIN
+        return tags
+
+
+def _one_hot(indices: Array, n_classes: int) -> csr_array:
+    return make_csr(np.ones(len(indices)), indices, np.arange(len(indices) + 1), n_classes)

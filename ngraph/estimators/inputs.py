@@ -1,11 +1,12 @@
 """Graphs, labels and sample weights, as every estimator reads them."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence, Set
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse, sparray, spmatrix
+from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.utils import assert_all_finite, check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_non_negative, validate_data
@@ -14,8 +15,8 @@ from ..exceptions import InputError
 from ..extraction.corpus import project_in_blocks
 from ..graphs import Graphs, GraphSet, NGramGraph
 from ..matrix import Attachment, GraphMatrix, require_attachment
-from ..utils.arrays import Array, find_sorted, index_dtype
-from ..utils.sparse import make_csr, move_entries
+from ..utils.arrays import Array, find_sorted
+from ..utils.sparse import kept_column_indices, make_csr, move_entries
 from ..utils.tables import is_missing
 from ..vocab import Vocabulary
 
@@ -86,6 +87,37 @@ def read_classes(
     return np.unique(labels, return_inverse=True)
 
 
+def read_label_sets(y: Any, n_rows: int) -> tuple[Array, csr_array] | None:
+    """The classes and a 0/1 matrix, if y gives a text any number of labels; otherwise None.
+
+    That is an indicator matrix, or a collection of names for each text.
+    """
+    if not issparse(y) and len(getattr(y, "shape", ())) == 2:
+        y = np.asarray(y)
+    if getattr(y, "ndim", 1) == 1:
+        rows = list(y) if isinstance(y, Collection) else []
+        if not rows or not all(isinstance(row, list | tuple | Set | np.ndarray) for row in rows):
+            return None
+        if all(len(row) == 1 and not isinstance(row, Set) for row in rows):
+            return None  # a column of single labels
+        if all(isinstance(label, str) for row in rows for label in row):
+            binarizer = MultiLabelBinarizer(sparse_output=True).fit(rows)
+            return binarizer.classes_.astype(str), _indicator(binarizer.transform(rows), n_rows)
+        if len(set(map(len, rows))) > 1 or isinstance(rows[0], Set):
+            raise InputError("Give each text's labels as strings, or use MultiLabelBinarizer.")
+        y = np.asarray(rows)
+    return None if y.shape[1] == 1 else (np.arange(y.shape[1]), _indicator(y, n_rows))
+
+
+def _indicator(y: Any, n_rows: int) -> csr_array:
+    values = y.tocsr().data if issparse(y) else y
+    if y.shape[0] != n_rows:
+        raise InputError(f"Got {n_rows} documents but {y.shape[0]} rows of labels.")
+    if not y.shape[1] or not ((values == 0) | (values == 1)).all():
+        raise InputError("Several labels a text must be a matrix of 0 and 1, a column per label.")
+    return _canonical(csr_array(y.astype(np.float64)))
+
+
 def index_labels(classes: Array, labels: Array) -> Array:
     """Each label's index among the sorted classes."""
     if (is_unknown := ~np.isin(labels, classes)).any():
@@ -95,13 +127,24 @@ def index_labels(classes: Array, labels: Array) -> Array:
     return find_sorted(classes, labels)
 
 
+def index_label_sets(classes: Array, y: Any, n_rows: int) -> csr_array:
+    """Several labels a text as a 0/1 matrix, on classes that are already known."""
+    is_named = classes.dtype.kind == "U" and not hasattr(y, "shape")
+    found = read_label_sets([*y, set(classes.tolist())] if is_named else y, n_rows + is_named)
+    if found is None or len(found[0]) != len(classes):
+        raise InputError(f"Expected the same labels as in fit, several a text: {classes.tolist()}.")
+    return found[1][:n_rows]
+
+
 def best_classes(scores: Array, class_counts: Array) -> Array:
     """The index of each row's highest score; of equals, that of the most frequent class."""
     by_frequency = np.argsort(-class_counts, kind="stable")
     return np.asarray(by_frequency[scores[:, by_frequency].argmax(axis=1)])
 
 
-def read_graphs(estimator: Any, X: Any, *, reset: bool) -> tuple[csr_array, Attachment | None]:
+def read_graphs(
+    estimator: Any, X: Any, *, reset: bool, signed: bool = False
+) -> tuple[csr_array, Attachment | None]:
     """Return X as a canonical matrix on the estimator's columns, with its attachment if any.
 
     With ``reset``, X defines the columns: sets ``n_features_in_`` and ``vocabulary_``.
@@ -112,14 +155,15 @@ def read_graphs(estimator: Any, X: Any, *, reset: bool) -> tuple[csr_array, Atta
     if isinstance(X, Graphs):
         matrix, attachment = project_graphs(X, X.vocabulary if reset else fitted)
     else:
-        matrix, attachment = X, X.attachment if isinstance(X, GraphMatrix) else None
+        matrix, attachment = X, X.current_attachment() if isinstance(X, GraphMatrix) else None
         _refuse_texts(estimator, X)
     if attachment is not None:
         _check_attachment(attachment, matrix.shape, fitted)
     matrix = validate_data(
         estimator, matrix, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32]
     )
-    check_non_negative(matrix, type(estimator).__name__)
+    if not signed:
+        check_non_negative(matrix, type(estimator).__name__)
     if reset:
         estimator.vocabulary_ = None if attachment is None else attachment.vocabulary
     return _canonical(matrix), attachment
@@ -136,11 +180,6 @@ def join_graphs(X: Any) -> Any:
     """A list of graphs as one set, and anything else as it is."""
     is_list_of_graphs = isinstance(X, list | tuple) and X and isinstance(X[0], Graphs)
     return GraphSet.from_graphs(X) if is_list_of_graphs else X
-
-
-def kept_column_indices(is_kept: Array) -> Array:
-    """Each column's index once only some are kept, or -1."""
-    return np.where(is_kept, is_kept.cumsum() - 1, -1).astype(index_dtype(len(is_kept)))
 
 
 def keep_columns(matrix: csr_array, is_kept: Array) -> csr_array:

@@ -1,19 +1,18 @@
 """The most accurate ready-made pipeline."""
 
-from typing import Any, Unpack
+from typing import Unpack
 
 from numpy.typing import DTypeLike
 from sklearn.pipeline import Pipeline
-from sklearn.svm import LinearSVC
 
 from ..params import GraphOptions
-from .transformer import NGramGraphTransformer
+from .centroid import CentroidGraphClassifier
+from .char_word import CharWordGraphTransformer
 from .weighter import EdgeWeighter
-
-GRAPH_DEFAULTS: dict[str, Any] = {"lowercase": True}
 
 
 class TransformerOptions(GraphOptions, total=False):
+    word_dwin: int
     min_df: float
     n_features: int | None
     dtype: DTypeLike
@@ -21,12 +20,14 @@ class TransformerOptions(GraphOptions, total=False):
 
 
 def linear_pipeline(**params: Unpack[TransformerOptions]) -> Pipeline:
-    """Graphs, :class:`~ngraph.EdgeWeighter` and a linear SVM, as ``graphs``, ``weights``, ``clf``.
+    """Graphs of characters and words, weighted by rarity, and class graphs learned by margin.
+
+    The steps are named ``graphs``, ``weights`` and ``clf``. It gives probabilities.
 
     Parameters
     ----------
     **params
-        For :class:`~ngraph.NGramGraphTransformer`; here ``lowercase`` defaults to True.
+        For :class:`~ngraph.CharWordGraphTransformer`. The classifier takes ``n_jobs`` too.
 
     Returns
     -------
@@ -39,8 +40,8 @@ def linear_pipeline(**params: Unpack[TransformerOptions]) -> Pipeline:
     >>> model.predict(["im hafen"]).tolist()
     ['de']
     """
-    graphs = NGramGraphTransformer(**{**GRAPH_DEFAULTS, **params})
-    weights = EdgeWeighter(signal_power="auto", smoothing=1, max_count=3)
-    # With few examples a new text's scores are small, and a full intercept would drown them.
-    classifier = LinearSVC(C=2, dual=True, tol=0.1, intercept_scaling=0.1, random_state=0)
+    graphs = CharWordGraphTransformer(**params)
+    # The signal needs labels, so the classifier adds it: there it can hold some texts out.
+    weights = EdgeWeighter(signal_power=0, max_count=3)
+    classifier = CentroidGraphClassifier("margin", preweighted=True, n_jobs=params.get("n_jobs"))
     return Pipeline([("graphs", graphs), ("weights", weights), ("clf", classifier)])

@@ -1,5 +1,6 @@
 """NGramGraphTransformer: texts -> a sparse matrix of graphs."""
 
+import re
 from numbers import Integral
 from typing import Any, Self
 
@@ -13,9 +14,9 @@ from ..matrix import Attachment, GraphMatrix, attach
 from ..params import Analyzer, GraphParams, Preprocessor, Window
 from ..utils.arrays import Array
 from ..utils.checks import check_fraction, check_integer
-from ..utils.sparse import column_sums
+from ..utils.sparse import column_sums, kept_column_indices
 from .base import GraphStep, fit_method
-from .inputs import Documents, kept_column_indices
+from .inputs import Documents
 
 
 class NGramGraphTransformer(GraphStep):
@@ -136,27 +137,7 @@ class NGramGraphTransformer(GraphStep):
         -------
         csr_array of shape (n_texts, n_edges)
         """
-        if self.n_features is not None:
-            return self._hash(X)
-        is_count = isinstance(self.min_df, Integral)
-        if is_count:
-            check_integer("min_df", self.min_df, 1)
-        else:
-            check_fraction("min_df", self.min_df, "or an integer")
-        matrix, vocabulary = build_matrix(X, GraphParams.of(self), self._dtype(), self.n_jobs)
-        if not matrix.shape[0]:
-            raise InputError("Cannot fit on no texts. A generator can be read only once.")
-        # Rounded, because 0.07 * 100 is slightly more than 7.
-        min_frequency = self.min_df if is_count else round(self.min_df * matrix.shape[0], 9)
-        attachment = Attachment.complete(vocabulary, matrix.shape[0])
-        if min_frequency > 1:
-            is_kept = column_sums(matrix) >= min_frequency
-            kept = vocabulary.select(np.flatnonzero(is_kept))
-            columns = kept_column_indices(is_kept)
-            matrix, left_out = project_in_blocks(matrix, vocabulary, columns, len(kept))
-            attachment = Attachment(kept, left_out)
-        self.vocabulary_ = attachment.vocabulary
-        return attach(matrix, attachment)
+        return self._fit_transform(X, warn=True)
 
     def transform(self, X: Documents) -> GraphMatrix:
         """Return the graphs of the texts X on the fitted columns.
@@ -170,11 +151,7 @@ class NGramGraphTransformer(GraphStep):
         -------
         csr_array of shape (n_texts, n_edges)
         """
-        if self.n_features is not None:
-            return self._hash(X)
-        self._require_fitted()
-        matrix, left_out = project_matrix(X, self.vocabulary_, self._dtype(), self.n_jobs)
-        return attach(matrix, Attachment(self.vocabulary_, left_out))
+        return self._transform(X, warn=True)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
         """Name each column by its edge.
@@ -192,11 +169,48 @@ class NGramGraphTransformer(GraphStep):
         self._require_fitted()
         return self.vocabulary_.edge_names()
 
-    def _hash(self, X: Documents) -> GraphMatrix:
+    def _fit_transform(self, X: Documents, warn: bool) -> GraphMatrix:
+        if self.n_features is not None:
+            return self._hash(X, warn)
+        is_count = isinstance(self.min_df, Integral)
+        if is_count:
+            check_integer("min_df", self.min_df, 1)
+        else:
+            check_fraction("min_df", self.min_df, "or an integer")
+        matrix, vocabulary = build_matrix(X, GraphParams.of(self), self._dtype(), self.n_jobs, warn)
+        if not matrix.shape[0]:
+            raise InputError("Cannot fit on no texts. A generator can be read only once.")
+        # Rounded, because 0.07 * 100 is slightly more than 7.
+        min_frequency = self.min_df if is_count else round(self.min_df * matrix.shape[0], 9)
+        attachment = Attachment.complete(vocabulary, matrix.shape[0])
+        if min_frequency > 1:
+            is_kept = column_sums(matrix) >= min_frequency
+            kept = vocabulary.select(np.flatnonzero(is_kept))
+            columns = kept_column_indices(is_kept)
+            matrix, left_out = project_in_blocks(matrix, vocabulary, columns, len(kept))
+            attachment = Attachment(kept, left_out)
+        self.vocabulary_ = attachment.vocabulary
+        return attach(matrix, attachment)
+
+    def _transform(self, X: Documents, warn: bool) -> GraphMatrix:
+        if self.n_features is not None:
+            return self._hash(X, warn)
+        self._require_fitted()
+        matrix, left_out = project_matrix(X, self.vocabulary_, self._dtype(), self.n_jobs, warn)
+        return attach(matrix, Attachment(self.vocabulary_, left_out))
+
+    def _hash(self, X: Documents, warn: bool = True) -> GraphMatrix:
         if self.min_df != 1 or not isinstance(self.min_df, Integral):
             raise InputError("`min_df` needs a vocabulary, so it cannot go with `n_features`.")
         options = GraphParams.of(self), check_n_features(self.n_features), self._dtype()
-        return attach(hashed_matrix(X, *options, self.n_jobs), None)
+        hashed = attach(hashed_matrix(X, *options, self.n_jobs, warn), None)
+        hashed.hashing = self._hashing()
+        return hashed
+
+    def _hashing(self) -> str | None:
+        """What decides the hashed columns, spelled alike in every process."""
+        spelled = re.sub(r" at 0x\w+", "", GraphParams.of(self).describe())
+        return None if self.n_features is None else spelled
 
     @property
     def _saved(self) -> tuple[str, ...]:  # type: ignore[override]

@@ -22,7 +22,6 @@ class EdgeWeighter(OneToOneFeatureMixin, GraphStep):
 
     By default an edge that is present weighs sqrt(signal * idf). Signal is 0 for an edge spread
     evenly over the classes and 1 for an edge of one class. Without labels it weighs its idf.
-    :func:`~ngraph.linear_pipeline` sets the options to what measured best.
 
     Parameters
     ----------
@@ -82,6 +81,9 @@ class EdgeWeighter(OneToOneFeatureMixin, GraphStep):
         if y is None:
             frequencies = column_sums(matrix)
             weights = inverse_frequency(frequencies, n_rows)
+        elif self.signal_power == 0:  # the labels, which may be several a text, play no part
+            frequencies = column_sums(matrix)
+            weights = np.sqrt(inverse_frequency(frequencies, n_rows))
         else:
             mass = ClassMass.of(matrix, *read_classes(self, y, n_rows))
             per_class = n_rows / mass.shape[0]

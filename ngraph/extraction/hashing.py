@@ -33,12 +33,17 @@ def check_n_features(n_features: Any) -> int:
 
 
 def hashed_matrix(
-    documents: Any, params: GraphParams, n_features: int, dtype: DTypeLike, n_jobs: int | None
+    documents: Any,
+    params: GraphParams,
+    n_features: int,
+    dtype: DTypeLike,
+    n_jobs: int | None,
+    warn: bool = True,
 ) -> csr_array:
     """Return documents x ``n_features``. The weights of edges that share a column add up."""
     n_features = check_n_features(n_features)
     finish = partial(_hash_block, n_features=n_features, dtype=dtype)
-    return stack_rows(map_blocks(documents, params, finish, n_jobs), dtype)
+    return stack_rows(map_blocks(documents, params, finish, n_jobs, warn), dtype)
 
 
 def edge_columns(vocabulary: Vocabulary, n_features: int) -> Array:

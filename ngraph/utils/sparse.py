@@ -86,11 +86,16 @@ def entry_rows(matrix: csr_array) -> Array:
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
 
-def row_squares(matrix: csr_array) -> Array:
-    """Each row's sum of squares."""
-    sums, filled = np.zeros(matrix.shape[0], matrix.dtype), np.diff(matrix.indptr) > 0
-    sums[filled] = np.add.reduceat(np.square(matrix.data), matrix.indptr[:-1][filled])
+def row_sums(matrix: csr_array, values: Array | None = None) -> Array:
+    """Each row's sum of a value per entry, by default of its weights."""
+    values, starts = matrix.data if values is None else values, matrix.indptr[:-1]
+    sums, is_filled = np.zeros(len(starts), values.dtype), starts < matrix.indptr[1:]
+    sums[is_filled] = np.add.reduceat(values, starts[is_filled])
     return sums
+
+
+def row_squares(matrix: csr_array) -> Array:
+    return row_sums(matrix, np.square(matrix.data))
 
 
 def kept_column_indices(is_kept: Array) -> Array:

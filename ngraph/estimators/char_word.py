@@ -1,0 +1,180 @@
+"""CharWordGraphTransformer: the graphs of a text's characters, and beside them that of its words."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import DTypeLike
+from scipy.sparse import csr_array, hstack
+
+from ..matrix import GraphMatrix, attach
+from ..params import MAX_WINDOW, Analyzer, GraphParams, Preprocessor, Window
+from ..text.documents import check_documents
+from ..utils.arrays import Array
+from ..utils.checks import check_integer
+from ..utils.sparse import canonical
+from ..vocab import Vocabulary
+from .base import GraphStep, fit_method
+from .inputs import Documents
+from .transformer import NGramGraphTransformer
+
+_USUAL_LMAX = 4
+
+
+class CharWordGraphTransformer(GraphStep):
+    """Turn texts into graphs of characters and of words, side by side in one sparse matrix.
+
+    The defaults are the graphs that classified best, and give edges to a text of one character.
+    The result suits learned classifiers; the classic measures need
+    :class:`~ngraph.NGramGraphTransformer`.
+
+    Parameters
+    ----------
+    lmin, lmax, dwin, window, analyzer, lowercase, strip_accents, preprocessor, pad
+        As in :class:`~ngraph.NGramGraphTransformer`, with other defaults. ``lmax`` is by default
+        4, or ``lmin`` if that is higher.
+    word_dwin : int, default=3
+        The window of the symmetric graph of single words; 0 for none. There is none either
+        unless ``analyzer="char"``.
+    n_features : int, optional
+        Hash the edges of both graphs into this many columns.
+    min_df, dtype, n_jobs
+        As in :class:`~ngraph.NGramGraphTransformer`.
+
+    Attributes
+    ----------
+    parts_ : list of NGramGraphTransformer
+        For the characters, whose columns come first, and for the words.
+    vocabulary_ : Vocabulary
+        That of the characters.
+
+    Examples
+    --------
+    >>> names = CharWordGraphTransformer(lmax=1, pad=False).fit(["a b"]).get_feature_names_out()
+    >>> names.tolist()
+    ["' ' -> 'b'", "'a' -> ' '", "word 'a' <-> 'b'"]
+    """
+
+    _saved = ("parts_",)
+
+    def __init__(
+        self,
+        lmin: int = 1,
+        lmax: int | None = None,
+        dwin: int = 1,
+        *,
+        word_dwin: int = 3,
+        window: Window = "nonsymmetric",
+        analyzer: Analyzer = "char",
+        lowercase: bool = True,
+        strip_accents: bool = False,
+        preprocessor: Preprocessor = None,
+        pad: bool = True,
+        min_df: float = 1,
+        n_features: int | None = None,
+        dtype: DTypeLike = np.float32,
+        n_jobs: int | None = None,
+    ):
+        self.lmin = lmin
+        self.lmax = lmax
+        self.dwin = dwin
+        self.word_dwin = word_dwin
+        self.window = window
+        self.analyzer = analyzer
+        self.lowercase = lowercase
+        self.strip_accents = strip_accents
+        self.preprocessor = preprocessor
+        self.pad = pad
+        self.min_df = min_df
+        self.n_features = n_features
+        self.dtype = dtype
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Documents, y: object = None) -> Self:
+        """Learn the edges of the texts X.
+
+        Parameters
+        ----------
+        X : iterable of str
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
+        self.fit_transform(X)
+        return self
+
+    @fit_method
+    def fit_transform(self, X: Documents, y: object = None) -> GraphMatrix:
+        """Learn the edges of the texts X and return their graphs, reading X once.
+
+        Parameters
+        ----------
+        X : iterable of str
+        y : ignored
+
+        Returns
+        -------
+        csr_array of shape (n_texts, n_edges)
+        """
+        # Only the characters warn of short texts: an emoji or a single word is no loss.
+        self.parts_, texts = self._new_parts(), check_documents(X, self.analyzer)
+        return self._join(
+            [part._fit_transform(texts, part is self.parts_[0]) for part in self.parts_]
+        )
+
+    def transform(self, X: Documents) -> GraphMatrix:
+        """Return the graphs of the texts X on the fitted columns.
+
+        Parameters
+        ----------
+        X : iterable of str
+
+        Returns
+        -------
+        csr_array of shape (n_texts, n_edges)
+        """
+        self._require_fitted()
+        texts = check_documents(X, self.analyzer)
+        for part in self.parts_:
+            part.n_jobs = self.n_jobs
+        return self._join([part._transform(texts, part is self.parts_[0]) for part in self.parts_])
+
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        """Name each column by its edge.
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        ndarray of str, shape (n_edges,)
+        """
+        self._require_fitted()
+        characters, *words = (part.get_feature_names_out() for part in self.parts_)
+        return np.concatenate([characters, *("word " + names for names in words)])
+
+    @property
+    def vocabulary_(self) -> Vocabulary:
+        self._require_fitted()
+        return self.parts_[0].vocabulary_
+
+    def _check_params(self) -> None:
+        GraphParams.of(self._new_parts()[0])
+
+    def _new_parts(self) -> list[NGramGraphTransformer]:
+        params = self.get_params()
+        word_dwin = check_integer("word_dwin", params.pop("word_dwin"), 0, MAX_WINDOW)
+        if self.lmax is None:
+            params["lmax"] = max(check_integer("lmin", self.lmin, 1), _USUAL_LMAX)
+        words = {"lmin": 1, "lmax": 1, "dwin": word_dwin, "window": "symmetric", "analyzer": "word"}
+        parts = [NGramGraphTransformer(**params)]
+        if word_dwin and self.analyzer == "char":
+            parts.append(NGramGraphTransformer(**params | words))
+        return parts
+
+    def _join(self, parts: list[csr_array]) -> GraphMatrix:
+        is_hashed = self.parts_[0].n_features is not None
+        joined = sum(parts[1:], parts[0]) if is_hashed else hstack(parts, format="csr")
+        return attach(canonical(joined), None)
