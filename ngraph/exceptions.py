@@ -4,6 +4,7 @@ __all__ = [
     "InputError",
     "MissingExtraError",
     "ModelFileError",
+    "ModelRebuildError",
     "ShortTextWarning",
     "SummaryWarning",
 ]
@@ -18,6 +19,10 @@ class InputError(ValueError):
 
 class ModelFileError(InputError):
     """A file is not a model that this version can open."""
+
+
+class ModelRebuildError(ModelFileError):
+    """An intact model file does not open: either it was edited, or ngraph has a bug."""
 
 
 class MissingExtraError(ImportError):

@@ -181,7 +181,7 @@ def _count_batch(model: Pipeline, batch: list[Any]) -> ClassCounts:
     else:
         matrix, vocabulary = transformer.transform(texts), None
     classes, indices = np.unique(check_labels(classifier, labels, len(batch)), return_inverse=True)
-    counts = classifier._empty_counts(classes, matrix.shape[1], vocabulary)
+    counts: ClassCounts = classifier._empty_counts(classes, matrix.shape[1], vocabulary)
     return counts.learn(matrix, indices, np.ones(len(batch)), classifier.n_jobs)
 
 

@@ -13,8 +13,10 @@ from ..utils.arrays import Array
 # the number of classes, as the winner must outweigh all its rivals.
 _SCALE_PER_LOG, _MULTILABEL_SCALE = 2.5, 4.0
 # Of the scale's logarithm, the damping, an offset common to all labels, and each class's own.
-_DEVIATIONS = 0.7, 0.3, 1.0, 0.3
+_DEVIATIONS = 0.7, 0.3, 1.0, 0.4
 _TEXTS_FOR_AN_OFFSET = 5  # from fewer, an offset changes more decisions than it mends
+# The offsets start at this part of the logs of the class frequencies; the scores hold the rest.
+_FREQUENCY_POWER = 0.5
 # Near even odds, the log loss is this many times the Brier score, which sets the prior's weight.
 _LOG_LOSS_PER_BRIER = 2.0
 # Below these quantiles of the held-out texts, too few are left to say anything.
@@ -56,12 +58,15 @@ class Calibration:
         deviations = np.repeat(_DEVIATIONS, [1, 1, 1, scores.shape[1]])
         n_members = is_member.sum(axis=0)
         deviations[3:] *= n_members / (n_members + _TEXTS_FOR_AN_OFFSET)
+        centres = (
+            _FREQUENCY_POWER * np.log((n_members + 1) / (n_members + 1).mean()) * (not multilabel)
+        )
         usual = _MULTILABEL_SCALE if multilabel else _SCALE_PER_LOG * np.log(scores.shape[1])
 
         def loss(steps: Array) -> tuple[float, Array]:
             log_scale, damping, common, *_ = values = steps * deviations
             scaled = usual * np.exp(log_scale - damping * log_spreads) * scores
-            found = to_probabilities(scaled + common + values[3:], multilabel)
+            found = to_probabilities(scaled + common + values[3:] + centres, multilabel)
             errors = found - is_member
             pulls = 2 * weights * errors * found
             slopes = pulls - found * (pulls if multilabel else pulls.sum(axis=1, keepdims=True))
@@ -74,7 +79,7 @@ class Calibration:
         steps = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, tol=1e-5).x
         log_scale, damping, common, *_ = values = steps * deviations
         scale = float(usual * np.exp(log_scale))
-        return cls(scale, float(damping), common + values[3:], min_spread, min_length)
+        return cls(scale, float(damping), common + values[3:] + centres, min_spread, min_length)
 
     def rates(self, scores: Array, lengths: Array) -> tuple[Array, Array]:
         """For each text, what its scores and what the offsets are multiplied by."""

@@ -89,7 +89,7 @@ class ClassMass:
 
     def signal_of_single_edge(self, smoothing: float) -> float:
         """The signal that an edge of one more document would have."""
-        n_classes = max(np.count_nonzero(self._class_totals()), 2)
+        n_classes = max(int(np.count_nonzero(self._class_totals())), 2)
         single = ClassMass(csr_array(np.eye(1, n_classes)), np.ones(1))
         return float(single._assess(0, 1, np.ones(n_classes), smoothing)[1][0])
 

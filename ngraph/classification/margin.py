@@ -19,7 +19,7 @@ from .scorer import EdgeScorer
 
 @dataclass(frozen=True, eq=False)
 class MarginGraphs:
-    """A linear model on weighted edges. Two classes share one graph, which speaks for the second."""
+    """A linear model on weighted edges. Two classes share one graph, that of the second."""
 
     weights: EdgeWeights
     graphs: csr_array  # edges x classes
@@ -126,7 +126,7 @@ class MarginGraphs:
     def logits(
         self, matrix: csr_array, class_counts: Array, log_weights: Array, n_jobs: int | None
     ) -> tuple[Array, Array]:
-        """Texts x classes, and which texts have a known edge. The others get the classes' shares."""
+        """Texts x classes, and which texts have a known edge. The others get the priors."""
         scores, lengths = self._scores(matrix, self.weights, n_jobs)
         scores = _for_each_class(scores, self.multilabel)
         of_scores, of_offsets = self.calibration.rates(scores, lengths)

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 import click
 
 from .. import __version__
-from ..exceptions import InputError, MissingExtraError
+from ..exceptions import InputError, MissingExtraError, ModelRebuildError
 from ..utils.terminal import printable
 
 # Exit code 1 is left for a check that ran and did not pass.
@@ -26,7 +26,7 @@ _STOP_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if 
 
 def is_bug(error: BaseException) -> bool:
     """Whether neither the input nor the machine explains an error."""
-    return not isinstance(
+    return isinstance(error, ModelRebuildError) or not isinstance(
         error, InputError | MissingExtraError | OSError | MemoryError | click.ClickException
     )
 

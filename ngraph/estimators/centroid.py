@@ -256,7 +256,7 @@ class CentroidGraphClassifier(Classifier):
         """
         return self._assess(X).scores
 
-    @available_if(_gives_probabilities)
+    @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: GraphInput) -> Array:
         """Calibrated probabilities, after learning by margin.
 
@@ -438,7 +438,7 @@ class CentroidGraphClassifier(Classifier):
     ) -> ClassCounts:
         if self.measure == "margin" or self.class_weight is not None or self.preweighted:
             raise InputError(
-                "Learning by margin, which `class_weight` needs too, starts from all texts at once. "
+                "Learning by margin, as `class_weight` needs, starts from all texts at once. "
                 'Call fit first, or use `measure="evidence"`.'
             )
         return ClassCounts.empty(self._counted_kind(), classes, n_columns, vocabulary)

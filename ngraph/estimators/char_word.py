@@ -1,4 +1,4 @@
-"""CharWordGraphTransformer: the graphs of a text's characters, and beside them that of its words."""
+"""CharWordGraphTransformer: the graphs of a text's characters, and that of its words."""
 
 from typing import Self
 

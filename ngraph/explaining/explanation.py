@@ -1,14 +1,16 @@
 """Why a model chose a class: the edges behind a prediction, and the strongest of a class."""
 
 import html
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from functools import partial
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator
-from sklearn.pipeline import Pipeline
+from sklearn.compose import ColumnTransformer
 from sklearn.utils.validation import check_is_fitted
 
 from ..exceptions import InputError
@@ -17,7 +19,11 @@ from ..matrix import Attachment, attach
 from ..utils.arrays import Array, find_sorted
 from ..utils.checks import check_integer
 from ..vocab import Vocabulary
+from ..text.documents import as_list
+from .anatomy import Columns, Term, columns_of, steps_of, terms_of, transformed
 from .highlight import Highlighted, highlight
+
+Totals = defaultdict[tuple[Any, ...], float]  # by where an edge comes from, and its two ends
 
 
 class WeightedEdge(NamedTuple):
@@ -35,12 +41,13 @@ class Explanation:
     Attributes
     ----------
     label, rival
-        The class explained, and the best of the others.
+        The class explained, and the best of the others. With several labels a text, ``rival`` is
+        None.
     margin : float
-        The label's score less the rival's.
+        The label's score less the rival's: by margin, the log of their odds.
     edges : list of WeightedEdge
         The edges that move the margin most, either way. Those of all edges add up to it, apart
-        from a linear model's intercept.
+        from the intercepts. A column that is no edge is named by its step and its feature.
     highlighted : Highlighted
         The text, with each edge's part spread over its characters.
     """
@@ -70,61 +77,83 @@ class Explanation:
         )
 
     def _title(self) -> str:
-        return f"{self.label!r} against {self.rival!r}, by {self.margin:.3g}"
+        against = "" if self.rival is None else f" against {self.rival!r}"
+        return f"{self.label!r}{against}, by {self.margin:.3g}"
 
     def _edge_lines(self) -> str:
         return "\n".join(f"{w:+.4f}  {source!r} {target!r}" for source, target, w in self.edges)
 
 
-def _steps(model: Any) -> list[Any]:
-    model = getattr(model, "best_estimator_", model)
-    if not isinstance(model, Pipeline):
-        return [] if model is None or isinstance(model, str) else [model]
-    return [step for _, part in model.steps for step in _steps(part)]
-
-
-def _take_apart(model: Any) -> tuple[list[Any], Vocabulary, list[Any], Any]:
-    """The steps before the graphs, their vocabulary, the steps after them, and the classifier."""
-    *steps, classifier = _steps(model)
-    check_is_fitted(classifier)
-    if not (hasattr(classifier, "edge_contributions") or hasattr(classifier, "coef_")):
-        raise InputError(
-            f"Can explain centroid and linear models, not {type(classifier).__name__}."
-        )
-    every = [*steps, classifier]
-    first = next((i for i, step in enumerate(every) if hasattr(step, "vocabulary_")), 0)
-    vocabulary = getattr(every[first], "vocabulary_", None)
-    if not isinstance(vocabulary, Vocabulary) or len(vocabulary) != classifier.n_features_in_:
-        raise InputError(
-            "This model cannot name its edges. That takes NGramGraphTransformer without "
-            "`n_features`, and later steps that keep its columns."
-        )
-    takes_graphs = hasattr(every[first], "n_features_in_")
-    return steps[:first], vocabulary, steps[first + (not takes_graphs) :], classifier
-
-
 def _class_index(classifier: Any, label: Any) -> int:
-    classes: list[Any] = classifier.classes_.tolist()
+    classes: list[Any] = np.asarray(classifier.classes_).tolist()
     if label not in classes:
         raise InputError(f"{label!r} is not among the classes {classes}.")
     return classes.index(label)
 
 
-def _coefficients(classifier: Any, index: int, columns: Any) -> Array:
+def _coefficients(term: Term, columns: Any) -> Array:
     """A linear model of two classes has one row, which speaks for the second."""
-    coefficients = np.atleast_2d(classifier.coef_)
-    if len(coefficients) == 1:
-        return np.asarray(coefficients[0, columns] * (index - 0.5))
-    return np.asarray(coefficients[index, columns])
+    rows = np.atleast_2d(term.classifier.coef_)[:, columns]
+    return np.asarray(term.weights @ (np.vstack([-rows, rows]) / 2 if len(rows) == 1 else rows))
 
 
-def _heaviest(
-    vocabulary: Vocabulary, columns: Array, weights: Array, top: int
-) -> list[WeightedEdge]:
+def _class_scores(classifier: Any, X: Any) -> Array:
+    method = "decision_function" if hasattr(classifier, "decision_function") else "predict_proba"
+    scores = getattr(classifier, method)(X)[0]
+    return np.array([-scores, scores]) / 2 if scores.ndim == 0 else np.asarray(scores)
+
+
+def _features(steps: list[Any], classifier: Any, X: Any) -> Any:
+    """The classifier's input. Steps that were fitted on a GraphSet get the text's graph."""
+    first = [*steps, classifier][0]
+    if hasattr(first, "n_features_in_") and getattr(first, "vocabulary_", None) is not None:
+        matrix, left_out = project_matrix(X, first.vocabulary_, np.float64, None)
+        X = attach(matrix, Attachment(first.vocabulary_, left_out))
+    return transformed(steps)(X)
+
+
+def _parts(term: Term, features: Any) -> tuple[Array, Array]:
+    """A text's columns, sorted, and what each adds to the term."""
+    if hasattr(term.classifier, "edge_contributions"):
+        columns, by_class = term.classifier.edge_contributions(features)
+        return columns, by_class @ term.weights
+    row = csr_array(features).sorted_indices()
+    return row.indices, row.data * _coefficients(term, row.indices)
+
+
+def _by_group(term: Term, columns: Array, values: Array) -> Iterator[tuple[Columns, Array, Array]]:
+    for group in columns_of(term):
+        span = slice(*columns.searchsorted([group.start, group.start + len(group.names)]))
+        yield group, columns[span] - group.start, values[span]
+
+
+def _add_edges(
+    totals: Totals, group: Columns, columns: Array, values: Array, limit: int | None
+) -> None:
+    order = np.argsort(-np.abs(values), kind="stable")[:limit]
+    if isinstance(group.names, Vocabulary):
+        pairs = group.names.edges(columns[order])
+    else:
+        pairs = [(group.source, group.names[column]) for column in columns[order]]
+    for pair, value in zip(pairs, values[order].tolist(), strict=True):
+        totals[group.source, group.start > 0, *pair] += value
+
+
+def _heaviest(totals: Totals, top: int) -> list[WeightedEdge]:
     """The edges whose weights lie furthest from 0, and none that weighs 0."""
-    order = np.argsort(-np.abs(weights), kind="stable")[: min(top, int(np.count_nonzero(weights)))]
-    pairs = vocabulary.edges(columns[order])
-    return [WeightedEdge(*pair, w) for pair, w in zip(pairs, weights[order].tolist(), strict=True)]
+    edges = [WeightedEdge(key[-2], key[-1], weight) for key, weight in totals.items() if weight]
+    return sorted(edges, key=lambda edge: -abs(edge.weight))[:top]
+
+
+def _as_input(text: Any, steps: list[Any]) -> Any:
+    """One text, or for a ColumnTransformer one row, as a collection of one."""
+    if not isinstance(steps[0], ColumnTransformer):
+        return [text]
+    row = text.to_frame().T if hasattr(text, "to_frame") else text
+    row = np.array([row], object) if isinstance(row, list | tuple) else row
+    if len(getattr(row, "shape", ())) != 2 or row.shape[0] != 1:
+        raise InputError("This model reads a table. Pass one of its rows, as in frame[:1].")
+    return row
 
 
 def explain(
@@ -135,8 +164,11 @@ def explain(
     Parameters
     ----------
     model : fitted Pipeline or CentroidGraphClassifier
-        A pipeline ends in :class:`~ngraph.CentroidGraphClassifier` or a linear classifier.
+        A pipeline ends in :class:`~ngraph.CentroidGraphClassifier` or a linear classifier. It
+        may use ``ColumnTransformer``, ``FeatureUnion``, ``OneVsRestClassifier``, or a tuned
+        threshold. Of a ``CalibratedClassifierCV`` the mean score before calibration is explained.
     text : str
+        For a ``ColumnTransformer``, a table of one row.
     label : optional
         The class to explain; by default the predicted one.
     top : int, default=10
@@ -156,40 +188,50 @@ def explain(
     ('delivery', 'my [parce]l')
     """
     top = check_integer("top", top, 0)
-    before, vocabulary, after, classifier = _take_apart(model)
-    for step in before:
-        [text] = step.transform([text])
-    dtype = next((s.dtype for s in _steps(model) if hasattr(s, "dtype")), np.float64)
-    matrix, left_out = project_matrix([text], vocabulary, dtype, None)
-    features: Any = attach(matrix, Attachment(vocabulary, left_out))
-    for step in after:
-        features = step.transform(features)
-
-    scores = getattr(classifier, "class_scores", classifier.decision_function)(features)[0]
-    scores = np.array([-scores, scores]) / 2 if scores.ndim == 0 else scores
-    index = _class_index(classifier, classifier.predict(features)[0] if label is None else label)
-    rival = int(np.where(np.arange(len(scores)) == index, -np.inf, scores).argmax())
-    if hasattr(classifier, "edge_contributions"):
-        columns, by_class = classifier.edge_contributions(features)
-        parts = by_class[:, index] - by_class[:, rival]
+    *steps, last = every = steps_of(model)
+    check_is_fitted(last)
+    X = _as_input(text, next(terms_of(model, np.eye(len(last.classes_))[0])).steps or every)
+    scores, predicted = (
+        _class_scores(last, features := _features(steps, last, X)),
+        last.predict(features)[0],
+    )
+    if np.ndim(predicted):  # several labels a text: each stands against its own absence
+        index, rival = int(scores.argmax()) if label is None else _class_index(last, label), None
     else:
-        row = csr_array(features).sorted_indices()
-        columns = row.indices
-        ours, theirs = (_coefficients(classifier, each, columns) for each in (index, rival))
-        parts = row.data * (ours - theirs)
+        if label is None:  # a wrapper may have a threshold of its own
+            label = model.predict(X)[0] if _features([], every[0], X) is X else predicted
+        index = _class_index(last, label)
+        rival = int(np.where(np.arange(len(scores)) == index, -np.inf, scores).argmax())
+    weights = (np.arange(len(scores)) == index) * 1.0 - (np.arange(len(scores)) == rival)
 
-    padded = np.append(parts, 0.0)  # an index of -1 reads the 0
-    shown = highlight(text, vocabulary, lambda wanted: padded[find_sorted(columns, wanted)])
-    classes, margin = classifier.classes_.tolist(), float(scores[index] - scores[rival])
-    edges = _heaviest(vocabulary, columns, parts, top)
-    return Explanation(classes[index], classes[rival], margin, edges, shown)
+    terms, margin = list(terms_of(model, weights)), 0.0
+    totals: Totals = defaultdict(float)
+    strengths: dict[tuple[str, str], Any] = defaultdict(float)  # by column and text
+    for term in terms:
+        if term.classifier is not last:
+            features = _features(term.steps, term.classifier, X)
+        margin += float(_class_scores(term.classifier, features) @ term.weights)
+        for group, columns, parts in _by_group(term, *_parts(term, features)):
+            _add_edges(totals, group, columns, parts, top if len(terms) == 1 else None)
+            if isinstance(group.names, Vocabulary):
+                [document] = as_list(group.select(X))
+                shown = highlight(document, group.names, partial(_look_up, columns, parts))
+                strengths[group.source, shown.text] += shown.strengths
+    joined = np.concatenate([np.append(each, 0) for each in strengths.values()])[:-1]
+    shown = Highlighted("\n".join(text for _, text in strengths), joined)
+    classes = np.asarray(last.classes_).tolist()
+    other = None if rival is None else classes[rival]
+    return Explanation(classes[index], other, margin, _heaviest(totals, top), shown)
+
+
+def _look_up(columns: Array, values: Array, wanted: Array) -> Array:
+    return np.asarray(np.append(values, 0.0)[find_sorted(columns, wanted)])  # -1 reads the 0
 
 
 def strongest_edges(model: BaseEstimator, label: Hashable, *, top: int = 10) -> list[WeightedEdge]:
     """The edges that speak most for a class, strongest first.
 
-    The weight is the edge's evidence, its weight in the centroid under a classic measure, or a
-    linear model's coefficient times the edge's weight from :class:`~ngraph.EdgeWeighter`.
+    The weight is what the edge adds to the class's score, before a text is scaled to length 1.
 
     Parameters
     ----------
@@ -205,13 +247,20 @@ def strongest_edges(model: BaseEstimator, label: Hashable, *, top: int = 10) -> 
     list of WeightedEdge
     """
     top = check_integer("top", top, 0)
-    _, vocabulary, after, classifier = _take_apart(model)
-    index = _class_index(classifier, label)
-    if hasattr(classifier, "edge_strengths"):
-        weights = classifier.edge_strengths(index)
-    else:
-        weights = _coefficients(classifier, index, slice(None))
-        for step in after:
+    last = steps_of(model)[-1]
+    check_is_fitted(last)
+    terms = list(terms_of(model, np.eye(1, len(last.classes_), _class_index(last, label))[0]))
+    totals: Totals = defaultdict(float)
+    for term in terms:
+        if hasattr(term.classifier, "edge_strengths"):
+            chosen = term.weights.nonzero()[0]
+            weights = sum(term.weights[i] * term.classifier.edge_strengths(i) for i in chosen)
+        else:
+            weights = _coefficients(term, slice(None))
+        columns_of(term)  # the steps must keep the columns
+        for step in term.steps:
             weights = weights * getattr(step, "weights_", 1)
-    columns = np.flatnonzero(weights > 0)
-    return _heaviest(vocabulary, columns, weights[columns], top)
+        positive = np.flatnonzero(weights > 0)
+        for group, columns, values in _by_group(term, positive, weights[positive]):
+            _add_edges(totals, group, columns, values, top * len(terms))
+    return _heaviest(totals, top)

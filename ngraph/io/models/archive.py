@@ -1,7 +1,10 @@
 """Model files: a ZIP archive of one JSON document and numeric arrays. No pickle."""
 
+import io
 import json
+import math
 import os
+import re
 import zipfile
 import zlib
 from pathlib import Path
@@ -9,24 +12,23 @@ from typing import IO, Any
 
 import numpy as np
 
-from ...exceptions import InputError, ModelFileError
+from ...exceptions import InputError, ModelFileError, ModelRebuildError
 from ...utils.arrays import Array
 from ..atomic import atomic_write
 from .values import Decoder, Encoder
 
 FORMAT_NAME = "ngraph-model"
-FORMAT_VERSION = 1
-# We store arrays uncompressed, so only a repacked or hostile file unpacks to more than its size.
+FORMAT_VERSION = 2
 MAX_EXPANSION = 20
 ALWAYS_ALLOWED_BYTES = 64 << 20
 
+_DEFLATE_LEVEL = 4
 _DOCUMENT = "model.json"
 _DAMAGE = (
     ArithmeticError,
     AttributeError,
     EOFError,
     LookupError,
-    MemoryError,
     OSError,
     RuntimeError,
     TypeError,
@@ -36,40 +38,86 @@ _DAMAGE = (
 )
 
 
-def save_model(model: Any, path: str | Path, *, private: bool = False) -> None:
-    """Save an ngraph estimator, or a pipeline of them that may end in a linear model.
+def save_model(
+    model: object, path: str | Path, *, private: bool = False, compress: bool = True
+) -> None:
+    """Save a model. The file is replaced whole or not at all, and holds no code.
 
-    The file is replaced whole or not at all, and the same model gives the same bytes. A callable
-    among the parameters cannot be saved. Graphs and sets of graphs can. With ``private``, a new
-    file can be read by its owner alone.
+    Parameters
+    ----------
+    model : estimator, NGramGraph or GraphSet
+        One of ngraph's, or a pipeline of them and of scikit-learn's linear models, scalers and
+        usual wrappers. A callable among the parameters cannot be saved.
+    path : str or Path
+    private : bool, default=False
+        Make a new file readable by its owner alone.
+    compress : bool, default=True
+        Without it the file is several times larger, and faster to write and to open.
     """
-    encoder = Encoder()
+    with atomic_write(path, private=private) as file:
+        if _write(model, file, compress) > _unpacking_limit(file.tell()):
+            file.seek(0)  # a nearly empty table shrank so far that load_model would refuse it
+            file.truncate()
+            _write(model, file, False)
+
+
+def _write(model: object, file: IO[bytes], compress: bool) -> int:
+    """Returns the size that the archive unpacks to."""
+    encoder = Encoder(compress)
     document = {"format": FORMAT_NAME, "version": FORMAT_VERSION, "model": encoder(model, "model")}
     document["vocabularies"] = encoder.vocabularies
-    with atomic_write(path, private=private) as file, zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(_entry(_DOCUMENT), json.dumps(document, allow_nan=False))
-        for number, array in enumerate(encoder.arrays):
-            with archive.open(_entry(f"{number}.npy"), "w", force_zip64=True) as member:
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(_entry(_DOCUMENT, compress), json.dumps(document, allow_nan=False))
+        for number, (array, is_packed) in enumerate(encoder.arrays):
+            entry = _entry(f"{number}.npy", is_packed)
+            if is_packed:
+                np.save(buffer := io.BytesIO(), array, allow_pickle=False)
+                archive.writestr(entry, buffer.getvalue(), compresslevel=_DEFLATE_LEVEL)
+                continue
+            with archive.open(entry, "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
+        return sum(entry.file_size for entry in archive.infolist())
 
 
-def _entry(name: str) -> zipfile.ZipInfo:
+def _entry(name: str, deflate: bool) -> zipfile.ZipInfo:
     entry = zipfile.ZipInfo(name)  # dated 1980, so the bytes do not depend on the clock
     entry.create_system, entry.external_attr = 3, 0o644 << 16
+    entry.compress_type = zipfile.ZIP_DEFLATED if deflate else zipfile.ZIP_STORED
     return entry
 
 
 def load_model(path: str | Path) -> Any:
-    """Open a file written by :func:`save_model`. Nothing in the file is run as code."""
+    """Open a file written by :func:`save_model`. Nothing in the file is run as code.
+
+    Parameters
+    ----------
+    path : str or Path
+
+    Returns
+    -------
+    estimator, NGramGraph or GraphSet
+
+    Raises
+    ------
+    ngraph.exceptions.ModelFileError
+        If the file is no model, is damaged, or is of a newer format.
+    """
+    document = None
     with open(path, "rb") as file:
         try:
-            return _read(file, path)
+            document, arrays = _read(file, path)
+            # Each array once, or the limit on unpacking would mean nothing.
+            return Decoder(arrays.pop, document["vocabularies"])(document["model"])
         except ModelFileError:
             raise
         except _DAMAGE as error:
-            raise ModelFileError(
-                f"{path} is not an ngraph model, or is cut short or damaged "
-                f"({type(error).__name__}: {error!s:.200})."
+            cause = f"{type(error).__name__}: {error!s:.200}"
+            if document is None or isinstance(error, InputError):
+                problem = f"{path} is not an ngraph model, or is cut short or damaged ({cause})."
+                raise ModelFileError(problem) from error
+            raise ModelRebuildError(
+                f"{path} passes its checksums but cannot be rebuilt ({cause}). Unless it was "
+                "edited, it is not damaged: keep it."
             ) from error
 
 
@@ -88,7 +136,7 @@ def _unpacking_limit(file_size: int) -> int:
     return max(MAX_EXPANSION * file_size, ALWAYS_ALLOWED_BYTES)
 
 
-def _read(file: IO[bytes], path: str | Path) -> Any:
+def _read(file: IO[bytes], path: str | Path) -> tuple[Any, dict[int, Array]]:
     with zipfile.ZipFile(file) as archive:
         limit = _unpacking_limit(os.fstat(file.fileno()).st_size)
         if sum(entry.file_size for entry in archive.infolist()) > limit:
@@ -114,14 +162,16 @@ def _read(file: IO[bytes], path: str | Path) -> Any:
                 f"{path} has format version {document['version']}, but this ngraph reads up to "
                 f"{FORMAT_VERSION}. Upgrade ngraph."
             )
-        unread = set(archive.namelist())
 
-        def read_array(number: int) -> Array:
-            unread.remove(f"{number}.npy")  # once each, or the limit above would mean nothing
-            with open_member(f"{number}.npy") as member:
-                array: Array = np.lib.format.read_array(member, allow_pickle=False)
-                if member.read(1) or array.dtype.kind not in "biuf":
+        def read_array(name: str) -> Array:
+            with open_member(name) as member:
+                np.lib.format.read_magic(member)
+                shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+                size = member.tell() + math.prod(shape) * dtype.itemsize
+                if dtype.kind not in "biuf" or size != archive.getinfo(name).file_size:
                     raise InputError("not a numeric array")
-            return array
+                member.seek(0)
+                return np.asarray(np.lib.format.read_array(member, allow_pickle=False))
 
-        return Decoder(read_array, document["vocabularies"])(document["model"])
+        names = (name for name in archive.namelist() if re.fullmatch(r"\d+\.npy", name))
+        return document, {int(name[:-4]): read_array(name) for name in dict.fromkeys(names)}

@@ -21,6 +21,7 @@ from ...utils.arrays import Array
 from ...utils.sparse import make_csr
 from ...vocab import RankTable, Vocabulary, symbol_dtype
 from .estimators import describe_estimator, rebuild_estimator
+from .packing import pack, unpack
 
 # JSON would read these two lone surrogates back as one character.
 _SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
@@ -29,8 +30,9 @@ _SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
 class Encoder:
     """Call with a value to get its JSON; ``arrays`` and ``vocabularies`` collect the rest."""
 
-    def __init__(self) -> None:
-        self.arrays: list[Array] = []
+    def __init__(self, compress: bool) -> None:
+        self._compress = compress
+        self.arrays: list[tuple[Array, bool]] = []  # each with whether to deflate it
         self.vocabularies: list[Any] = []
         self._seen: list[Vocabulary] = []
 
@@ -54,6 +56,8 @@ class Encoder:
                 return [self(item, where) for item in value]
             case tuple():
                 return {"tuple": self(list(value), where)}
+            case slice():
+                return {"slice": self([value.start, value.stop, value.step], where)}
             case frozenset():
                 return {"frozenset": self(list(sort_symbols(value)), where)}
             case dict():
@@ -90,8 +94,15 @@ class Encoder:
 
     def _array(self, array: Array, where: str) -> Any:
         if array.dtype.kind in "biuf":
-            self.arrays.append(np.asarray(array, array.dtype.newbyteorder("<"), order="C"))
-            return {"array": len(self.arrays) - 1}
+            array = np.asarray(array, array.dtype.newbyteorder("<"), order="C")
+            packed = pack(array) if self._compress else None
+            self.arrays.append((packed[0] if packed else array, bool(packed)))
+            member = {"array": len(self.arrays) - 1}
+            if not packed:
+                return member
+            return {
+                "packed": {"planes": member, "dtype": array.dtype.str, "differences": packed[1]}
+            }
         items = self(array.reshape(-1).tolist(), where)
         kind = "strings" if array.dtype.kind == "U" else "objects"
         return {kind: {"shape": list(array.shape), "items": items}}
@@ -144,6 +155,10 @@ class Decoder:
                 return np.dtype(body).type
             case "array":
                 return self._read_array(body)
+            case "packed":
+                return unpack(**self._fields(body))
+            case "slice":
+                return slice(*self(body))
             case "strings" | "objects":
                 items = np.fromiter(self(body["items"]), object).reshape(body["shape"])
                 return items.astype(str) if kind == "strings" else items
@@ -152,7 +167,10 @@ class Decoder:
             case "vocabulary":
                 return self._vocabularies[body]
             case "graph" | "graphs":
-                return (NGramGraph if kind == "graph" else GraphSet)(**self._fields(body))
+                graphs = (NGramGraph if kind == "graph" else GraphSet)(**self._fields(body))
+                if graphs.counters is not None and graphs.counters.shape != (graphs.matrix.nnz,):
+                    raise InputError("the counters do not fit their graphs")
+                return graphs
             case "estimator":
                 state = None if body["state"] is None else self._fields(body["state"])
                 return rebuild_estimator(body["class"], self._fields(body["params"]), state)
@@ -185,12 +203,20 @@ def _rank_table(
     for array, bound in ((ngrams, n_symbols), (sources, len(ngrams)), (targets, len(ngrams))):
         _require_below(array, bound)
     ends = (array.astype(np.int32, copy=False) for array in (sources, targets))
-    return RankTable(ngrams.astype(symbol_dtype(n_symbols), copy=False), *ends)
+    table = RankTable(ngrams.astype(symbol_dtype(n_symbols), copy=False), *ends)
+    for columns in (table.grams.T, (table.sources, table.targets)):
+        is_before = np.zeros(max(len(columns[0]) - 1, 0), bool)
+        for column in reversed(columns):
+            is_before = (column[:-1] < column[1:]) | (is_before & (column[:-1] == column[1:]))
+        if not is_before.all():
+            raise InputError("a vocabulary is out of order")
+    return table
 
 
 def _sparse(data: Array, indices: Array, indptr: Array, columns: int) -> csr_array:
     _require_below(indices, columns)
     _require_below(indptr, len(data) + 1)
-    if (indptr[1:] < indptr[:-1]).any():
-        raise InputError("a sparse matrix's rows are out of order")
+    fits = indptr.ndim == 1 and len(indptr) and data.shape == indices.shape == (indptr[-1],)
+    if not fits or indptr[0] or (indptr[1:] < indptr[:-1]).any():
+        raise InputError("a sparse matrix's arrays do not fit together")
     return make_csr(data, indices, indptr, columns)

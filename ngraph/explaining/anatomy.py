@@ -1,0 +1,132 @@
+"""Taking a fitted model apart: which classifiers make a score, and which edges their columns are."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.compose import ColumnTransformer
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.utils import _safe_indexing  # public and documented, despite its name
+
+from ..exceptions import InputError
+from ..utils.arrays import Array
+from ..vocab import Vocabulary
+
+
+class Term(NamedTuple):
+    """One classifier's part in a score: its class scores times ``weights``."""
+
+    steps: list[Any]
+    classifier: Any
+    weights: Array
+
+
+class Columns(NamedTuple):
+    """Consecutive columns of a classifier's input: a vocabulary's edges, or named features."""
+
+    start: int
+    names: Vocabulary | list[str]
+    select: Callable[[Any], Any]  # from the model's input to the documents that they describe
+    source: str = ""
+
+
+def steps_of(model: Any) -> list[Any]:
+    """A model as a flat list of steps, without the wrappers that only choose or threshold."""
+    for name in ("best_estimator_", "estimator_"):
+        if name in getattr(model, "__dict__", ()):
+            return steps_of(getattr(model, name))
+    if type(model).__name__ == "FrozenEstimator":
+        return steps_of(model.estimator)
+    if isinstance(model, Pipeline):
+        return [step for _, part in model.steps for step in steps_of(part)]
+    return [] if model is None or isinstance(model, str) else [model]
+
+
+def terms_of(model: Any, weights: Array) -> Iterator[Term]:
+    """The terms whose sum is a model's class scores times ``weights``, before any calibration."""
+    *steps, last = steps_of(model)
+    if members := getattr(last, "calibrated_classifiers_", None):
+        inner = [(member.estimator, weights / len(members)) for member in members]
+    elif isinstance(last, OneVsRestClassifier) and len(last.estimators_) == 1:
+        inner = [(last.estimators_[0], weights)]
+    elif isinstance(last, OneVsRestClassifier):
+        inner = [
+            (last.estimators_[i], weights[i] * np.array([-1, 1])) for i in weights.nonzero()[0]
+        ]
+    elif hasattr(last, "edge_contributions") or hasattr(last, "coef_"):
+        yield Term(steps, last, weights)
+        return
+    else:
+        raise InputError(f"Can explain centroid and linear models, not {type(last).__name__}.")
+    for estimator, own in inner:
+        for term in terms_of(estimator, own):
+            yield term._replace(steps=steps + term.steps)
+
+
+def columns_of(term: Term) -> list[Columns]:
+    columns = _columns(term.steps)
+    if not term.steps and getattr(term.classifier, "vocabulary_", None) is not None:
+        columns = [Columns(0, term.classifier.vocabulary_, transformed([]))]
+    has_edges = any(isinstance(each.names, Vocabulary) for each in columns)
+    if not has_edges or sum(len(each.names) for each in columns) != term.classifier.n_features_in_:
+        raise InputError(
+            "This model cannot name its edges. That takes NGramGraphTransformer without "
+            "`n_features`, and later steps that keep its columns."
+        )
+    return columns
+
+
+def transformed(steps: list[Any]) -> Callable[[Any], Any]:
+    def transform(X: Any) -> Any:
+        for step in steps:
+            X = step.transform(X)
+        return X
+
+    return transform
+
+
+def _columns(steps: list[Any]) -> list[Columns]:
+    """Those that the first step with edges gives, or none. Later steps are trusted to keep them."""
+    for index, step in enumerate(steps):
+        before = transformed(steps[:index])
+        if members := _members(step):
+            return _side_by_side(members, before)
+        if isinstance(getattr(step, "vocabulary_", None), Vocabulary):
+            return [Columns(0, step.vocabulary_, before)]
+    return []
+
+
+def _members(step: Any) -> list[tuple[str, Any, Any]]:
+    """(name, transformer, the input's columns or None) of a step that joins several."""
+    if isinstance(step, ColumnTransformer):
+        spans = step.output_indices_
+        return [each for each in step.transformers_ if spans[each[0]].stop > spans[each[0]].start]
+    if isinstance(step, FeatureUnion):
+        return [(name, each, None) for name, each in step.transformer_list if each != "drop"]
+    return [("", part, None) for part in getattr(step, "parts_", ())]
+
+
+def _side_by_side(
+    members: list[tuple[str, Any, Any]], before: Callable[[Any], Any]
+) -> list[Columns]:
+    joined: list[Columns] = []
+    for name, member, chosen in members:
+        start = sum(len(each.names) for each in joined)
+        found = _columns(steps_of(member)) or [Columns(0, _feature_names(member, chosen), before)]
+        for each in found:
+
+            def select(X: Any, chosen: Any = chosen, then: Any = each.select) -> Any:
+                X = before(X)
+                return then(X if chosen is None else _safe_indexing(X, chosen, axis=1))
+
+            source = each.source or ("" if chosen is None else name)
+            joined.append(Columns(start + each.start, each.names, select, source))
+    return joined
+
+
+def _feature_names(member: Any, chosen: Any) -> list[str]:
+    try:
+        return list(map(str, chosen if member == "passthrough" else member.get_feature_names_out()))
+    except (AttributeError, TypeError, ValueError):  # columns_of then finds too few columns
+        return []
