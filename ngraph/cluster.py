@@ -22,18 +22,11 @@ from sklearn.pipeline import Pipeline
 
 from .classification.counts import ClassCounts
 from .estimators.evaluator import SummaryEvaluator
+from .estimators.prediction import predict_with_scores, require_text_classifier
 from .evaluation.rows import frame_rows
 from .exceptions import InputError, MissingExtraError
 from .io.text_files import TextFile, unify_counted_labels
-from .streaming import (
-    add_counts,
-    check_additive,
-    count_rows,
-    fit_counts,
-    predict_with_scores,
-    require_text_classifier,
-    text_size,
-)
+from .streaming import add_counts, check_additive, count_rows, fit_counts, text_size
 from .utils.batches import batches
 from .utils.tables import column_values, find_role, frame_columns, is_frame
 from .utils.terminal import note

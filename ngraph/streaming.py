@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence, Sized
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
@@ -19,7 +18,6 @@ from .estimators.transformer import NGramGraphTransformer
 from .exceptions import InputError
 from .extraction.corpus import build_matrix
 from .params import GraphParams
-from .utils.arrays import Array
 from .utils.batches import batches
 from .utils.tables import frame_pairs, is_frame
 
@@ -210,49 +208,3 @@ def fit_counts(
     if model[-2].n_features is None:
         model[-2].vocabulary_ = counts.vocabulary
     return model
-
-
-def require_text_classifier(model: Any, name: str) -> Any:
-    if not (hasattr(model, "predict") and is_classifier(model) and hasattr(model, "classes_")):
-        raise InputError(f"{name} holds a {type(model).__name__}, not a trained classifier.")
-    return model
-
-
-class Prediction(NamedTuple):
-    """What any classifier says of some texts."""
-
-    labels: Array  # with several labels a text, a 0/1 matrix
-    scores: Array  # texts x classes
-    is_known: Array  # False for a text without any edge that the model knows
-
-    def label_scores(self, classes: Array) -> Array:
-        """The score of each text's own label."""
-        order = np.argsort(classes)
-        indices = order[np.searchsorted(classes, self.labels, sorter=order)]
-        return np.asarray(self.scores[np.arange(len(indices)), indices])
-
-
-def predict_fully(model: Any, texts: Sequence[str]) -> Prediction:
-    """Labels and scores, which are probabilities if the model has any. Graphs are built once."""
-    features: Any = texts
-    while isinstance(model, Pipeline):
-        features = model[:-1].transform(features) if len(model) > 1 else features
-        model = model[-1]
-    if isinstance(model, CentroidGraphClassifier):
-        labels, scores, _, is_known = model._assess(features)
-        return Prediction(labels, scores, is_known)
-    method = "predict_proba" if hasattr(model, "predict_proba") else "decision_function"
-    labels, scores = model.predict(features), getattr(model, method)(features)
-    return Prediction(
-        labels.toarray() if issparse(labels) else labels,
-        np.column_stack([-scores, scores]) if scores.ndim == 1 else scores,
-        np.diff(features.tocsr().indptr) > 0 if issparse(features) else np.ones(len(texts), bool),
-    )
-
-
-def predict_with_scores(model: Any, texts: Sequence[str]) -> tuple[Array, Array]:
-    """Each text's label and that label's score; with several labels a text, a row of each."""
-    found = predict_fully(model, texts)
-    return found.labels, found.label_scores(
-        model.classes_
-    ) if found.labels.ndim == 1 else found.scores

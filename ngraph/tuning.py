@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import product
-from typing import Any, Unpack
+from itertools import chain, product
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 from sklearn.base import BaseEstimator, clone
+from sklearn.metrics import check_scoring, get_scorer_names
 from sklearn.model_selection import BaseCrossValidator, StratifiedKFold, check_cv
+from sklearn.pipeline import Pipeline
 
 from .classification.evidence import ClassMass
 from .classification.scorer import EdgeScorer
@@ -21,14 +23,17 @@ from .estimators.inputs import (
     check_labels,
     keep_columns,
     read_classes,
+    read_label_sets,
 )
+from .estimators.prediction import predict_fully
 from .estimators.selector import SignalToNoiseSelector
 from .exceptions import InputError
 from .extraction.corpus import build_matrix
 from .matrix import Attachment, attach
 from .params import GraphOptions, GraphParams, Setting, as_param_grid
 from .text.documents import check_documents
-from .utils.arrays import Array
+from .utils.arrays import Array, number_as_seen
+from .utils.checks import check_choice
 from .utils.groups import add_rows
 from .utils.parallel import run_parallel
 from .utils.sparse import column_sums, with_data
@@ -94,6 +99,7 @@ def score_settings(
     classifier: BaseEstimator | None = None,
     *,
     cv: int | BaseCrossValidator | Iterable[tuple[ArrayLike, ArrayLike]] = 3,
+    scoring: str | Callable[..., float] | None = None,
     n_jobs: int | None = None,
     **params: Unpack[GraphOptions],
 ) -> Array:
@@ -113,6 +119,8 @@ def score_settings(
         By default :class:`~ngraph.CentroidGraphClassifier`. It must ignore columns that no
         training row holds, as ngraph's own estimators do.
     cv : int, splitter or iterable of splits, default=3
+    scoring : str or callable, optional
+        As in ``GridSearchCV``; by default accuracy.
     n_jobs : int, optional
         Threads; -1 for one per core.
     **params
@@ -121,30 +129,53 @@ def score_settings(
     Returns
     -------
     ndarray of shape (n_settings, n_folds)
-        The accuracies.
     """
     checked = [GraphParams.check(**{**params, **setting}) for setting in settings]
     texts = check_documents(texts, params.get("analyzer", "char"))
-    labels = check_labels(CentroidGraphClassifier(), y, len(texts))
+    return _score_graphs(texts, y, checked, classifier, cv, scoring, n_jobs)
+
+
+def _score_graphs(
+    texts: Sequence[Any],
+    y: Labels,
+    settings: list[GraphParams],
+    classifier: Any,
+    cv: Any,
+    scoring: Any,
+    n_jobs: int | None,
+    beside: csr_array | None = None,
+) -> Array:
+    """``beside`` holds more columns, the same for every setting."""
+    classifier = CentroidGraphClassifier() if classifier is None else classifier
+    if isinstance(scoring, str):
+        check_choice("scoring", scoring, get_scorer_names())
+    scorer, label_sets = check_scoring(classifier, scoring), read_label_sets(y, len(texts))
+    labels = (
+        label_sets[1].toarray().astype(int)
+        if label_sets
+        else check_labels(classifier, y, len(texts))
+    )
     splits = list(check_cv(cv, labels, classifier=True).split(np.zeros(len(labels)), labels))
+    is_evidence = type(classifier) is CentroidGraphClassifier and classifier.measure == "evidence"
 
     def score(each: GraphParams) -> list[float]:
         matrix, vocabulary = build_matrix(texts, each, np.float32, None)
-        if classifier is None:
+        if is_evidence and scoring in (None, "accuracy"):
             return list(_evidence_accuracies(matrix, labels, splits))
         graphs = attach(matrix, Attachment.complete(vocabulary, len(texts)))
+        graphs = graphs if beside is None else hstack([matrix, beside], format="csr")
         return [
-            clone(classifier).fit(graphs[train], labels[train]).score(graphs[test], labels[test])
+            scorer(clone(classifier).fit(graphs[train], labels[train]), graphs[test], labels[test])
             for train, test in splits
         ]
 
-    return np.array(run_parallel(score, checked, n_jobs))
+    return np.array(run_parallel(score, settings, n_jobs))
 
 
 def _evidence_accuracies(
     matrix: csr_array, labels: Array, splits: list[tuple[Array, Array]]
 ) -> Iterator[float]:
-    """The default classifier on each split, without the edges that cannot bear on its scores.
+    """Evidence on each split, without the edges that cannot bear on its scores.
 
     Most edges occur in one text only. In training those count towards nothing but the totals.
     """
@@ -162,25 +193,38 @@ def _evidence_accuracies(
 
 
 def choose_splits(
-    labels: Sequence[str], marks: Sequence[str] | None, folds: int | None, seed: int
+    texts: Sequence[str],
+    labels: Sequence[Any],
+    marks: Sequence[str] | None,
+    folds: int | None,
+    seed: int,
 ) -> tuple[list[tuple[Array, Array]], str]:
-    """Return (train rows, test rows) pairs, and a few words on how they were chosen."""
+    """Return (train rows, test rows) pairs, and a few words on how they were chosen.
+
+    Texts that differ only in case or spacing stay in one fold, or a model could just recall them.
+    """
     if marks is not None and folds is None:
         return [_own_split(marks)], "the file's own split"
-    counts = Counter(labels)
-    if not counts:
+    if not labels:
         raise InputError("No row is left to train on: the split column marks all as test.")
-    if len(counts) < 2:
+    if len(set(labels)) < 2:
         raise InputError(f"Every text has the label {labels[0]!r}; two classes are needed.")
+    groups = number_as_seen(" ".join(text.casefold().split()) for text in texts)[1]
+    strata = [labels[row] for row in np.unique(groups, return_index=True)[1]]
+    if isinstance(labels[0], tuple):  # sets of labels hardly recur
+        strata = [index % 2 for index in range(len(strata))]
     # Two classes must reach every training part.
-    second_largest = sorted(counts.values())[-2]
+    largest, second_largest, *_ = *sorted(Counter(strata).values(), reverse=True), 0
     if second_largest < 2:
-        raise InputError("Two classes need at least two texts each. Is the label column right?")
-    if folds is not None and folds > max(counts.values()):
+        raise InputError(
+            "Two classes need at least two different texts each. Is the label column right?"
+        )
+    if folds is not None and folds > largest:
         raise InputError(f"{folds} folds are more than the texts of any class; lower `folds`.")
-    folds = folds or min(DEFAULT_FOLDS, max(counts.values()))
+    folds = folds or min(DEFAULT_FOLDS, largest)
     splitter = StratifiedKFold(folds, shuffle=True, random_state=seed)
-    return list(splitter.split(np.zeros(len(labels)), labels)), f"{folds} folds"
+    tested = (np.isin(groups, test) for _, test in splitter.split(np.zeros(len(strata)), strata))
+    return [(np.flatnonzero(~each), np.flatnonzero(each)) for each in tested], f"{folds} folds"
 
 
 def _own_split(marks: Sequence[str]) -> tuple[Array, Array]:
@@ -197,31 +241,57 @@ def _own_split(marks: Sequence[str]) -> tuple[Array, Array]:
     return train, test
 
 
+class Outcome(NamedTuple):
+    """True and predicted labels, or tuples of them, and the probabilities of the predictions."""
+
+    labels: list[Any]
+    predicted: list[Any]
+    confidences: list[float] | None
+
+    @classmethod
+    def of(cls, model: Any, texts: Sequence[str], labels: list[Any]) -> "Outcome":
+        found, classes = predict_fully(model, texts), np.asarray(model.classes_)
+        if found.labels.ndim == 2:
+            return cls(labels, [tuple(map(str, classes[row > 0])) for row in found.labels], None)
+        scores = found.label_scores(classes).tolist() if hasattr(model, "predict_proba") else None
+        return cls(labels, list(map(str, found.labels)), scores)
+
+    @classmethod
+    def join(cls, parts: Iterable["Outcome"]) -> "Outcome":
+        labels, predicted, confidences = zip(*parts, strict=True)
+        joined = None if None in confidences else list(chain(*confidences))
+        return cls(list(chain(*labels)), list(chain(*predicted)), joined)
+
+
 def predict_splits(
     model: BaseEstimator,
     texts: Sequence[str],
-    labels: Sequence[str],
+    labels: Sequence[Any],
     splits: list[tuple[Array, Array]],
     advance: Callable[[], object] = lambda: None,
-) -> tuple[list[str], list[str]]:
-    """The true and the predicted labels of every split's test rows."""
-    expected, predicted = [], []
+) -> Outcome:
+    """Train on each split, and predict its test rows."""
+    parts = []
     for train, test in splits:
-        fitted = clone(model).fit([texts[row] for row in train], [labels[row] for row in train])
-        expected += [labels[row] for row in test]
-        predicted += fitted.predict([texts[row] for row in test]).tolist()
+        known = [
+            set(labels[row]) if isinstance(labels[row], tuple) else labels[row] for row in train
+        ]
+        fitted = clone(model).fit([texts[row] for row in train], known)
+        parts.append(
+            Outcome.of(fitted, [texts[row] for row in test], [labels[row] for row in test])
+        )
         advance()
-    return expected, predicted
+    return Outcome.join(parts)
 
 
 def tune_parameters(
     texts: Sequence[str],
-    labels: Sequence[str] | None,
-    params: dict[str, Any],
+    labels: Sequence[Any] | None,
+    pipeline: Pipeline,
     grid: list[Setting] | None,
-    classifier: BaseEstimator | None,
     *,
     heuristic: bool,
+    scoring: str,
     folds: int,
     seed: int,
     n_jobs: int | None,
@@ -230,7 +300,12 @@ def tune_parameters(
 
     Without labels only the heuristic runs. Without a grid, its short list is searched.
     """
-    selector = SignalToNoiseSelector(random_state=seed)
+    selector, params = SignalToNoiseSelector(random_state=seed), pipeline[0].get_params()
+    params = {
+        name: params[name]
+        for name in GraphOptions.__annotations__
+        if name not in ("lmin", "lmax", "dwin")
+    }
     if heuristic or labels is None or grid is None:
         shared = {name: value for name, value in params.items() if name in selector.get_params()}
         selector.set_params(**shared).fit(texts)
@@ -239,12 +314,16 @@ def tune_parameters(
         rows = [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
         return selector.best_params_, sorted(rows, key=lambda row: -row["signal_to_noise"])
     settings = selector.short_list_ if grid is None else grid
-    splits, _ = choose_splits(labels, None, folds, seed)
-    scores = score_settings(texts, labels, settings, classifier, cv=splits, n_jobs=n_jobs, **params)
+    splits, _ = choose_splits(texts, labels, None, folds, seed)
+    _, *words = pipeline[0]._new_parts() if hasattr(pipeline[0], "word_dwin") else [None]
+    beside = words[0]._fit_transform(texts, warn=False) if words else None
+    checked = [GraphParams.check(**params | setting) for setting in settings]
+    classifier = pipeline[-1] if len(pipeline) == 2 else pipeline[1:]
+    scores = _score_graphs(texts, labels, checked, classifier, splits, scoring, n_jobs, beside)
     rows = [
-        {**setting, "accuracy": by_fold.mean(), "deviation": by_fold.std()}
+        {**setting, scoring: by_fold.mean(), "deviation": by_fold.std()}
         for setting, by_fold in zip(settings, scores, strict=True)
     ]
     for row in rows if heuristic else ():
         row["signal_to_noise"] = selector.signal_to_noise(row["lmin"], row["lmax"])
-    return settings[scores.mean(axis=1).argmax()], sorted(rows, key=lambda row: -row["accuracy"])
+    return settings[scores.mean(axis=1).argmax()], sorted(rows, key=lambda row: -row[scoring])

@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 from support import ROOT, labelled_texts, run_cli
 
 from ngraph import CentroidGraphClassifier, NGramGraphTransformer, SummaryEvaluator, cluster
+from ngraph.estimators.prediction import predict_with_scores
 from ngraph.io.text_files import TextFile
-from ngraph.streaming import predict_with_scores
 
 pytestmark = pytest.mark.slow
 

@@ -1,85 +1,60 @@
-"""What the classification commands share: the pipeline, and the report on its predictions."""
+"""What the classification commands share: building a pipeline, and loading one."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from ..exceptions import InputError
-from .options import CLASSIFIER_DEFAULTS, was_given
-from .output import print_json, print_rows, say
+from ..utils.terminal import note
+from . import options
+
+# What is not given is the classifier's to choose.
+_UNSET = dict.fromkeys(["lmin", "dwin", "window", "lowercase", "pad"])
+graph_options = options.graph_options(**_UNSET)
+tuning_options = options.graph_options(without=("lmin", "lmax", "dwin"), **_UNSET)
 
 
 def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: int) -> Any:
+    """The most accurate pipeline, unless an option belongs to the centroid classifier."""
     from sklearn.pipeline import Pipeline
 
-    from .. import CentroidGraphClassifier, GraphNoiseRemover, NGramGraphTransformer, PositionTagger
-    from ..estimators.linear import GRAPH_DEFAULTS, linear_pipeline
-    from ..params import GraphParams
-
-    GraphParams.check(**graph)  # before any file is read
-    classifier = CLASSIFIER_DEFAULTS | classifier
-    is_linear = classifier["model"] == "linear"
-    if is_linear and (classifier["measure"] != "evidence" or classifier["noise"]):
-        raise InputError("--measure and --remove-noise belong to --classifier centroid.")
-    if is_linear:
-        untouched = [name for name in GRAPH_DEFAULTS if not was_given(f"graph__{name}")]
-        graph = graph | {name: GRAPH_DEFAULTS[name] for name in untouched}
-    steps: list[tuple[str, Any]] = []
-    if classifier["positions"]:
-        spelling = {name: graph[name] for name in ("analyzer", "lowercase", "strip_accents")}
-        steps.append(("positions", PositionTagger(**spelling)))
-        graph = graph | {"analyzer": "sequence"}
-    graphs = NGramGraphTransformer(**graph, min_df=classifier["min_df"], n_jobs=n_jobs)
-    steps.append(("graphs", graphs))
-    if is_linear:
-        return Pipeline([*steps, *linear_pipeline().steps[1:]])
-    if classifier["noise"]:
-        steps.append(("noise", GraphNoiseRemover(classifier["noise"])))
-    return Pipeline(
-        [*steps, ("clf", CentroidGraphClassifier(classifier["measure"], n_jobs=n_jobs))]
+    from .. import (
+        CentroidGraphClassifier,
+        GraphNoiseRemover,
+        NGramGraphTransformer,
+        PositionTagger,
+        linear_pipeline,
     )
+
+    classifier = options.CLASSIFIER_DEFAULTS | classifier
+    model, measure, noise = (classifier[name] for name in ("model", "measure", "noise"))
+    if model == "linear" and (measure not in (None, "auto", "margin") or noise):
+        raise InputError("--measure and --remove-noise belong to --classifier centroid.")
+    if model is None and not (measure or noise):
+        note("Using --classifier linear, the most accurate; centroid is faster.")
+        model = "linear"
+    given = {name: value for name, value in graph.items() if value is not None}
+    given |= {"min_df": classifier["min_df"], "n_jobs": n_jobs}
+    if model == "linear":
+        steps = linear_pipeline(**given).steps
+    else:
+        steps = [
+            ("graphs", NGramGraphTransformer(**given)),
+            *([("noise", GraphNoiseRemover(noise))] if noise else []),
+            ("clf", CentroidGraphClassifier(measure or "auto", n_jobs=n_jobs)),
+        ]
+    graphs, last = steps[0][1], steps[-1][1]
+    last.set_params(class_weight=classifier["class_weight"])
+    for step in (graphs, last):
+        step._check_params()  # before any file is read
+    if classifier["positions"]:
+        spelling = {n: getattr(graphs, n) for n in ("analyzer", "lowercase", "strip_accents")}
+        steps.insert(0, ("positions", PositionTagger(**spelling)))
+        graphs.set_params(analyzer="sequence")
+    return Pipeline(steps)
 
 
 def load_classifier(path: str, n_jobs: int) -> Any:
     from .. import load_model
-    from ..streaming import require_text_classifier
+    from ..estimators.prediction import require_text_classifier
 
     model = require_text_classifier(load_model(path), path)
     return model.set_params(**{key: n_jobs for key in model.get_params() if key.endswith("n_jobs")})
-
-
-def print_report(
-    labels: Sequence[str],
-    predicted: Sequence[str],
-    output_format: str,
-    *,
-    method: str,
-    with_confusion: bool = False,
-) -> None:
-    """Accuracy, and precision, recall and F1 for each class, and which classes were mixed up."""
-    from sklearn.metrics import accuracy_score, confusion_matrix, precision_recall_fscore_support
-
-    classes = sorted({*labels, *predicted})
-    *rates, counts = precision_recall_fscore_support(
-        labels, predicted, labels=classes, average=None, zero_division=0
-    )
-    accuracy = float(accuracy_score(labels, predicted))
-    columns = ["label", "precision", "recall", "f1", "texts"]
-    rows: list[Sequence[Any]] = list(zip(classes, *rates, counts.astype(int), strict=True))
-    confusion = confusion_matrix(labels, predicted, labels=classes) if with_confusion else None
-    if output_format == "json":
-        report: dict[str, Any] = {"accuracy": accuracy, "texts": len(labels), "method": method}
-        report["classes"] = [dict(zip(columns, row, strict=True)) for row in rows]
-        print_json(report if confusion is None else report | {"confusion": confusion})
-    elif output_format == "table":
-        say(f"accuracy {accuracy:.4f} on {len(labels)} texts ({method})\n")
-        print_rows(columns, rows, output_format)
-        if confusion is not None:
-            say()
-            lines = [[label, *line] for label, line in zip(classes, confusion, strict=True)]
-            print_rows(["true \\ predicted", *classes], lines, output_format)
-    else:
-        columns, rows = [*columns, "accuracy"], [[*row, accuracy] for row in rows]
-        if confusion is not None:
-            columns += [f"predicted {label}" for label in classes]
-            rows = [[*row, *line] for row, line in zip(rows, confusion, strict=True)]
-        print_rows(columns, rows, output_format)

@@ -58,8 +58,11 @@ _READING = dict(  # noqa: C408
 reading_options = option_group("reading", **_READING)
 # The same with the columns, for commands that pass them all to one reader.
 text_options = option_group("reading", text_column=column("text"), **_READING)
-text_column_option = _alone("text_column", column("text"))
-label_column_option = _alone("label_column", column("label"))
+_TEXTS = column("text", "A name, or a number from 1. Repeat it to join several.", multiple=True)
+unlabelled_texts_options = option_group("reading", text_column=_TEXTS, **_READING)
+labelled_texts_options = option_group(
+    "reading", text_column=_TEXTS, label_column=column("label"), **_READING
+)
 literal_option = click.option("--literal", is_flag=True, help="The arguments are texts, not files.")
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For whatever is random."
@@ -83,7 +86,7 @@ def graph_options(without: Collection[str] = (), **defaults: Any) -> Decorator:
     every = dict(  # noqa: C408
         lmin=option("lmin", 3, "The shortest n-gram.", type=int),
         lmax=option("lmax", None, "The longest n-gram; by default --lmin.", type=int),
-        dwin=option("dwin", 3, "How far apart neighbouring n-grams may start."),
+        dwin=option("dwin", 3, "How far apart neighbouring n-grams may start.", type=int),
         window=option("window", "symmetric", "How neighbours link.", type=click.Choice(WINDOWS)),
         analyzer=option(
             "analyzer", "char", "N-grams of what.", type=click.Choice(["char", "word"])
@@ -98,15 +101,19 @@ def graph_options(without: Collection[str] = (), **defaults: Any) -> Decorator:
 _CLASSIFIER = dict(  # noqa: C408
     model=spec(
         "--classifier",
-        "linear is the most accurate, and slower; it ignores letter case by default.",
+        "linear, the most accurate, is the default unless another option needs centroid. "
+        "Each has its own defaults for the graphs.",
         type=click.Choice(["centroid", "linear"]),
-        default="centroid",
     ),
     measure=spec(
         "--measure",
-        "How a text is matched with a class.",
-        type=click.Choice(["evidence", *MEASURES]),
-        default="evidence",
+        "How centroid matches a text with a class. With evidence, models can be merged.",
+        type=click.Choice(["auto", "margin", "evidence", *MEASURES]),
+    ),
+    class_weight=spec(
+        "--class-weight",
+        "Decide as if all classes were equally common.",
+        type=click.Choice(["balanced"]),
     ),
     noise=spec(
         "--remove-noise",
@@ -120,7 +127,7 @@ _CLASSIFIER = dict(  # noqa: C408
 )
 CLASSIFIER_DEFAULTS = {name: settings.get("default") for name, (_, settings) in _CLASSIFIER.items()}
 classifier_options = option_group("classifier", **_CLASSIFIER)
-model_option = _alone("model", _CLASSIFIER["model"])
+class_weight_option = _alone("class_weight", _CLASSIFIER["class_weight"])
 
 
 def was_given(parameter: str) -> bool:

@@ -169,6 +169,9 @@ class NGramGraphTransformer(GraphStep):
         self._require_fitted()
         return self.vocabulary_.edge_names()
 
+    def _check_params(self) -> None:
+        GraphParams.of(self)
+
     def _fit_transform(self, X: Documents, warn: bool) -> GraphMatrix:
         if self.n_features is not None:
             return self._hash(X, warn)

@@ -1,4 +1,4 @@
-"""Taking a fitted model apart: which classifiers make a score, and which edges their columns are."""
+"""A fitted model's parts: which classifiers make a score, and which edges their columns are."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple

@@ -3,8 +3,8 @@
 import html
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from functools import partial
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,10 +16,10 @@ from sklearn.utils.validation import check_is_fitted
 from ..exceptions import InputError
 from ..extraction.corpus import project_matrix
 from ..matrix import Attachment, attach
+from ..text.documents import as_list
 from ..utils.arrays import Array, find_sorted
 from ..utils.checks import check_integer
 from ..vocab import Vocabulary
-from ..text.documents import as_list
 from .anatomy import Columns, Term, columns_of, steps_of, terms_of, transformed
 from .highlight import Highlighted, highlight
 

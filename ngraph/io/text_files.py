@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 from ..utils.terminal import note
 from .reading.table import TableOptions, name_key
-from .texts import TextTable, open_texts, unify_labels
+from .texts import TextColumns, TextTable, open_texts, unify_labels
 
 
 class TextFile:
@@ -17,21 +17,22 @@ class TextFile:
 
     Parameters
     ----------
-    path, text_column, label_column, labelled, **options
+    path, text_column, label_column, labelled, multilabel, **options
         As in :func:`~ngraph.io.read_texts`.
     """
 
     def __init__(
         self,
         path: str | Path,
-        text_column: str | int | None = None,
+        text_column: TextColumns = None,
         label_column: str | int | None = None,
         *,
         labelled: bool = True,
+        multilabel: bool = False,
         **options: Unpack[TableOptions],
     ):
         self.path, self.labelled, self.options = path, labelled, options
-        self.columns = text_column, label_column
+        self.columns, self.multilabel = (text_column, label_column), multilabel
 
     def open(self) -> AbstractContextManager[TextTable]:
         """Open the whole table.
@@ -49,7 +50,11 @@ class TextFile:
             (table, text, label), split = opened, opened.split
             for row in opened.usable_rows():
                 has_test_rows |= split is not None and name_key(row[split]) == "test"
-                yield row[text] if label is None else (row[text], row[label])
+                yield (
+                    row[text]
+                    if label is None
+                    else (row[text], opened.labels_of(row, self.multilabel))
+                )
         if has_test_rows and self.labelled:
             note(f"{table.name}: took all rows, also those that the split column marks as test.")
 

@@ -5,17 +5,18 @@ from typing import Any
 import click
 
 from .. import options
-from ..classification import build_pipeline, print_report
+from ..classification import build_pipeline, graph_options
 from ..output import progress
+from ..report import print_report
 
 
 @click.command()
 @click.argument("file")
 @click.option("--folds", type=click.IntRange(2), help="5 by default. Overrides a split column.")
 @options.seed_option
-@options.graph_options()
+@graph_options
 @options.classifier_options
-@options.labelled_options()
+@options.labelled_texts_options
 @options.jobs_option
 @options.format_option()
 def crossval(
@@ -31,7 +32,7 @@ def crossval(
     """Estimate the accuracy on a labelled FILE.
 
     Trains on one part and tests on the rest: by the file's own `split` column (train and test)
-    if it has one, and otherwise on shuffled, stratified folds.
+    if it has one, and otherwise on shuffled, stratified folds. Equal texts stay in one fold.
 
     \b
     Examples:
@@ -42,9 +43,9 @@ def crossval(
     from ...tuning import choose_splits, predict_splits
 
     pipeline = build_pipeline(graph, classifier, n_jobs)
-    data = read_texts(file, **reading)
+    data = read_texts(file, multilabel=True, **reading)
     assert data.labels is not None
-    splits, method = choose_splits(data.labels, data.splits, folds, seed)
+    splits, method = choose_splits(data.texts, data.labels, data.splits, folds, seed)
     with progress("Testing", len(splits)) as advance:
-        labels, predicted = predict_splits(pipeline, data.texts, data.labels, splits, advance)
-    print_report(labels, predicted, output_format, method=method)
+        outcome = predict_splits(pipeline, data.texts, data.labels, splits, advance)
+    print_report(outcome, output_format, method=method)

@@ -101,9 +101,9 @@ def _draw_recall(
         raise InputError("--kind recall takes one labelled file.")
     data = read_texts(inputs[0], **reading)
     assert data.labels is not None
-    splits, _ = choose_splits(data.labels, data.splits, None, 0)
+    splits, _ = choose_splits(data.texts, data.labels, data.splits, None, 0)
     predictions = {}
     for name, noise in (("with noise", None), ("without noise", "intersection")):
         model = build_pipeline(graph, {"measure": "normalized_value", "noise": noise}, n_jobs)
-        labels, predictions[name] = predict_splits(model, data.texts, data.labels, splits)
+        labels, predictions[name], _ = predict_splits(model, data.texts, data.labels, splits)
     return draw_recall(labels, predictions)

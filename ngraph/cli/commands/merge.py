@@ -12,8 +12,8 @@ from ..destinations import CLASSIFIER, check_output, force_option
 def merge(models: tuple[str, ...], output: str, force: bool) -> None:
     """Join classifiers that were trained apart, as if one had seen all their texts.
 
-    They must have been trained with the same options. As in training, labels that differ only in
-    case or spacing become one.
+    They must have been trained with the same options, and with --measure evidence, a classic
+    measure or --n-features. As in training, labels that differ only in case or spacing become one.
 
     \b
     Examples:

@@ -1,18 +1,23 @@
 """``ngraph predict``"""
 
+import math
 import os
 import sys
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from ...exceptions import InputError
+from ...utils.terminal import note
 from .. import options
 from ..classification import load_classifier
 from ..output import print_rows, progress, say
 from ..scheduler import scheduler_option, shared_paths
+
+if TYPE_CHECKING:
+    from ...estimators.prediction import Prediction
 
 
 def _explain(model: Any, text: str) -> Any:
@@ -26,7 +31,14 @@ def _explain(model: Any, text: str) -> Any:
 @click.argument("files", metavar="[FILE]...", nargs=-1)
 @click.option("--keep-columns", is_flag=True, help="Print the input's columns too.")
 @click.option("--explain", is_flag=True, help="Mark the spans [for] and {against} each label.")
-@options.text_options
+@click.option("--top-k", type=click.IntRange(1), metavar="K", help="Print the K likeliest labels.")
+@click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="Leave a label blank if its probability is below P.",
+)
+@options.unlabelled_texts_options
 @options.jobs_option
 @scheduler_option
 @options.format_option("csv")
@@ -35,6 +47,8 @@ def predict(
     files: tuple[str, ...],
     keep_columns: bool,
     explain: bool,
+    top_k: int | None,
+    min_confidence: float | None,
     reading: dict[str, Any],
     n_jobs: int,
     scheduler: str | None,
@@ -42,7 +56,9 @@ def predict(
 ) -> None:
     """Label each text of the FILEs with a trained MODEL.
 
-    Prints a row for each input row, with its `label` and that label's `score`.
+    Prints a row for each input row, with its `label` and that label's probability as `score`. A
+    text without any edge that the model knows gets no label. If the model gives several labels a
+    text, both are lists.
 
     \b
     Examples:
@@ -57,12 +73,21 @@ def predict(
     paths = files if scheduler is None else shared_paths(files)
     sources = [TextFile(path, labelled=False, **reading) for path in paths]
     model = load_classifier(model_file, n_jobs if scheduler is None else 1)
+    if min_confidence is not None and (
+        math.isnan(min_confidence) or not hasattr(model, "predict_proba")
+    ):
+        raise InputError(
+            "--min-confidence needs a number, and a model with probabilities: one that was "
+            "trained without --measure, --n-features and --scheduler."
+        )
     if explain and sys.stdout.isatty() and not (keep_columns or options.was_given("output_format")):
         for text in chain.from_iterable(sources):
             why = _explain(model, text)
             say((repr(why) if os.environ.get("NO_COLOR") else why.to_ansi()) + "\n")
         return
-    job = _Job(model, keep_columns, explain)
+    job = _Job(
+        model, keep_columns, explain, top_k and min(top_k, len(model.classes_)), min_confidence
+    )
     if scheduler is None:
         _print((_table(job, source) for source in sources), files, output_format)
         return
@@ -76,25 +101,57 @@ class _Job(NamedTuple):
     model: Any
     keep_columns: bool
     explain: bool
+    top_k: int | None
+    min_confidence: float | None
 
 
 def _table(job: _Job, source: Any) -> Iterator[list[Any]]:
     """The output for one file: the names of the columns, and then the rows."""
-    from ...streaming import predict_with_scores
+    from ...estimators.prediction import predict_fully
     from ...utils.batches import batches
 
-    added = ["label", "score", *(["explanation", "edges"] if job.explain else [])]
+    added = ["label", "score"]
+    added += [f"{name}_{rank}" for rank in range(2, (job.top_k or 1) + 1) for name in added]
+    added += ["explanation", "edges"] if job.explain else []
+    n_unknown = 0
     with source.open() as (table, text, _):
         kept = [f"input_{name}" if name in added else name for name in table.columns]
         yield [*kept, *added] if job.keep_columns else added
         for batch in batches(table.rows, lambda row: sum(map(len, row))):
-            results = predict_with_scores(job.model, [row[text] for row in batch])
-            for row, *result in zip(batch, *(each.tolist() for each in results), strict=True):
+            found = predict_fully(job.model, [row[text] for row in batch])
+            n_unknown += len(batch) - int(found.is_known.sum())
+            for row, result in zip(batch, _answers(job, found), strict=True):
                 if job.explain:
                     why = _explain(job.model, row[text])
                     edges = "; ".join(f"{a!r} {b!r} {weight:+.3g}" for a, b, weight in why.edges)
                     result += [why.highlighted.to_plain(), edges]
-                yield [*row, *result] if job.keep_columns else result
+                yield [*row[: len(kept)], *result] if job.keep_columns else result
+    if n_unknown:
+        note(f"{table.name}: {n_unknown} text(s) have no edge that the model knows, so no label.")
+
+
+def _answers(job: _Job, found: "Prediction") -> Iterator[list[Any]]:
+    """For each text, its labels and scores in turn. A label that is not given is None."""
+    import numpy as np
+
+    classes, floor = np.asarray(job.model.classes_), job.min_confidence
+    order = np.argsort(-found.scores, axis=1, kind="stable")
+    is_sure = found.scores >= (-np.inf if floor is None else floor)
+    if found.labels.ndim == 2 and not job.top_k:
+        is_given = (found.labels > 0 if floor is None else is_sure) & found.is_known[:, None]
+        for scores, ranked, given in zip(found.scores, order, is_given, strict=True):
+            chosen = ranked[given[ranked]]
+            yield [classes[chosen].tolist(), scores[chosen].tolist()]
+        return
+    if found.labels.ndim == 1:  # the model's own choice comes first, whatever its threshold
+        is_other = classes[order] != found.labels[:, None]
+        order = np.take_along_axis(order, np.argsort(is_other, axis=1, kind="stable"), axis=1)
+    best = order[:, : job.top_k or 1]
+    cells = np.empty((len(best), 2 * best.shape[1]), object)
+    cells[:, ::2], cells[:, 1::2] = classes[best], np.take_along_axis(found.scores, best, axis=1)
+    cells[:, ::2][~np.take_along_axis(is_sure, best, axis=1)] = None
+    cells[~found.is_known] = None
+    yield from cells.tolist()
 
 
 def _whole_table(job: _Job, source: Any) -> list[list[Any]]:

@@ -6,8 +6,9 @@ import click
 
 from ...exceptions import InputError
 from .. import options
-from ..classification import load_classifier, print_report
+from ..classification import load_classifier
 from ..output import progress
+from ..report import print_report
 
 # The confusion matrix grows with their square, and so many mean a wrong column.
 MAX_UNKNOWN_LABELS = 500
@@ -16,7 +17,7 @@ MAX_UNKNOWN_LABELS = 500
 @click.command()
 @click.argument("model_file", metavar="MODEL")
 @click.argument("file")
-@options.labelled_options()
+@options.labelled_texts_options
 @options.jobs_option
 @options.format_option()
 def test(
@@ -28,30 +29,33 @@ def test(
 ) -> None:
     """Check a trained MODEL against a labelled FILE.
 
-    Prints the accuracy, a report per class and the confusion matrix.
+    Prints the accuracy, macro F1, a report per class, the accuracy at some levels of confidence,
+    and the confusion matrix.
 
     \b
     Example:
       ngraph test requests.ngraph held-out.csv --format json
     """
-    from ...io.texts import read_texts, unify_labels
+    from ...io.texts import read_texts, unify_label_sets
+    from ...tuning import Outcome
     from ...utils.batches import batches
     from ...utils.terminal import note
 
     model = load_classifier(model_file, n_jobs)
-    data = read_texts(file, **reading)
+    data = read_texts(file, multilabel=True, **reading)
     classes = [str(label) for label in model.classes_]
-    labels = unify_labels(data.labels or [], known=classes)
-    if unknown := sorted(set(labels) - set(classes)):
+    labels = unify_label_sets(data.labels or [], known=classes)
+    names = {name for each in labels for name in ([each] if isinstance(each, str) else each)}
+    if unknown := sorted(names - set(classes)):
         unseen = f"The model has never seen {len(unknown)} of these labels, such as {unknown[0]!r}."
         if len(unknown) > max(MAX_UNKNOWN_LABELS, len(classes)):
             raise InputError(f"{unseen} Its own are like {classes[0]!r}. Check --label-column.")
         note(unseen)
     if any(mark.strip().casefold() == "train" for mark in data.splits or ()):
         note("Tested on all rows, also those that the split column marks as train.")
-    predicted: list[str] = []
+    parts = []
     with progress("Testing", len(labels)) as advance:
-        for batch in batches(data.texts, len):
-            predicted += map(str, model.predict(batch))
+        for batch in batches(zip(data.texts, labels, strict=True), lambda row: len(row[0])):
+            parts.append(Outcome.of(model, [row[0] for row in batch], [row[1] for row in batch]))
             advance(len(batch))
-    print_report(labels, predicted, output_format, method="saved model", with_confusion=True)
+    print_report(Outcome.join(parts), output_format, method="saved model", with_confusion=True)

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...exceptions import InputError
+from ...params import MEASURES
 from ...utils.terminal import note
 from .. import options
-from ..classification import build_pipeline
+from ..classification import build_pipeline, graph_options
 from ..destinations import CLASSIFIER, check_output, force_option
 from ..output import progress
 from ..scheduler import scheduler_option, shared_paths
@@ -17,16 +18,17 @@ from ..scheduler import scheduler_option, shared_paths
 if TYPE_CHECKING:
     from ...io.text_files import TextFile
 
-_NEED_ALL_TEXTS = "--classifier linear, --min-df and --remove-noise need all texts at once"
+_NEED_ALL_TEXTS = (
+    "--classifier linear, --measure margin, --class-weight, --min-df and --remove-noise need all "
+    "texts at once"
+)
 
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
 @force_option
-@options.text_column_option
-@options.label_column_option
-@options.graph_options()
+@graph_options
 @options.classifier_options
 @click.option(
     "--n-features",
@@ -34,15 +36,13 @@ _NEED_ALL_TEXTS = "--classifier linear, --min-df and --remove-noise need all tex
     metavar="N",
     help="Hash the edges into N columns, such as 4194304, so that any amount of text fits.",
 )
-@options.reading_options
+@options.labelled_texts_options
 @options.jobs_option
 @scheduler_option
 def train(
     files: tuple[str, ...],
     output: str,
     force: bool,
-    text_column: str | None,
-    label_column: str | None,
     graph: dict[str, Any],
     classifier: dict[str, Any],
     n_features: int | None,
@@ -52,13 +52,14 @@ def train(
 ) -> None:
     """Train a classifier on labelled FILEs and save it.
 
-    A FILE is a table, fastText lines, or a folder with a subfolder per class. With several, or
-    with --n-features, the texts are read a batch at a time.
+    A FILE is a table, fastText lines, or a folder with a subfolder per class. With
+    --n-features or --measure evidence, the texts are counted a batch at a time, and the model can
+    be merged with others.
 
     \b
     Examples:
       ngraph train examples/requests.csv --output requests.ngraph
-      ngraph train examples/requests.csv --output requests.ngraph --classifier linear
+      ngraph train examples/requests.csv --output requests.ngraph --class-weight balanced
       ngraph train reviews.xlsx -o reviews.ngraph --text-column review --label-column stars
       ngraph train part-*.jsonl.gz -o large.ngraph --n-features 4194304
     """
@@ -68,26 +69,29 @@ def train(
     check_output(output, CLASSIFIER, files, force, by_class=True)
     if files.count("-") > 1:
         raise click.UsageError("Standard input can be read only once.")
+    is_large = n_features is not None or scheduler is not None
+    if is_large and not (classifier["model"] or classifier["measure"]):
+        classifier = classifier | {"model": "centroid"}
     pipeline = build_pipeline(graph, classifier, n_jobs if scheduler is None else 1)
     pipeline.set_params(graphs__n_features=n_features)
-    paths = files if scheduler is None else shared_paths(files)
-    sources = [TextFile(path, text_column, label_column, **reading) for path in paths]
-    is_additive = (
-        classifier["model"] == "centroid" and classifier["min_df"] == 1 and not classifier["noise"]
+    measure = pipeline[-1].measure
+    by_margin = (
+        measure == "margin" or classifier["class_weight"] or (measure == "auto" and not is_large)
     )
+    is_additive = not (by_margin or classifier["noise"] or classifier["min_df"] != 1)
     if scheduler is not None and not is_additive:
         raise click.UsageError(f"{_NEED_ALL_TEXTS}, so they cannot go with --scheduler.")
-    if n_features is not None and (
-        classifier["min_df"] != 1 or classifier["measure"] != "evidence"
-    ):
+    if n_features is not None and (classifier["min_df"] != 1 or measure in MEASURES):
         raise click.UsageError("--min-df and a classic --measure cannot go with --n-features.")
-    may_be_large = n_features is not None or len(files) > 1
+    paths = files if scheduler is None else shared_paths(files)
+    multilabel = measure in ("auto", "margin") and not is_additive
+    sources = [TextFile(path, multilabel=multilabel, **reading) for path in paths]
     if scheduler is not None:
         pipeline, n_texts = _train_on_cluster(pipeline, sources, scheduler)
-    elif may_be_large and is_additive:
+    elif is_additive and (is_large or len(files) > 1):
         pipeline, n_texts = _train_in_batches(pipeline, sources)
     else:
-        if may_be_large:
+        if is_large:
             note(f"{_NEED_ALL_TEXTS}, so all are read into memory.")
         pipeline, n_texts = _train_at_once(pipeline, sources)
     save_model(pipeline, output)
@@ -97,7 +101,7 @@ def train(
 
 
 def _train_at_once(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
-    from ...io.texts import unify_labels
+    from ...io.texts import unify_label_sets
 
     with progress("Reading, training", 2) as advance:
         rows = list(chain.from_iterable(sources))
@@ -105,7 +109,7 @@ def _train_at_once(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
             raise InputError("Found no text with a label. Check --text-column.")
         texts, labels = map(list, zip(*rows, strict=True))
         advance()
-        return pipeline.fit(texts, unify_labels(labels)), len(texts)
+        return pipeline.fit(texts, unify_label_sets(labels)), len(texts)
 
 
 def _train_in_batches(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:

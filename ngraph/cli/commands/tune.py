@@ -6,7 +6,7 @@ import click
 
 from ...exceptions import InputError
 from .. import options
-from ..classification import build_pipeline
+from ..classification import build_pipeline, tuning_options
 from ..destinations import check_picture, force_option
 from ..output import print_json, print_rows, progress, say
 
@@ -34,9 +34,22 @@ def _integers(
 @options.seed_option
 @click.option("--plot", metavar="PICTURE", help="Draw accuracy against signal to noise.")
 @force_option
-@options.graph_options(without=("lmin", "lmax", "dwin"))
-@options.model_option
-@options.labelled_options()
+@tuning_options
+@click.option(
+    "--classifier",
+    "model",
+    type=click.Choice(["centroid", "linear"]),
+    default="centroid",
+    help="The one to tune.",
+)
+@options.class_weight_option
+@click.option(
+    "--scoring",
+    type=click.Choice(["accuracy", "balanced_accuracy", "f1_macro", "f1_micro", "f1_weighted"]),
+    default="accuracy",
+    help="What the search maximises.",
+)
+@options.labelled_texts_options
 @options.jobs_option
 @options.format_option()
 def tune(
@@ -49,6 +62,7 @@ def tune(
     force: bool,
     graph: dict[str, Any],
     model: str,
+    class_weight: str | None,
     reading: dict[str, Any],
     n_jobs: int,
     output_format: str,
@@ -80,27 +94,34 @@ def tune(
     grid = None
     if has_grid or method == "search":
         grid = full_settings(ranks or [2, 3, 4, 5], dwins or [1, 2, 4], max_ranks or 1)
-    pipeline = build_pipeline(graph, {"model": model}, n_jobs)
-    data = read_texts(file, labelled=method != "heuristic", **reading)
+    pipeline = build_pipeline(graph, {"model": model, "class_weight": class_weight}, n_jobs)
+    data = read_texts(file, labelled=method != "heuristic", multilabel=True, **reading)
     data = data.without_test_rows()
+    if validation["scoring"] == "balanced_accuracy" and tuple in map(type, data.labels or ()):
+        raise InputError("With several labels a text, use --scoring f1_macro or f1_micro.")
     with progress("Tuning"):
         best, rows = tune_parameters(
             data.texts,
             data.labels,
-            {name: getattr(pipeline[0], name) for name in graph},
+            pipeline,
             grid,
-            pipeline[1:] if model == "linear" else None,
             heuristic=method != "search",
             n_jobs=n_jobs,
             **validation,
         )
     if plot:
         names = ["{lmin}-{lmax}, {dwin}".format(**row) for row in rows]
-        columns = ([row[name] for row in rows] for name in ("signal_to_noise", "accuracy"))
+        columns = (
+            [row[name] for row in rows] for name in ("signal_to_noise", validation["scoring"])
+        )
         canvas.save_figure(draw_signal_to_noise(next(columns), next(columns), names).figure, plot)
     if output_format == "json":
         print_json({"best": best, "settings": rows})
         return
     print_rows(list(rows[0]), [list(row.values()) for row in rows], output_format)
     if output_format == "table":
-        say("\nbest: --lmin {lmin} --lmax {lmax} --dwin {dwin}".format(**best))
+        say(
+            "\nbest: --lmin {lmin} --lmax {lmax} --dwin {dwin} --classifier {0}".format(
+                model, **best
+            )
+        )

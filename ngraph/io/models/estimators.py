@@ -33,7 +33,9 @@ _THEIR_CLASSES = {
     "sklearn.frozen": "FrozenEstimator",
     "sklearn.multiclass": "OneVsRestClassifier",
     "sklearn.pipeline": "FeatureUnion",
-    f"{__package__}.composites": "CalibratedClassifierCV ColumnTransformer TunedThresholdClassifierCV",
+    f"{__package__}.composites": (
+        "CalibratedClassifierCV ColumnTransformer TunedThresholdClassifierCV"
+    ),
 }
 _THEIR_MODULES = {
     name: module for module, names in _THEIR_CLASSES.items() for name in names.split()
