@@ -90,7 +90,9 @@ def learn_messages(
         for draft in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.tmp"):
             draft.unlink()  # left by a learner that was killed
         if outcomes.keys() != {"known"} or half_life is not None:
-            save_model(model, path, private=True)  # it tells much about its owner's mail
+            save_model(
+                model, path, private=True, compress=False
+            )  # it tells much about its owner's mail
     return outcomes
 
 

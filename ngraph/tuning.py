@@ -210,7 +210,7 @@ def choose_splits(
     if len(set(labels)) < 2:
         raise InputError(f"Every text has the label {labels[0]!r}; two classes are needed.")
     groups = number_as_seen(" ".join(text.casefold().split()) for text in texts)[1]
-    strata = [labels[row] for row in np.unique(groups, return_index=True)[1]]
+    strata = [labels[row] for row in np.unique(groups, return_index=True)[1].tolist()]
     if isinstance(labels[0], tuple):  # sets of labels hardly recur
         strata = [index % 2 for index in range(len(strata))]
     # Two classes must reach every training part.
@@ -315,7 +315,7 @@ def tune_parameters(
         return selector.best_params_, sorted(rows, key=lambda row: -row["signal_to_noise"])
     settings = selector.short_list_ if grid is None else grid
     splits, _ = choose_splits(texts, labels, None, folds, seed)
-    _, *words = pipeline[0]._new_parts() if hasattr(pipeline[0], "word_dwin") else [None]
+    words = pipeline[0]._new_parts()[1:] if hasattr(pipeline[0], "word_dwin") else []
     beside = words[0]._fit_transform(texts, warn=False) if words else None
     checked = [GraphParams.check(**params | setting) for setting in settings]
     classifier = pipeline[-1] if len(pipeline) == 2 else pipeline[1:]

@@ -7,8 +7,14 @@ import json
 from pathlib import Path
 
 import numpy as np
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
-from sklearn.pipeline import make_pipeline
+from sklearn.model_selection import TunedThresholdClassifierCV
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from support import labelled_texts
 
 import ngraph
 from ngraph import CentroidGraphClassifier as Centroid
@@ -21,6 +27,7 @@ FOLDER = Path(__file__).parent / "models"
 TEXTS = ["the ferry is late", "butter and flour", "a late ferry", "flour, then butter"]
 LABELS = ["sea", "food", "sea", "food"]
 NEW = ["the late ferry", "more butter", ""]
+TABLE = [[text, len(text), text[0]] for text in TEXTS]
 ROWS = [["A storm shut the port.", ["A storm shut it."]], ["It was a day.", ["A storm shut it."]]]
 SERIES = [np.sin(np.arange(24) / period).round(2).tolist() for period in (1, 1.1, 5, 6)]
 LOGS = [[[0, "login"], [5, "pay"], [900, "mail"]], [[0, "mail"], [9, "login"], [20, "mail"]]]
@@ -47,12 +54,43 @@ def cases():
     def on_texts(*steps, method="decision_function"):
         return make_pipeline(*steps).fit(TEXTS, LABELS), method, [NEW]
 
+    def on_many(*steps):
+        texts, labels = labelled_texts(36)
+        return (
+            make_pipeline(*steps).fit(texts, labels),
+            "predict_proba",
+            [["the oven", "a ferry", ""]],
+        )
+
     def on(data, *steps):
         return make_pipeline(*steps).fit(data, ["a", "b"]), "decision_function", [data]
 
     online = ngraph.OnlineGraphClassifier
     return {
-        "evidence": on_texts(Graphs(), ngraph.GraphNoiseRemover(), Centroid()),
+        "evidence": on_texts(Graphs(), ngraph.GraphNoiseRemover(), Centroid("evidence")),
+        "margin": on_many(Graphs(), Centroid(class_weight="balanced")),
+        "multilabel": (
+            ngraph.linear_pipeline().fit(TEXTS, [["sea", "late"], ["food"], ["sea"], []]),
+            "predict_proba",
+            [NEW],
+        ),
+        "calibrated": on_many(Graphs(), CalibratedClassifierCV(Centroid(), cv=2)),
+        "one-against-rest": on_many(
+            make_union(Graphs(), Graphs(1, analyzer="word")), OneVsRestClassifier(Centroid())
+        ),
+        "threshold": on_texts(
+            Graphs(), TunedThresholdClassifierCV(Centroid(), cv=2), method="predict"
+        ),
+        "columns": (
+            make_pipeline(
+                make_column_transformer(
+                    (Graphs(), 0), (StandardScaler(), [1]), (OneHotEncoder(), [2])
+                ),
+                Centroid(),
+            ).fit(np.array(TABLE, object), LABELS),
+            "predict_proba",
+            [TABLE],
+        ),
         "classic": on_texts(Graphs(1, 2, window="gauss", pad=True), Centroid("cosine")),
         "sequential": on_texts(Graphs(1, analyzer="word"), Centroid("value", sequential=True)),
         "hashed": on_texts(Graphs(n_features=256), Centroid()),

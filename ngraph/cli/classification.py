@@ -8,7 +8,7 @@ from . import options
 
 # What is not given is the classifier's to choose.
 _UNSET = dict.fromkeys(["lmin", "dwin", "window", "lowercase", "pad"])
-graph_options = options.graph_options(**_UNSET)
+graph_options = options.graph_options((), **_UNSET)
 tuning_options = options.graph_options(without=("lmin", "lmax", "dwin"), **_UNSET)
 
 

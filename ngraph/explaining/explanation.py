@@ -254,7 +254,7 @@ def strongest_edges(model: BaseEstimator, label: Hashable, *, top: int = 10) -> 
     for term in terms:
         if hasattr(term.classifier, "edge_strengths"):
             chosen = term.weights.nonzero()[0]
-            weights = sum(term.weights[i] * term.classifier.edge_strengths(i) for i in chosen)
+            weights: Any = sum(term.weights[i] * term.classifier.edge_strengths(i) for i in chosen)
         else:
             weights = _coefficients(term, slice(None))
         columns_of(term)  # the steps must keep the columns

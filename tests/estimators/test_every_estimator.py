@@ -35,6 +35,7 @@ class Case(NamedTuple):
 CASES = {
     "CentroidGraphClassifier": Case(GRAPHS, LABELS, "decision_function"),
     "CentroidGraphClustering": Case(GRAPHS, params=(2,)),
+    "CharWordGraphTransformer": Case(TEXTS),
     "EdgeWeighter": Case(GRAPHS, LABELS),
     "EventGraphTransformer": Case(LOGS),
     "GraphKernel": Case(GRAPHS),

@@ -1,0 +1,230 @@
+"""Class graphs that are learned by margin."""
+
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array, hstack
+from sklearn.metrics import f1_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MultiLabelBinarizer, normalize
+from sklearn.svm import LinearSVC
+from support import labelled_texts, load_rows, load_split, tiny_limits
+
+import ngraph
+from ngraph import CentroidGraphClassifier as Classifier
+from ngraph import GraphSet, NGramGraphTransformer, linear_pipeline
+from ngraph.classification.margin_solver import Batch, MarginSolver
+from ngraph.exceptions import InputError
+from ngraph.utils.sparse import kept_column_indices, row_range
+
+TEXTS, LABELS = map(np.array, labelled_texts(150))
+NEW, NEW_LABELS = map(np.array, labelled_texts(90, seed=1))
+TRANSFORMER = NGramGraphTransformer()
+X, X_NEW = TRANSFORMER.fit_transform(TEXTS), TRANSFORMER.transform(NEW)
+
+
+def default(**params):
+    return make_pipeline(NGramGraphTransformer(), Classifier(**params))
+
+
+def test_the_solver_converges_to_the_svm_of_liblinear():
+    rows = csr_array(normalize(X))
+    is_shared = (rows > 0).sum(axis=0) > 1
+    is_member = LABELS[:, None] == np.unique(LABELS)
+    batches = [
+        Batch.build(
+            slice(a, a + 50),
+            row_range(rows, a, a + 50),
+            kept_column_indices(is_shared),
+            np.full(50, 2.0),
+        )
+        for a in (0, 50, 100)
+    ]
+    solver = MarginSolver(is_shared.sum(), is_member, None)
+    solver.learn(batches * 40)
+    svm = LinearSVC(C=2, intercept_scaling=0.1, tol=1e-8, max_iter=10**5).fit(rows, LABELS)
+    assert_allclose(rows.T @ solver.duals, svm.coef_.T, atol=1e-3)
+    assert_allclose(solver.table, svm.coef_.T[is_shared], atol=1e-3)
+    assert_allclose(solver.intercepts, svm.intercept_, atol=1e-3)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_probabilities_scores_and_labels_agree(n_classes):
+    model = default().fit(*labelled_texts(120, n_classes))
+    new, labels = labelled_texts(60, n_classes, seed=1)
+    found = model.predict_proba(new)
+    assert_allclose(found.sum(axis=1), 1)
+    assert_array_equal(model.classes_[found.argmax(axis=1)], model.predict(new))
+    assert model.score(new, labels) > 0.9
+    if n_classes == 2:
+        assert_allclose(np.log(found[:, 1] / found[:, 0]), model.decision_function(new))
+
+
+def test_a_text_without_a_known_edge_gets_the_class_frequencies():
+    labels = ["rare"] * 10 + ["usual"] * 30
+    assert_allclose(
+        default().fit(TEXTS[:40], labels).predict_proba(["", "ЖЖЖЖЖ"]), [[0.25, 0.75]] * 2
+    )
+    balanced = default(class_weight="balanced").fit(TEXTS[:40], labels)
+    assert_allclose(balanced.predict_proba([""]), [[0.5, 0.5]])
+
+
+def test_order_threads_and_unused_columns_change_nothing():
+    expected = Classifier().fit(X, LABELS).predict_proba(X_NEW)
+    order = np.random.default_rng(0).permutation(len(LABELS))
+    assert_allclose(Classifier().fit(X[order], LABELS[order]).predict_proba(X_NEW), expected)
+    wide, wide_new = (
+        hstack([csr_array((m.shape[0], 7), dtype=m.dtype), m], "csr") for m in (X, X_NEW)
+    )
+    assert_allclose(Classifier().fit(wide, LABELS).predict_proba(wide_new), expected)
+    many = [f"{label}{row % 4}" for row, label in enumerate(LABELS)]
+    limits = {"_MOST_CLASSES": 4, "_CELLS_AT_ONCE": 500, "BATCH_ENTRIES": 3000}
+    with tiny_limits(40), patch.multiple("ngraph.classification.margin_learning", **limits):
+        one, two = (Classifier(n_jobs=n).fit(X, many) for n in (1, 2))
+        assert_array_equal(one.predict_proba(X_NEW), two.predict_proba(X_NEW))
+    assert np.mean(np.char.rstrip(one.predict(X_NEW), "0123") == NEW_LABELS) > 0.9
+
+
+def test_a_sample_weight_acts_as_repetition():
+    weights = np.random.default_rng(0).integers(0, 4, len(LABELS))
+    rows = np.repeat(np.arange(len(LABELS)), weights)
+    weighted, repeated = (
+        Classifier().fit(X, LABELS, weights),
+        Classifier().fit(X[rows], LABELS[rows]),
+    )
+    assert_allclose(weighted.predict_proba(X_NEW), repeated.predict_proba(X_NEW))
+
+
+def test_copies_of_texts_do_not_make_the_model_sure_of_noise():
+    labels = np.random.default_rng(0).choice(["a", "b"], 400)
+    model = default().fit(labelled_texts(400)[0] * 5, np.tile(labels, 5))
+    assert model.predict_proba(NEW).max(axis=1).mean() < 0.65
+
+
+def test_class_weight_multiplies_the_probabilities():
+    long_texts = [" ".join(NEW[i::3][:3]) for i in range(3)]
+    plain = default().fit(TEXTS, LABELS).predict_proba(long_texts)
+    weighted = default(class_weight={"sea": 5}).fit(TEXTS, LABELS).predict_proba(long_texts)
+    assert_allclose(weighted, normalize(plain * [1, 5, 1], "l1"))
+    with pytest.raises(InputError, match="'sky', which is no class"):
+        default(class_weight={"sky": 5}).fit(TEXTS, LABELS)
+
+
+@pytest.mark.parametrize("make", [default, linear_pipeline])
+def test_one_example_a_class(make):
+    texts = ["the harbour is shut", "der Hafen ist zu", "le port est fermé"]
+    model = make().fit(texts, ["en", "de", "fr"])
+    assert model.predict(["im Hafen", "a harbour", "est fermé"]).tolist() == ["de", "en", "fr"]
+
+
+def test_linear_pipeline_tells_single_characters_apart():
+    model = linear_pipeline().fit(list("好棒差烂"), ["pos", "pos", "neg", "neg"])
+    assert model.predict(list("烂好")).tolist() == ["neg", "pos"]
+    assert list(model.named_steps) == ["graphs", "weights", "clf"]
+    assert linear_pipeline(lmin=5).fit(TEXTS, LABELS)[0].vocabulary_.params.lmax == 5
+    assert linear_pipeline(n_features=2**16).fit(TEXTS, LABELS).score(NEW, NEW_LABELS) > 0.9
+
+
+def test_partial_fit_goes_on_from_fit_and_forgets_no_class():
+    model = Classifier().fit(GraphSet.from_texts(TEXTS[:30]), LABELS[:30])
+    new = GraphSet.from_texts(NEW)
+    more = [f"{text} lighthouse" for text in TEXTS[30:][LABELS[30:] == "sea"]]
+    before = model.score(new, NEW_LABELS)
+    model.partial_fit(GraphSet.from_texts(more), ["sea"] * len(more))
+    assert model.score(new, NEW_LABELS) > before - 0.05
+    assert ngraph.explain(model, "lighthouse", "sea").edges[0].weight > 0
+    assert model.class_count_.tolist() == [10, 50, 10]
+
+
+def test_learning_that_starts_in_batches_is_evidence():
+    model = Classifier().partial_fit(X, LABELS, np.unique(LABELS))
+    assert_array_equal(
+        model.class_scores(X_NEW), Classifier("evidence").fit(X, LABELS).class_scores(X_NEW)
+    )
+    assert not hasattr(model, "predict_proba")
+    for refused in (Classifier("margin"), Classifier(class_weight="balanced")):
+        with pytest.raises(InputError, match="Call fit first"):
+            refused.partial_fit(X, LABELS, np.unique(LABELS))
+
+
+def test_merging_names_the_remedy():
+    for model in (default().fit(TEXTS, LABELS), linear_pipeline().fit(TEXTS, LABELS)):
+        with pytest.raises(InputError, match='measure="evidence"'):
+            ngraph.merge_models([model, model])
+        with pytest.raises(InputError, match='measure="evidence"'):
+            model[-1].merge(model[-1])
+
+
+def test_hashed_classifiers_of_other_graphs_do_not_merge():
+    first, second = (
+        Classifier("evidence").fit(
+            NGramGraphTransformer(rank, n_features=256).transform(TEXTS), LABELS
+        )
+        for rank in (2, 3)
+    )
+    with pytest.raises(InputError, match="lmin=2"):
+        first.merge(second)
+
+
+@pytest.mark.parametrize("change", [lambda X: X.__imul__(2), lambda X: normalize(X, copy=False)])
+def test_a_matrix_changed_in_place_gives_no_classic_measure(change):
+    model, changed = Classifier("value").fit(X, LABELS), TRANSFORMER.transform(NEW)
+    change(changed)
+    denoised = ngraph.GraphNoiseRemover().fit(X, LABELS).transform(changed)
+    for matrix in (changed, changed[:5], denoised):
+        with pytest.raises(InputError, match="in place"):
+            model.predict(matrix)
+
+
+def test_several_labels_a_text_in_every_spelling():
+    def mixed(texts, labels):
+        pairs = np.random.default_rng(0).integers(0, len(texts), (len(texts), 2))
+        return [" ".join(texts[p]) for p in pairs], [sorted(set(labels[p].tolist())) for p in pairs]
+
+    (texts, names), (new, new_names) = mixed(TEXTS, LABELS), mixed(NEW, NEW_LABELS)
+    binarizer = MultiLabelBinarizer().fit(names)
+    indicator = binarizer.transform(names)
+    models = [
+        default().fit(texts, y)
+        for y in (names, list(map(set, names)), indicator, csr_array(indicator))
+    ]
+    for model in models[1:]:
+        assert_allclose(model.predict_proba(new), models[0].predict_proba(new))
+    assert models[0].classes_.tolist() == ["food", "sea", "sport"]
+    assert f1_score(binarizer.transform(new_names), models[0].predict(new), average="micro") > 0.85
+    assert_allclose(models[0].predict_proba([""])[0], indicator.mean(axis=0))
+    why = ngraph.explain(models[0], "butter in the oven")
+    assert (why.label, why.rival) == ("food", None)
+    graphs = models[0][0].transform(["butter ferry"])
+    assert models[0][-1].partial_fit(graphs, [["sea"]]).class_count_[1] == indicator[:, 1].sum() + 1
+
+
+def test_a_scaled_column_is_a_measurement():
+    size = np.random.default_rng(0).normal(size=(len(TEXTS), 1))
+    joined = hstack([X, csr_array(size)], "csr")
+    model = Classifier().fit(joined[:100], size[:100, 0] > 0)
+    assert model.score(joined[100:], size[100:, 0] > 0) > 0.85
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "floor"), [("trec", 0.89), ("banking77", 0.89), ("r8", 0.965)])
+def test_accuracy_and_calibration_on_real_text(name, floor):
+    train, y_train, test, y_test = load_split(name)
+    model = default().fit(train, y_train)
+    confidence, is_right = model.predict_proba(test).max(axis=1), model.predict(test) == y_test
+    assert is_right.mean() > floor
+    assert np.abs(
+        np.bincount((confidence * 9.999).astype(int), confidence - is_right)
+    ).sum() < 0.08 * len(test)
+
+
+@pytest.mark.slow
+def test_several_labels_on_real_text():
+    train, test = (
+        [row for row in load_rows("nlupp_banking") if row["split"] == s] for s in ("train", "test")
+    )
+    model = default().fit([row["text"] for row in train], [row["labels"] for row in train])
+    expected = [[name in row["labels"] for name in model.classes_] for row in test]
+    assert f1_score(expected, model.predict([row["text"] for row in test]), average="micro") > 0.83
