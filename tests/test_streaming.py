@@ -107,9 +107,11 @@ def test_train_merge_and_predict_commands(tmp_path, monkeypatch):
         run_cli("train", f"{name}.csv", "-o", name, "--n-features", 4096)
     assert "3 classes from 60 texts" in run_cli("merge", "a", "b", "-o", "both").stderr
     assert_same(load_model("both"), clone(MODELS[0]).fit(TEXTS, LABELS))
-    result = run_cli("train", "a.csv", "b.csv", "-o", "linear", "--classifier", "linear")
+    result = run_cli(
+        "train", "a.csv", "b.csv", "-o", "linear", "--classifier", "linear", "--n-features", 4096
+    )
     assert "read into memory" in result.stderr
-    run_cli("merge", "a", "linear", "-o", "both", code=2)
+    assert "--measure evidence" in run_cli("merge", "a", "linear", "-o", "both", code=2).stderr
     (tmp_path / "new.txt").write_text("ferry anchor\n")
     assert run_cli("predict", "both", "new.txt", "new.txt").stdout.count("\nsea,") == 2
     result = run_cli("predict", "both", "a.csv", "new.txt", "--keep-columns", code=2)

@@ -158,7 +158,7 @@ class CentroidGraphClassifier(Classifier):
         self
         """
         by_margin = self.measure in _BY_MARGIN
-        matrix = self._read(X, by_margin, reset=True)
+        matrix = self._read(X, reset=True)
         weights = check_sample_weight(sample_weight, matrix.shape[0])
         label_sets = read_label_sets(y, len(weights)) if by_margin else None
         classes, indices = label_sets or read_classes(self, y, len(weights), weights)
@@ -213,7 +213,7 @@ class CentroidGraphClassifier(Classifier):
         if isinstance(X, Graphs):
             counts = counts.with_edges_of(X)
             return self._learn(counts, project_graphs(X, counts.vocabulary)[0], y, sample_weight)
-        matrix = self._read(X, isinstance(counts.model, MarginGraphs), reset=False)
+        matrix = self._read(X, reset=False)
         return self._learn(counts, matrix, y, sample_weight)
 
     def merge(self, other: "CentroidGraphClassifier") -> Self:
@@ -336,8 +336,7 @@ class CentroidGraphClassifier(Classifier):
         parts : ndarray of shape (n_columns, n_classes)
         """
         self._require_fitted()
-        model = self._counts_.model
-        matrix, _ = read_graphs(self, X, reset=False, signed=isinstance(model, MarginGraphs))
+        model, matrix = self._counts_.model, self._read(X, reset=False)
         if matrix.shape[0] != 1:
             raise InputError(f"Expected one graph, got {matrix.shape[0]}.")
         if isinstance(model, MarginGraphs):
@@ -386,13 +385,13 @@ class CentroidGraphClassifier(Classifier):
             weights = np.log(self._class_weights(self.classes_))
             if self.class_weight == "balanced":
                 weights = np.where(sizes > 0, -model.prior_logits(sizes), 0)
-            matrix = self._read(X, True, reset=False)
+            matrix = self._read(X, reset=False)
             decisions, is_known = model.logits(matrix, sizes, weights, self.n_jobs)
             scores = to_probabilities(decisions, model.multilabel)
             if model.multilabel:
                 return Assessment((decisions > 0).astype(int), scores, decisions, is_known)
         else:
-            decisions = scores = self._scorer_(read_graphs(self, X, reset=False)[0], self.n_jobs)
+            decisions = scores = self._scorer_(self._read(X, reset=False), self.n_jobs)
             is_known = scores.any(axis=1)
             scores[~is_known] = sizes if sizes.any() else 1
             scores /= scores.sum(axis=1, keepdims=True)
@@ -453,18 +452,18 @@ class CentroidGraphClassifier(Classifier):
             raise InputError("`measure` or `sequential` changed since fit; call fit again.")
         return self._counts_
 
-    def _read(self, X: GraphInput, by_margin: bool, *, reset: bool) -> csr_array:
+    def _read(self, X: GraphInput, *, reset: bool) -> csr_array:
         if reset:
             self._hashing_ = getattr(X, "hashing", None)
         if self.measure in MEASURES:
             return read_whole_graphs(self, X, reset=reset)[0].matrix
-        return read_graphs(self, X, reset=reset, signed=by_margin)[0]
+        return read_graphs(self, X, reset=reset, signed=self.measure in _BY_MARGIN)[0]
 
     @fit_method
     def _learn_first_batch(
         self, X: GraphInput, y: Labels, classes: Array, sample_weight: ArrayLike | None
     ) -> Self:
-        matrix = self._read(X, False, reset=True)
+        matrix = self._read(X, reset=True)
         counts = self._empty_counts(classes, matrix.shape[1], self.vocabulary_)
         return self._learn(counts, matrix, y, sample_weight)
 

@@ -8,7 +8,6 @@ import subprocess
 import sys
 
 import pytest
-from sklearn.pipeline import make_pipeline
 from support import ROOT, run_cli
 
 import ngraph
@@ -34,12 +33,15 @@ def test_predictions_equal_the_librarys(model, monkeypatch):
     monkeypatch.setattr("ngraph.utils.batches.BATCH_ROWS", 2)
     texts = ["my parcel\ris late", "", "refund\u2028please", "ok", "reset the password"]
     data = read_texts(EXAMPLE)
-    library = make_pipeline(ngraph.NGramGraphTransformer(), ngraph.CentroidGraphClassifier())
+    library = ngraph.linear_pipeline()
     library.fit(data.texts, data.labels)
     rows = parse(run_cli("predict", model, "-", "--keep-columns", input="\n".join(texts).encode()))
     assert [row["text"] for row in rows] == texts
+    assert rows.pop(1) == {"text": texts.pop(1), "label": "", "score": ""}
     assert [row["label"] for row in rows] == library.predict(texts).tolist()
-    assert [float(row["score"]) for row in rows] == library.decision_function(texts).max(1).tolist()
+    assert [float(row["score"]) for row in rows] == pytest.approx(
+        library.predict_proba(texts).max(1)
+    )
 
 
 def test_kept_columns_stay_as_typed_and_stay_text(model):
@@ -172,6 +174,9 @@ def test_testing_on_training_rows_is_pointed_out(model):
 
 @pytest.mark.parametrize("name", ["likelihood", "online", "ridge", "features", "polarity"])
 def test_any_saved_text_classifier_predicts(name):
-    path, texts = ROOT / "tests" / "models" / "version-1" / f"{name}.ngraph", ["ache", "late ferry"]
+    path, texts = (
+        ROOT / "tests" / "models" / "version-1" / f"{name}.ngraph",
+        ["ache, butter", "late ferry"],
+    )
     rows = parse(run_cli("predict", path, input="\n".join(texts)))
     assert [row["label"] for row in rows] == ngraph.load_model(path).predict(texts).tolist()

@@ -20,7 +20,9 @@ def test_equals_the_library():
         model, texts, np.array(labels), cv=StratifiedKFold(5, shuffle=True, random_state=0)
     )
     report = json.loads(
-        run_cli("crossval", EXAMPLE, "--lmin=7", "--dwin=2", "--format=json").stdout
+        run_cli(
+            "crossval", EXAMPLE, "--lmin=7", "--dwin=2", "--classifier=centroid", "--format=json"
+        ).stdout
     )
     assert report["accuracy"] == np.mean(predicted == labels) < 1
     recalls = recall_score(labels, predicted, average=None).tolist()

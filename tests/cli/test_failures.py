@@ -183,5 +183,5 @@ def test_a_closed_stdout_is_quiet_but_never_counts_as_delivery(command, code):
 
 
 def test_an_error_names_the_option_and_not_the_python_argument():
-    result = run_cli("crossval", "requests.csv", "--lmax", "1", code=2)
+    result = run_cli("crossval", "requests.csv", "--lmin", "3", "--lmax", "1", code=2)
     assert "--lmax must be an integer from 3 to 64 with --lmin 3, got 1." in result.stderr

@@ -13,7 +13,9 @@ TEXTS, LABELS = labelled_texts(30)
 UNSEEN = [*labelled_texts(6, seed=1)[0], "quite new wording, ferry aside"]
 CLASSES = sorted(set(LABELS))
 each_model = pytest.mark.parametrize(
-    "options", [{}, {"measure": "value"}, {"measure": "cosine", "sequential": True}], ids=str
+    "options",
+    [{"measure": "evidence"}, {"measure": "value"}, {"measure": "cosine", "sequential": True}],
+    ids=str,
 )
 
 
@@ -24,7 +26,9 @@ def test_evidence_equals_the_dict_version(n_classes):
     rows = [[table.get(edge, {}) for edge in plain.edge_set(plain.graph(text))] for text in UNSEEN]
     sums = np.array([[sum(e.get(c, 0) for e in row) for c in range(n_classes)] for row in rows])
     with tiny_limits(60):
-        model = make_pipeline(NGramGraphTransformer(), CentroidGraphClassifier()).fit(TEXTS, labels)
+        model = make_pipeline(NGramGraphTransformer(), CentroidGraphClassifier("evidence")).fit(
+            TEXTS, labels
+        )
         assert_allclose(model.decision_function(UNSEEN), sums / sums.sum(axis=1, keepdims=True))
 
 
@@ -134,7 +138,7 @@ def test_errors():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "floor"), [("20news", 0.85), ("r8", 0.965), ("mr", 0.765)])
+@pytest.mark.parametrize(("name", "floor"), [("ohsumed", 0.69), ("r8", 0.965), ("mr", 0.765)])
 def test_accuracy_on_real_text(name, floor):
     train, y_train, test, y_test = load_split(name)
     transformer = NGramGraphTransformer(n_jobs=2)

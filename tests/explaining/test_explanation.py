@@ -5,11 +5,19 @@ import numpy as np
 import plain
 import pytest
 from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from support import ROOT, assert_same_graph, labelled_texts, run_cli
 
 from ngraph import CentroidGraphClassifier as Classifier
-from ngraph import GraphNoiseRemover, GraphSet, explain, linear_pipeline, strongest_edges
+from ngraph import (
+    EdgeWeighter,
+    GraphNoiseRemover,
+    GraphSet,
+    explain,
+    linear_pipeline,
+    strongest_edges,
+)
 from ngraph import NGramGraphTransformer as Graphs
 
 TEXT = "with some <b>garlic</b> on the ferry, and butter and flour"
@@ -20,14 +28,17 @@ TEXT = "with some <b>garlic</b> on the ferry, and butter and flour"
     "model",
     [
         make_pipeline(Graphs(), Classifier()),
-        make_pipeline(Graphs(2, 4), GraphNoiseRemover(), Classifier()),
+        make_pipeline(Graphs(2, 4), GraphNoiseRemover(), Classifier("evidence")),
+        make_pipeline(Graphs(), EdgeWeighter(), LinearSVC(fit_intercept=False)),
         make_pipeline(Graphs(2, 4), Classifier("normalized_value")),
         make_pipeline(Graphs(), Classifier("cosine")),
-        linear_pipeline().set_params(clf__fit_intercept=False),
+        linear_pipeline(),
     ],
 )
 def test_the_edges_add_up_to_the_margin(model, n_classes):
     model.fit(*labelled_texts(30, n_classes))
+    if hasattr(model, "predict_proba"):  # the intercepts and offsets belong to no edge
+        model[-1]._counts_.model.intercepts[:] = model[-1]._counts_.model.calibration.offsets[:] = 0
     why = explain(model, TEXT, top=10**6)
     scores = model.decision_function([TEXT])[0]
     margin = abs(scores) if n_classes == 2 else np.diff(np.sort(scores))[-1]
@@ -43,10 +54,14 @@ def test_spans_and_strongest_edges_are_the_telling_words():
     texts, labels = labelled_texts(90)
     for model in (make_pipeline(Graphs(), Classifier()), linear_pipeline()):
         strengths = explain(model.fit(texts, labels), TEXT, "food").highlighted.strengths
-        assert strengths[TEXT.index("arlic")] > 0 > strengths[TEXT.index("erry")]
+        garlic, ferry = (strengths[TEXT.index(word) :][:5].sum() for word in ("arlic", "ferry"))
+        assert garlic > max(0, 3 * ferry)
         for source, target, weight in strongest_edges(model, "food", top=3):
             assert weight > 0
-            assert all(gram in " butter flour oven simmer garlic " for gram in (source, target))
+            assert all(
+                gram.strip("\u0387") in " butter flour oven simmer garlic "
+                for gram in (source, target)
+            )
     classifier = Classifier().fit(GraphSet.from_texts(texts), labels)
     assert classifier.explain("the ferry").label == "sea"
     assert classifier.explain("").edges == []
@@ -78,5 +93,5 @@ def test_predict_explains(kind, tmp_path):
     first, blank = csv.DictReader(io.StringIO(result.stdout))
     assert first["label"] == "delivery"
     assert "[" in first["explanation"]
-    assert "'arc'" in first["edges"]
+    assert "'par" in first["edges"]
     assert blank["explanation"] == ""

@@ -152,7 +152,6 @@ FREE_LENGTHS = {
     "grids",
     "series",
     "clustering",
-    "online",
     "calibrated",
     "columns",
 }

@@ -95,11 +95,14 @@ def test_regressors_and_unfitted_models(path):
     assert vars(load_model(path)) == vars(Classifier("value"))
 
 
-def test_a_loaded_classifier_keeps_learning(path):
+@pytest.mark.parametrize("measure", ["auto", "evidence"])
+def test_a_loaded_classifier_keeps_learning(measure, path):
     graphs = GraphSet.from_texts(TEXTS)
-    save_model(Classifier().fit(GraphSet.from_texts(TEXTS[:9]), LABELS[:9]), path)
+    save_model(
+        expected := Classifier(measure).fit(GraphSet.from_texts(TEXTS[:9]), LABELS[:9]), path
+    )
     resumed = load_model(path).partial_fit(graphs[9:], LABELS[9:])
-    expected = Classifier().fit(graphs, LABELS)
+    expected.partial_fit(graphs[9:], LABELS[9:])
     assert resumed.decision_function(graphs) == pytest.approx(expected.decision_function(graphs))
 
 
@@ -206,14 +209,15 @@ def edited(old, new):
 
 def wild_indices(members):
     steps = json.loads(members["model.json"])["model"]["estimator"]["params"]["steps"]
-    name = f"{steps[1][1]['estimator']['state']['mass']['sparse']['indices']['array']}.npy"
-    return {name: npy(np.load(io.BytesIO(members[name])) + 10**6)}
+    node = steps[1][1]["estimator"]["state"]["graphs"]["sparse"]["indices"]
+    name = f"{(node['packed']['planes'] if 'packed' in node else node)['array']}.npy"
+    return {name: npy(np.load(io.BytesIO(members[name])) + 100)}
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (edited(b'"version": 1', b'"version": 99'), "version 99.*Upgrade"),
+        (edited(b'"version": 2', b'"version": 99'), "version 99.*Upgrade"),
         (edited(b'"CentroidGraphClassifier"', b'"load_model"'), "unknown estimator"),
         (lambda members: {"0.npy": npy(np.array([print], object))}, "damaged"),
         (wild_indices, "out of range"),

@@ -96,9 +96,16 @@ def test_tune(tmp_path):
     assert both["best"] in selector.short_list_
     assert both["settings"][0]["accuracy"] == max(row["accuracy"] for row in both["settings"])
     searched = tune(EXAMPLE, "--ranks=7", "--dwins=2")
-    check = run_cli("crossval", EXAMPLE, "--lmin=7", "--dwin=2", "--folds=3", "--format=json")
+    check = run_cli(
+        "crossval", EXAMPLE, "--lmin=7", "--dwin=2", "--folds=3", "--measure=auto", "--format=json"
+    )
     assert searched["settings"][0]["accuracy"] == pytest.approx(
         json.loads(check.stdout)["accuracy"]
+    )
+    linear = tune(EXAMPLE, "--ranks=7", "--dwins=2", "--classifier=linear", "--scoring=f1_macro")
+    check = run_cli("crossval", EXAMPLE, "--lmin=7", "--dwin=2", "--folds=3", "--format=json")
+    assert linear["settings"][0]["f1_macro"] == pytest.approx(
+        json.loads(check.stdout)["macro_f1"], abs=0.02
     )
     header, *rows = EXAMPLE.read_text("utf-8").splitlines()
     marked = [f"{header},split", *(f"{row},train" for row in rows), *["the parcel,login,test"] * 30]

@@ -1,5 +1,6 @@
 """``ngraph predict``"""
 
+import json
 import math
 import os
 import sys
@@ -154,6 +155,11 @@ def _answers(job: _Job, found: "Prediction") -> Iterator[list[Any]]:
     yield from cells.tolist()
 
 
+def _spelled(cell: Any) -> Any:
+    """A list of labels as JSON, which ``train`` reads back."""
+    return json.dumps(cell, ensure_ascii=False) if isinstance(cell, list) else cell
+
+
 def _whole_table(job: _Job, source: Any) -> list[list[Any]]:
     return list(_table(job, source))
 
@@ -168,7 +174,7 @@ def _print(tables: Iterator[Iterator[Any]], files: tuple[str, ...], output_forma
                 raise InputError(f"{file} has other columns than {files[0]}; drop --keep-columns.")
             for row in table:
                 advance()
-                yield row
+                yield row if "json" in output_format else list(map(_spelled, row))
 
     with progress("Predicting", beside_results=True) as advance:
         print_rows(columns, rows(), output_format)

@@ -16,6 +16,7 @@ _AXES = {
     "mass": "ec", "sums": "ce", "centroids": "ce", "centroids_": "ce", "edge_gains_": "ce",
     "graphs": "eg", "intercepts": "g", "factors": "e", "total_graph": "e", "offsets": "c",
     "noise_mask_": "e", "weights_": "e", "edge_weights_": "e", "idf_": "e",
+    "table": "ge", "totals": "c",
     "views_": "v", "view_weights_": "v", "dual_coef_": "tg", "features_": "e", "bounds_": "2e",
     "mean_": "e", "scale_": "e", "center_": "e", "min_": "e", "feature_names_in_": "e",
 }  # fmt: skip
@@ -38,6 +39,8 @@ def check_state(state: dict[str, Any]) -> None:
     if "sums" in state:
         parts = (("indices", "indptr"), (state["sums"], state["holders"]))
         _require(all(np.array_equal(*(getattr(m, p) for m in parts[1])) for p in parts[0]), "sums")
+    if isinstance(state.get("model"), dict):  # of an online classifier
+        check_state(state["model"] | {"classes_": state["classes_"]})
     for rarity in state.get("rarities_", {}).values():
         _require(len(rarity["common"]) == len(rarity["vocabulary"]), "rarities_")
 
