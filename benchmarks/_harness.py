@@ -28,10 +28,12 @@ def load_rows(name):
 def load_split(name):
     """Training texts, training labels, test texts, test labels."""
     rows = load_rows(name)
+    for number, row in enumerate(rows):  # for a set without a split of its own
+        row.setdefault("split", "test" if number % 10 < 3 else "train")
     return [
         [row[field] for row in rows if row["split"] == split]
         for split in ("train", "test")
-        for field in ("text", "label")
+        for field in ("text", "label" if "label" in rows[0] else "labels")
     ]
 
 

@@ -1,106 +1,82 @@
-"""Accuracy, time and memory of fitting and predicting, beside word TF-IDF and a linear SVM."""
+"""Accuracy, calibration, time and file size on the suite, beside TF-IDF and fastText."""
 
-import re
 import tempfile
+import time
 from pathlib import Path
+from statistics import geometric_mean, mean
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
+from threadpoolctl import threadpool_limits
 
-from ngraph import (
-    CentroidGraphClassifier,
-    GraphNoiseRemover,
-    NGramGraphTransformer,
-    linear_pipeline,
-)
+from ngraph import save_model
 
-from ._harness import REPEATS, load_split, measure, print_table
+from ._classifiers import CHARACTERS, DEFAULT, DENOISED, LINEAR, SUITE, WORDS, make_model
+from ._harness import load_split, measure, print_table
 
-PEER = "Word TF-IDF + LinearSVC"
+MODELS = [WORDS, CHARACTERS, "fastText", "Evidence", DEFAULT, DENOISED, LINEAR]
 
 
-class FastText:
-    """50 epochs at learning rate 1, on shuffled lower-case text with its punctuation split off."""
-
-    def fit(self, texts, labels):
-        import fasttext
-
-        with tempfile.TemporaryDirectory() as folder:
-            path = self._write(folder, texts, labels)
-            self.model = fasttext.train_supervised(path, epoch=50, lr=1.0, thread=2, verbose=0)
-        return self
-
-    def score(self, texts, labels):
-        with tempfile.TemporaryDirectory() as folder:
-            return self.model.test(self._write(folder, texts, labels))[1]
-
-    def _write(self, folder, texts, labels):
-        rows = np.random.default_rng(0).permutation(len(texts))
-        words = re.compile(r"\w+|[^\w\s]")
-        lines = (
-            f"__label__{labels[i]} {' '.join(words.findall(texts[i].lower()))}\n" for i in rows
-        )
-        Path(folder, "lines").write_text("".join(lines), "utf-8")
-        return str(Path(folder, "lines"))
+class Result(NamedTuple):
+    accuracy: float
+    seconds: float
+    calibration_error: float = np.nan
+    file_mb: float = np.nan
 
 
-def on_graphs(*steps):
-    return make_pipeline(NGramGraphTransformer(n_jobs=2), *steps)
-
-
-MODELS = {
-    PEER: make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC()),
-    "fastText": FastText(),
-    "`linear_pipeline()`": linear_pipeline(n_jobs=2),
-    "Default": on_graphs(CentroidGraphClassifier(n_jobs=2)),
-    "Default, noise removed": on_graphs(GraphNoiseRemover(), CentroidGraphClassifier(n_jobs=2)),
-    "Published": on_graphs(CentroidGraphClassifier("normalized_value")),
-    "Published, noise removed": on_graphs(
-        GraphNoiseRemover("intersection"), CentroidGraphClassifier("normalized_value")
-    ),
-    "Published, by `value`": on_graphs(CentroidGraphClassifier("value")),
-}
-
-
-def fit_and_score(model, data_set):
+def run(name, data_set):
     train, y_train, test, y_test = load_split(data_set)
-    return lambda: MODELS[model].fit(train, y_train).score(test, y_test)
+    model, start = make_model(name), time.perf_counter()
+    if not hasattr(model.fit(train, y_train), "predict_proba"):
+        return Result(100 * model.score(test, y_test), time.perf_counter() - start)
+    found, seconds = model.predict_proba(test), time.perf_counter() - start
+    confidence, is_right = found.max(axis=1), model.classes_[found.argmax(axis=1)] == y_test
+    bins = np.minimum(confidence * 10, 9).astype(int)
+    error = np.abs(np.bincount(bins, confidence - is_right)).sum() / len(test)
+    with tempfile.TemporaryDirectory() as folder:
+        save_model(model, path := Path(folder, "model"))
+        return Result(100 * is_right.mean(), seconds, error, path.stat().st_size / 1e6)
 
 
-def few_examples():
-    train, y_train, test, y_test = (np.array(each, object) for each in load_split("20news"))
-    draws = []
-    for rng in map(np.random.default_rng, range(5)):
-        by_class = (np.flatnonzero(y_train == label) for label in sorted(set(y_train)))
-        draws.append(np.concatenate([rng.choice(rows, 10, replace=False) for rows in by_class]))
-    rows = []
-    for model in (PEER, "`linear_pipeline()`", "Default"):
-        scores = [100 * MODELS[model].fit(train[d], y_train[d]).score(test, y_test) for d in draws]
-        rows.append(
-            [model, f"{np.mean(scores):.2f}", ", ".join(f"{score:.1f}" for score in scores)]
-        )
-    print_table("Ten examples a class on 20news", ["Model", "Mean %", "The five draws"], rows)
+def fit_and_score(name, data_set):
+    train, y_train, test, y_test = load_split(data_set)
+    return lambda: make_model(name, n_jobs=2).fit(train, y_train).score(test, y_test)
+
+
+def suite():
+    with threadpool_limits(1):
+        results = {name: [run(name, data_set) for data_set in SUITE] for name in MODELS}
+
+    def table(title, columns, average, average_name="Mean"):
+        """``columns`` maps a heading to its model, field and number of decimals."""
+        cells = []
+        for name, field, decimals in columns.values():
+            values = [getattr(result, field) for result in results[name]]
+            cells.append([f"{value:.{decimals}f}" for value in (*values, average(values))])
+        print_table(title, ["Set", *columns], zip([*SUITE, average_name], *cells, strict=True))
+
+    table("Accuracy %", {name: (name, "accuracy", 2) for name in MODELS}, mean)
+    seconds = {name: (name, "seconds", 2) for name in MODELS}
+    table("Seconds to fit and predict", seconds, geometric_mean, "Geometric mean")
+    columns = {f"{name}, error": (name, "calibration_error", 3) for name in (DEFAULT, LINEAR)}
+    columns |= {f"{name}, MB": (name, "file_mb", 1) for name in (DEFAULT, DENOISED, LINEAR)}
+    table("Calibration error and file size", columns, mean)
+
+
+def two_threads():
+    runs = {name: measure(fit_and_score, name, "20news") for name in (WORDS, DEFAULT, LINEAR)}
+    rows = [
+        [
+            name,
+            f"{run.seconds:.1f}",
+            f"{run.seconds / runs[WORDS].seconds:.2f}",
+            f"{run.peak_mb:.0f}",
+        ]
+        for name, run in runs.items()
+    ]
+    print_table("20news on two threads", ["Model", "Seconds", "Time / peer's", "Peak MB"], rows)
 
 
 def main():
-    rows, peer_seconds = [], None
-    for model in MODELS:
-        news = measure(
-            fit_and_score,
-            model,
-            "20news",
-            repeats=1 if "," in model or "Published" in model else REPEATS,
-        )
-        peer_seconds = peer_seconds or news.seconds
-        accuracies = [news.result, *(fit_and_score(model, name)() for name in ("r8", "mr"))]
-        timing = [
-            f"{news.seconds:.1f}",
-            f"{news.seconds / peer_seconds:.2f}",
-            f"{news.peak_mb:.0f}",
-        ]
-        rows.append([model, *(f"{100 * accuracy:.2f}" for accuracy in accuracies), *timing])
-    columns = ["Model", "20news %", "r8 %", "mr %", "20news seconds", "Time / peer's", "Peak MB"]
-    print_table("Classification", columns, rows)
-    few_examples()
+    suite()
+    two_threads()

@@ -130,6 +130,8 @@ class RunningMargin(RunningModel):
         for kept, saved in zip(self.examples, state["examples"], strict=True):
             if ((saved["columns"] < 0) | (saved["columns"] >= self.table.shape[1])).any():
                 raise InputError("an example has columns beyond n_features")
+            if saved["offsets"][-1] != len(saved["columns"]):
+                raise InputError("the examples do not fit their offsets")
             rows = np.split(saved["columns"], saved["offsets"][1:-1])
             examples = map(Example, saved["learned_at"].tolist(), rows)
             kept.update(zip(saved["digests"].tolist(), examples, strict=True))

@@ -16,7 +16,7 @@ _AXES = {
     "mass": "ec", "sums": "ce", "centroids": "ce", "centroids_": "ce", "edge_gains_": "ce",
     "graphs": "eg", "intercepts": "g", "factors": "e", "total_graph": "e", "offsets": "c",
     "noise_mask_": "e", "weights_": "e", "edge_weights_": "e", "idf_": "e",
-    "table": "ge", "totals": "c",
+    "table": "ge", "totals": "c", "bias": "g",
     "views_": "v", "view_weights_": "v", "dual_coef_": "tg", "features_": "e", "bounds_": "2e",
     "mean_": "e", "scale_": "e", "center_": "e", "min_": "e", "feature_names_in_": "e",
 }  # fmt: skip
