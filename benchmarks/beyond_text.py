@@ -79,13 +79,13 @@ def splice():
         "Tagged graphs + `CentroidGraphClassifier`": (
             tuned(
                 NGramGraphTransformer(1, 2, analyzer="sequence"),
-                CentroidGraphClassifier(),
+                CentroidGraphClassifier("evidence"),
                 ngramgraphtransformer__dwin=[2, 4],
             ),
             tagged,
         ),
         "Untagged default graphs + `CentroidGraphClassifier`": (
-            make_pipeline(NGramGraphTransformer(), CentroidGraphClassifier()),
+            make_pipeline(NGramGraphTransformer(), CentroidGraphClassifier("evidence")),
             texts,
         ),
     }
@@ -109,7 +109,7 @@ def languages():
             CountVectorizer(analyzer="char", ngram_range=(1, 3)), MultinomialNB(alpha=0.01)
         ),
         "Default graphs + `CentroidGraphClassifier`": make_pipeline(
-            NGramGraphTransformer(), CentroidGraphClassifier()
+            NGramGraphTransformer(), CentroidGraphClassifier("evidence")
         ),
         "Directed ranks 1-4 + centroids by `containment`": make_pipeline(
             directed, CentroidGraphClassifier("containment", rank_weights=[1, 1, 1, 1])

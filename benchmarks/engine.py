@@ -129,7 +129,7 @@ def one_text():
     text = ["Which graphics card should I buy for my new computer?"]
     seconds = {}
     for count in (100, len(train)):
-        model = make_pipeline(NGramGraphTransformer(n_jobs=2), CentroidGraphClassifier())
+        model = make_pipeline(NGramGraphTransformer(n_jobs=2), CentroidGraphClassifier("evidence"))
         model.fit([train[i] for i in order[:count]], [labels[i] for i in order[:count]])
         timer = timeit.Timer(lambda model=model: model.predict(text))
         seconds[count] = statistics.median(timer.repeat(200, 1))

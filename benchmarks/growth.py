@@ -25,7 +25,7 @@ def posts(scale):
 
 def default_pipeline():
     return make_pipeline(
-        ngraph.NGramGraphTransformer(n_jobs=2), ngraph.CentroidGraphClassifier(n_jobs=2)
+        ngraph.NGramGraphTransformer(n_jobs=2), ngraph.CentroidGraphClassifier("evidence", n_jobs=2)
     )
 
 

@@ -17,7 +17,9 @@ from ._harness import load_split, print_table
 
 
 def pipeline(n_features):
-    return make_pipeline(NGramGraphTransformer(n_features=n_features), CentroidGraphClassifier())
+    return make_pipeline(
+        NGramGraphTransformer(n_features=n_features), CentroidGraphClassifier("evidence")
+    )
 
 
 def hashing():

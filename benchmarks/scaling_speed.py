@@ -13,7 +13,7 @@ from ._harness import load_rows, measure, print_table
 def stream(n_copies):
     rows = [(row["text"], row["label"]) for row in load_rows("20news")]
     graphs = NGramGraphTransformer(n_features=DEFAULT_FEATURES, n_jobs=2)
-    model = make_pipeline(graphs, CentroidGraphClassifier())
+    model = make_pipeline(graphs, CentroidGraphClassifier("evidence"))
 
     def work():
         fit_stream(chain.from_iterable(repeat(rows, n_copies)), model)

@@ -21,7 +21,10 @@ RANKS, WINDOWS = (2, 3, 4), (1, 2, 3, 4)
 
 def default_pipeline():
     return Pipeline(
-        [("graphs", ngraph.NGramGraphTransformer()), ("clf", ngraph.CentroidGraphClassifier())]
+        [
+            ("graphs", ngraph.NGramGraphTransformer()),
+            ("clf", ngraph.CentroidGraphClassifier("evidence")),
+        ]
     )
 
 

@@ -33,13 +33,12 @@ class Examples:
         matrix: csr_array,
         targets: csr_array,
         weights: Array,
-        frequencies: Array,
         hold_out: bool,
         n_jobs: int | None,
     ) -> Self:
         rows = np.flatnonzero(weights)
-        texts = _fingerprints(matrix, frequencies > 0, n_jobs)[rows]
-        labels = _fingerprints(targets, targets.T @ weights > 0, None)[rows]
+        texts = _fingerprints(matrix, rows, n_jobs)
+        labels = _fingerprints(targets, rows, None)
         distinct, examples = number_rows(np.column_stack([texts, labels]))
         firsts = np.full(len(distinct), len(weights))
         np.minimum.at(firsts, examples, rows)
@@ -57,9 +56,12 @@ class Examples:
         return np.bincount(self.rows[part], self.weights[part], self.matrix.shape[0])
 
 
-def _fingerprints(matrix: csr_array, is_used: Array, n_jobs: int | None) -> Array:
+def _fingerprints(matrix: csr_array, rows: Array, n_jobs: int | None) -> Array:
     """A random-looking integer per row, the same for equal rows whatever unused columns exist."""
-    noise = np.zeros(len(is_used))
+    matrix = matrix if len(rows) == matrix.shape[0] else matrix[rows]
+    is_used, noise = np.zeros(matrix.shape[1], bool), np.zeros(matrix.shape[1])
+    for block in row_blocks(matrix):
+        is_used[matrix.indices[slice(*matrix.indptr[list(block)])]] = True
     noise[is_used] = np.random.default_rng(0).random(np.count_nonzero(is_used))
     blocks = (row_range(matrix, *block) for block in row_blocks(matrix))
     sums = run_parallel(lambda block: block @ noise, blocks, n_jobs, shares_memory=True)

@@ -12,13 +12,14 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..utils.arrays import Array, run_offsets, sort_with_order
-from ..utils.sparse import entry_rows, keep_entries, make_csr, move_entries, row_squares
+from ..utils.arrays import Array, bits_for, run_offsets
+from ..utils.sparse import keep_entries, make_csr, row_squares
 
 BATCH_TEXTS, BATCH_ENTRIES = 96, 1 << 17
 # Every text holds a feature of this size. With few examples a full intercept drowns the scores.
 _BIAS_FEATURE = 0.1
 _STEPS = 12
+_WEIGHT_BITS = 24  # the top of a float32, which leaves 32 bits for the edge and 7 for the text
 
 
 @dataclass(frozen=True)
@@ -40,15 +41,24 @@ class Batch:
     def build(cls, texts: slice, rows: csr_array, table_rows: Array, costs: Array) -> Self:
         """``table_rows`` has each edge's row in the table, or -1."""
         in_table = table_rows.take(rows.indices)
-        single = keep_entries(rows, in_table < 0)
-        by_text = move_entries(rows, in_table, len(table_rows))
-        edges, order = sort_with_order(by_text.indices)
-        starts = run_offsets(edges)
-        owners = entry_rows(by_text).astype(np.int32).take(order)
-        shared = make_csr(by_text.data.take(order), owners, starts, len(costs))
+        single, entries = keep_entries(rows, in_table < 0), np.flatnonzero(in_table >= 0)
+        # One plain sort of (edge, text, weight), which is faster than following an order.
+        text_bits = np.int64(bits_for(len(costs)))
+        keys = np.repeat(np.arange(len(costs)), np.diff(entries.searchsorted(rows.indptr)))
+        keys |= in_table.take(entries) << text_bits
+        keys <<= _WEIGHT_BITS
+        keys |= (rows.data.view(np.uint32) >> (32 - _WEIGHT_BITS)).take(entries)
+        keys.sort()
+        weights = (keys.astype(np.uint32) << (32 - _WEIGHT_BITS)).view(np.float32)
+        keys >>= _WEIGHT_BITS
+        owners = keys.astype(np.int32) & (1 << int(text_bits)) - 1
+        keys >>= text_bits
+        edges, starts = keys, run_offsets(keys)
+        shared = make_csr(weights, owners, starts, len(costs))
         common = shared[np.flatnonzero(np.diff(starts) > 1)].toarray()
-        gram, own = common.T @ common, (row_squares(single) + 0.5 / costs).astype(np.float32)
-        np.fill_diagonal(gram, row_squares(by_text) + own)
+        gram, own = common.T @ common, (0.5 / costs).astype(np.float32)
+        np.fill_diagonal(gram, row_squares(rows) + own)
+        own += row_squares(single)
         gram += _BIAS_FEATURE**2
         edges = edges.take(starts[:-1]).astype(table_rows.dtype)
         return cls(texts, edges, shared, single, gram, own[:, None])
