@@ -1,9 +1,9 @@
 """Cutting a text into sentences, each with its position in the text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
-from statistics import median_low
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import regex
@@ -15,6 +15,10 @@ from .exceptions import InputError
 _WINDOW = 6000
 _LOOKAHEAD = 1000
 _WRAP_WIDTHS = range(25, 121)
+_WRAP_SLACK = 0.04
+# A script without spaces can be wrapped after any letter.
+_FIRST_WORD = regex.compile(r"[\p{Line_Break=Ideographic}\p{Line_Break=Complex_Context}]|\S{1,20}")
+_NO_CAPITAL = regex.compile(r"[\p{Ll}\p{Lo}]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _OTHER_LINE_END = re.compile("\r(?!\n)|[\v\f\x85\u2028\u2029]")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
@@ -23,8 +27,11 @@ _QUOTE = r"[\p{Quotation_Mark}`]"
 _QUOTATION_MARK = regex.compile(rf"{_QUOTE}(?:(?<![\p{{LC}}\p{{Hebrew}}].)|(?!\p{{L}}))")
 # What closes a quotation after a full stop: marks that touch it, or that stand alone.
 _CLOSING = regex.compile(
-    rf"(?P<touching>{_QUOTE}+(?!\S)|[\p{{Pf}}」』]+)?(?:\s+[\p{{Pf}}'\"]+(?!\S))?"
+    rf"(?P<touching>{_QUOTE}+(?!\S)|[\xa0\u202f]?[\p{{Pf}}」』]+)?(?:\s+[\p{{Pf}}'\"]+(?!\S))?"
 )
+# What carries a sentence on after a quotation: "Why?" she asked. «Почему?» — спросила она.
+# Japanese and Korean attach a particle.
+_CARRIES_ON = regex.compile(r"[\s\p{Pd}]*\p{Ll}|\s*[.,;:]|と|って|\p{Hangul}")
 
 
 class Sentence(NamedTuple):
@@ -88,19 +95,24 @@ def _hard_breaks(text: str) -> Iterator[int]:
 
 def _width(lines: list[str]) -> int:
     """The width that most lines are wrapped at, which a few may exceed; or else the greatest."""
-    # Before a small letter a line surely runs on, and in a script without case it may.
-    running = [
-        (len(line), 1 + first.islower())
-        for line, following in pairwise(lines)
-        if (first := following.lstrip()[:1]).isalpha() and not first.isupper()
-    ]
-    if running:
-        usual = median_low(length for length, _ in running)
-        full = [len(line) for line in lines[:-1] if abs(len(line) - usual) <= usual / 4]
-        evidence = sum(weight for length, weight in running if abs(length - usual) <= usual / 4)
-        if usual in _WRAP_WIDTHS and evidence >= 2 and 2 * len(full) >= len(lines) - 1:
-            return min(max(full), _WRAP_WIDTHS[-1])
+    pairs = list(pairwise(line for line in lines if line.strip()))
+    widths = [_breaking_widths(*pair) for pair in pairs]
+    for width, n_full in Counter(chain.from_iterable(widths)).most_common(1):
+        full = [pair for pair, each in zip(pairs, widths, strict=True) if width in each]
+        # Before a small letter a line surely runs on, and in a script without case it may.
+        firsts = [following.lstrip()[0] for _, following in full]
+        evidence = sum(1 + each.islower() for each in firsts if _NO_CAPITAL.match(each))
+        if evidence >= 2 and len(pairs) - n_full <= max(len(pairs) / 3, 1):
+            return min(max(len(line) for line, _ in full), _WRAP_WIDTHS[-1])
     return max(map(len, lines))
+
+
+def _breaking_widths(line: str, following: str) -> range:
+    """The widths that hold a line but not its next word, give or take letters of unequal width."""
+    word = _FIRST_WORD.search(following)
+    reach = len(line) + 1 + (len(word[0]) if word else 0)
+    low, high = round(len(line) * (1 - _WRAP_SLACK)), round(reach * (1 + _WRAP_SLACK))
+    return range(max(low, _WRAP_WIDTHS.start), min(high, _WRAP_WIDTHS.stop))
 
 
 def _wraps(line: str, following: str, width: int) -> bool:
@@ -115,16 +127,20 @@ def _cuts(text: str, language: str) -> Iterator[int]:
     """Where each sentence but the last ends, after the quotation marks that it closes."""
     # sentencex never cuts between two such marks, even if they stand for inches.
     unquoted = _QUOTATION_MARK.sub(" ", text)
+    counted = n_straight = 0
     for previous, start in pairwise([0, *_sentence_starts(unquoted, language)]):
         if not (sentence := unquoted[previous:start].rstrip()):
             continue
-        closing = _CLOSING.match(text, previous + len(sentence))
+        stop = previous + len(sentence)
+        n_straight, counted = n_straight + text.count('"', counted, stop), stop
+        closing = _CLOSING.match(text, stop)
         assert closing is not None
-        following = unquoted[start : start + 10].lstrip()[:1]
-        # As in: "Why?" she asked.
-        goes_on = closing["touching"] and (following.islower() or following in tuple(".,;:"))
-        if not goes_on:
-            yield closing.end()
+        end, is_closed = closing.end(), bool(closing["touching"])
+        # With no space on either side, as in Chinese, only the count tells whether " closes.
+        if end == stop and text.startswith('"', stop) and n_straight % 2:
+            end, is_closed = stop + 1, True
+        if not (is_closed and _CARRIES_ON.match(text, end)):
+            yield end
 
 
 def _sentence_starts(text: str, language: str) -> Iterator[int]:

@@ -28,6 +28,11 @@ def texts_of(text, language="en"):
         (["« Il part.", "Il pleut. »", "« Bon. »"], " ", "fr"),
         (["„Er geht.", "Es regnet.“", "»Ja.", "Gut.«"], " ", "de"),
         (["他说：“好。", "行。”", "“走吧。”", "「好。", "行。」"], "", "zh"),
+        (['他说："好。"', "我们走了。", '"为什么？"', "她问。"], "", "zh"),
+        (["彼は「行こう。", "もう遅い。」と言った。", "それから去った。"], "", "ja"),
+        (['그는 "가자.', '늦었다."라고 말했다.', "그리고 떠났다."], " ", "ko"),
+        (["«Почему?» — спросила она.", "«Стой!»", "— Нет."], " ", "ru"),
+        (["«\u202fPourquoi\u202f?\u202f» demanda-t-elle.", "Il part."], " ", "fr"),
         (["A heading of middling length", "A line" + " so long" * 20, "Another"], "\n", "en"),
         (["no full stop", "nor here"], "\n \n", "en"),
     ],
@@ -45,11 +50,23 @@ def test_wrapped_lines_run_on():
 
 @pytest.mark.parametrize("extra", [30, 200])
 @pytest.mark.parametrize("long_line", range(4))
-def test_one_long_line_leaves_the_others_wrapped(long_line, extra):
+@pytest.mark.parametrize("end", ["", "\n", "\n\n"])
+def test_one_long_line_leaves_the_others_wrapped(long_line, extra, end):
     text = "The ferry from Port Averil to Sker and Little Sker sails when the tide is high. " * 3
     lines = textwrap.wrap(text, 50)
     lines[long_line] = lines[long_line].replace(" ", " " + "x" * extra + " ", 1)
-    assert [each[-5:] for each in texts_of("\n".join(lines))] == ["high."] * 3
+    assert [each[-5:] for each in texts_of("\n".join(lines) + end)] == ["high."] * 3
+
+
+@pytest.mark.parametrize("word", ["好", "ดี", "so "])
+def test_a_list_without_capitals_or_full_stops_is_not_taken_for_a_wrapped_paragraph(word):
+    lines = [(word * (length // len(word))).strip() for length in (48, 60, 72, 54, 66, 150, 30)]
+    assert texts_of("\n".join(lines)) == lines
+
+
+def test_wrapped_chinese_runs_on_past_a_long_line():
+    lines = ["好" * 30, "好" * 30, "好" * 130, "好" * 30, "好。"]
+    assert len(texts_of("\n".join(lines))) == 1
 
 
 def test_a_paragraph_of_many_windows_is_cut_like_a_short_one():
