@@ -49,8 +49,8 @@ class SummaryEvaluator(TransformerMixin, Stateless):
           source, so never read it without ``precision``.
         - ``f1``, ``f2``: of those two means.
         - ``graphf``, the one to report: an F-score with β = 1.5, on graphs of its own that ignore
-          case and spacing. Of the graph parameters it heeds only ``strip_accents`` and
-          ``preprocessor``.
+          case and spacing. Of the graph parameters it heeds only ``strip_accents`` and, with
+          the ``char`` or ``word`` analyzer, ``preprocessor``.
         - ``hpg``: the mean similarity of the hierarchical proximity graphs.
     lmin, lmax, dwin, window, analyzer, lowercase, strip_accents, preprocessor, pad
         As in :class:`~ngraph.NGramGraphTransformer`.

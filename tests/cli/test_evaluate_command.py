@@ -123,6 +123,21 @@ def test_a_baseline_names_its_metric_whatever_the_order_of_its_keys(tmp_path):
     assert report(TABLE, "--baseline", saved)["metric"] == "graphf"
 
 
+def test_a_renewed_baseline_does_not_change_a_limit_in_silence(tmp_path):
+    saved = write(tmp_path / "run.json", json.dumps(report(TABLE)))
+    check = "evaluate", TABLE, "--show", "systems", "--baseline", saved, "--fail-under", 0.1
+    assert "is a limit on graphf" in run_cli(*check).stderr
+    assert "is a limit" not in run_cli(*check, "--metric", "autosummeng", code=1).stderr
+
+
+def test_what_does_not_bear_on_the_headline_is_pointed_out():
+    command = "evaluate", TABLE, "--show", "systems"
+    assert "ignores --lmin, --analyzer" in run_cli(*command, "--analyzer=word", "--lmin=1").stderr
+    assert "ignores" not in run_cli(*command, "--lmin=2", "--metric=f1").stderr
+    assert "ignores" not in run_cli(*command, "--strip-accents").stderr
+    assert "graphf also counts" in run_cli("evaluate", TABLE, "--explain-row", 1).stderr
+
+
 def test_lengths_and_the_test_against_a_system():
     shuffled = FRAME.sample(frac=1, random_state=0).to_json(orient="records")
     careful, lead, _ = report("-", "--against", "lead", input=shuffled)["systems"]
@@ -193,6 +208,7 @@ def test_a_trained_model(tmp_path):
         ("summary,reference\nabcd,abcd\n", ["--explain-row", 2], "only 1 summaries"),
         ("summary,reference\nabcd,abcd\n", ["--fail-under", "nan"], "must be numbers"),
         ("summary,reference\nabcd,abcd\n", ["--metric", "rouge"], "'autosummeng'"),
+        ("summary,reference\nabcd,abcd\n", ["--against=a", "--show=summaries"], "of systems"),
         ("one line\n", REFERENCES, "has 1 lines and"),
     ],
 )

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ...evaluation.report import SummaryReport
     from ...io.summaries import Summaries
 
+_OLD_LIMIT = "A limit chosen for ngraph 0.1.0 keeps its meaning with --metric autosummeng."
 
 _column_options = options.option_group(
     "columns",
@@ -140,14 +141,18 @@ def evaluate(
     has_check = baseline is not None or fail_under is not None
     if explain and (has_check or against or show or output_format != "table"):
         raise click.UsageError("--explain-row prints text alone, so it takes no check or format.")
-    if fail_under is not None and not metrics and model is None and baseline is None:
+    if against is not None and show not in (None, "systems"):
+        raise click.UsageError(f"--against adds to the table of systems, not to that of {show}.")
+    limit_lacks_metric = fail_under is not None and not metrics and model is None
+    if limit_lacks_metric and baseline is None:
         raise click.UsageError(
-            "--fail-under needs --metric, as each has its own scale. A limit chosen for ngraph "
-            "0.1.0 keeps its meaning with --metric autosummeng."
+            f"--fail-under needs --metric, as each has its own scale. {_OLD_LIMIT}"
         )
     earlier = None if baseline is None else Baseline.parse(read_text(baseline), baseline)
     names = _metric_names(metrics, earlier if model is None else None)
     evaluator = SummaryEvaluator(names, **graph, **settings, n_jobs=n_jobs).fit()
+    if limit_lacks_metric and names[0] != "autosummeng":  # as when a script renews its baseline
+        note(f"--fail-under is a limit on {names[0]}, the metric of {baseline}. {_OLD_LIMIT}")
     data = _read(files, lines, columns, reading)
     if explain:
         _explain(evaluator, data, explain)
@@ -163,6 +168,8 @@ def evaluate(
     report = SummaryReport(
         scores, data.systems, data.documents, data.references, lengths, signature, seed
     )
+    if report.headline == "graphf":
+        _note_unheeded_options(evaluator)
     note_lengths(report)
     note_case(report, data.summaries, lambda: _lower_case_scores(evaluator, data, scheduler))
     checks = [] if fail_under is None else report.check_minimum(fail_under)
@@ -193,6 +200,17 @@ def _metric_names(chosen: tuple[str, ...], baseline: "Baseline | None") -> list[
         )
     note(f"The headline is {baseline.metric}, for which {baseline.name} was written.")
     return [baseline.metric, *DEFAULT_METRICS]
+
+
+def _note_unheeded_options(evaluator: "SummaryEvaluator") -> None:
+    """Someone who tunes the graphs would otherwise wonder why the headline stands still."""
+    given, usual = evaluator.get_params(), type(evaluator)().get_params()
+    shaping = "lmin", "lmax", "dwin", "window", "analyzer", "pad"
+    if changed := [f"`{name}`" for name in shaping if given[name] != usual[name]]:
+        note(
+            f"The headline, graphf, has graphs of its own and ignores {', '.join(changed)}. "
+            "Choose another with `metrics`."
+        )
 
 
 def _scores(
@@ -254,6 +272,8 @@ def _explain(evaluator: "SummaryEvaluator", data: "Summaries", row: int) -> None
         raise InputError(f"--explain-row {row}: there are only {len(data.summaries)} summaries.")
     coverage = evaluator.explain(data.summaries[row - 1], data.references[row - 1])
     say(printable(f"System {data.systems[row - 1]}, document {data.documents[row - 1]}") + "\n")
+    if evaluator.get_feature_names_out()[0] == "graphf":
+        note("This shows precision and recall. graphf also counts shorter matches, in any case.")
     in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     say(coverage.to_ansi() if in_colour else coverage.to_plain())
 
