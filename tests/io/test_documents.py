@@ -30,6 +30,8 @@ def test_blocks_part_words_and_inline_tags_do_not(tmp_path):
         b'<tr><th>a<td>b</tr><a title="1 > 0">fer</a>ry,\n1 < 2'
     )
     assert read_text(path) == "Да\n\na b\n\nferry, 1 < 2"
+    path.write_text("<article>a</article><aside title='1 > 0'>b</aside><ul><li>c</ul>d")
+    assert read_text(path) == "a\n\nb\n\nc\n\nd"
 
 
 def test_lock_files_are_skipped(tmp_path):

@@ -49,6 +49,21 @@ def test_prose_starts_no_message(tmp_path, line_end, envelope, prose):
         assert texts_of(tmp_path / "Inbox") == texts_of(tmp_path) == [f"s\n\nHello\n\n{prose}"] * 2
 
 
+@pytest.mark.parametrize("name", ["Inbox", "In.mbox"])
+def test_an_mbox_with_carriage_returns_alone(tmp_path, name):
+    raw = ENVELOPE + b"Subject: s\n\nbody\n\n"
+    (tmp_path / name).write_bytes(raw.replace(b"\n", b"\r") * 2)
+    assert texts_of(tmp_path / name) == ["s\n\nbody"] * 2
+
+
+def test_mail_without_an_ending_is_known_by_any_header_that_a_program_writes(tmp_path):
+    head = b"Date: 3 Mar 2025\nSubject: s\n t\nMIME-Version: 1.0\n"
+    (tmp_path / "1").write_bytes(head + b"Content-Transfer-Encoding: base64\n\nYm9keQ==\n")
+    assert texts_of(tmp_path / "1") == texts_of(tmp_path) == ["s t\n\nbody"]
+    (tmp_path / "1").write_text(prose := "Received: 5 boxes. All fine\nand more")
+    assert read_text(tmp_path / "1") == prose
+
+
 def test_a_quoted_from_line_is_unquoted(tmp_path):
     (tmp_path / "a.mbox").write_bytes(ENVELOPE + b"Subject: s\n\n>From here\n>>From there\n")
     assert read_text(tmp_path / "a.mbox") == "s\n\nFrom here\n>From there"

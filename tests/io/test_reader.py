@@ -345,8 +345,3 @@ def test_addresses_are_no_texts_and_row_numbers_no_labels(write):
 def test_text_that_spills_into_a_nameless_column_is_pointed_out(write, caplog):
     assert read_texts(write("label,text,\na,yes, please\nb,no,\n")).texts == ["yes", "no"]
     assert "nameless column" in caplog.text
-
-
-@pytest.mark.parametrize("text", ["plain words here", "Привет, мир и все люди в нём"])
-def test_utf_16_without_a_mark_is_not_taken_for_stray_bytes(write, text):
-    assert read_text(write(text.encode("utf-16-le"))) == text

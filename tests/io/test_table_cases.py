@@ -160,9 +160,53 @@ def test_a_code_page_is_not_taken_for_damaged_utf_8(write, caplog, text, encodin
     assert "guessed the encoding" in caplog.text
 
 
-def test_utf_16_without_its_mark_is_a_guess(write, caplog):
-    assert read_text(write("plain words".encode("utf-16-le"))) == "plain words"
-    assert "guessed the encoding utf-16" in caplog.text
+@pytest.mark.parametrize("text", ["plain words", FRENCH, "Привет, мир и все люди в нём"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+def test_wide_text_needs_its_mark_or_the_option(write, text, encoding):
+    assert read_text(write(f"\ufeff{text}".encode(encoding))) == text
+    assert read_text(write(f"\ufeff{text}".encode(encoding)), encoding) == text
+    assert read_text(path := write(text.encode(encoding)), encoding) == text
+    with pytest.raises(InputError, match="give its `encoding`, such as utf-8 or utf-16-le"):
+        read_text(path)
+
+
+@pytest.mark.parametrize("text", ["hi", "a b c d e f", "text,label\nhello,a", "Grüße aus Köln"])
+def test_stray_control_bytes_never_change_the_script(write, text):
+    for stray in ["\0", "\1", "\x1b", "\x7f", "\0\0", "\0\1", "\0\x1b[0m"]:
+        for place in range(len(text)):
+            path = write(content := text[:place] + stray + text[place:])
+            try:
+                found = read_text(path)
+            except InputError:
+                found = read_text(path, "utf-8")
+            assert found == content
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ("| text | label |\n|:--|---|\n|one|a|\n|two|b|\n", "markdown.txt"),
+        ("text,label\n----,-----\none,a\ntwo,b\n", "console.csv"),
+        ("text\r\r\none\r\r\ntwo\r\r\n", "doubled-returns.csv"),
+        ('\ufeff{"text": "one"}\n\ufeff{"text": "two"}\n', "joined.jsonl"),
+        ("\ufeffone\n\ufefftwo\n", "joined.txt"),
+    ],
+)
+def test_what_a_writer_adds_is_no_data(write, content, name):
+    assert read_table(write(content, name)).column("text") == ["one", "two"]
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "complaint"),
+    [
+        ('{"text": {"0": "one", "1": "two"}}', "a.json", "orient='records'"),
+        ("0,1\none of them,0\ntwo more,1\nthe third,0\nand last,1\n", "a.csv", "is a header"),
+        ("<table><tr><td>text</td></tr></table>", "a.xls", "is an HTML or XML file"),
+    ],
+)
+def test_exports_that_would_be_misread_are_refused(write, content, name, complaint):
+    with pytest.raises(InputError, match=complaint):
+        read_table(write(content, name))
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "undefined", "a\0b"])

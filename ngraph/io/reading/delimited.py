@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, pairwise
 
 from ...exceptions import InputError
 from ...utils.terminal import note
@@ -40,11 +40,14 @@ class Dialect:
 def sniff(source: Source, options: ReadOptions) -> Dialect:
     """The separator that gives a header with known names, or else rows of the most even width."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_LENGTH))
-    lines = [line for line in islice(source.table_lines(None), SAMPLE_ROWS) if line.strip()]
+    lines = source.opening(SAMPLE_ROWS)
     if lines and (declared := _DECLARATION.fullmatch(lines[0])):
         return Dialect(options.separator or declared[1], is_declared=True)
-    grids = {each: _sample(lines, each) for each in options.separator or _SEPARATORS}
-    headed = [_with_header(each, lines, grid, options) for each, grid in grids.items()]
+    grids = {
+        each: [row[:_SAMPLE_CELLS] for row in csv.reader(lines, delimiter=each)]
+        for each in options.separator or _SEPARATORS
+    }
+    headed = [_with_header(each, grid, options) for each, grid in grids.items()]
     if any(headed):
         return min(filter(None, headed), key=lambda found: found[0])[1]
     if options.separator:
@@ -55,38 +58,32 @@ def sniff(source: Source, options: ReadOptions) -> Dialect:
     separator = max(grids, key=lambda each: _evenness(grids[each]))
     if not _evenness(grids[separator]):
         return Dialect(None)
-    if separator in ",;" and _is_punctuation([row for _, row in grids[separator]], options):
+    if separator in ",;" and _is_punctuation(grids[separator], options):
         return Dialect(None, punctuation=separator)
     return Dialect(separator)
 
 
-def _sample(lines: list[str], separator: str) -> list[NumberedRow]:
-    """Each row with the number of its last line."""
-    reader = csv.reader(lines, delimiter=separator)
-    return [(reader.line_num, row[:_SAMPLE_CELLS]) for row in reader]
-
-
-def _evenness(grid: list[NumberedRow]) -> float:
+def _evenness(grid: list[Row]) -> float:
     """The share of the rows that have the most common width; 0 if that is one cell."""
-    widths = Counter(len(row) for _, row in grid)
+    widths = Counter(map(len, grid))
     width = max(widths, key=lambda each: (widths[each], each), default=1)
     return widths[width] / len(grid) if width > 1 else 0
 
 
 def _with_header(
-    separator: str, lines: list[str], grid: list[NumberedRow], options: ReadOptions
+    separator: str, grid: list[Row], options: ReadOptions
 ) -> tuple[tuple[float, ...], Dialect] | None:
     """The dialect, and its rank, if this separator gives a header with a known name."""
-    rows = [[cell.strip(' "') for cell in row] for _, row in grid]
+    rows = [[cell.strip(' "') for cell in row] for row in grid]
     if (index := find_named_header(rows, options)) is None:
         return None
-    header, below, line = rows[index], rows[index + 1 :], grid[index][0]
-    n_known = count_known_names(header, options)
+    header, below = grid[index], rows[index + 1 :]
+    n_known = count_known_names(rows[index], options)
     is_borne_out = bool(below or options.expected) and mostly_reach(below, len(header))
     n_known = n_known if is_borne_out or n_known > 1 else 0
-    spaced = lines[line - 1].count(separator) == lines[line - 1].count(separator + " ")
+    spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
     dialect = Dialect(separator if len(header) > 1 else options.separator, n_known, spaced)
-    return (line, -n_known, -_evenness(grid[index:])), dialect
+    return (index, -n_known, -_evenness(grid[index:])), dialect
 
 
 def _is_punctuation(rows: list[Row], options: ReadOptions) -> bool:
@@ -120,10 +117,8 @@ def read_delimited(source: Source, options: ReadOptions, dialect: Dialect | None
 
 
 def _parse(source: Source, dialect: Dialect) -> Iterator[NumberedRow]:
-    lines = source.table_lines()
-    reader = csv.reader(
-        lines, delimiter=dialect.separator or ",", skipinitialspace=dialect.spaced, strict=True
-    )
+    lines, separator = source.table_lines(), dialect.separator or ","
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=dialect.spaced, strict=True)
     line = 1
     try:
         for row in reader:
@@ -151,7 +146,9 @@ def _tabs_use_quotes(source: Source, dialect: Dialect) -> bool:
 
 def _one_column(source: Source) -> Iterator[NumberedRow]:
     """A line is a cell, commas and all. Only a cell quoted as a whole may span lines."""
-    lines = enumerate(source.table_lines(), 1)
+    # On Windows, a CSV writer whose file was opened as text doubles each carriage return.
+    pairs = enumerate(pairwise(chain([""], source.table_lines())), 1)
+    lines = ((n, line) for n, (last, line) in pairs if not (last[-1:] == "\r" and line == "\r\n"))
     for number, line in lines:
         held, n_quotes = [line], line.count('"')
         while line.startswith('"') and n_quotes % 2 and (following := next(lines, None)):

@@ -7,8 +7,7 @@ from ...exceptions import InputError
 from .mail import mail_text
 from .markup import visible_paragraphs
 from .mbox import ENVELOPE, SEPARATOR, kept_messages
-from .source import Source, decode_bytes
-from .table import ReadOptions, Table
+from .source import Source
 
 _SUFFIXES = {".eml": "eml", ".emlx": "eml", ".mbox": "mbox"}
 _SUFFIXES |= dict.fromkeys([".html", ".htm", ".xhtml"], "html")
@@ -23,7 +22,13 @@ _UNREADABLE = {
     "an EPUB": rb"\.epub PK\x03|\S* PK\x03.{,99}epub\+zip",
     "a Pages or Keynote": rb"\.(?:pages|key) PK\x03",
     "an Outlook": rb"\.msg \xd0\xcf|\.[op]st !BDN",
+    "an HTML or XML": rb"\.xls <",  # what web sites offer as a spreadsheet
 }
+# Header lines, up to one that only a mail program or a server writes.
+_MAIL_START = re.compile(
+    rb"(?i)(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?"
+    rb"(?:(?:return-path|delivered-to): .*[@>]|received: (?:from |by |\()|mime-version: 1\.0)"
+)
 
 
 def document_format(source: Source) -> str:
@@ -35,13 +40,13 @@ def document_format(source: Source) -> str:
             raise InputError(f"{source.name} is {name} file. Export it as plain text.")
     if source.suffix in _SUFFIXES:
         return _SUFFIXES[source.suffix]
-    if re.match(rb"(?i)(?:return-path|received|delivered-to): .*[@.;]", start):
+    if _MAIL_START.match(start):
         return "eml"
     is_html = not source.suffix and re.match(rb"(?i)<(?:!doctype )?html", start)
     return "mbox" if SEPARATOR.match(start) else "html" if is_html else ""
 
 
-def document_texts(source: Source, encoding: str | None, format: str | None) -> Iterator[str]:
+def document_texts(source: Source, format: str | None = None) -> Iterator[str]:
     """A text for each message of an mbox, and one for any other file."""
     format = format or document_format(source)
     with source.binary() as file:
@@ -54,15 +59,5 @@ def document_texts(source: Source, encoding: str | None, format: str | None) -> 
         elif format == "eml":
             yield mail_text(file.read())
         else:
-            text = decode_bytes(file.read(), source.name, encoding).replace("\r\n", "\n")
+            text = "".join(source.lines()).replace("\r\n", "\n")
             yield "\n\n".join(visible_paragraphs(text)) if format == "html" else text.rstrip("\n")
-
-
-def read_document(source: Source, encoding: str | None = None) -> str:
-    """A whole file as one text."""
-    return "\n\n".join(document_texts(source, encoding, None))
-
-
-def read_documents_table(source: Source, options: ReadOptions) -> Table:
-    texts = document_texts(source, options.encoding, options.format)
-    return Table(source.name, ["text"], ([text] for text in texts))

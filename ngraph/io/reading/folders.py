@@ -81,6 +81,6 @@ def _documents(start: Path, root: Path, options: ReadOptions) -> Iterator[Row]:
             if not path.stat().st_size and Path(f"{path}.msf").exists():
                 continue  # an empty mbox
             source = Source(path, str(path), options.encoding)
-            yield from ([name, text] for text in document_texts(source, options.encoding, format))
+            yield from ([name, text] for text in document_texts(source, format))
         else:
             raise InputError(f"{path} is not a regular file. Move it out of the folder.")

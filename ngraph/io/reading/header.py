@@ -1,5 +1,6 @@
 """From the rows of a CSV file or a sheet to a table: title rows, the header, blank rows."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
@@ -41,7 +42,7 @@ def find_named_header(rows: Sequence[Row], options: ReadOptions) -> int | None:
     for index, row in enumerate(rows[:MAX_TITLE_ROWS]):
         if not count_known_names(row, options):
             continue
-        below = [other for other in rows[index + 1 :] if not _repeats(row, other)]
+        below = [other for other in rows[index + 1 :] if other != row]
         width, above = _n_filled(row), max(map(_n_filled, rows[:index]), default=0)
         others = [other for other in rows[:index] if _n_filled(other) >= width] + below
         n_known = count_known_names(_names_over(row, others, options), options)
@@ -51,13 +52,6 @@ def find_named_header(rows: Sequence[Row], options: ReadOptions) -> int | None:
         if n_known and (not above or (above < width and mostly_reach(below, width))):
             return index
     return None
-
-
-def _repeats(header: Row, row: Row) -> bool:
-    """Files joined end to end bring their headers along, byte-order marks and all."""
-    if row and row[0].startswith("\ufeff"):
-        row = [row[0][1:].strip('"'), *row[1:]]
-    return row == header
 
 
 def _names_over(row: Row, others: list[Row], options: ReadOptions) -> Row:
@@ -98,7 +92,8 @@ def _find_header(name: str, rows: list[Row], options: ReadOptions) -> int | None
         and column
         and (is_categorical([cell, *column]) or all(map(is_number, column)))
     ]
-    if fits_in and all(fits_in):
+    is_numbering = first == list(map(str, range(len(first))))  # as pandas names unnamed columns
+    if fits_in and all(fits_in) and not is_numbering:
         note(f"{name}: found no header; `header=True` overrides that.")
         return None
     if fits_in and not any(fits_in) and could_be_names(first):
@@ -127,6 +122,8 @@ def table_from_grid(name: str, grid: Iterable[NumberedRow], options: ReadOptions
     if found:
         note(f"{name}: skipped {found} title row(s) above the header.")
     body = sample if found is None else sample[filled[found] + 1 :]
+    if header and body and re.fullmatch("[ :]*---[-: ]*", "".join(body[0][1])):
+        body = body[1:]  # the rule that Markdown and SQL consoles draw under a header
     if header is None:
         columns = [str(index + 1) for index in range(max(_width(row) for _, row in body))]
     else:  # a column without a name stays if it holds something, as a pandas index does
@@ -149,12 +146,12 @@ def _data_rows(
             continue
         yield from ([""] for _ in range(n_blank))
         n_blank = 0
-        if width > 1 and header and _repeats(header, row):
+        if width > 1 and row == header:
             note(f"{name}, line {line}: skipped a repeated header.")
         elif _n_filled(row[max(width, len(header or ())) :]):
             raise InputError(
                 f"{name}, line {line}: {len(row)} cells where {width} are expected. "
-                "Put a cell that holds the separator in double quotes."
+                "Put a cell that holds the separator in double quotes, and name every column."
             )
         else:
             if _n_filled(row[width:]):

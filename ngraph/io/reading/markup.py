@@ -4,8 +4,9 @@ import html
 import re
 
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|template)\b.*?(?:</\1\s*>|\Z)", re.S | re.I)
-_TAG = re.compile(r"""<(?=[a-z/!?])/?(\w*+)(?:[^<>=]++|="[^"<]*"|=)*+>""", re.I)
-_BLOCKS = "title p div li dt dd tr h1 h2 h3 h4 h5 h6 hr pre blockquote section header footer nav"
+_TAG = re.compile(r"""<(?=[a-z/!?])/?(\w*+)(?:[^<>=]++|="[^"<]*"|='[^'<]*'|=)*+>""", re.I)
+_BLOCKS = """title p div ul ol li dl dt dd table tr h1 h2 h3 h4 h5 h6 hr pre blockquote address main
+    article aside section header footer nav figure figcaption details summary"""
 _GAPS = dict.fromkeys(_BLOCKS.split(), "\0") | dict.fromkeys(["br", "td", "th", "option"], " ")
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from ...utils.terminal import note
 
@@ -42,8 +42,11 @@ def split_messages(lines: Iterable[bytes]) -> Iterator[bytes]:
 
 def kept_messages(lines: Iterable[bytes], name: str) -> Iterator[tuple[str, bytes]]:
     """Numbered messages, without the deleted: to move one, programs copy it and only flag it."""
-    n_deleted = 0
-    for number, raw in enumerate(split_messages(lines), 1):
+    n_deleted, lines = 0, iter(lines)
+    start = list(islice(lines, 1))
+    if start and b"\n" not in start[0] and start[0].startswith(b"From "):  # an old Mac's CR alone
+        start = start[0].replace(b"\r", b"\n").splitlines(keepends=True)
+    for number, raw in enumerate(split_messages(chain(start, lines)), 1):
         if ENVELOPE.match(raw) and _DELETED.search(_BLANK_LINE.split(raw.lstrip(), 1)[0]):
             n_deleted += 1
         else:

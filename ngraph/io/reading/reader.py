@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Unpack
 
@@ -12,11 +11,11 @@ from ...exceptions import InputError
 from ...utils.checks import check_choice
 from ...utils.terminal import note
 from .delimited import read_delimited, sniff
-from .documents import document_format, read_document, read_documents_table
+from .documents import document_format, document_texts
 from .folders import read_folder
 from .lines import FASTTEXT_LABEL, read_fasta, read_fasttext, read_lines
 from .source import Source, open_source
-from .structured import parquet_parts, read_json, read_parquet, read_parquet_folder, read_workbook
+from .structured import parquet_parts, read_json, read_parquet, read_workbook
 from .table import FORMATS, Format, ReadOptions, Table, TableOptions
 
 _READERS: dict[str, Callable[[Source, ReadOptions], Table]] = {
@@ -25,11 +24,10 @@ _READERS: dict[str, Callable[[Source, ReadOptions], Table]] = {
     "xlsx": read_workbook,
     "jsonl": read_json,
     "json": read_json,
-    "parquet": read_parquet,
+    "parquet": lambda source, _: read_parquet(source.name, {source: {}}),
     "lines": read_lines,
     "fasttext": read_fasttext,
     "fasta": read_fasta,
-    **dict.fromkeys(["eml", "mbox", "html"], read_documents_table),
 }
 _SUFFIXES = {f".{name}": name for name in _READERS} | {
     ".tsv": "csv",  # whatever its name says, the separator is checked
@@ -86,14 +84,17 @@ def open_table(
     names = tuple(str(name) for name in expected if name is not None)
     options = ReadOptions(format, encoding, header, separator, sheet, names, needs_columns)
     if str(path) != "-" and Path(path).is_dir():
-        parts = parquet_parts(Path(path)) if format in (None, "parquet") else []
-        yield read_parquet_folder(Path(path), parts) if parts else read_folder(Path(path), options)
+        parts = parquet_parts(Path(path)) if format in (None, "parquet") else {}
+        yield read_parquet(str(path), parts) if parts else read_folder(Path(path), options)
         return
     if format in ("folder", "maildir"):
         raise InputError(f"{path} is not a folder.")
     with open_source(path, encoding) as source:
-        reader = _READERS.get(format or recognise(source), _read_unmarked)
-        yield reader(source, options)
+        found = format or recognise(source)
+        if found in ("eml", "mbox", "html"):
+            yield Table(source.name, ["text"], ([text] for text in document_texts(source, found)))
+        else:
+            yield _READERS.get(found, _read_unmarked)(source, options)
 
 
 def read_table(
@@ -135,7 +136,7 @@ def read_text(path: str | Path, encoding: str | None = None) -> str:
         Without line feeds at its end.
     """
     with open_source(path, encoding) as source:
-        return read_document(source, encoding)
+        return "\n\n".join(document_texts(source))
 
 
 def recognise(source: Source) -> str:
@@ -148,7 +149,7 @@ def recognise(source: Source) -> str:
             return name
     if source.suffix in _SUFFIXES:
         return _SUFFIXES[source.suffix]
-    opening = list(islice((line.strip() for line in source.table_lines() if line.strip()), 3))
+    opening = list(map(str.strip, source.opening(3)))
     if opening and FASTTEXT_LABEL.search(opening[0]):
         return "fasttext"
     if _JSON_START.match("".join(opening)):

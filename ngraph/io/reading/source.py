@@ -8,9 +8,10 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
@@ -23,7 +24,8 @@ _HEAD_BYTES = 1 << 16
 _SAMPLE_BYTES = 1 << 20
 _GZIP_MAGIC = b"\x1f\x8b"
 _DOS_END = "\x1a"
-_OPENING_FENCE = re.compile(r"```\w*")
+# A control byte or two can make plain text pass for these, so they need their byte order mark.
+_UNMARKED = ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 
 
 def guess_encoding(data: bytes) -> str | None:
@@ -33,55 +35,16 @@ def guess_encoding(data: bytes) -> str | None:
         max_bytes=len(data) + 1,
         prefer_superset=True,
         encoding_era=chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME,
-        exclude_encodings=["utf-7", "hz"],  # plain ASCII text can pass for these
+        exclude_encodings=["utf-7", "hz", *_UNMARKED],  # plain ASCII passes for the first two
     )["encoding"]
-
-
-def decode_bytes(data: bytes, name: str, encoding: str | None = None) -> str:
-    """A whole small file's text."""
-    codec = _codec(encoding or _announced_guess(data, name, io.BytesIO(data)))
-    try:
-        return data.decode(codec).removeprefix("\ufeff").removesuffix(_DOS_END)
-    except UnicodeError:
-        raise _undecodable(name, io.BytesIO(data), codec) from None
-
-
-def _announced_guess(sample: bytes, name: str, lines: Iterable[bytes]) -> str:
-    # Text in a code page seldom forms a character of UTF-8, so this is UTF-8 with damage.
-    valid = sample.decode(errors="ignore")
-    n_stray = len(sample) - len(valid.encode())
-    if 0 < n_stray <= len(valid) - len(valid.encode("ascii", "ignore")) and b"\0" not in sample:
-        raise _undecodable(name, lines, "utf-8")
-    if (encoding := guess_encoding(sample)) is None:
-        raise InputError(f"{name} does not look like text. If it is, give its `encoding`.")
-    is_marked = _codec(encoding) in ("utf-8-sig", "utf-16", "utf-32")
-    if not is_marked and sample.decode(encoding, "replace") != valid:
-        note(f"{name}: guessed the encoding {encoding}; `encoding` overrides it.")
-    return encoding
 
 
 def _codec(encoding: str) -> str:
     try:
-        name = codecs.lookup(encoding).name
-        "".encode(name)  # refuses codecs such as base64
+        "".encode(encoding)  # refuses codecs such as base64
+        return codecs.lookup(encoding).name
     except (LookupError, ValueError):
         raise InputError(f"Unknown encoding {encoding!r}; try utf-8 or cp1252.") from None
-    return "utf-8-sig" if name == "utf-8" else name
-
-
-def _undecodable(name: str, lines: Iterable[bytes], codec: str) -> InputError:
-    decoder, number, near = codecs.getincrementaldecoder(codec)(), 1, ""
-    try:
-        for line in lines:
-            number += decoder.decode(line).count("\n")
-    except UnicodeDecodeError as error:
-        near = f" near {error.object[max(error.start - 20, 0) : error.end + 10]!r}"
-    except UnicodeError as error:
-        near = f" ({error})"
-    return InputError(
-        f"{name}, line {number}: not valid {codec.removesuffix('-sig')}{near}. "
-        "Give its `encoding`. If that is the right one, mend the line."
-    )
 
 
 class Source:
@@ -90,13 +53,10 @@ class Source:
     def __init__(self, path: Path, name: str, encoding: str | None):
         self.path = path
         self.name = name
+        self.suffix = Path(name.lower().removesuffix(".gz")).suffix
         self._given_encoding = encoding
         with path.open("rb") as file:
             self.is_packed = file.read(2) == _GZIP_MAGIC
-
-    @property
-    def suffix(self) -> str:
-        return Path(self.name.lower().removesuffix(".gz")).suffix
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
@@ -118,38 +78,54 @@ class Source:
                     break
                 if not line.isascii():
                     sample += line
-            file.seek(0)
-            return _codec(_announced_guess(bytes(sample), self.name, file))
+        # Text in a code page seldom forms a character of UTF-8, so this is UTF-8 with damage.
+        valid = sample.decode(errors="ignore")
+        n_stray = len(sample) - len(valid.encode())
+        if 0 < n_stray <= len(valid) - len(valid.encode("ascii", "ignore")) and 0 not in sample:
+            raise self._undecodable("utf-8")
+        if (guess := guess_encoding(bytes(sample))) is None:
+            raise InputError(
+                f"{self.name} does not look like text. If it is, give its `encoding`, such as "
+                "utf-8 or utf-16-le."
+            )
+        is_marked = _codec(guess) in ("utf-8-sig", "utf-16", "utf-32")
+        if not is_marked and sample.decode(guess, "replace") != valid:
+            note(f"{self.name}: guessed the encoding {guess}; `encoding` overrides it.")
+        return _codec(guess)
+
+    def _undecodable(self, codec: str) -> InputError:
+        decoder, number, near = codecs.getincrementaldecoder(codec)(), 1, ""
+        try:
+            with self.binary() as file:
+                for line in file:
+                    number += decoder.decode(line).count("\n")
+        except UnicodeDecodeError as error:
+            near = f" near {error.object[max(error.start - 20, 0) : error.end + 10]!r}"
+        except UnicodeError as error:
+            near = f" ({error})"
+        return InputError(
+            f"{self.name}, line {number}: not valid {codec.removesuffix('-sig')}{near}. "
+            "Give its `encoding`. If that is the right one, mend the line."
+        )
 
     def lines(self, newline: str | None = "") -> Iterator[str]:
         """The decoded lines with their ends; ``newline`` is that of :func:`open`."""
-        encoding = self.encoding
-        with self.binary() as file, io.TextIOWrapper(file, encoding, newline=newline) as text:
-            try:
-                yield from filter(None, (line.removesuffix(_DOS_END) for line in text))
+        with self.binary() as file, io.TextIOWrapper(file, self.encoding, newline=newline) as text:
+            try:  # files that are joined end to end bring their byte order marks along
+                yield from filter(None, (x.lstrip("\ufeff").removesuffix(_DOS_END) for x in text))
             except UnicodeError:
-                file.seek(0)
-                raise _undecodable(self.name, file, encoding) from None
+                raise self._undecodable(self.encoding) from None
+
+    def opening(self, n_lines: int) -> list[str]:
+        """The first lines of a table that are not blank."""
+        return list(islice(filter(str.strip, self.table_lines(None)), n_lines))
 
     def table_lines(self, newline: str | None = "") -> Iterator[str]:
         """The lines of a table. A Markdown fence around the whole of it becomes blank lines."""
-        lines = self.lines(newline)
-        for line in lines:
-            is_fenced = _OPENING_FENCE.fullmatch(line.strip())
-            yield "\n" if is_fenced else line
-            if is_fenced:
-                break
-            if line.strip():
-                yield from lines
-        held: list[str] = []  # a fence and the blank lines after it, until more text follows
-        for line in lines:
-            if line.strip():
-                yield from held
-                held = []
-            if held or line.strip() == "```":
-                held.append(line)
-            else:
-                yield line
+        if not re.fullmatch(r"\s*```\w*\s*", next(filter(str.strip, self.lines(None)), "")):
+            return self.lines(newline)
+        inside = re.sub(r"```\w*", "", "".join(self.lines()), count=1)
+        return io.StringIO(re.sub(r"(?<=[\r\n])[ \t]*```\s*\Z", "", inside), newline)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -75,6 +76,8 @@ def read_json(source: Source, options: ReadOptions) -> Table:
         nested.update(key for key, value in record.items() if isinstance(value, list | dict))
     if not columns:
         raise InputError(f"{source.name} is empty.")
+    if nested == columns.keys() and len(list(islice(_json_records(source), 2))) == 1:
+        raise InputError(f"{source.name} holds columns, not rows. Save it with orient='records'.")
     rows = ([as_cell(record.get(key)) for key in columns] for record in _json_records(source))
     return Table(source.name, list(columns), rows, nested)
 
@@ -98,29 +101,21 @@ def _json_records(source: Source) -> Iterator[dict[str, Any]]:
             yield record
 
 
-def parquet_parts(folder: Path) -> list[Path]:
-    """The files of a folder that holds one table, as Spark and Dask write it; else nothing."""
-    parts = []
+def parquet_parts(folder: Path) -> dict[Source, dict[str, str]]:
+    """The files of a folder that holds one table, as Spark and Dask write it; else nothing.
+
+    Each comes with the cells that subfolders named ``column=value`` give to its rows.
+    """
+    parts = {}
     for path in folder.rglob("*"):
-        if path.is_file() and not any(p[0] in "._" for p in path.relative_to(folder).parts):
+        names = path.relative_to(folder).parts
+        if path.is_file() and not any(name[0] in "._" for name in names):
             if path.suffix.lower() != ".parquet":
-                return []
-            parts.append(path)
-    return sorted(parts, key=lambda part: re.sub(r"\d+", lambda n: n[0].zfill(20), str(part)))
-
-
-def read_parquet(source: Source, options: ReadOptions) -> Table:
-    return _read_parts(source.name, [(source, {})])
-
-
-def read_parquet_folder(folder: Path, parts: list[Path]) -> Table:
-    """A subfolder named ``column=value`` gives that cell to the rows in it."""
-
-    def cells(part: Path) -> dict[str, str]:
-        pairs = (name.partition("=") for name in part.relative_to(folder).parent.parts)
-        return {k: unquote(v).replace("__HIVE_DEFAULT_PARTITION__", "") for k, s, v in pairs if s}
-
-    return _read_parts(str(folder), [(Source(p, str(p), None), cells(p)) for p in parts])
+                return {}
+            pairs = (name.split("=", 1) for name in names[:-1] if "=" in name)
+            cells = {k: unquote(v).replace("__HIVE_DEFAULT_PARTITION__", "") for k, v in pairs}
+            parts[Source(path, str(path), None)] = cells
+    return parts
 
 
 @contextmanager
@@ -137,19 +132,20 @@ def _open_parquet(source: Source) -> Iterator[Any]:
         raise InputError(f"{source.name} is not a readable Parquet file: {error}") from None
 
 
-def _read_parts(name: str, parts: list[tuple[Source, dict[str, str]]]) -> Table:
-    with _open_parquet(parts[0][0]) as file:
+def read_parquet(name: str, parts: dict[Source, dict[str, str]]) -> Table:
+    files = sorted(parts, key=lambda part: re.sub(r"\d+", lambda n: n[0].zfill(20), part.name))
+    with _open_parquet(files[0]) as file:
         schema = file.schema_arrow
-    added = [key for key in parts[0][1] if key not in schema.names]
+    added = [key for key in parts[files[0]] if key not in schema.names]
 
     def rows() -> Iterator[Row]:
-        for source, cells in parts:
-            with _open_parquet(source) as file:
-                if file.schema_arrow.names != schema.names or list(cells) != list(parts[0][1]):
-                    raise ValueError(f"its columns are not those of {parts[0][0].name}.")
+        for part in files:
+            with _open_parquet(part) as file:
+                if file.schema_arrow.names != schema.names or [*parts[part]] != [*parts[files[0]]]:
+                    raise ValueError(f"its columns are not those of {files[0].name}.")
                 for batch in file.iter_batches(1000):
                     for values in zip(*map(_values, batch.columns), strict=True):
-                        yield [*map(as_cell, values), *map(cells.__getitem__, added)]
+                        yield [*map(as_cell, values), *(parts[part][key] for key in added)]
 
     nested = {field.name for field in schema if field.type.num_fields}
     return Table(name, schema.names + added, rows(), nested)
