@@ -28,7 +28,7 @@ from .exceptions import InputError, MissingExtraError
 from .io.text_files import TextFile, unify_counted_labels
 from .streaming import add_counts, check_additive, count_rows, fit_counts, text_size
 from .utils.batches import batches
-from .utils.tables import column_values, find_role, frame_columns, is_frame
+from .utils.tables import column_values, find_role, frame_columns, is_frame, key_columns
 from .utils.terminal import note
 
 try:
@@ -209,7 +209,8 @@ def _texts(partition: Any) -> Iterable[Any]:
     if not is_frame(partition):
         return column_values(partition) if hasattr(partition, "to_pylist") else partition
     columns = frame_columns(partition)
-    found = [0] if len(columns) == 1 else find_role(list(columns), "text")
+    keys = key_columns(columns, columns.values())
+    found = [0] if len(columns) == 1 else find_role(list(columns), "text", keys)
     if len(found) != 1:
         raise InputError(f"Cannot tell the texts among the columns {list(columns)}. Select one.")
     return list(columns.values())[found[0]]

@@ -239,6 +239,16 @@ def test_a_printed_list_is_a_list(spell):
     assert cell_items("['Tis] the season") == ["['Tis] the season"]
 
 
+def test_a_frames_keys_are_neither_texts_nor_labels():
+    texts, labels = ["where is my parcel", "refund me now"], ["ship", "bill"]
+    addresses = {"email": ["a@b.org", "c@d.org"], "label": labels}
+    for columns in ({"text": texts, "id": [1, 2]}, {**addresses, "feedback": texts}):
+        with pytest.raises(InputError, match="Cannot tell the text from the label"):
+            ngraph.fit_stream(pd.DataFrame(columns))
+    model = ngraph.fit_stream(pd.DataFrame({**addresses, "message": texts}))
+    assert model.predict(texts).tolist() == labels
+
+
 def test_features_line_up_with_a_shuffled_frame():
     frame = pd.DataFrame({"text": TEXTS, "number": range(12)}).sample(frac=1, random_state=0)
     labels = np.take(LABELS, frame.index)

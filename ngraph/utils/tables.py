@@ -27,6 +27,7 @@ _STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _ARRAY_OF_STRINGS = re.compile(rf"\[(?:(?:{_STRING.pattern})\s*+)++\]")
 _NESTED_START = re.compile(r"""\[\s*(["'\]{\[]|null\b|None\b)|\{\s*["'}]|\(["'].*,.*\)$""")
 _NUMBERING = re.compile(r" ?\d+$| [a-z]$")
+_NUMBER_OR_ADDRESS = re.compile(r"[+-]?\d*\.?\d+|[^\s@]+@[^\s@]+")
 
 # The usual names of each role. An earlier group wins over a later one.
 ROLES = {
@@ -52,6 +53,8 @@ ROLES = {
     "time": ("time|timestamp|datetime|ts", "date"),
     "action": ("action", "event|activity"),
 }  # fmt: skip
+VAGUE = frozenset(ROLES["text"][1].split("|"))  # words that also head other things than texts
+NO_LABELS = frozenset(["id", "index", "unnamed: 0", "split"])
 
 
 class TypedCell(str):
@@ -139,18 +142,31 @@ def find_role(columns: Sequence[Hashable], role: str, taken: Iterable[Any] = ())
     return []
 
 
+def key_columns(names: Iterable[Hashable], columns: Iterable[Sequence[Any]]) -> list[int]:
+    """Columns that only sound like texts: an "email" may be an address, a "document" a number."""
+    keys = []
+    for index, (name, column) in enumerate(zip(names, columns, strict=True)):
+        if name_key(name) in VAGUE:
+            cells = [cell for value in column[:1000] if (cell := cell_text(value).strip())]
+            keys += [index] if cells and all(map(_NUMBER_OR_ADDRESS.fullmatch, cells)) else []
+    return keys
+
+
 def are_unnamed(columns: Iterable[Hashable]) -> bool:
     """Whether the columns have only the numbers that a library gives them."""
     return all(re.fullmatch(r"(column_|f)?\d+", str(name)) for name in columns)
 
 
-def find_two(columns: Sequence[Hashable], roles: Sequence[str], table: str) -> tuple[int, int]:
+def find_two(
+    columns: Sequence[Hashable], roles: Sequence[str], table: str, keys: Iterable[int] = ()
+) -> tuple[int, int]:
     """The columns of two roles. Of two columns, one name tells both; only unnamed go by order."""
-    firsts = find_role(columns, roles[0])
+    firsts = find_role(columns, roles[0], keys)
     seconds = find_role(columns, roles[1], firsts)
     if len(firsts) == len(seconds) == 1:
         return firsts[0], seconds[0]
-    if len(columns) == 2 and (len(firsts + seconds) == 1 or are_unnamed(columns)):
+    is_pair = len(columns) == 2 and not ("label" in roles and NO_LABELS & {*map(name_key, columns)})
+    if is_pair and (len(firsts + seconds) == 1 or are_unnamed(columns)):
         return (1, 0) if firsts == [1] or seconds == [0] else (0, 1)
     raise InputError(
         f"Cannot tell the {roles[0]} from the {roles[1]} among the columns {list(columns)} of "
@@ -205,7 +221,8 @@ def frame_pairs(frame: Any, roles: Sequence[str]) -> list[tuple[Any, Any]]:
     """A data frame's rows, as the cells of the columns that have these two roles."""
     columns = frame_columns(frame)
     cells = list(columns.values())
-    first, second = find_two(list(columns), roles, "the data frame")
+    keys = key_columns(columns, cells)
+    first, second = find_two(list(columns), roles, "the data frame", keys)
     return list(zip(cells[first], cells[second], strict=True))
 
 

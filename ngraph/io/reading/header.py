@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from ...exceptions import InputError
-from ...utils.tables import name_key
+from ...utils.tables import VAGUE, name_key
 from ...utils.terminal import note
-from .columns import KNOWN_NAMES, SAMPLE_ROWS, VAGUE, is_categorical, is_number
+from .columns import KNOWN_NAMES, SAMPLE_ROWS, is_categorical, is_number
 from .table import ReadOptions, Row, Table
 
 MAX_TITLE_ROWS = 20
@@ -47,9 +47,8 @@ def find_named_header(rows: Sequence[Row], options: ReadOptions) -> int | None:
         others = [other for other in rows[:index] if _n_filled(other) >= width] + below
         n_known = count_known_names(_names_over(row, others, options), options)
         # Rows are given up as titles only for a header that the rows below it bear out.
-        if n_known >= 2 and (not above or mostly_reach(below, 2)):
-            return index
-        if n_known and (not above or (above < width and mostly_reach(below, width))):
+        is_wider = above < width and mostly_reach(below, width)
+        if n_known and (not above or is_wider or (n_known > 1 and mostly_reach(below, 2))):
             return index
     return None
 
