@@ -11,18 +11,21 @@ from filelock import FileLock
 from .estimators.online import OnlineGraphClassifier
 from .exceptions import InputError
 from .io.atomic import check_writable
-from .io.messages import FILTER_TEXT_LENGTH, filter_text
+from .io.messages import filter_text
 from .io.models.archive import load_model, save_model, stored_class
 from .io.old_filter_text import old_filter_texts
 from .utils.batches import batches
 
 CLASSES = ["ham", "spam"]
 REMEMBERED_MESSAGES = 100_000
+# A limit that no message's text reaches. The first release saved a lower one, so this value also
+# tells that a filter has learned nothing in the older reading.
+_MAX_LENGTH = 4096
 
 
 def new_filter() -> OnlineGraphClassifier:
     """An untrained classifier, set up for the output of ``filter_text``."""
-    model = OnlineGraphClassifier(max_length=FILTER_TEXT_LENGTH, remember=REMEMBERED_MESSAGES)
+    model = OnlineGraphClassifier(max_length=_MAX_LENGTH, remember=REMEMBERED_MESSAGES)
     return model.partial_fit([], [], CLASSES)
 
 
@@ -40,6 +43,8 @@ def load_filter(model_file: Path) -> OnlineGraphClassifier:
 def _read(model: OnlineGraphClassifier, raw: bytes) -> str:
     """A message's text. One that was learned in an older reading is still read in that way."""
     text = filter_text(raw)
+    if model.max_length == _MAX_LENGTH:
+        return text
     older = sorted(old_filter_texts(raw) - {text})
     return next((old for old in older if model.learned_as([old]) != [None]), text)
 
@@ -74,12 +79,11 @@ def learn_messages(
     given: dict[int, str] = {}  # by the text's hash
     # The system releases this lock when its holder dies.
     with FileLock(f"{path}.lock", mode=0o600):
-        is_new = not path.exists()
-        model = new_filter() if is_new else load_filter(path)
+        model = load_filter(path) if path.exists() else new_filter()
         if half_life is not None:
             model.set_params(half_life=half_life or None)
         for group in chain(first, groups):
-            texts = [filter_text(raw) if is_new else _read(model, raw) for raw, _ in group]
+            texts = [_read(model, raw) for raw, _ in group]
             labels = []
             for text, (_, label), old in zip(texts, group, model.learned_as(texts), strict=True):
                 outcomes[_outcome(label, given.get(hash(text)), old)] += 1

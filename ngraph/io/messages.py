@@ -13,7 +13,6 @@ VERDICT_HEADER = "X-Ngraph-Spam"
 
 _AUTHOR_LENGTH, _DELIVERY_LENGTH, _BODY_LENGTH = 1200, 800, 1500
 _FIELD_LENGTH = 300
-FILTER_TEXT_LENGTH = _AUTHOR_LENGTH + _DELIVERY_LENGTH + _BODY_LENGTH + 2
 
 _OLD_VERDICT = re.compile(
     rb"^(?:\xef\xbb\xbf)?%b[ \t]*:.*\n?(?:[ \t].*\n?)*" % VERDICT_HEADER.encode(), re.I | re.M

@@ -9,7 +9,7 @@ import pytest
 from support import ROOT, require, run_cli
 
 from ngraph import load_model
-from ngraph.io.messages import add_verdict
+from ngraph.io.messages import add_verdict, filter_text
 
 CASES, EXAMPLES = ROOT / "tests" / "cases" / "mail", ROOT / "examples"
 LONG = sorted(CASES.glob("spam-base64-over-64k-*.eml"))
@@ -54,6 +54,15 @@ def assert_known_with_a_status_header():
 def test_long_messages_are_recognised_with_a_status_header(model):
     assert learn("--spam", *LONG) == (2, 0, 0)
     assert_known_with_a_status_header()
+
+
+def test_a_new_filter_reads_each_message_once_and_whole(model, monkeypatch):
+    monkeypatch.setattr("ngraph.spam.old_filter_texts", lambda _: 1 / 0)
+    assert learn("--spam", *LONG) == (2, 0, 0)
+    assert learn("--ham", EXAMPLES / "ham.mbox")[0] > 0
+    run_cli("spam", "check", LONG[0])
+    longest = b"To: ann\nReceived: by mx\n" * 500 + b"\n" + b"word " * 2000
+    assert len(filter_text(longest)) < load_model(model).max_length
 
 
 def test_a_filter_of_the_first_release_recognises_what_it_learned(model):

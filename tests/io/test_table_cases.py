@@ -165,7 +165,8 @@ def test_a_code_page_is_not_taken_for_damaged_utf_8(write, caplog, text, encodin
 def test_wide_text_needs_its_mark_or_the_option(write, text, encoding):
     assert read_text(write(f"\ufeff{text}".encode(encoding))) == text
     assert read_text(write(f"\ufeff{text}".encode(encoding)), encoding) == text
-    assert read_text(path := write(text.encode(encoding)), encoding) == text
+    path = write(text.encode(encoding))
+    assert read_text(path, encoding) == text
     with pytest.raises(InputError, match="give its `encoding`, such as utf-8 or utf-16-le"):
         read_text(path)
 
@@ -225,6 +226,7 @@ def test_the_end_of_file_byte_of_dos_is_no_row(write, name):
 
 def test_lines():
     assert len(read_texts(CASES / "cr-line-ends.txt", labelled=False).texts) == 3
+    assert read_text(CASES / "cr-line-ends.txt").count("\n") == 2
     data = read_texts(CASES / "fasttext-nbsp-in-label.txt")
     assert (data.labels, data.texts) == (["New\xa0York", "New\xa0Delhi"], ["big city", "big town"])
 

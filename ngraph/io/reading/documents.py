@@ -60,4 +60,5 @@ def document_texts(source: Source, format: str | None = None) -> Iterator[str]:
             yield mail_text(file.read())
         else:
             text = "".join(source.lines()).replace("\r\n", "\n")
+            text = text if "\n" in text else text.replace("\r", "\n")
             yield "\n\n".join(visible_paragraphs(text)) if format == "html" else text.rstrip("\n")
