@@ -15,6 +15,7 @@ from ..text.analyzers import WORD, analyze
 _PLACEHOLDERS = {"", "-", "#n/a", "n.a.", "n/a", "none", "null", "unknown"}
 _ENTITY = regex.compile(r"&#?\w{1,30};")
 _DIGIT = regex.compile(r"\d")
+_IP_ADDRESS = regex.compile(r"\d{1,3}(?:\.\d{1,3}){3}")  # its dots are no mere grouping
 _THOUSANDS = regex.compile(
     r"(?<![\w.,])[1-9]\d{0,2}(?:(?:,\d{3})+(?=\.\d|(?![.,]?\d))"
     r"|(?:[. ]\d{3})+(?=,\d\d?(?!\d)))"
@@ -55,6 +56,8 @@ def clean(text: str) -> str:
     text = text.replace("\N{MINUS SIGN}", "-")
     if not _DIGIT.search(text):
         return " ".join(_TOKEN.findall(text))
+    if _IP_ADDRESS.fullmatch(text.strip()):
+        return text.strip()
     text = _THOUSANDS.sub(lambda match: "".join(filter(str.isdigit, match[0])), text)
     text = _BARE_POINT.sub("0.", text)
     text = _DEBIT.sub(lambda match: f"-{match[1] or match[2]}", text)

@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 import regex
@@ -14,6 +15,7 @@ from .words import WordCheck
 
 _IDENTIFYING_SHARE = 0.75
 _VAGUE_FACTOR = 0.4  # leaves a pair for review
+_OPPOSED_FACTOR = 0.1
 _SIGNS = regex.compile(r"[-+#]|\p{Sc}")
 
 
@@ -89,6 +91,27 @@ class Column:
                 number_as_seen(["", *(own.strip("-+#") for own in found)])[1][1:],
             ]
         )
+
+
+def discount_opposed(columns: list[Column], pairs: Array) -> Array:
+    """What is left of a pair's probability if one record is the other's opposite, as a refund."""
+    is_opposed = np.any([column.are_opposed(pairs) for column in columns], axis=0)
+    return np.where(is_opposed | _are_reversed(columns, pairs), _OPPOSED_FACTOR, 1.0)
+
+
+def _are_reversed(columns: list[Column], pairs: Array) -> Array:
+    """Whether one value stands in two columns that no row fills both of, as debit and credit."""
+    is_reversed = np.zeros(pairs.shape[1], bool)
+    for first, second in combinations([c for c in columns if c.holds_values], 2):
+        in_first, in_second = first.cosines.is_filled, second.cosines.is_filled
+        if not (in_first & in_second).any():
+            texts = first.cells.texts
+            keys = number_as_seen([*texts, *second.cells.texts])[1]
+            values = keys[
+                np.where(in_first, first.cells.numbers, len(texts) + second.cells.numbers)
+            ]
+            is_reversed |= np.equal(*values[pairs]) & np.not_equal(*in_first[pairs])
+    return is_reversed
 
 
 def discount_vague(shared: Array, worth: Array) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..utils.arrays import Array
-from .comparison import Column, Outcome, discount_vague
+from .comparison import Column, Outcome, discount_opposed, discount_vague
 from .decision import Compared, Decision, with_copies
 from .guard import Guard
 from .merging import grow_clusters
@@ -13,7 +13,6 @@ from .records import Records
 _MAX_TOLERANCE = 0.5  # however noisy the table, a column that tells nothing apart mostly agrees
 _MAX_CATEGORIES = 20
 _VARIANT_SHARE = 0.75  # of the pairs that differ in a category, and nowhere else
-_OPPOSED_FACTOR = 0.1
 _PHRASE_WORDS = 4
 _MIN_REWORDED_SHARE = 0.1
 
@@ -51,8 +50,7 @@ class _Model:
         is_changed = np.isin(outcomes[~self.is_category], (Outcome.DIFFERENT, Outcome.EXTENDED))
         replaced = self._best_worth(outcomes == Outcome.DIFFERENT) * (is_changed.sum(axis=0) == 1)
         discounts = discount_vague(self._shared_worth(outcomes) - replaced, self.worth)
-        is_opposed = np.any([column.are_opposed(pairs) for column in self.columns], axis=0)
-        return np.where(is_opposed, _OPPOSED_FACTOR, discounts)
+        return np.asarray(np.minimum(discounts, discount_opposed(self.columns, pairs)))
 
     def _shared_worth(self, outcomes: Array) -> Array:
         """The worth of the columns that agree.

@@ -23,6 +23,12 @@ Names = tuple[Hashable, ...]
 ADDED_COLUMNS = "cluster", "score", "keep"  # by ``ngraph link``
 
 _ROW_ID = re.compile(r"(.*[\W_])?((?i:id|uuid|guid))|.*[a-z]I[dD]|(?i:|#|index|row|unnamed: \d+)")
+# A customer with two ids is one customer, but two invoices may agree in all but their numbers.
+_EVENT = re.compile(
+    r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:bill|booking|charge|che(?:ck|que)|claim|event|inv"
+    r"|invoice|order|payment|purchase|receipt|refund|reservation|sale|shipment|ticket|trade|trans"
+    r"|transaction|transfer|trip|txn?|visit|voucher)s?(?:id|no)?(?![a-z])"
+)
 
 
 def read_columns(table: Any) -> Columns:
@@ -175,8 +181,10 @@ def listed(names: Iterable[Hashable]) -> str:
 
 
 def _is_row_id(table: Columns, name: Hashable) -> bool:
-    """Named like an id and never repeated, or counting the rows."""
+    """Named like an id and never repeated, or counting the rows; never an event's number."""
     values = table[name]
+    if _EVENT.search(str(name)):
+        return False
     if _ROW_ID.fullmatch(str(name).strip()):
         return len(set(values)) == len(values) or _key(name) == "id"
     distinct = set(values)
@@ -184,7 +192,11 @@ def _is_row_id(table: Columns, name: Hashable) -> bool:
         all(str(number) in distinct for number in range(start, start + len(values)))
         for start in (0, 1)
     )
-    return len(values) != 1 and any(counts_from)
+    if len(values) == 1 or not any(counts_from):
+        return False
+    # Where the rest is mostly copies, the number is the content: branch 1, branch 2 and so on.
+    rest = zip(*(table[other] for other in table if other != name), strict=True)
+    return 3 * len(set(rest)) >= len(values)
 
 
 def column_weights(table: Columns, columns: list[Names], weights: Any) -> list[float] | None:

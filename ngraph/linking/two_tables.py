@@ -7,7 +7,7 @@ from ..utils.arrays import Array, number_rows, offsets_of, sort_with_order
 from .candidates import ranks_in_groups
 from .cells import CellSimilarity, informativeness, whole_records
 from .codes import shared_codes
-from .comparison import Column, Outcome, discount_vague
+from .comparison import Column, Outcome, discount_opposed, discount_vague
 from .competition import fit_competing
 from .decision import Compared, Decision
 from .guard import Guard
@@ -60,6 +60,7 @@ def link_tables(
     entropies = np.array([cells.entropy for cells in records.columns])
     worth = entropies if weights is None else weights
     discounts = discount_vague(_shared_worth(columns, pairs, outcomes, worth), worth)
+    discounts = np.minimum(discounts, discount_opposed(columns, pairs))
     guard = Guard.learn(guarded, fit.posteriors, strictness)
     compared = Compared(pairs, guarded, expit(fit.log_odds), guard, discounts)
 

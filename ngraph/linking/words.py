@@ -28,6 +28,11 @@ _OPTIONAL_WORDS = {
     "limited", "llc", "llp", "ltd", "plc", "pty", "sarl", "srl", "the",
 }  # fmt: skip
 _TWO_SHORT_NUMBERS = regex.compile(r"(?<!\d ?)(\d{1,3}) (\d{1,2})(?<!\d{3} \d{2})(?! ?\d)")
+_DIGITS = regex.compile(r"\d+")
+# One Chinese or Korean character says as much as a short word, so changing it is no slip.
+_WORD = regex.compile(r"[\p{Han}\p{Hangul}]|[^ \p{Han}\p{Hangul}]+")
+_RANK = regex.compile(r"[ivx]+|x+[sl]", regex.IGNORECASE)  # a Roman numeral or a size
+_VOWELS = frozenset("aeiouαεηιουωаеиоуыэюяіє")  # Latin, Greek and Cyrillic
 
 
 class _Leftovers(NamedTuple):
@@ -40,7 +45,7 @@ class _Leftovers(NamedTuple):
 
 def word_matrix(texts: list[str]) -> tuple[list[str], csr_array]:
     """The distinct words of cleaned texts, and texts x words, 0/1."""
-    split = [text.split() for text in texts]
+    split = [text.split() if text.isascii() else _WORD.findall(text) for text in texts]
     words, numbers = number_as_seen(word for own in split for word in own)
     offsets = offsets_of([len(own) for own in split])
     matrix = make_csr(np.ones(len(numbers), np.int32), numbers, offsets, len(words))
@@ -62,8 +67,9 @@ class WordCheck:
         self.has_digit = np.fromiter((any(map(str.isdigit, word)) for word in words), bool)
         self.is_number = np.fromiter(map(str.isdigit, words), bool)
         self.is_optional = np.fromiter((word.lower() in _OPTIONAL_WORDS for word in words), bool)
-        self.is_roman = np.fromiter((not word.lower().strip("ivx") for word in words), bool)
+        self.is_rank = np.fromiter((bool(_RANK.fullmatch(word)) for word in words), bool)
         self.unspaced = number_as_seen(map(_without_spacing, cells.texts))[1]
+        self.wordings = number_as_seen(_DIGITS.sub("0", text) for text in cells.texts)[1]
         self.is_signed = np.fromiter((word != word.strip("+-#") for word in words), bool)
 
     def __call__(self, cells: Array, lenient: bool) -> tuple[Array, Array]:
@@ -74,6 +80,8 @@ class WordCheck:
         n_stray, n_numbers, n_optional = self.count_stray_words(cells, lenient)
         n_words = np.diff(self.held.indptr)[cells]
         differs = n_stray.min(axis=0) * _SHORT_CELL >= n_words.min(axis=0)
+        # "2 x 4" has the words of "4 x 2", but other numbers in the same places.
+        differs |= np.equal(*self.wordings[cells]) & np.not_equal(*self.unspaced[cells])
         return differs | n_numbers.all(axis=0), (n_stray > n_optional).any(axis=0)
 
     def count_stray_words(self, cells: Array, lenient: bool = False) -> Array:
@@ -98,10 +106,14 @@ class WordCheck:
 
     def _count_unaccounted(self, rest: _Leftovers, lenient: bool) -> Array:
         words, indices = distinct_pairs(rest.words)
-        is_variant = self._are_misspelt(words, lenient) | self._are_abbreviated(words)
-        is_variant &= ~self.is_roman[words].all(axis=0)  # Henry VII is no slip for Henry VIII
-        is_variant &= ~self.is_signed[words].any(axis=0)
-        is_accounted = is_variant[indices] | self._are_halves(rest, words, indices)
+        may_vary = ~self.is_rank[words].all(axis=0)  # Henry VII is no slip for Henry VIII
+        may_vary &= ~self.is_signed[words].any(axis=0)
+        is_misspelt = (may_vary & self._are_misspelt(words, lenient))[indices]
+        is_abbreviated = (may_vary & self._are_abbreviated(words))[indices]
+        # A misspelt surname is spoken for, and cannot also be what a first name abbreviates.
+        for entries in rest.entries:
+            is_abbreviated &= ~np.isin(entries, entries[is_misspelt])
+        is_accounted = is_misspelt | is_abbreviated | self._are_halves(rest, words, indices)
         counts = []
         for side, entries in zip(rest.sides, rest.entries, strict=True):
             is_stray = np.ones(side.nnz, bool)
@@ -144,6 +156,8 @@ class WordCheck:
         # "Mark" and "Mary" are two names if both are in use; a slip is much rarer than its word.
         is_possible &= (frequencies[0] <= 2) | (5 * frequencies[0] <= frequencies[1])
         is_possible &= ~self.has_digit[words].all(axis=0)  # a wrong digit makes another number
+        # A digit may stand for a letter, but one that is added numbers the word: "smith2".
+        is_possible &= ~self.has_digit[words].any(axis=0) | (lengths[0] == lengths[1])
         words, is_long = words[:, is_possible], lenient | (lengths[0, is_possible] >= _LONG_WORD)
         likeness = _LENIENT_LIKENESS if lenient else _MIN_LIKENESS
         is_slip = np.fromiter(map(_differ_by_one_slip, *self.words[words]), bool)
@@ -160,7 +174,7 @@ class WordCheck:
 
     def _are_abbreviated(self, words: Array) -> Array:
         short, long = self._shorter_first(words)
-        is_possible = (self.initials[short] == self.initials[long]) & ~self.has_digit[short]
+        is_possible = np.equal(*self.initials[words]) & ~self.has_digit[words].any(axis=0)
         is_possible &= 5 * self.lengths[short] <= 3 * self.lengths[long]
         candidates = self.words[short[is_possible]], self.words[long[is_possible]]
         is_possible[is_possible] = np.fromiter(map(_abbreviates, *candidates), bool)
@@ -184,6 +198,6 @@ def _differ_by_one_slip(first: str, second: str) -> bool:
 def _abbreviates(short: str, long: str) -> bool:
     """As "Rob" does "Robert", and "Ltd" does "Limited"; "Ann" does not abbreviate "Adrianna"."""
     letters = iter(long)
-    is_contraction = set(short[1:]).isdisjoint("aeiou") and short[-1] == long[-1]
-    is_contraction |= set(short).isdisjoint("aeiou")
+    is_contraction = _VOWELS.isdisjoint(short[1:]) and short[-1] == long[-1]
+    is_contraction |= _VOWELS.isdisjoint(short)
     return long.startswith(short) or (is_contraction and all(c in letters for c in short))

@@ -47,6 +47,14 @@ def test_duplicates_merge_and_look_alikes_do_not(make):
     assert right > 4 * missed
 
 
+@pytest.mark.slow
+def test_people_with_typos_merge_and_their_households_do_not():
+    distinct, true = people(5000, seed=11), np.arange(7500) % 5000
+    labels = RecordLinker().deduplicate(distinct + mistype(distinct[:2500])).labels
+    assert pair_counts(true, labels)[1] == 0
+    assert pairwise_f1(true, labels) >= 0.98
+
+
 def with_names_split(rows):
     return [dict(zip("ab", row.pop("name").split(), strict=True)) | row for row in rows]
 

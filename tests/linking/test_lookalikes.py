@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from support import ROOT
 
-from benchmarks._lookalikes import contacts
+from benchmarks._lookalikes import contacts, ledger
+from benchmarks._people import mistype, people
 from ngraph import RecordLinker
 
 
@@ -33,6 +34,45 @@ def test_numbered_branches_stay_apart(count):
     assert result.keep.all()
     assert len(result.possible) <= count
     assert deduplicate([row.split(", ") for row in rows[:500]]).keep.all()
+
+
+@pytest.mark.parametrize("first", [1, 1001])
+@pytest.mark.parametrize("name", ["invoice_id", "Order ID", "bankTransactionId", "INVOICE_NO"])
+def test_the_number_of_an_event_is_no_row_id(name, first):
+    table = {name: range(first, first + 3), "payee": ["Acme Ltd", "Acme Ltd", "Globex"]}
+    result = deduplicate(table | {"amount": ["500.00", "500.00", "20.00"]})
+    assert result.keep.all()
+    assert result.row_ids == []
+
+
+@pytest.mark.parametrize("name", ["inventor_id", "BORDER_ID", "salesperson_id"])
+def test_a_name_that_only_contains_an_event_is_a_row_id(name):
+    assert deduplicate({name: [7, 9], "name": ["Ann Lee"] * 2}).row_ids == [name]
+
+
+def test_a_counter_that_is_the_content_is_no_row_id():
+    assert deduplicate([{"firm": "Acme Ltd", "branch": n} for n in range(1, 30)]).keep.all()
+
+
+def test_a_credit_is_not_its_debit():
+    debit = "2024-03-01", "Acme Ltd", "Office chairs", "50.00", ""
+    credit, copy = (*debit[:3], "", "50.00"), (debit[0], "Acme Limited", *debit[2:])
+    other = "2024-03-02", "Globex", "Paper", "70.00", ""
+    assert deduplicate([debit, credit, copy, other]).labels.tolist() == [0, 1, 0, 2]
+
+
+def test_a_first_name_does_not_abbreviate_a_misspelt_surname():
+    rows = people(300)
+    relatives = [rows[0] | {"name": name} for name in ("Ann Alnaton", "Mei Alnajon")]
+    relatives[1]["street"] += "e"
+    assert deduplicate([*relatives, *rows, *mistype(rows)]).keep[:2].all()
+
+
+def test_a_refund_in_the_other_table_is_no_partner():
+    rows = ledger()[0][:300]
+    refunds = [row | {"amount": f"-{row['amount']}"} for row in rows[:5]]
+    pairs = RecordLinker().link(rows, refunds + rows[5:]).pairs
+    assert pairs.tolist() == [[row, row] for row in range(5, 300)]
 
 
 def test_customers():
@@ -119,6 +159,16 @@ def test_a_creation_date_is_named_and_can_be_left_out():
         ("212 555 0188", "305 555 0188", False),
         ("1000000", "21000000", False),
         ("A100231", "B100231", False),
+        ("192.168.1.10", "192.168.11.0", False),
+        ("10.0.1.1", "10.1.0.1", False),
+        ("2 x 4 timber", "4 x 2 timber", False),
+        ("Flat 3, 12 High Street", "12 High Street, Flat 3", True),
+        ("Vitamin B", "Vitamin B12", False),
+        ("john.smith@post.example", "john.smith2@post.example", False),
+        ("Shirt XL", "Shirt XXXL", False),
+        ("中国工商银行北京分行", "中国工商银行南京分行", False),
+        ("中国工商银行北京分行", "中国工商银行 北京分行", True),
+        ("Анна Петрова", "Антонина Петрова", False),
         ("Grade A-", "Grade A", False),
         ("Acme Foods", "Acme Foods Ltd", True),
         ("Acme Foods GmbH", "Acme Foods Ltd", False),
