@@ -9,6 +9,13 @@ from .records import Cells, Records
 from .words import word_matrix
 
 
+def is_quoted(part: Cells, whole: Cells) -> Array:
+    """For each record: whether the one cell is filled, and the other holds all of its words."""
+    held = word_matrix([*part.texts, *whole.texts])[1]
+    own, other = held[part.numbers], held[len(part.texts) + whole.numbers]
+    return np.asarray(part.is_filled & ((own > other).sum(axis=1) == 0))
+
+
 def mentioned_share(records: Records, names: Cells, pairs: Array) -> Array:
     """The larger share, by idf, of either record's name that the other holds; NaN without names.
 

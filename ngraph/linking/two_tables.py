@@ -12,7 +12,7 @@ from .competition import fit_competing
 from .decision import Compared, Decision
 from .guard import Guard
 from .matching import choose, match_greedily
-from .mentions import mentioned_share
+from .mentions import is_quoted, mentioned_share
 from .records import Records
 
 _SHORTLIST = 4  # pairs a record that are compared word by word
@@ -104,12 +104,34 @@ def _shared_worth(columns: list[Column], pairs: Array, outcomes: Array, worth: A
     """The worth of the columns that both records fill.
 
     A relative swaps one word of the best column and agrees elsewhere, so the rest must outweigh it.
+    Another amount or number there is no rewording either, so only what agrees can outweigh that.
     """
     best = int(worth.argmax())
     is_swap = (outcomes[best] == Outcome.DIFFERENT) & (outcomes >= Outcome.ALIKE).any(axis=0)
     is_swap &= np.isin(outcomes, (Outcome.DIFFERENT, Outcome.EXTENDED)).sum(axis=0) == 1
     is_swap[is_swap] = columns[best].are_swaps(pairs[:, is_swap])
-    return np.asarray(worth @ (outcomes != Outcome.BLANK) - _SWAP_COST * worth[best] * is_swap)
+    filled = worth @ (outcomes != Outcome.BLANK) - _SWAP_COST * worth[best] * is_swap
+    are_values = columns[best].holds_values & columns[best].is_value[pairs].all(axis=0)
+    agreed = worth @ (outcomes >= Outcome.EXTENDED) - worth[best]
+    is_other_value = are_values & (outcomes[best] == Outcome.DIFFERENT)
+    shared = np.where(is_other_value & (worth[best] > np.delete(worth, best)).all(), agreed, filled)
+    return np.where(_differ_twice_over(columns, pairs, outcomes, worth), 0, shared)
+
+
+def _differ_twice_over(columns: list[Column], pairs: Array, outcomes: Array, worth: Array) -> Array:
+    """Whether one swapped word shows in the best text column and in one that it is built from.
+
+    A slip happens once. Another first name that is also in the email address is another person.
+    """
+    best = int(np.argmax(worth * [not column.holds_values for column in columns]))
+    is_repeated = np.zeros(pairs.shape[1], bool)
+    for column, own in zip(columns, outcomes, strict=True):
+        if column is not columns[best] and not column.holds_values:
+            quoted = is_quoted(column.cells, columns[best].cells)
+            is_repeated |= (own == Outcome.DIFFERENT) & quoted[pairs].any(axis=0)
+    is_repeated &= outcomes[best] == Outcome.DIFFERENT
+    is_repeated[is_repeated] = columns[best].are_swaps(pairs[:, is_repeated])
+    return is_repeated
 
 
 def _only_swaps(column: Column, pairs: Array, outcomes: Array) -> Array:

@@ -75,6 +75,19 @@ def test_a_refund_in_the_other_table_is_no_partner():
     assert pairs.tolist() == [[row, row] for row in range(5, 300)]
 
 
+def test_payments_of_one_day_are_no_partners():
+    rows = ledger()[0][:400]
+    pairs = RecordLinker().link(rows[:300], rows[:200] + rows[300:]).pairs
+    assert pairs.tolist() == [[row, row] for row in range(200)]
+
+
+def test_relatives_with_one_telephone_are_no_partners():
+    rows, true = contacts()
+    right = [row for row in range(1000) if row % 2 and row % 3] + list(range(1000, len(rows)))
+    pairs = RecordLinker().link(rows[:1000:2], [rows[row] for row in right]).pairs
+    assert true[right][pairs[:, 1]].tolist() == list(range(0, 1000, 6))
+
+
 def test_customers():
     assert deduplicate(case("customers")).labels.tolist() == [0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 6]
 
