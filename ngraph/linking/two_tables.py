@@ -115,7 +115,7 @@ def _shared_worth(columns: list[Column], pairs: Array, outcomes: Array, worth: A
     agreed = worth @ (outcomes >= Outcome.EXTENDED) - worth[best]
     is_other_value = are_values & (outcomes[best] == Outcome.DIFFERENT)
     shared = np.where(is_other_value & (worth[best] > np.delete(worth, best)).all(), agreed, filled)
-    return np.where(_differ_twice_over(columns, pairs, outcomes, worth), 0, shared)
+    return np.asarray(np.where(_differ_twice_over(columns, pairs, outcomes, worth), 0, shared))
 
 
 def _differ_twice_over(columns: list[Column], pairs: Array, outcomes: Array, worth: Array) -> Array:
