@@ -76,7 +76,7 @@ def splice():
             tuned(graphs, logistic, ngramgraphtransformer__dwin=[1, 3]),
             tagged,
         ),
-        "Tagged graphs + `CentroidGraphClassifier`": (
+        "Tagged graphs + evidence": (
             tuned(
                 NGramGraphTransformer(1, 2, analyzer="sequence"),
                 CentroidGraphClassifier("evidence"),
@@ -84,7 +84,7 @@ def splice():
             ),
             tagged,
         ),
-        "Untagged default graphs + `CentroidGraphClassifier`": (
+        "Untagged default graphs + evidence": (
             make_pipeline(NGramGraphTransformer(), CentroidGraphClassifier("evidence")),
             texts,
         ),
@@ -108,7 +108,7 @@ def languages():
         "Character 1-3-grams + naive Bayes": make_pipeline(
             CountVectorizer(analyzer="char", ngram_range=(1, 3)), MultinomialNB(alpha=0.01)
         ),
-        "Default graphs + `CentroidGraphClassifier`": make_pipeline(
+        "Default graphs + evidence": make_pipeline(
             NGramGraphTransformer(), CentroidGraphClassifier("evidence")
         ),
         "Directed ranks 1-4 + centroids by `containment`": make_pipeline(

@@ -23,7 +23,7 @@ def posts(scale):
     return [row["text"] for row in rows], [row["label"] for row in rows]
 
 
-def default_pipeline():
+def evidence_pipeline():
     return make_pipeline(
         ngraph.NGramGraphTransformer(n_jobs=2), ngraph.CentroidGraphClassifier("evidence", n_jobs=2)
     )
@@ -36,7 +36,7 @@ def build_graphs(scale):
 
 def fit_and_predict(scale):
     texts, labels = posts(scale)
-    return lambda: len(default_pipeline().fit(texts, labels).predict(texts))
+    return lambda: len(evidence_pipeline().fit(texts, labels).predict(texts))
 
 
 def nearest_among_thousand(scale):
@@ -66,7 +66,7 @@ def main():
     scales = (0.1, 1, 10)
     with tempfile.TemporaryDirectory() as folder:
         reviews = [row["text"] for row in load_rows("mr")]
-        model = default_pipeline().fit(reviews, [row["label"] for row in load_rows("mr")])
+        model = evidence_pipeline().fit(reviews, [row["label"] for row in load_rows("mr")])
         ngraph.save_model(model, f"{folder}/model")
         for scale in scales:
             with Path(folder, f"{scale}.csv").open("w", newline="", encoding="utf-8") as file:
@@ -74,7 +74,7 @@ def main():
                 csv.writer(file).writerows(zip(["text", *chosen]))
         jobs = {
             "Graphs of 1,885 posts": [build_graphs],
-            "Default fit and predict, 1,885 posts": [fit_and_predict],
+            "Evidence: fit and predict, 1,885 posts": [fit_and_predict],
             "`nearest`, 1,885 texts among 1,000": [nearest_among_thousand],
             "One document of 5 MB": [one_document],
             "`ngraph predict`, 30,000 rows": [predict_command, folder],

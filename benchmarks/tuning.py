@@ -5,7 +5,7 @@ import random
 import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
-from ngraph import SignalToNoiseSelector, score_settings
+from ngraph import CentroidGraphClassifier, SignalToNoiseSelector, score_settings
 from ngraph.tuning import full_settings
 
 from ._harness import load_rows, print_table
@@ -27,7 +27,9 @@ def main():
         selector = SignalToNoiseSelector().fit(texts)
         grid = full_settings(range(1, 7), (1, 2, 4), max_ranks=3)
         settings = grid + [each for each in selector.short_list_ if each not in grid]
-        accuracy = 100 * score_settings(texts, labels, settings, cv=FOLDS, n_jobs=2).mean(axis=1)
+        accuracy = 100 * score_settings(
+            texts, labels, settings, CentroidGraphClassifier("evidence"), cv=FOLDS, n_jobs=2
+        ).mean(axis=1)
 
         def best_of(candidates, settings=settings, accuracy=accuracy):
             place = max(map(settings.index, candidates), key=accuracy.__getitem__)

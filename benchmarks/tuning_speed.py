@@ -21,10 +21,7 @@ RANKS, WINDOWS = (2, 3, 4), (1, 2, 3, 4)
 
 def default_pipeline():
     return Pipeline(
-        [
-            ("graphs", ngraph.NGramGraphTransformer()),
-            ("clf", ngraph.CentroidGraphClassifier("evidence")),
-        ]
+        [("graphs", ngraph.NGramGraphTransformer()), ("clf", ngraph.CentroidGraphClassifier())]
     )
 
 
