@@ -65,3 +65,4 @@ from .tuning import score_settings as score_settings
 from .vocab import Vocabulary as Vocabulary
 
 __version__: str
+from .evaluation.hierarchy import Level as Level

@@ -53,7 +53,7 @@ def tell(message: str) -> None:
             return option.opts[-1]
         return f"{option.opts[-1]} {shlex.quote(match[2].strip(_QUOTES))}"
 
-    click.echo(printable(re.sub(r"`(\w+)(?:=([^`]+))?`", as_option, message)), err=True)
+    click.echo(printable(re.sub(r"(?<!')`(\w+)(?:=([^`]+))?`", as_option, message)), err=True)
 
 
 def _running_options() -> list[click.Option]:

@@ -1,11 +1,13 @@
 from .messages import filter_text as filter_text
 from .messages import read_messages as read_messages
+from .named import Document as Document
 from .named import read_documents as read_documents
 from .reading.mail import mail_text as mail_text
 from .reading.reader import open_table as open_table
 from .reading.reader import read_table as read_table
 from .reading.reader import read_text as read_text
 from .reading.table import Table as Table
+from .summaries import Summaries as Summaries
 from .summaries import read_summaries as read_summaries
 from .text_files import TextFile as TextFile
 from .texts import Texts as Texts

@@ -7,11 +7,13 @@ from .links import LinkGraph as LinkGraph
 from .mentions import Mention as Mention
 from .mentions import find_mentions as find_mentions
 from .polarity import PolarityClassifier as PolarityClassifier
+from .polarity import Vote as Vote
 from .pruning import prune_concepts as prune_concepts
 from .reading import Reading as Reading
 from .reading import disambiguate_text as disambiguate_text
 from .rules import Group as Group
 from .settree import SetTree as SetTree
 from .symbolic import SymbolicGraph as SymbolicGraph
+from .thesaurus import Lexicon as Lexicon
 from .thesaurus import Thesaurus as Thesaurus
 from .wordnet import WordNet as WordNet

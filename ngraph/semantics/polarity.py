@@ -21,7 +21,7 @@ from .english import NEGATIONS
 from .knowledge import Sense, flatten, fold
 from .mentions import TOKEN, UNSPACED, Mention, find_mentions
 from .reading import disambiguate_documents
-from .thesaurus import Thesaurus, add_groups
+from .thesaurus import Lexicon, Thesaurus, add_groups
 from .wordnet import open_wordnet
 
 _CLAUSE_END = regex.compile(r"[,;:.!?]|\bbut\b")
@@ -79,7 +79,7 @@ class PolarityClassifier(Classifier):
 
     def __init__(
         self,
-        thesaurus: Thesaurus | Mapping[str, Any] | str | os.PathLike[str] | None = None,
+        thesaurus: Lexicon | Mapping[str, Any] | str | os.PathLike[str] | None = None,
         *,
         measure: Literal["evidence"] | MeasureName = "evidence",
         form: Literal["default", "published"] = "default",
@@ -208,12 +208,12 @@ class PolarityClassifier(Classifier):
             margins[margins == counts[1] - counts[0]] = 0
         return margins
 
-    def _graphs(self, thesaurus: Thesaurus, groups: Sequence[Sequence[Sense]]) -> GraphSet:
+    def _graphs(self, thesaurus: Lexicon, groups: Sequence[Sequence[Sense]]) -> GraphSet:
         senses, sizes = flatten(groups)
         return add_groups(thesaurus.sense_graphs(senses, self.form), sizes)
 
-    def _open(self) -> Thesaurus:
-        if isinstance(self.thesaurus, Thesaurus):
+    def _open(self) -> Lexicon:
+        if isinstance(self.thesaurus, Lexicon):
             return self.thesaurus
         if isinstance(self.thesaurus, Mapping):
             return Thesaurus(self.thesaurus)

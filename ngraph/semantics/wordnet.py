@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import chain, pairwise
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import numpy as np
 
@@ -205,6 +205,6 @@ class WordNet(Lexicon):
 _shared_wordnet = lru_cache(maxsize=1)(WordNet)
 
 
-def open_wordnet(path: str | os.PathLike[str] | None = None) -> Thesaurus:
+def open_wordnet(path: str | os.PathLike[str] | None = None) -> WordNet:
     """The same WordNet as last time if the folder is the same, so that it is read only once."""
-    return cast(Thesaurus, _shared_wordnet(find_folder(path).resolve()))
+    return _shared_wordnet(find_folder(path).resolve())

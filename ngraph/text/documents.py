@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Set
 from numbers import Number
 from typing import Any
 
+from scipy.sparse import issparse
+
 from ..exceptions import InputError
 from ..params import Analyzer
 from ..utils.checks import is_ordered_collection
@@ -38,6 +40,8 @@ def _only_column(columns: Any) -> list[Any]:
 def check_documents(documents: Any, analyzer: Analyzer = "char") -> list[Any]:
     """Return the documents as a list, or name the first that ``analyzer`` cannot read."""
     is_array = not is_frame(documents) and getattr(documents, "ndim", 1) == 2
+    if issparse(documents):
+        raise InputError("Expected texts, got a sparse matrix. Only the first step reads texts.")
     # A row of a 2-D array is a document of its own only for the sequence analyzer.
     is_column = is_array and analyzer != "sequence"
     checked = _only_column(documents.T) if is_column else as_list(documents)

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from ...exceptions import InputError
+from ...params import MAX_RANK, MAX_WINDOW
 from .. import options
 from ..classification import build_pipeline, tuning_options
 from ..destinations import check_picture, force_option
@@ -15,9 +16,11 @@ def _integers(
     context: click.Context, option: click.Parameter, value: str | None
 ) -> list[int] | None:
     try:
-        return None if value is None else [int(part) for part in value.split(",")]
+        parts = None if value is None else [int(part) for part in value.split(",")]
     except ValueError:
         raise click.BadParameter("Expected integers with commas between, such as 2,3,4.") from None
+    limits = click.IntRange(1, MAX_RANK if option.name == "ranks" else MAX_WINDOW)
+    return parts and [limits.convert(part, option, context) for part in parts]
 
 
 @click.command()
