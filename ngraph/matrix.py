@@ -50,7 +50,7 @@ class GraphMatrix(csr_array):
                     result._checksums = self._checksums[rows].reshape(-1)
         return result
 
-    def current_attachment(self) -> Attachment | None:
+    def _current_attachment(self) -> Attachment | None:
         """The attachment, without its totals if the weights were changed in place."""
         if self.attachment is None or np.array_equal(row_sums(self), self._checksums):
             return self.attachment

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from ..ops import inverse_frequency
 from ..utils.arrays import Array
-from ..utils.sparse import column_sums, entry_rows, row_squares, with_data
+from ..utils.sparse import entry_rows, row_squares, with_data
 from .evidence import ClassMass
 from .examples import Examples
 
@@ -39,18 +39,13 @@ class EdgeWeights:
     def fit(
         cls,
         examples: Examples,
+        frequencies: Array,
         n_texts: float,
         preweighted: bool,
         n_jobs: int | None,
-    ) -> tuple[Self, Array, Array]:
-        """Also returns each edge's document frequency, and whether a text not held out has it."""
+    ) -> tuple[Self, Array]:
+        """Also returns which edges occur outside the held-out texts."""
         matrix, mass = examples.matrix, _class_mass(examples, n_jobs)
-        # Each pass over the matrix counts, and with one label a text the mass has made most of it.
-        is_counted = (np.diff(examples.targets.indptr) == 1).all()
-        rest = slice(examples.n_kept if is_counted else 0, None)
-        counted = mass.holders.copy() if is_counted else None
-        rows, row_weights = np.sort(examples.rows[rest]), examples.row_weights(rest)
-        frequencies = column_sums(matrix, row_weights, rows=rows, out=counted)
         signal, is_kept = mass.signal(_SMOOTHING, n_jobs), mass.holders > 0
         signal[~is_kept] = mass.signal_of_single_edge(_SMOOTHING)
         factors = np.maximum(signal, _LEAST_SIGNAL, dtype=np.float32) ** np.float32(_SIGNAL_POWER)
@@ -64,7 +59,7 @@ class EdgeWeights:
             weights = examples.row_weights(slice(None))
             squares = np.average(matrix[:, columns].toarray() ** 2, axis=0, weights=weights)
             factors[columns] = -_MEASUREMENT_SIZE / np.sqrt(np.where(squares > 0, squares, np.inf))
-        return cls(coarsen(factors), preweighted), frequencies, is_kept
+        return cls(coarsen(factors), preweighted), is_kept
 
     def apply(self, matrix: csr_array) -> tuple[csr_array, Array]:
         """The weighted rows as float32, and the lengths that they were scaled down from."""

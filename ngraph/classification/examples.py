@@ -33,16 +33,21 @@ class Examples:
         matrix: csr_array,
         targets: csr_array,
         weights: Array,
+        frequencies: Array,
         hold_out: bool,
         n_jobs: int | None,
     ) -> Self:
         rows = np.flatnonzero(weights)
-        texts = _fingerprints(matrix, rows, n_jobs)
-        labels = _fingerprints(targets, rows, None)
-        distinct, examples = number_rows(np.column_stack([texts, labels]))
+        # The order follows a text's own edges, which removing the common ones leaves in place.
+        own, whole = _fingerprints(
+            matrix, [(frequencies > 0) & (frequencies <= 1), frequencies > 0], n_jobs
+        )
+        [labels] = _fingerprints(targets, [weights @ targets > 0], None)
+        keys = np.column_stack([np.where(own, own, whole), whole, labels])
+        distinct, examples = number_rows(keys[rows])
         firsts = np.full(len(distinct), len(weights))
         np.minimum.at(firsts, examples, rows)
-        is_held_out = _spread_sample(number_keys(distinct[:, 1])[1], targets[firsts]) & hold_out
+        is_held_out = _spread_sample(number_keys(distinct[:, 2])[1], targets[firsts]) & hold_out
         order = np.argsort(is_held_out, kind="stable")
         summed = np.bincount(examples, weights[rows])[order]
         return cls(matrix, firsts[order], targets[firsts[order]], summed, int(is_held_out.sum()))
@@ -56,17 +61,15 @@ class Examples:
         return np.bincount(self.rows[part], self.weights[part], self.matrix.shape[0])
 
 
-def _fingerprints(matrix: csr_array, rows: Array, n_jobs: int | None) -> Array:
-    """A random-looking integer per row, the same for equal rows whatever unused columns exist."""
-    matrix = matrix if len(rows) == matrix.shape[0] else matrix[rows]
-    is_used, noise = np.zeros(matrix.shape[1], bool), np.zeros(matrix.shape[1])
-    for block in row_blocks(matrix):
-        is_used[matrix.indices[slice(*matrix.indptr[list(block)])]] = True
-    noise[is_used] = np.random.default_rng(0).random(np.count_nonzero(is_used))
+def _fingerprints(matrix: csr_array, masks: list[Array], n_jobs: int | None) -> Array:
+    """For each set of columns a random-looking integer per row, whatever other columns exist."""
+    noise = np.zeros((matrix.shape[1], len(masks)))
+    for column, mask in zip(noise.T, masks, strict=True):
+        column[mask] = np.random.default_rng(0).random(np.count_nonzero(mask))
     blocks = (row_range(matrix, *block) for block in row_blocks(matrix))
     sums = run_parallel(lambda block: block @ noise, blocks, n_jobs, shares_memory=True)
     # Reversing the bytes puts the least significant, and so most random, first.
-    return np.concatenate(sums).astype("<f8").view(">i8") & (2**63 - 1)
+    return np.concatenate(sums).astype("<f8").view(">i8").T & (2**63 - 1)
 
 
 def _spread_sample(groups: Array, targets: csr_array) -> Array:

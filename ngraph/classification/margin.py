@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from ..utils.arrays import Array
 from ..utils.parallel import run_parallel
-from ..utils.sparse import canonical, row_blocks, row_range, with_data, with_rows
+from ..utils.sparse import canonical, column_sums, row_blocks, row_range, with_data, with_rows
 from .calibration import Calibration
 from .edge_weights import EdgeWeights, coarsen
 from .examples import Examples
@@ -46,9 +46,9 @@ class MarginGraphs:
         A tenth of the texts stays out of the signal, and is scored before it is learned. Those
         scores calibrate the probabilities, at almost no cost.
         """
-        n_texts = float(sample_weight.sum())
-        examples = Examples.arrange(matrix, targets, sample_weight, True, n_jobs)
-        weights, frequencies, is_kept = EdgeWeights.fit(examples, n_texts, preweighted, n_jobs)
+        frequencies, n_texts = column_sums(matrix, sample_weight), float(sample_weight.sum())
+        examples = Examples.arrange(matrix, targets, sample_weight, frequencies, True, n_jobs)
+        weights, is_kept = EdgeWeights.fit(examples, frequencies, n_texts, preweighted, n_jobs)
         learner = TableLearner(examples, weights, frequencies, C, n_jobs)
         wanted = _for_each_graph(examples.targets, multilabel)
         learned = learner.learn(wanted, None, _is_centred(wanted, multilabel))
@@ -85,9 +85,10 @@ class MarginGraphs:
         """Move the graphs as little as gives these texts their margins too."""
         if not sample_weight.any():
             return self
+        frequencies = column_sums(matrix, sample_weight)
         n_texts, old = self.n_texts + float(sample_weight.sum()), self.weights
-        examples = Examples.arrange(matrix, targets, sample_weight, False, n_jobs)
-        new, frequencies, _ = EdgeWeights.fit(examples, n_texts, old.preweighted, n_jobs)
+        examples = Examples.arrange(matrix, targets, sample_weight, frequencies, False, n_jobs)
+        new, _ = EdgeWeights.fit(examples, frequencies, n_texts, old.preweighted, n_jobs)
         weights = replace(old, factors=np.where(old.factors == 0, new.factors, old.factors))
         wanted = _for_each_graph(examples.targets, self.multilabel)
         scores = self._scores(matrix[examples.rows], weights, n_jobs)[0]

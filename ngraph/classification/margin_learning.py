@@ -57,6 +57,8 @@ class TableLearner:
         self._table_rows = kept_column_indices(is_shared)
         self._sizes = np.diff(examples.matrix.indptr)[examples.rows].astype(np.int64)
         self._usual_size = np.float32(np.median(np.maximum(self._sizes, 1)))
+        # Dual variables shrink with a small cost, and what is negligible must shrink with them.
+        self._dual_size = min(2 * C * float(np.median(examples.weights)), 1)
         self._n_passes = 1 if self._usual_size >= _LONG_TEXT else 2
         self._stored: dict[int, list[Batch]] = {}  # by their first text
         self._singles: list[csr_array] = []
@@ -142,11 +144,13 @@ class TableLearner:
             # How far a value moves all the scores, where a typical single edge moves them by 1.
             reach = np.sqrt(self._squares[rows, None]) * self._usual_size
             effects = np.abs(solver.table[rows]) * reach
-            return _sparse_where(solver.table[rows], effects > _NEGLIGIBLE_EFFECT)
+            return _sparse_where(solver.table[rows], effects > _NEGLIGIBLE_EFFECT * self._dual_size)
 
         parts = run_parallel(of_rows, _row_spans(solver.table), n_jobs, shares_memory=True)
         shared = with_rows(vstack(parts, format="csr"), self._shared_edges, len(self._table_rows))
-        duals = _sparse_where(solver.duals, np.abs(solver.duals) > _NEGLIGIBLE_DUAL)
+        duals = _sparse_where(
+            solver.duals, np.abs(solver.duals) > _NEGLIGIBLE_DUAL * self._dual_size
+        )
         return canonical(shared + canonical(self._single_edges @ duals))
 
 

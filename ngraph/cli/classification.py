@@ -52,6 +52,10 @@ def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: in
     return Pipeline(steps)
 
 
+def takes_several_labels(pipeline: Any) -> bool:
+    return pipeline[-1].measure in ("auto", "margin") and "noise" not in pipeline.named_steps
+
+
 def load_classifier(path: str, n_jobs: int) -> Any:
     from .. import load_model
     from ..estimators.prediction import require_text_classifier

@@ -102,7 +102,7 @@ _CLASSIFIER = dict(  # noqa: C408
     model=spec(
         "--classifier",
         "linear, the most accurate, is the default unless another option needs centroid. "
-        "Each has its own defaults for the graphs.",
+        "Its graphs are padded, lower-case, nonsymmetric, of ranks 1 to at least 4 and --dwin 1.",
         type=click.Choice(["centroid", "linear"]),
     ),
     measure=spec(

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
+from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
@@ -167,6 +168,7 @@ class CentroidGraphClassifier(Classifier):
             return self._set_counts(counts.learn(matrix, indices, weights, self.n_jobs))
         if not weights.any():
             raise InputError("Every sample weight is zero; some texts need a positive one.")
+        weights = _as_repetitions(weights)
         targets = indices if label_sets else _one_hot(indices, len(classes))
         self._class_weights(classes)  # before the long part
         model = MarginGraphs.fit(
@@ -304,6 +306,23 @@ class CentroidGraphClassifier(Classifier):
             With several labels a text, a 0/1 matrix whose columns are ``classes_``.
         """
         return self._assess(X).labels
+
+    def score(self, X: GraphInput, y: Labels, sample_weight: ArrayLike | None = None) -> float:
+        """The share of graphs whose label, or whole set of labels, is predicted.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As in :meth:`fit`.
+
+        Returns
+        -------
+        float
+        """
+        predicted = self.predict(X)
+        if self._is_multilabel():
+            y = index_label_sets(self.classes_, y, len(predicted), ignore_new=True).toarray()
+        return float(accuracy_score(y, predicted, sample_weight=sample_weight))
 
     def explain(self, text: Document, label: Hashable = None, *, top: int = 10) -> Explanation:
         """The edges behind the prediction for one text. In a pipeline, use ``ngraph.explain``.
@@ -478,6 +497,7 @@ class CentroidGraphClassifier(Classifier):
             targets = _one_hot(indices, len(counts.classes))
         if not isinstance(model, MarginGraphs):
             return self._set_counts(counts.learn(matrix, indices, weights, self.n_jobs))
+        weights = _as_repetitions(weights)
         model = model.learn_more(matrix, targets, weights, float(self.C), self.n_jobs)
         return self._set_counts(
             replace(counts, sizes=counts.sizes + weights @ targets, model=model)
@@ -518,6 +538,11 @@ class CentroidGraphClassifier(Classifier):
         tags.classifier_tags.multi_label = self.measure in _BY_MARGIN
         tags.input_tags.positive_only = self.measure not in _BY_MARGIN
         return tags
+
+
+def _as_repetitions(weights: Array) -> Array:
+    """Weights that are shares, as when they sum to 1, must not read as a lack of examples."""
+    return weights / min(float(weights[weights > 0].mean()), 1) if weights.any() else weights
 
 
 def _one_hot(indices: Array, n_classes: int) -> csr_array:

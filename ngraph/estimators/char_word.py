@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy.sparse import csr_array, hstack
 
+from ..exceptions import InputError
 from ..matrix import GraphMatrix, attach
 from ..params import MAX_WINDOW, Analyzer, GraphParams, Preprocessor, Window
 from ..text.documents import check_documents
@@ -177,4 +178,8 @@ class CharWordGraphTransformer(GraphStep):
     def _join(self, parts: list[csr_array]) -> GraphMatrix:
         is_hashed = self.parts_[0].n_features is not None
         joined = sum(parts[1:], parts[0]) if is_hashed else hstack(parts, format="csr")
+        if not joined.shape[1]:
+            raise InputError(
+                "These texts have no edge at all. Lower `lmin` or `min_df`, or set `pad=True`."
+            )
         return attach(canonical(joined), None)

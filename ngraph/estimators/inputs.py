@@ -33,6 +33,11 @@ def check_labels(estimator: object, y: object, n_rows: int | None) -> Array:
         raise InputError(
             f"{type(estimator).__name__} requires y to be passed, but the target y is None."
         )
+    if n_rows is not None and read_label_sets(y, n_rows):
+        raise InputError(
+            f"This {type(estimator).__name__} takes one label a text: y should be a 1d array. "
+            "Several need learning by margin, without noise removal."
+        )
     if isinstance(y, list | tuple) and len(set(map(type, y))) > 1:
         _refuse_missing(y)  # before NumPy turns a NaN among strings into the label "nan"
     labels: Array = column_or_1d(y, warn=True)
@@ -92,6 +97,7 @@ def read_label_sets(y: Any, n_rows: int) -> tuple[Array, csr_array] | None:
 
     That is an indicator matrix, or a collection of names for each text.
     """
+    y = y.to_list() if hasattr(y, "to_list") else y
     if not issparse(y) and len(getattr(y, "shape", ())) == 2:
         y = np.asarray(y)
     if getattr(y, "ndim", 1) == 1:
@@ -127,13 +133,20 @@ def index_labels(classes: Array, labels: Array) -> Array:
     return find_sorted(classes, labels)
 
 
-def index_label_sets(classes: Array, y: Any, n_rows: int) -> csr_array:
+def index_label_sets(classes: Array, y: Any, n_rows: int, ignore_new: bool = False) -> csr_array:
     """Several labels a text as a 0/1 matrix, on classes that are already known."""
-    is_named = classes.dtype.kind == "U" and not hasattr(y, "shape")
-    found = read_label_sets([*y, set(classes.tolist())] if is_named else y, n_rows + is_named)
+    rows = y.to_list() if hasattr(y, "to_list") else y
+    if getattr(rows, "ndim", 1) == 1 and all(isinstance(x, str) for row in rows for x in row):
+        names = classes.tolist()
+        new = {name for row in rows for name in row}.difference(names)
+        if any(isinstance(row, str) for row in rows) or (new and not ignore_new):
+            raise InputError(f"Expected a list for each text, of the labels in fit: {names}.")
+        binarizer = MultiLabelBinarizer(classes=names, sparse_output=True)
+        return _indicator(binarizer.fit_transform([set(row) - new for row in rows]), n_rows)
+    found = read_label_sets(y, n_rows)
     if found is None or len(found[0]) != len(classes):
-        raise InputError(f"Expected the same labels as in fit, several a text: {classes.tolist()}.")
-    return found[1][:n_rows]
+        raise InputError(f"Expected a 0/1 matrix with a column for each of {len(classes)} labels.")
+    return found[1]
 
 
 def best_classes(scores: Array, class_counts: Array) -> Array:
@@ -155,7 +168,7 @@ def read_graphs(
     if isinstance(X, Graphs):
         matrix, attachment = project_graphs(X, X.vocabulary if reset else fitted)
     else:
-        matrix, attachment = X, X.current_attachment() if isinstance(X, GraphMatrix) else None
+        matrix, attachment = X, X._current_attachment() if isinstance(X, GraphMatrix) else None
         _refuse_texts(estimator, X)
     if attachment is not None:
         _check_attachment(attachment, matrix.shape, fitted)

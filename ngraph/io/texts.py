@@ -72,7 +72,7 @@ class TextTable(NamedTuple):
         """A row's label, or with ``multilabel`` those that its cell lists."""
         assert self.label is not None
         cell, is_nested = row[self.label], self.table.columns[self.label] in self.table.nested
-        if cell[0] not in "[{" or not (is_nested or (multilabel and _LIST_OF_NAMES.match(cell))):
+        if cell[0] not in "[{" or not (is_nested or _LIST_OF_NAMES.match(cell)):
             return cell
         items = parse_nested(cell)
         if is_nested and isinstance(items, str):  # such as a list of numbers
@@ -86,7 +86,7 @@ class TextTable(NamedTuple):
             raise InputError(
                 f"The column {self.table.columns[self.label]!r} of {self.table.name} holds "
                 f"{cell:.60}, where each row needs one value. Several labels a text must be a flat "
-                "list, and need a model that is trained by margin on all texts at once."
+                "list, and need a model that is trained by margin, without noise removal."
             )
         return tuple(str(each) for each in items if each is not None and str(each).strip())
 

@@ -148,7 +148,7 @@ def test_a_signal_while_reading_leaves_no_temporary_folder(tmp_path, name):
     (scratch := tmp_path / "scratch").mkdir()
     number = getattr(signal, name)
     with subprocess.Popen(
-        [*NGRAPH, "train", "-", "-o", "model"],
+        [*NGRAPH, "train", "-", "-o", "model", "--classifier", "linear"],
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
         env=os.environ | {"TMPDIR": str(scratch)},

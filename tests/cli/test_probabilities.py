@@ -96,6 +96,9 @@ def test_several_labels_a_text(form, tmp_path):
         path.write_text(
             "".join("".join(f"__label__{n} " for n in names) + t + "\n" for t, names in rows)
         )
+    for options in (["--measure", "evidence"], ["--remove-noise", "signal"]):
+        assert "by margin" in run_cli("crossval", path, *options, code=2).stderr
+        assert "by margin" in run_cli("train", path, "-o", tmp_path / "x", *options, code=2).stderr
     run_cli("train", path, "-o", tmp_path / "model")
     text = "harbour ferry storm anchor island butter flour oven simmer garlic\n"
     [row] = records("predict", tmp_path / "model", input=text)

@@ -3,6 +3,8 @@
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array, hstack
@@ -228,3 +230,28 @@ def test_several_labels_on_real_text():
     model = default().fit([row["text"] for row in train], [row["labels"] for row in train])
     expected = [[name in row["labels"] for name in model.classes_] for row in test]
     assert f1_score(expected, model.predict([row["text"] for row in test]), average="micro") > 0.83
+
+
+def test_a_small_cost_or_small_weights_do_not_prune_the_model_away():
+    assert Classifier(C=0.001).fit(X, LABELS).score(X_NEW, NEW_LABELS) > 0.7
+    shares = Classifier().fit(X, LABELS, np.full(len(LABELS), 2.0**-10))
+    assert_allclose(shares.predict_proba(X_NEW), Classifier().fit(X, LABELS).predict_proba(X_NEW))
+
+
+def test_later_label_sets_are_read_by_name():
+    names = [[label] + ["late"] * (row % 2) for row, label in enumerate(LABELS.tolist())]
+    model = Classifier().fit(X, pl.Series(names))
+    assert model.score(X, names) > 0.7
+    before = model.class_count_
+    for batch in (pd.Series([["late"], ["food", "sea"]]), [[0, 1, 0, 0], [1, 0, 1, 0]]):
+        model.partial_fit(X[:2], batch)
+    assert (model.class_count_ - before).tolist() == [2, 2, 2, 0]
+    with pytest.raises(InputError, match="labels in fit"):
+        model.partial_fit(X[:2], pd.Series([["late", "sea"], ["x", "y"]]))
+    with pytest.raises(InputError, match="one label a text"):
+        ngraph.GraphNoiseRemover().fit(X, names)
+
+
+def test_linear_pipeline_without_any_edge():
+    with pytest.raises(InputError, match="no edge at all"):
+        linear_pipeline(min_df=500).fit(TEXTS, LABELS)

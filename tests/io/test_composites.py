@@ -121,6 +121,7 @@ def test_a_table_of_texts_and_other_columns(last, numbers, tmp_path):
     model = make_pipeline(columns, clone(last)).fit(frame, labels)
     loaded = reloaded(model, tmp_path)
     assert_alike(model, loaded, frame.assign(desk=list("abc") * 20).iloc[::-1, ::-1])
+    assert_array_equal(loaded[0].get_feature_names_out(), model[0].get_feature_names_out())
     assert_alike(model, clone(loaded).fit(frame, labels), frame)
     for each in (model, loaded):
         why = ngraph.explain(each, frame[1:2], top=10**6)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from .. import options
-from ..classification import build_pipeline, graph_options
+from ..classification import build_pipeline, graph_options, takes_several_labels
 from ..output import progress
 from ..report import print_report
 
@@ -43,7 +43,7 @@ def crossval(
     from ...tuning import choose_splits, predict_splits
 
     pipeline = build_pipeline(graph, classifier, n_jobs)
-    data = read_texts(file, multilabel=True, **reading)
+    data = read_texts(file, multilabel=takes_several_labels(pipeline), **reading)
     assert data.labels is not None
     splits, method = choose_splits(data.texts, data.labels, data.splits, folds, seed)
     with progress("Testing", len(splits)) as advance:

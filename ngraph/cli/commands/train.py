@@ -10,7 +10,7 @@ from ...exceptions import InputError
 from ...params import MEASURES
 from ...utils.terminal import note
 from .. import options
-from ..classification import build_pipeline, graph_options
+from ..classification import build_pipeline, graph_options, takes_several_labels
 from ..destinations import CLASSIFIER, check_output, force_option
 from ..output import progress
 from ..scheduler import scheduler_option, shared_paths
@@ -84,7 +84,7 @@ def train(
     if n_features is not None and (classifier["min_df"] != 1 or measure in MEASURES):
         raise click.UsageError("--min-df and a classic --measure cannot go with --n-features.")
     paths = files if scheduler is None else shared_paths(files)
-    multilabel = measure in ("auto", "margin") and not is_additive
+    multilabel = takes_several_labels(pipeline) and not is_additive
     sources = [TextFile(path, multilabel=multilabel, **reading) for path in paths]
     if scheduler is not None:
         pipeline, n_texts = _train_on_cluster(pipeline, sources, scheduler)

@@ -42,6 +42,22 @@ class ColumnTransformer(compose.ColumnTransformer):  # type: ignore[misc]
         joined = sparse.hstack(blocks, format="csr")
         return joined if self.sparse_output_ else joined.toarray()
 
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        names, known = [], getattr(self, "feature_names_in_", None)
+        known = np.char.mod("x%d", range(self.n_features_in_)) if known is None else known
+        for name, step, columns in self.transformers_:
+            if self.output_indices_[name].stop > self.output_indices_[name].start:
+                given = columns if np.asarray(columns).dtype.kind in "U" else known[columns]
+                own = (
+                    given
+                    if step == "passthrough"
+                    else step.get_feature_names_out(np.atleast_1d(given))
+                )
+                names += [
+                    f"{name}__{each}" if self.verbose_feature_names_out else each for each in own
+                ]
+        return np.array(names, object)
+
 
 def _describe_columns(model: Any, params: Fields) -> Fields:
     def plain(step: Any) -> Any:

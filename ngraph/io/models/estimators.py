@@ -67,6 +67,10 @@ def describe_estimator(estimator: Any) -> tuple[str, dict[str, Any], State]:
     found = _find_class(kind.__name__)
     is_composite = found is not None and found.__module__.endswith("composites")
     if kind is not found and not (is_composite and kind is found.__base__):
+        if kind.__name__ == "_ConstantPredictor":
+            raise InputError(
+                "Cannot save a label that no text has, or every text. Drop its column."
+            )
         hint = " Save its `best_estimator_`." if hasattr(estimator, "best_estimator_") else ""
         raise InputError(
             f"Cannot save a {kind.__name__}. A model file holds ngraph's estimators, pipelines, "
