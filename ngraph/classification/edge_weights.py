@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from ..ops import inverse_frequency
 from ..utils.arrays import Array
-from ..utils.sparse import entry_rows, row_squares, with_data
+from ..utils.sparse import entry_rows, row_sums, with_data
 from .evidence import ClassMass
 from .examples import Examples
 
@@ -67,12 +67,16 @@ class EdgeWeights:
             self.factors.take(matrix.indices),
             matrix.data.astype(np.float32, copy=False),
         )
-        values = factors * (given if self.preweighted else np.sqrt(given.clip(0, _MAX_COUNT)))
         measured = np.flatnonzero(factors < 0)
+        measurements = -factors[measured] * given[measured]
+        values = factors
+        values *= (
+            given if self.preweighted else np.sqrt(counts := given.clip(0, _MAX_COUNT), out=counts)
+        )
         values[measured] = 0
-        lengths = np.sqrt(row_squares(with_data(matrix, values)))
+        lengths = np.sqrt(row_sums(matrix, np.square(values)))
         values /= np.repeat(np.where(lengths > 0, lengths, 1), np.diff(matrix.indptr))
-        values[measured] = -factors[measured] * given[measured]
+        values[measured] = measurements
         lengths[matrix.indptr.searchsorted(measured, side="right") - 1] = np.inf
         return with_data(matrix, values), lengths
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
 from ..utils.arrays import Array, bounded_slices, offsets_of
-from ..utils.parallel import iter_parallel, run_parallel
+from ..utils.parallel import iter_parallel, run_parallel, single_threaded_blas
 from ..utils.sparse import (
     canonical,
     kept_column_indices,
@@ -100,8 +100,9 @@ class TableLearner:
                 self._prune(solver, n_jobs), solver.intercepts, held_out, earlier_intercepts
             )
 
-        parts = [learn_block(first, self._n_jobs)]
-        parts += run_parallel(learn_block, others, self._n_jobs, shares_memory=True)
+        with single_threaded_blas:
+            parts = [learn_block(first, self._n_jobs)]
+            parts += run_parallel(learn_block, others, self._n_jobs, shares_memory=True)
         graphs, *arrays = zip(*parts, strict=True)
         joined = canonical(hstack(graphs, format="csr")) if others else graphs[0]
         return Learned(joined, *map(np.hstack, arrays))

@@ -1,9 +1,11 @@
 """Running independent pieces of array work through joblib."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import chain, islice
 from numbers import Integral
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 
@@ -46,3 +48,34 @@ def run_parallel(
     shares_memory: bool = False,
 ) -> list[Result]:
     return list(iter_parallel(work, items, n_jobs, shares_memory=shares_memory))
+
+
+class _SingleThreadedBlas:
+    """For many small products, beside which BLAS's own threads would only spin.
+
+    The limit is the whole process's, so the last of several threads to leave lifts it.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._n_inside = threading.Lock(), 0
+
+    @cached_property
+    def _libraries(self) -> Any:
+        from threadpoolctl import ThreadpoolController
+
+        return ThreadpoolController()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._n_inside:
+                self._limit = self._libraries.limit(limits=1, user_api="blas")
+            self._n_inside += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._n_inside -= 1
+            if not self._n_inside:
+                self._limit.restore_original_limits()
+
+
+single_threaded_blas = _SingleThreadedBlas()
