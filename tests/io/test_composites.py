@@ -75,10 +75,12 @@ def test_a_wrapper_is_saved_and_explained(name, n_classes, tmp_path):
     model = clone(WRAPPERS[name]).fit(*labelled_texts(60, n_classes))
     loaded = reloaded(model, tmp_path)
     assert_alike(model, loaded, [*labelled_texts(40, seed=1)[0], "the other", "some oven storm"])
+    # As long as the training texts: an isotonic curve is 0 below the scores that it has seen.
+    text = "simmer garlic and butter with flour oven simmer butter flour garlic"
     for each in (model, loaded):
-        why = ngraph.explain(each, "garlic and butter", top=10**6)
+        why = ngraph.explain(each, text, top=10**6)
         assert why.label == "food"
-        assert why.highlighted.text == "garlic and butter"
+        assert why.highlighted.text == text
         assert why.highlighted.strengths.sum() == pytest.approx(
             sum(e.weight for e in why.edges), rel=1e-4
         )
