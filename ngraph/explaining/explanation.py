@@ -103,10 +103,14 @@ def _class_scores(classifier: Any, X: Any) -> Array:
     return np.array([-scores, scores]) / 2 if scores.ndim == 0 else np.asarray(scores)
 
 
+def _was_fitted_on_graphs(step: Any) -> bool:
+    return hasattr(step, "n_features_in_") and getattr(step, "vocabulary_", None) is not None
+
+
 def _features(steps: list[Any], classifier: Any, X: Any) -> Any:
     """The classifier's input. Steps that were fitted on a GraphSet get the text's graph."""
     first = [*steps, classifier][0]
-    if hasattr(first, "n_features_in_") and getattr(first, "vocabulary_", None) is not None:
+    if _was_fitted_on_graphs(first):
         matrix, left_out = project_matrix(X, first.vocabulary_, np.float64, None)
         X = attach(matrix, Attachment(first.vocabulary_, left_out))
     return transformed(steps)(X)
@@ -191,15 +195,13 @@ def explain(
     *steps, last = every = steps_of(model)
     check_is_fitted(last)
     X = _as_input(text, next(terms_of(model, np.eye(len(last.classes_))[0])).steps or every)
-    scores, predicted = (
-        _class_scores(last, features := _features(steps, last, X)),
-        last.predict(features)[0],
-    )
+    features = _features(steps, last, X)
+    scores, predicted = _class_scores(last, features), last.predict(features)[0]
     if np.ndim(predicted):  # several labels a text: each stands against its own absence
         index, rival = int(scores.argmax()) if label is None else _class_index(last, label), None
     else:
         if label is None:  # a wrapper may have a threshold of its own
-            label = model.predict(X)[0] if _features([], every[0], X) is X else predicted
+            label = predicted if _was_fitted_on_graphs(every[0]) else model.predict(X)[0]
         index = _class_index(last, label)
         rival = int(np.where(np.arange(len(scores)) == index, -np.inf, scores).argmax())
     weights = (np.arange(len(scores)) == index) * 1.0 - (np.arange(len(scores)) == rival)
