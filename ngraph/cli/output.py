@@ -6,12 +6,13 @@ import json
 import math
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from itertools import chain
 from operator import is_not
 from typing import Any, TextIO
 
+from ..utils import progress as bars
 from ..utils.tables import TypedCell
 from ..utils.terminal import note, printable
 
@@ -106,7 +107,7 @@ def _write_json(
 
 
 def _print_table(columns: Sequence[str], rows: list[list[Any]]) -> None:
-    from rich.cells import cell_len
+    from wcwidth import wcswidth
 
     def show(cell: Any) -> str:
         return (
@@ -116,10 +117,10 @@ def _print_table(columns: Sequence[str], rows: list[list[Any]]) -> None:
         )
 
     lines = [[show(cell) for cell in row] for row in [columns, *rows]]
-    widths = [max(cell_len(line[index]) for line in lines) for index in range(len(columns))]
+    widths = [max(wcswidth(line[index]) for line in lines) for index in range(len(columns))]
     is_text = [any(isinstance(row[index], str) for row in rows) for index in range(len(columns))]
     for line in lines:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
+        gaps = [" " * (width - wcswidth(cell)) for cell, width in zip(line, widths, strict=True)]
         cells = zip(line, gaps, is_text, strict=True)
         say("  ".join(cell + gap if left else gap + cell for cell, gap, left in cells).rstrip())
 
@@ -133,27 +134,17 @@ def say(line: str = "") -> None:
     print(line.encode(encoding, "backslashreplace").decode(encoding))
 
 
-@contextmanager
 def progress(
     description: str, total: int | None = None, *, beside_results: bool = False
-) -> Iterator[Callable[..., None]]:
+) -> AbstractContextManager[bars.Advance]:
     """Show a bar while stderr is a terminal. Yields a function that advances it by a count.
 
     Results that stream to the same terminal would tear the bar; ``beside_results`` drops it then.
     """
-    if not sys.stderr.isatty() or (beside_results and sys.stdout.isatty()):
-        yield lambda count=1: None
-        return
-    from rich import progress as bars
-    from rich.console import Console
+    is_shown = sys.stderr.isatty() and not (beside_results and sys.stdout.isatty())
+    return bars.progress(description, total, is_shown)
 
-    columns = (
-        "{task.description}",
-        bars.BarColumn(),
-        bars.MofNCompleteColumn(),
-        bars.TimeElapsedColumn(),
-    )
-    console = Console(stderr=True)
-    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(description, total=total)
-        yield lambda count=1: bar.advance(task, count)
+
+def progress_of_steps() -> AbstractContextManager[None]:
+    """While stderr is a terminal, the library shows a bar for each long step."""
+    return bars.showing_progress(sys.stderr.isatty())

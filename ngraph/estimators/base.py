@@ -19,6 +19,7 @@ from ..graphs import GraphSet
 from ..matrix import Attachment, GraphMatrix, attach
 from ..utils.arrays import Array
 from ..utils.parallel import run_parallel
+from ..utils.progress import showing_progress
 from ..utils.tables import keeps_row_index
 from .inputs import Labels, project_graphs, read_classes
 
@@ -46,7 +47,8 @@ def fit_method(method: Method) -> Method:
         try:
             _check_shared_params(self)
             self._check_params()
-            return method(self, *args, **kwargs)
+            with showing_progress(getattr(self, "verbose", False)):
+                return method(self, *args, **kwargs)
         except BaseException:
             self._forget()
             raise
