@@ -1,62 +1,86 @@
-"""A spam filter's model file, shared by any number of learners and checkers."""
+"""A spam filter's model file, shared by any number of learners and checkers.
+
+A mail system starts the filter for each message, so what only some runs need is imported late.
+The file holds an ``OnlineGraphClassifier``, of which only the ``Learner`` is rebuilt.
+"""
 
 import glob
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from filelock import FileLock
+import numpy as np
 
-from .estimators.online import OnlineGraphClassifier
+from .classification.running_learner import Learner
 from .exceptions import InputError
 from .io.atomic import check_writable
 from .io.messages import filter_text
-from .io.models.archive import load_model, save_model, stored_class
-from .io.old_filter_text import old_filter_texts
+from .io.models.archive import read_model, save_model, stored_class
+from .io.models.values import StoredEstimator
 from .utils.batches import batches
+
+if TYPE_CHECKING:
+    from .estimators.online import OnlineGraphClassifier
 
 CLASSES = ["ham", "spam"]
 REMEMBERED_MESSAGES = 100_000
 # A limit that no message's text reaches. The first release saved a lower one, so this value also
 # tells that a filter has learned nothing in the older reading.
 _MAX_LENGTH = 4096
+_STORED_AS = "OnlineGraphClassifier"
 
 
-def new_filter() -> OnlineGraphClassifier:
+def new_filter() -> "OnlineGraphClassifier":
     """An untrained classifier, set up for the output of ``filter_text``."""
+    from .estimators.online import OnlineGraphClassifier
+
     model = OnlineGraphClassifier(max_length=_MAX_LENGTH, remember=REMEMBERED_MESSAGES)
     return model.partial_fit([], [], CLASSES)
 
 
-def load_filter(model_file: Path) -> OnlineGraphClassifier:
+def load_filter(model_file: Path) -> Learner:
     """Open a spam filter. This needs no lock, as the file is only ever replaced whole."""
     if not model_file.exists():
         raise InputError(f"There is no model at {model_file} yet. Run 'ngraph spam learn' first.")
-    model = load_model(model_file)
-    classes = list(getattr(model, "classes_", []))
-    if not isinstance(model, OnlineGraphClassifier) or classes != CLASSES:
+    model = read_model(model_file, _as_learner)
+    if not isinstance(model, Learner) or list(model.classes) != CLASSES:
         raise InputError(f"{model_file} is a model, but no spam filter. Give another `model_file`.")
     return model
 
 
-def _read(model: OnlineGraphClassifier, raw: bytes) -> str:
+def _as_learner(stored: StoredEstimator) -> Learner | None:
+    if stored.name != _STORED_AS or stored.state is None:
+        return None
+    model = Learner(stored.state["classes_"], stored.params)
+    model.import_state(stored.state)
+    return model
+
+
+def _read(model: Learner, raw: bytes) -> str:
     """A message's text. One that was learned in an older reading is still read in that way."""
     text = filter_text(raw)
-    if model.max_length == _MAX_LENGTH:
+    if model.params["max_length"] == _MAX_LENGTH:
         return text
+    from .io.old_filter_text import old_filter_texts
+
     older = sorted(old_filter_texts(raw) - {text})
     return next((old for old in older if model.learned_as([old]) != [None]), text)
 
 
-def judge(model: OnlineGraphClassifier, messages: Sequence[bytes]) -> list[tuple[str, float]]:
+def has_learned_ham(model: Learner) -> bool:
+    return bool(model.model.totals[0])
+
+
+def judge(model: Learner, messages: Sequence[bytes]) -> list[tuple[str, float]]:
     """Each message's label, and its score before the threshold."""
     texts = [_read(model, raw) for raw in messages]
-    decisions = model.decision_function(texts)
+    decisions = model.decide(texts)
     is_spam = (decisions > 0).tolist()
-    if not model.class_count_[0]:  # to a filter that has seen no good mail, all mail is spam
+    if not has_learned_ham(model):  # to a filter that has seen no good mail, all mail is spam
         is_spam = [label == "spam" for label in model.learned_as(texts)]
-    scores = (decisions + model.threshold_).tolist()
+    scores = (decisions + model.threshold).tolist()
     return [(CLASSES[flag], score) for flag, score in zip(is_spam, scores, strict=True)]
 
 
@@ -68,8 +92,10 @@ def learn_messages(
     A message that is given with both labels is ``"disputed"``, and ends as ham.
     A ``half_life`` stays in the model; 0 turns forgetting off.
     """
+    from filelock import FileLock
+
     path = check_writable(path)
-    if path.exists() and stored_class(path) != OnlineGraphClassifier.__name__:
+    if path.exists() and stored_class(path) != _STORED_AS:
         load_filter(path)  # says what is wrong, before a lock file appears beside a stranger's
     groups = batches(messages, lambda lesson: len(lesson[0]))
     first = list(islice(groups, 1))  # a slow pipe must not keep other learners waiting
@@ -79,7 +105,10 @@ def learn_messages(
     given: dict[int, str] = {}  # by the text's hash
     # The system releases this lock when its holder dies.
     with FileLock(f"{path}.lock", mode=0o600):
-        model = load_filter(path) if path.exists() else new_filter()
+        if path.exists():
+            model = load_filter(path)
+        else:
+            model = Learner(np.array(CLASSES), new_filter().get_params())
         if half_life is not None:
             model.set_params(half_life=half_life or None)
         for group in chain(first, groups):
@@ -90,13 +119,13 @@ def learn_messages(
                 if given.get(hash(text)) != "ham":  # losing good mail is the worse mistake
                     given[hash(text)] = label
                 labels.append(given[hash(text)])
-            model.partial_fit(texts, labels)
+            model.learn(texts, list(map(CLASSES.index, labels)))
         for draft in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.tmp"):
             draft.unlink()  # left by a learner that was killed
         if outcomes.keys() != {"known"} or half_life is not None:
-            save_model(
-                model, path, private=True, compress=False
-            )  # it tells much about its owner's mail
+            stored = StoredEstimator(_STORED_AS, model.params, model.export_state())
+            # Private, as it tells much about its owner's mail.
+            save_model(stored, path, private=True, compress=False)
     return outcomes
 
 

@@ -1,37 +1,18 @@
 """OnlineGraphClassifier: learns and scores one text at a time."""
 
-import math
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import lru_cache
-from itertools import pairwise
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from ..classification.ledger import Ledger
-from ..classification.running import HashedGraph, RunningModel
-from ..classification.running_centroids import RunningCentroids
-from ..classification.running_margin import RunningMargin
+from ..classification.running_learner import Learner
 from ..exceptions import InputError
-from ..extraction.hashing import check_n_features, hashed_matrix
-from ..params import MEASURES, Analyzer, GraphParams, MeasureName, Preprocessor, Window
-from ..text.analyzers import Symbols, analyze
+from ..params import Analyzer, MeasureName, Preprocessor, Window
 from ..text.documents import check_documents
 from ..utils.arrays import Array
-from ..utils.batches import batches
-from ..utils.checks import check_choice, check_integer
 from .base import Classifier, fit_method
 from .inputs import Documents, Labels, RandomState, check_labels, index_labels
-
-MAX_CELLS = 1 << 28
-MAX_REMEMBERED = 10**7
-SPAM_THRESHOLD = 0.2
-
-_MEASURES = ("margin", *(measure for measure in MEASURES if measure != "cosine"))
-_FREE_TO_CHANGE = ("threshold", "half_life", "max_length", "random_state")
 
 
 class OnlineGraphClassifier(Classifier):
@@ -185,8 +166,7 @@ class OnlineGraphClassifier(Classifier):
         indices = self._class_indices(checked, y, len(texts))
         if not self.__sklearn_is_fitted__():
             self._start(checked)
-        graphs = self._graphs(texts)
-        return self._decide([self._learn(*pair) for pair in zip(graphs, indices, strict=True)])
+        return self._learner().learn(texts, indices)
 
     def decision_function(self, X: Documents) -> Array:
         """Score the classes.
@@ -202,7 +182,7 @@ class OnlineGraphClassifier(Classifier):
             For two, the second's lead less ``threshold_``, so that it wins above 0. With
             ``"margin"``, a lead beyond 1 or -1 is a confident one.
         """
-        return self._decide([self._model_.score(graph) for graph in self._read(X)])
+        return self._learner().decide(check_documents(X, self.analyzer))
 
     def predict(self, X: Documents) -> Array:
         """Return the best class for each text; of equals, the first.
@@ -230,22 +210,15 @@ class OnlineGraphClassifier(Classifier):
         -------
         list
         """
-        entries = [self._ledger_.find(graph.digest) for graph in self._read(X)]
-        labels = self.classes_.tolist()
-        return [None if entry is None else labels[entry[0]] for entry in entries]
+        return self._learner().learned_as(check_documents(X, self.analyzer))
 
     @property
     def class_count_(self) -> Array:
-        self._require_fitted()
-        return self._model_.totals.copy()
+        return self._learner().model.totals.copy()
 
     @property
     def threshold_(self) -> float:
-        self._require_fitted()
-        if self.threshold is not None:
-            return float(self.threshold)
-        is_spam_filter = len(self.classes_) == 2 and str(self.classes_[1]).lower() == "spam"
-        return SPAM_THRESHOLD if is_spam_filter and self.measure == "margin" else 0.0
+        return self._learner().threshold
 
     def _class_indices(self, classes: Array, y: Labels, n_texts: int) -> list[int]:
         """Each label's class index. The full check takes as long as learning a text does."""
@@ -255,111 +228,20 @@ class OnlineGraphClassifier(Classifier):
                 return [known.index(label) for label in y]
         return list(index_labels(classes, check_labels(self, y, n_texts)).tolist())
 
-    def _check_free_params(self, n_classes: int) -> None:
-        check_integer("max_length", self.max_length, 1)
-        threshold: Any = 0 if self.threshold is None else self.threshold
-        if not isinstance(threshold, Real) or not math.isfinite(threshold):
-            raise InputError(f"`threshold` must be a finite number, got {threshold!r}.")
-        if self.threshold and n_classes > 2:
-            raise InputError(f"`threshold` needs two classes, not {n_classes}. Leave it out.")
-        half_life: Any = self.half_life
-        if half_life is not None and not (isinstance(half_life, Real) and float(half_life) >= 1):
-            raise InputError(f"`half_life` must be None or at least 1 text, got {half_life!r}.")
-
     @fit_method
     def _start(self, classes: Array) -> None:
-        self._check_free_params(len(classes))
-        check_choice("measure", self.measure, _MEASURES)
-        self._params_ = GraphParams.of(self)
-        shape = len(classes), check_n_features(self.n_features)
-        if math.prod(shape) > MAX_CELLS:
-            raise InputError(
-                f"{shape[0]:,} classes x {shape[1]:,} features are more than the limit of "
-                f"{MAX_CELLS:,}. Lower `n_features`, or use CentroidGraphClassifier."
-            )
-        self._ledger_ = Ledger(check_integer("remember", self.remember, 0, MAX_REMEMBERED))
-        self._model_: RunningModel = (
-            RunningMargin(*shape)
-            if self.measure == "margin"
-            else RunningCentroids(*shape, self.measure)
-        )
-        self._fixed_ = {
-            name: value for name, value in self.get_params().items() if name not in _FREE_TO_CHANGE
-        }
+        self._learner_ = Learner(classes, self.get_params(deep=False))
         self.classes_ = classes
 
-    def _read(self, X: Documents) -> Iterator[HashedGraph]:
+    def _learner(self) -> Learner:
+        """The fitted state, told of any parameter that has been set since."""
         self._require_fitted()
-        return self._graphs(check_documents(X, self.analyzer))
-
-    def _graphs(self, texts: list[Any]) -> Iterator[HashedGraph]:
-        self._check_free_params(len(self.classes_))
-        for name, value in self._fixed_.items():
-            if getattr(self, name) != value:
-                raise InputError(f"`{name}` changed after learning began; call fit.")
-        # Cut after analysis, so that equal texts are cut alike, and then analyse no further.
-        starts = (analyze(text, self._params_)[: self.max_length] for text in texts)
-        analyzer: Analyzer = "char" if self.analyzer == "char" else "sequence"
-        params = replace(
-            self._params_,
-            analyzer=analyzer,
-            lowercase=False,
-            strip_accents=False,
-            preprocessor=None,
-        )
-        if len(texts) == 1 and analyzer == "char":
-            return iter([_hash_one(str(next(starts)), params, self.n_features)])
-        return (
-            graph
-            for batch in batches(starts, len)
-            for graph in _hash_all(batch, params, self.n_features)
-        )
-
-    def _learn(self, graph: HashedGraph, class_index: int) -> Array:
-        model = self._model_
-        entry = self._ledger_.find(graph.digest) if self.remember else None
-        if entry is None:
-            scores = model.learn(graph, class_index)
-        else:
-            scores, (old_index, learned_at) = model.score(graph), entry
-            if old_index == class_index:
-                return scores
-            half_lives = (model.clock - learned_at) / (self.half_life or math.inf)
-            model.count(graph, old_index, -(0.5**half_lives))
-            model.learn(graph, class_index, is_correction=True)
-        if self.remember:
-            self._ledger_.add(graph.digest, class_index, model.clock)
-        model.tick(self.half_life)
-        return scores
-
-    def _decide(self, rows: list[Array]) -> Array:
-        scores = np.array(rows).reshape(len(rows), len(self._model_.table))
-        if len(self.classes_) > 2:
-            return scores
-        lead: Array = scores[:, 0] if scores.shape[1] == 1 else scores[:, 1] - scores[:, 0]
-        return lead - self.threshold_
+        self._learner_.set_params(**{name: getattr(self, name) for name in self._learner_.params})
+        return self._learner_
 
     def _export_state(self) -> dict[str, Any]:
-        return {
-            "classes_": self.classes_,
-            "model": self._model_.export_state(),
-            "ledger": self._ledger_.export_state(),
-        }
+        return self._learner_.export_state()
 
     def _import_state(self, state: dict[str, Any]) -> None:
         self._start(state["classes_"])
-        self._model_.import_state(state["model"])
-        self._ledger_.import_state(state["ledger"])
-
-
-def _hash_all(texts: list[Symbols], params: GraphParams, n_features: int) -> list[HashedGraph]:
-    matrix = hashed_matrix(texts, params, n_features, np.float32, None)
-    return [
-        HashedGraph(matrix.indices[start:stop].astype(np.intp), matrix.data[start:stop].copy())
-        for start, stop in pairwise(matrix.indptr.tolist())
-    ]
-
-
-@lru_cache(maxsize=1)  # a text that was just scored is usually learned next
-def _hash_one(text: str, params: GraphParams, n_features: int) -> HashedGraph:
-    return _hash_all([text], params, n_features)[0]
+        self._learner_.import_state(state)

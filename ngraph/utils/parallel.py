@@ -7,8 +7,6 @@ from itertools import chain, islice
 from numbers import Integral
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed
-
 from ..exceptions import InputError
 
 Item = TypeVar("Item")
@@ -31,6 +29,8 @@ def iter_parallel(
     first = list(islice(remaining, 2))
     if len(first) < 2:  # starting a pool takes longer than one short text does
         return map(work, first)
+    from joblib import Parallel, delayed  # late, as a command on one text never needs it
+
     options = {"prefer": "threads", "require": "sharedmem" if shares_memory else None}
     try:
         pool = Parallel(n_jobs, return_as="generator", **options)

@@ -57,7 +57,7 @@ def test_long_messages_are_recognised_with_a_status_header(model):
 
 
 def test_a_new_filter_reads_each_message_once_and_whole(model, monkeypatch):
-    monkeypatch.setattr("ngraph.spam.old_filter_texts", lambda _: 1 / 0)
+    monkeypatch.setattr("ngraph.io.old_filter_text.old_filter_texts", lambda _: 1 / 0)
     assert learn("--spam", *LONG) == (2, 0, 0)
     assert learn("--ham", EXAMPLES / "ham.mbox")[0] > 0
     run_cli("spam", "check", LONG[0])

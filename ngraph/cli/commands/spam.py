@@ -215,12 +215,14 @@ def _all_messages(path: str, is_mbox: bool) -> Iterator[bytes]:
 
 
 def _load(model_file: Path, threshold: float | None) -> Any:
-    from ...spam import load_filter
+    from ...spam import has_learned_ham, load_filter
 
     model = load_filter(model_file)
-    if not model.class_count_[0]:
+    if not has_learned_ham(model):
         note("No ham has been learned yet, so only messages learned as spam count as spam.")
-    return model if threshold is None else model.set_params(threshold=threshold)
+    if threshold is not None:
+        model.set_params(threshold=threshold)
+    return model
 
 
 def _pass_through(messages: Iterable[bytes], model_file: Path, threshold: float | None) -> None:

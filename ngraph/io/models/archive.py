@@ -15,7 +15,7 @@ import numpy as np
 from ...exceptions import InputError, ModelFileError, ModelRebuildError
 from ...utils.arrays import Array
 from ..atomic import atomic_write
-from .values import Decoder, Encoder
+from .values import Decoder, Encoder, Rebuild, rebuild_any
 
 FORMAT_NAME = "ngraph-model"
 FORMAT_VERSION = 2
@@ -102,12 +102,17 @@ def load_model(path: str | Path) -> Any:
     ngraph.exceptions.ModelFileError
         If the file is no model, is damaged, or is of a newer format.
     """
+    return read_model(path, rebuild_any)
+
+
+def read_model(path: str | Path, rebuild: Rebuild) -> Any:
+    """:func:`load_model`, where ``rebuild`` says what each stored estimator becomes."""
     document = None
     with open(path, "rb") as file:
         try:
             document, arrays = _read(file, path)
             # Each array once, or the limit on unpacking would mean nothing.
-            return Decoder(arrays.pop, document["vocabularies"])(document["model"])
+            return Decoder(arrays.pop, document["vocabularies"], rebuild)(document["model"])
         except ModelFileError:
             raise
         except _DAMAGE as error:

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from ...exceptions import InputError
-from .consistency import check_state, check_steps
+from .consistency import check_steps
 
 State = dict[str, Any] | None
 
@@ -117,7 +117,6 @@ def rebuild_estimator(name: str, params: dict[str, Any], state: State) -> Any:
     if name == "Pipeline":
         check_steps([step for _, step in params["steps"]])
         return Pipeline([tuple(step) for step in params["steps"]])
-    check_state(state or {})
     name, params = _successor(name, params, state)
     kind = _find_class(name)
     if kind is None:

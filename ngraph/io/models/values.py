@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
@@ -20,11 +20,28 @@ from ...text.analyzers import BOUNDARY, sort_symbols
 from ...utils.arrays import Array
 from ...utils.sparse import make_csr
 from ...vocab import RankTable, Vocabulary, symbol_dtype
-from .estimators import describe_estimator, rebuild_estimator
+from .consistency import check_state
 from .packing import pack, unpack
 
 # JSON would read these two lone surrogates back as one character.
 _SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
+
+
+class StoredEstimator(NamedTuple):
+    """An estimator as a file holds it. Unlike the estimator, it needs no scikit-learn."""
+
+    name: str
+    params: dict[str, Any]
+    state: dict[str, Any] | None  # None before ``fit``
+
+
+Rebuild = Callable[[StoredEstimator], Any]
+
+
+def rebuild_any(stored: StoredEstimator) -> Any:
+    from .estimators import rebuild_estimator  # late, as it imports scikit-learn
+
+    return rebuild_estimator(*stored)
 
 
 class Encoder:
@@ -54,6 +71,9 @@ class Encoder:
                 return {"timedelta": [value.days, value.seconds, value.microseconds]}
             case list():
                 return [self(item, where) for item in value]
+            case StoredEstimator(name, params, state):
+                fields = {"params": self._fields(params), "state": state and self._fields(state)}
+                return {"estimator": {"class": name, **fields}}
             case tuple():
                 return {"tuple": self(list(value), where)}
             case slice():
@@ -79,9 +99,9 @@ class Encoder:
             return {"dtype": np.dtype(value).name}
         is_object = hasattr(value, "get_params") or hasattr(value, "_saved_arguments")
         if is_object and not isinstance(value, type):
-            name, params, state = describe_estimator(value)
-            fields = {"params": self._fields(params), "state": state and self._fields(state)}
-            return {"estimator": {"class": name, **fields}}
+            from .estimators import describe_estimator  # late, as it imports scikit-learn
+
+            return self(StoredEstimator(*describe_estimator(value)), where)
         if callable(value):
             raise InputError(
                 f"Cannot save the callable given as `{where}`: a model file holds no code. "
@@ -124,8 +144,10 @@ class Encoder:
 class Decoder:
     """Call with JSON to get its value. Checks what compiled code would otherwise trust."""
 
-    def __init__(self, read_array: Callable[[int], Array], vocabularies: list[Any]):
-        self._read_array = read_array
+    def __init__(
+        self, read_array: Callable[[int], Array], vocabularies: list[Any], rebuild: Rebuild
+    ):
+        self._read_array, self._rebuild = read_array, rebuild
         self._vocabularies = [self._vocabulary(**each) for each in vocabularies]
 
     def __call__(self, node: Any) -> Any:
@@ -173,7 +195,9 @@ class Decoder:
                 return graphs
             case "estimator":
                 state = None if body["state"] is None else self._fields(body["state"])
-                return rebuild_estimator(body["class"], self._fields(body["params"]), state)
+                check_state(state or {})
+                params = self._fields(body["params"])
+                return self._rebuild(StoredEstimator(body["class"], params, state))
         raise InputError(f"unknown kind of value {kind!r}; a newer ngraph may read it")
 
     def _fields(self, fields: dict[str, Any]) -> dict[str, Any]:

@@ -15,8 +15,6 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
-import chardet
-
 from ...exceptions import InputError
 from ...utils.terminal import note
 
@@ -30,6 +28,8 @@ _UNMARKED = ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 
 def guess_encoding(data: bytes) -> str | None:
     """The encoding of some bytes, or None if they are not text."""
+    import chardet  # late, as most mail names its encoding
+
     return chardet.detect(
         data.removesuffix(_DOS_END.encode()),
         max_bytes=len(data) + 1,

@@ -1,0 +1,53 @@
+"""A command imports only what it needs, as importing is most of a short run's time."""
+
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import ROOT
+
+pytestmark = pytest.mark.slow
+
+SLOW_TO_IMPORT = {
+    "chardet", "dask", "filelock", "joblib", "matplotlib", "narwhals", "rich", "rustworkx",
+    "scipy.linalg", "scipy.spatial", "scipy.special", "scipy.stats", "sklearn",
+}  # fmt: skip
+PROGRAM = """
+import sys
+from ngraph.cli import main
+code = main(sys.argv[1:], standalone_mode=False)
+print("\\n", code or 0, *sys.modules, file=sys.stderr)
+"""
+
+
+def slow_imports(command):
+    result = subprocess.run(
+        [sys.executable, "-c", PROGRAM, *shlex.split(command)],
+        input=(ROOT / "examples" / "offer.eml").read_bytes(),
+        capture_output=True,
+        cwd=ROOT,
+        check=True,
+    )
+    code, *modules = result.stderr.decode().splitlines()[-1].split()
+    assert code == "0", result.stderr
+    assert b"unchecked" not in result.stdout
+    return SLOW_TO_IMPORT.intersection(modules)
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    path = tmp_path_factory.mktemp("filter") / "spam.ngraph"
+    mail = "--ham examples/ham.mbox --spam examples/spam.mbox"
+    slow_imports(f"spam learn --model '{path}' {mail}")
+    return path
+
+
+@pytest.mark.parametrize(
+    ("command", "needed"),
+    [("check", set()), ("check --pass-through", set()), ("learn --ham", {"filelock"})],
+)
+def test_one_message(command, needed, trained, tmp_path):
+    model = shutil.copy(trained, tmp_path)
+    assert slow_imports(f"spam {command} --model '{model}'") <= needed
