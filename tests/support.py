@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from ngraph.cli import main
 
 ROOT = Path(__file__).parents[1]
-DATA = Path(os.environ.get("NGRAPH_DATA", ROOT.parent / "shared" / "data"))
+DATA = Path(os.environ.get("NGRAPH_DATA", ROOT.parent / "shared" / "data")).absolute()
 
 
 def require(condition, what):

@@ -11,7 +11,7 @@ import nbformat
 import pytest
 from matplotlib import pyplot
 from nbclient import NotebookClient
-from support import ROOT, require
+from support import DATA, ROOT, require
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
@@ -62,9 +62,14 @@ def test_notebook(path, workplace, monkeypatch):
         return sum("image/png" in output.get("data", {}) for output in outputs)
 
     notebook = nbformat.read(path, as_version=4)
-    require_wordnet_for("".join(cell.source for cell in notebook.cells))
+    code = "".join(cell.source for cell in notebook.cells)
+    require_wordnet_for(code)
+    if "load_newsgroups" in code:
+        require((DATA / "20news.jsonl.gz").exists(), "20news.jsonl.gz in NGRAPH_DATA")
+    monkeypatch.setenv("NGRAPH_DATA", str(DATA))  # so that no test downloads anything
     committed = count_pictures()
     (workplace / "notebooks").mkdir()
+    shutil.copy(ROOT / "notebooks" / "newsgroups.py", workplace / "notebooks")
     monkeypatch.delenv("MPLBACKEND", raising=False)
     NotebookClient(
         notebook, timeout=300, resources={"metadata": {"path": workplace / "notebooks"}}
