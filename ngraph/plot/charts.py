@@ -11,6 +11,7 @@ from sklearn.metrics import recall_score
 
 from ..exceptions import InputError
 from .canvas import BLUE, GREY, ORANGE, axes, label
+from .placing import label_points
 
 _MAX_NAMES = 40
 _MAX_NUMBERS = 12
@@ -134,14 +135,16 @@ def draw_signal_to_noise(
         raise InputError("Expected one signal to noise, one accuracy and one name per setting.")
     is_finite = np.isfinite(x) & np.isfinite(y)
     x, y = x[is_finite], y[is_finite]
-    ax = axes(ax, (7, 4.5))
+    ax = axes(ax, (7, 4.5) if names is None or len(x) <= 20 else (10, 6.5))
     ax.scatter(x, y, color=BLUE)
     if names is not None:
-        hanging: dict[str, Any] = {"size": 8, "rotation": 90, "ha": "center", "va": "top"}
-        for name, point in zip(compress(names, is_finite), zip(x, y, strict=True), strict=True):
-            ax.annotate(label(name), point, (0, -6), textcoords="offset points", **hanging)
+        label_points(ax, np.column_stack([x, y]), list(map(label, compress(names, is_finite))))
     ax.set(xlabel="signal to noise (dB)", ylabel="cross-validated accuracy")
-    ax.margins(0.05, 0.12)
+    ax.margins(0.1, 0.15)
+    remarks = []
     if len(set(x)) > 1 and len(set(y)) > 1:
-        ax.set_title(f"Pearson correlation {np.corrcoef(x, y)[0, 1]:.2f}")
+        remarks.append(f"Pearson correlation {np.corrcoef(x, y)[0, 1]:.2f}")
+    if not is_finite.all():
+        remarks.append(f"{np.sum(~is_finite)} setting(s) without finite values left out")
+    ax.set_title("; ".join(remarks))
     return ax

@@ -1,8 +1,10 @@
 """Pictures, export, and the commands that make them."""
 
 import json
+from itertools import combinations
 
 import networkx
+import numpy as np
 import pytest
 from matplotlib import pyplot
 from support import ROOT, labelled_texts, run_cli
@@ -58,7 +60,24 @@ def test_charts():
     ax = plot.draw_recall(list("aabb"), {"all right": list("aabb"), "half": list("abab")})
     assert [[bar.get_height() for bar in bars][5::4] for bars in ax.containers] == [[0, 2], [2, 0]]
     ax = plot.draw_signal_to_noise([1, 2, 3, float("inf")], [0.5, 0.6, 0.7, 0.1], list("abcd"))
-    assert (ax.get_title(), shown(ax)) == ("Pearson correlation 1.00", ["a", "b", "c"])
+    assert ax.get_title() == "Pearson correlation 1.00; 1 setting(s) without finite values left out"
+    assert shown(ax) == ["a", "b", "c"]
+
+
+def overprinted(ax):
+    ax.figure.canvas.draw()
+    boxes = [(text.get_text(), text.get_window_extent()) for text in ax.texts]
+    return [(a, b) for (a, one), (b, other) in combinations(boxes, 2) if one.overlaps(other)]
+
+
+def test_names_of_crowded_settings_do_not_overprint():
+    rng = np.random.default_rng(0)
+    x, y = np.repeat(np.arange(10), 3), rng.normal(0.8, 0.002, 30)
+    y[0] = 0.4
+    ax = plot.draw_signal_to_noise(x, y, [f"{i}-{i}, dwin 2" for i in range(30)])
+    assert overprinted(ax) == []
+    ax.figure.set_size_inches(8, 5)
+    assert overprinted(ax) == []
 
 
 def test_export(tmp_path):
