@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from .reading.mbox import ENVELOPE, kept_messages
+from .reading.mbox import ENVELOPE, kept_messages, narrowed
 
 VERDICT_HEADER = "X-Ngraph-Spam"
 
@@ -56,14 +56,15 @@ def filter_text(raw: bytes, *, delivery_headers: bool = True) -> str:
     >>> filter_text(b"Received: by mx\\nFrom: ann@example.org\\nStatus: RO\\n\\nHello\\n")
     'From: ann@example.org\\nReceived: by mx\\nHello'
     """
-    from .reading.mail import head_and_body, mail_text
+    from .reading.mail import head_and_body, is_resaved, message_text
 
     head, body = head_and_body(raw)
     body = QUOTED_FROM.sub(b"From ", body)
     # The parser's time grows as lines times boundaries, so give it some megabytes, or less if
     # those abound. The cut counts from the body's start, which no status header moves.
     body = body[: max(1 << 16, (1 << 25) // (4 + body.count(b"\n--")))]
-    return join_parts(head, mail_text((head + b"\n\n" + body).rstrip()), delivery_headers)
+    text = message_text((head + b"\n\n" + body).rstrip(), is_resaved(raw))
+    return join_parts(head, text, delivery_headers)
 
 
 def join_parts(head: bytes, text: str, delivery_headers: bool = True) -> str:
@@ -132,6 +133,7 @@ def read_messages(path: str | Path, without: Collection[Path] = ()) -> Iterator[
 
 def is_message(raw: bytes) -> bool:
     """False for what is blank or binary, such as a mail program's index. Plain text will do."""
+    raw = narrowed(raw).removeprefix(b"\xef\xbb\xbf")
     start = raw[envelope.end() if (envelope := ENVELOPE.match(raw)) else 0 :].lstrip()[:1024]
     is_binary = b"\0" in start or start.startswith((b"%PDF-", b"{\\rtf"))
     return bool(start) and (not is_binary or bool(re.match(rb"[\w-]+:", start)))

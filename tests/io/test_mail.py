@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import ROOT
 
 from ngraph.io import filter_text, mail_text, read_messages, read_table, read_text, read_texts
-from ngraph.io.messages import add_verdict
+from ngraph.io.messages import add_verdict, is_message
 
 CASES = ROOT / "tests" / "cases" / "mail"
 ENVELOPE = b"From ann@example.org Mon Mar  3 10:00:00 2025\n"
@@ -210,3 +210,45 @@ PIECES = [
 def test_any_bytes_give_a_text_that_a_status_header_does_not_change(rest):
     raw = b"From: ann" + rest
     assert filter_text(ENVELOPE + b"Status: RO\n" + raw) == filter_text(raw)
+
+
+LATIN = "From: ann@example.org\nSubject: Köln\nContent-Type: text/plain; charset=iso-8859-1\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-8"])
+@pytest.mark.parametrize("name", ["saved.eml", "saved.mbox", "saved"])
+def test_mail_that_an_editor_saved_as_unicode(tmp_path, encoding, name):
+    plain = f"MIME-Version: 1.0\n{LATIN}\nGrüße\n"
+    quoted = f"{LATIN}Content-Transfer-Encoding: quoted-printable\n\nGr=FC=DFe\n"
+    envelope = ENVELOPE.decode()
+    content = plain if name == "saved.eml" else f"{envelope}{plain}\n{envelope}{quoted}"
+    (tmp_path / name).write_bytes(f"\ufeff{content}".replace("\n", "\r\n").encode(encoding))
+    assert texts_of(tmp_path / name) == ["Köln\n\nGrüße"] * (1 if name == "saved.eml" else 2)
+    for _, raw in read_messages(tmp_path / name):
+        assert is_message(raw)
+        assert filter_text(raw).endswith("Köln\n\nGrüße")
+
+
+@pytest.mark.parametrize("start", [b"\n", b"\r\n \r\n", b"\xef\xbb\xbf\n"])
+def test_blank_lines_above_the_header(start):
+    raw = b"X-Id: 1\n 2\nSubject: Hi\nContent-Transfer-Encoding: base64\n\nSGVsbG8=\n"
+    assert mail_text(start + raw) == "Hi\n\nHello"
+    assert filter_text(start + raw) == filter_text(raw)
+
+
+def test_a_message_without_headers_keeps_its_first_line():
+    assert mail_text(b"\nNote: bring cake\n\nThanks") == "Note: bring cake\n\nThanks"
+
+
+@pytest.mark.parametrize(
+    ("parameters", "body", "text"),
+    [
+        ("format=flowed", "The ferry \nis late.\n\nSorry", "The ferry is late.\n\nSorry"),
+        ('Format="Flowed";\n DelSp=Yes', "渡し船は \n遅れ  \nます", "渡し船は遅れ ます"),
+        ("format=flowed", "> a \n> b \n>> c \n>> d\n>\ne", "> a b \n>> c d\n>\ne"),
+        ("format=flowed", "a\n From here\n >b \n-- \nAnn", "a\nFrom here\n>b \n-- \nAnn"),
+        ("format=fixed", "The ferry \nis late.", "The ferry \nis late."),
+    ],
+)
+def test_flowed_lines_are_joined(parameters, body, text):
+    assert mail_text(f"Content-Type: text/plain; {parameters}\n\n{body}\n".encode()) == text

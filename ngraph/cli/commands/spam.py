@@ -104,7 +104,7 @@ def learn(
             if is_message(raw):
                 yield raw, label
             else:
-                note(f"Left out {name}: it is blank, binary or UTF-16, so no mail message.")
+                note(f"Left out {name}: it is blank or binary, so no mail message.")
 
     with progress("Learning") as advance:
         in_turns = filter(None, chain.from_iterable(zip_longest(*map(labelled, sources))))

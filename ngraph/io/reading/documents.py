@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...exceptions import InputError
 from .mail import mail_text
 from .markup import visible_paragraphs
-from .mbox import ENVELOPE, SEPARATOR, kept_messages
+from .mbox import ENVELOPE, SEPARATOR, kept_messages, narrowed
 from .source import Source
 
 _SUFFIXES = {".eml": "eml", ".emlx": "eml", ".mbox": "mbox"}
@@ -34,7 +34,7 @@ _MAIL_START = re.compile(
 def document_format(source: Source) -> str:
     """``"eml"``, ``"mbox"``, ``"html"`` or ``""``. Refuses the formats that we cannot read."""
     with source.binary() as file:
-        start = file.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
+        start = narrowed(file.read(4096)).removeprefix(b"\xef\xbb\xbf").lstrip()
     for name, pattern in _UNREADABLE.items():
         if re.match(pattern, source.suffix.encode("ascii", "replace") + b" " + start, re.DOTALL):
             raise InputError(f"{source.name} is {name} file. Export it as plain text.")

@@ -13,12 +13,19 @@ from typing import Any, cast
 import webencodings
 
 from .markup import visible_paragraphs
-from .mbox import ENVELOPE
+from .mbox import ENVELOPE, narrowed
 from .source import guess_encoding
 
 _WRAPPING = re.compile(rb"^(?:\xef\xbb\xbf|>+From .*\n(?=[!-9;-~]+:))", re.MULTILINE)
+# Blank lines above a header, as pasting leaves them. A first line such as "Note: ..." is no header.
+_BLANK_START = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:[ \t\r]*+\n)++(?=(?:[!-9;-~]++:.*\n(?:[ \t].*\n)*+)*?"
+    rb"(?i:from|subject|received|content-type):)"
+)
 _ENCODED_WORDS = re.compile(r"(?:=\?[!->@-~]+\?[bq]\?[ ->@-~]*\?=(?:\s+(?==\?))?)+", re.IGNORECASE)
 _LIST_FOOTER = re.compile(rb"\n[-_*]{2}|[=\n]\n(?=.*\w \w)")
+_FLOWED = re.compile(r';\s*format\s*=\s*"?flowed', re.IGNORECASE)
+_DELETES_SPACE = re.compile(r';\s*delsp\s*=\s*"?yes', re.IGNORECASE)
 # Mail in these exists, but the WHATWG table lacks or bars them.
 _PYTHON_LABELS = re.compile(r"utf-?(7|32)|iso-2022-kr|hz-gb-2312|(cp|ibm)(437|85[0257]|932|949)")
 
@@ -32,11 +39,18 @@ class RawHeaders(email.policy.Compat32):
 
 def head_and_body(raw: bytes) -> tuple[bytes, bytes]:
     """Without what storing adds: ``From`` lines, a byte order mark, CR, Apple Mail's frame."""
+    raw = narrowed(raw)
     if frame := re.match(rb"(\d{1,10}) *\n(?=[!-9;-~]+:)", raw):
         raw = raw[frame.end() :][: int(frame[1])]
     raw = raw[envelope.end() :] if (envelope := ENVELOPE.match(raw)) else raw
+    raw = raw[blank.end() :] if (blank := _BLANK_START.match(raw)) else raw
     head, _, body = (b"\n" + raw.replace(b"\r\n", b"\n")).partition(b"\n\n")
     return _WRAPPING.sub(b"", head[1:]), body
+
+
+def is_resaved(raw: bytes) -> bool:
+    """Whether a byte order mark shows that the file is in Unicode, whatever its labels say."""
+    return narrowed(raw[:4]).startswith(codecs.BOM_UTF8)
 
 
 def mail_text(raw: bytes) -> str:
@@ -51,7 +65,11 @@ def mail_text(raw: bytes) -> str:
     -------
     str
     """
-    raw = b"\n\n".join(head_and_body(raw))
+    return message_text(b"\n\n".join(head_and_body(raw)), is_resaved(raw))
+
+
+def message_text(raw: bytes, is_unicode: bool) -> str:
+    """The text of a message that has been through :func:`head_and_body`."""
     try:
         message = email.message_from_bytes(raw, policy=RawHeaders())
         charsets = {part: part.get_content_charset() or "" for part in message.walk()}
@@ -60,7 +78,7 @@ def mail_text(raw: bytes) -> str:
     subject = "".join(re.split("[\r\n]", message.get("subject", "")))
     subject = _decode(subject.encode("ascii", "surrogateescape"), hint=max(charsets.values()))
     subject = _ENCODED_WORDS.sub(_decode_words, subject).strip()
-    return "\n\n".join(filter(None, [subject, *_bodies(message, charsets)]))
+    return "\n\n".join(filter(None, [subject, *_bodies(message, charsets, is_unicode)]))
 
 
 def _decode_words(run: re.Match[str]) -> str:
@@ -70,7 +88,7 @@ def _decode_words(run: re.Match[str]) -> str:
     return run[0]
 
 
-def _bodies(message: Message, charsets: dict[Message, str]) -> list[str]:
+def _bodies(message: Message, charsets: dict[Message, str], is_unicode: bool) -> list[str]:
     texts: dict[Message, list[str]] = {}
     for part in reversed(charsets):  # children come before their parent
         if part.is_multipart():
@@ -78,11 +96,11 @@ def _bodies(message: Message, charsets: dict[Message, str]) -> list[str]:
             found = found[:1] if part.get_content_subtype() == "alternative" else found
             texts[part] = [text for each in found for text in each]
         else:
-            texts[part] = [text] if (text := _text(part, charsets[part])) else []
+            texts[part] = [text] if (text := _text(part, charsets[part], is_unicode)) else []
     return texts[message]
 
 
-def _text(part: Message, charset: str) -> str:
+def _text(part: Message, charset: str, is_unicode: bool) -> str:
     is_text = part.get_content_maintype() in ("text", "multipart")  # whose boundary never came
     if not is_text or part.get("content-disposition", "").lower().startswith("attachment"):
         return ""
@@ -94,8 +112,32 @@ def _text(part: Message, charset: str) -> str:
         runs = re.sub(rb"[^A-Za-z0-9+/=]", b"", _LIST_FOOTER.split(data, 1)[0]).split(b"=")
         runs = [run[:-1] if len(run) % 4 == 1 else run for run in runs]
         data = b"".join(base64.b64decode(run + b"=" * (-len(run) % 4)) for run in runs)
-    text = _decode(data, charset).replace("\r\n", "\n").strip()
-    return " ".join(visible_paragraphs(text)) if part.get_content_subtype() == "html" else text
+    is_recoded = (
+        is_unicode and transfer not in ("base64", "quoted-printable") and not data.isascii()
+    )
+    text = _decode(data, hint=charset) if is_recoded else _decode(data, charset)
+    text = text.replace("\r\n", "\n")
+    if part.get_content_subtype() == "html":
+        return " ".join(visible_paragraphs(text.strip()))
+    content_type = part.get("content-type", "")
+    if _FLOWED.search(content_type):
+        text = _unflowed(text, deletes_space=bool(_DELETES_SPACE.search(content_type)))
+    return text.strip()
+
+
+def _unflowed(text: str, deletes_space: bool) -> str:
+    """Undo the wrapping of format=flowed: a line that ends in a space goes on, at its depth."""
+    parts, open_quotes = [], None
+    for line in text.split("\n"):
+        content = line.lstrip(">")
+        quotes, content = line[: len(line) - len(content)], content.removeprefix(" ")
+        is_signature = content == "-- "
+        if quotes != open_quotes or is_signature:
+            parts.append(f"\n{quotes} " if quotes and content else f"\n{quotes}")
+        goes_on = content.endswith(" ") and not is_signature
+        parts.append(content[:-1] if goes_on and deletes_space else content)
+        open_quotes = quotes if goes_on else None
+    return "".join(parts)
 
 
 def _decode(data: bytes, label: str = "", hint: str = "") -> str:

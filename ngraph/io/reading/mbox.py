@@ -1,5 +1,6 @@
 """Where the messages of an mbox start, and which are deleted. Needs only the standard library."""
 
+import codecs
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
@@ -20,6 +21,14 @@ _DELETED = re.compile(
     rb"|X-IMAP: \d+ \d+.*)\s*$",  # the last marks a server's own record, which is no mail
     re.MULTILINE,
 )
+
+_WIDE_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+
+
+def narrowed(raw: bytes) -> bytes:
+    """Mail that an editor or a shell saved as UTF-16, in UTF-8 and with that byte order mark."""
+    is_wide = raw.startswith(_WIDE_MARKS)
+    return raw.decode("utf-16", "replace").encode("utf-8-sig") if is_wide else raw
 
 
 def split_messages(lines: Iterable[bytes]) -> Iterator[bytes]:
@@ -44,12 +53,15 @@ def kept_messages(lines: Iterable[bytes], name: str) -> Iterator[tuple[str, byte
     """Numbered messages, without the deleted: to move one, programs copy it and only flag it."""
     n_deleted, lines = 0, iter(lines)
     start = list(islice(lines, 1))
-    if start and b"\n" not in start[0] and start[0].startswith(b"From "):  # an old Mac's CR alone
+    mark = codecs.BOM_UTF8 if start and start[0].startswith(_WIDE_MARKS) else b""
+    if mark:
+        start = narrowed(b"".join([*start, *lines])).removeprefix(mark).splitlines(keepends=True)
+    elif start and b"\n" not in start[0] and start[0].startswith(b"From "):  # an old Mac's CR alone
         start = start[0].replace(b"\r", b"\n").splitlines(keepends=True)
     for number, raw in enumerate(split_messages(chain(start, lines)), 1):
         if ENVELOPE.match(raw) and _DELETED.search(_BLANK_LINE.split(raw.lstrip(), 1)[0]):
             n_deleted += 1
         else:
-            yield f"{name}:{number}", raw
+            yield f"{name}:{number}", mark + raw
     if n_deleted:
         note(f"{name}: skipped {n_deleted} message(s) marked as deleted.")
