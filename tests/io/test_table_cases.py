@@ -304,3 +304,55 @@ def test_one_path_is_one_file():
     path = CASES / "float-labels-test.csv"
     assert read_documents(str(path)) == read_documents(path) == read_documents([path])
     assert [each.text for each in read_documents(path)] == ["where is my parcel", "refund me now"]
+
+
+CONSOLES = {
+    "sqlcmd -s": "text,label\n----,-----\nlate parcel,a\nrefund me,b\n\n(2 rows affected)\n",
+    "German": "text;label\n----;-----\nlate parcel;a\nrefund me;b\n\n(2 Zeilen betroffen)\n\n",
+    "sqlcmd": (
+        "Changed database context to 'shop'.\ntext         label\n------------ -----\n"
+        "late parcel  a    \nrefund me    b    \n\n(2 row(s) affected)\n"
+    ),
+    "psql -A": "text|label\nlate parcel|a\nrefund me|b\n(2 rows)\n",
+    "psql": "    text     | label \n-------------+-------\n late parcel | a\n refund me   | b\n"
+    "(2 rows)\n\n",
+    "R": '"text" "label"\n"1" "late parcel" "a"\n"2" "refund me" "b"\n',
+    "R without row names": '"text" "label" "n"\n"late parcel" "a" 1e-04\n"refund me" "b" NA\n',
+    "R with tabs": '"text"\t"label"\n"7"\t"late parcel"\t"a"\n"3"\t"refund me"\t"b"\n',
+}
+
+
+@pytest.mark.parametrize("name", ["data.csv", "data.txt"])
+@pytest.mark.parametrize("writer", CONSOLES)
+def test_the_tables_of_sql_consoles_and_r(write, writer, name):
+    table = read_table(write(CONSOLES[writer].replace("\n", "\r\n"), name))
+    assert list(map(str.strip, table.column("text"))) == ["late parcel", "refund me"]
+    assert list(map(str.strip, table.column("label"))) == ["a", "b"]
+
+
+def test_r_escapes_quotes_but_no_backslashes(write):
+    path = write('"text" "n"\n"1" "say \\"hi\\", C:\\new\nline" 1\n"2" "" 2\n', "data.txt")
+    assert read_table(path).column("text") == ['say "hi", C:\\new\nline', ""]
+
+
+def test_a_footer_under_one_column_is_no_text(write):
+    assert read_table(write("text\n----\na\n\nb\n\n(3 rows affected)\n")).column("text") == [
+        *("a", "", "b")
+    ]
+
+
+@pytest.mark.parametrize("texts", [["a", "(2 rows)", "", "b"], ["a", "b", "(1999 remaster)"]])
+def test_other_brackets_are_texts(write, texts):
+    assert read_table(write("\n".join(["text", *texts]))).column("text") == texts
+
+
+@pytest.mark.parametrize(
+    "lines", [['"Yes" she said', '"No" "never"'], ["A long title", "--- --- ---", "Some words"]]
+)
+def test_prose_is_no_table_of_r_or_sql(write, lines):
+    assert read_table(write("\n".join(lines), "data.txt")).column("text") == lines
+
+
+def test_a_row_that_leaves_its_fixed_columns_is_an_error(write):
+    with pytest.raises(InputError, match="line 4: does not fit"):
+        read_table(write("a    b\n---- --\nlate 1\nrefund me 2\n"))

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
 from ...exceptions import InputError
@@ -15,6 +15,7 @@ from .header import (
     could_be_names,
     count_known_names,
     find_named_header,
+    is_row_count,
     mostly_reach,
     table_from_grid,
 )
@@ -25,6 +26,10 @@ MAX_CELL_LENGTH = 1 << 28
 _SEPARATORS = "\t;|,"  # of two that fit equally, the one that is rarer in texts and numbers
 _DECLARATION = re.compile(r'"?sep=([^"\r\n])"?\s*', re.I)  # a first line that Excel obeys
 _SAMPLE_CELLS = 1000
+# R's write.table: spaces part cells, every text is quoted, and a quote inside is escaped.
+_R_CELL = r'(?:"(?:\\"|""|[^"])*+(?:"|\Z)|[-+]?[\d.][\d.:e+-]*+|NA|NaN|-?Inf|TRUE|FALSE)'
+_R_TABLE = re.compile(rf'(?=[^\n]*")(?:{_R_CELL}(?: {_R_CELL})++\n?){{2,}}+')
+_RULER = re.compile(r"-+(?: +-+)+\s*")  # under the names, as wide as each column
 _QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 
 
@@ -35,6 +40,13 @@ class Dialect:
     spaced: bool = False  # a space follows each separator
     punctuation: str | None = None  # a would-be separator that was left in the texts
     is_declared: bool = False  # by the first line, which is then no row
+    is_from_r: bool = False
+    starts: tuple[int, ...] = ()  # of columns of fixed width
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether the layout alone shows that this is a table."""
+        return self.is_declared or self.is_from_r or bool(self.starts)
 
 
 def sniff(source: Source, options: ReadOptions) -> Dialect:
@@ -43,6 +55,11 @@ def sniff(source: Source, options: ReadOptions) -> Dialect:
     lines = source.opening(SAMPLE_ROWS)
     if lines and (declared := _DECLARATION.fullmatch(lines[0])):
         return Dialect(options.separator or declared[1], is_declared=True)
+    if options.separator in (None, " "):
+        if _R_TABLE.fullmatch("".join(lines)):
+            return Dialect(" ", is_from_r=True)
+        if starts := _column_starts(lines):
+            return Dialect(" ", starts=starts)
     grids = {
         each: [row[:_SAMPLE_CELLS] for row in csv.reader(lines, delimiter=each)]
         for each in options.separator or _SEPARATORS
@@ -61,6 +78,23 @@ def sniff(source: Source, options: ReadOptions) -> Dialect:
     if separator in ",;" and _is_punctuation(grids[separator], options):
         return Dialect(None, punctuation=separator)
     return Dialect(separator)
+
+
+def _column_starts(lines: list[str]) -> tuple[int, ...]:
+    """Where the columns begin, if a ruler shows it, as in the output of SQL consoles."""
+    for names, ruler in pairwise(lines[:3]):  # sqlcmd may first say which database it uses
+        if _RULER.fullmatch(ruler):
+            starts = tuple(run.start() for run in re.finditer("-+", ruler))
+            cells = _cut(names, starts)
+            return starts if cells and all(cells) else ()
+    return ()
+
+
+def _cut(line: str, starts: tuple[int, ...]) -> Row | None:
+    """The cells of a line, or None if a word crosses from one column into the next."""
+    if any(line[start - 1 : start].strip() for start in starts[1:]):
+        return None
+    return [line[start:stop].strip() for start, stop in pairwise([*starts, len(line)])]
 
 
 def _evenness(grid: list[Row]) -> float:
@@ -106,6 +140,9 @@ def read_delimited(source: Source, options: ReadOptions, dialect: Dialect | None
         note(f"{source.name}: read as one column; `separator` '{dialect.punctuation}' splits it.")
     if dialect.separator is None:
         grid = _one_column(source)
+    elif dialect.starts:
+        grid = _fixed_width(source, dialect.starts)
+        options = replace(options, header=options.header is not False)
     elif dialect.separator == "\t" and not _tabs_use_quotes(source, dialect):
         split = (line.rstrip("\r\n").split("\t") for line in source.table_lines())
         grid = enumerate(split, 1)
@@ -118,6 +155,8 @@ def read_delimited(source: Source, options: ReadOptions, dialect: Dialect | None
 
 def _parse(source: Source, dialect: Dialect) -> Iterator[NumberedRow]:
     lines, separator = source.table_lines(), dialect.separator or ","
+    if dialect.is_from_r:  # it escapes no backslash, so the reader's escapechar would drop those
+        lines = (line.replace('\\"', '""') for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=dialect.spaced, strict=True)
     line = 1
     try:
@@ -129,6 +168,19 @@ def _parse(source: Source, dialect: Dialect) -> Iterator[NumberedRow]:
             f"{source.name}, line {line}: broken quoting ({error}). A cell that starts with a "
             'double quote must end with one, and write those inside it as "".'
         ) from None
+
+
+def _fixed_width(source: Source, starts: tuple[int, ...]) -> Iterator[NumberedRow]:
+    is_below_ruler = False
+    for number, line in enumerate(source.table_lines(), 1):
+        cells = [line.strip()] if is_row_count(line) else _cut(line, starts)
+        if cells is None and is_below_ruler:
+            raise InputError(
+                f"{source.name}, line {number}: does not fit the columns that the dashes mark. "
+                "Export the table as CSV, or give `format='lines'`."
+            )
+        is_below_ruler |= bool(_RULER.fullmatch(line))
+        yield number, cells or [line.strip()]
 
 
 def _tabs_use_quotes(source: Source, dialect: Dialect) -> bool:

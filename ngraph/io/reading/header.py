@@ -14,12 +14,18 @@ MAX_TITLE_ROWS = 20
 MAX_COLUMNS = 100_000
 _MAX_NAME_LENGTH = 60
 _MAX_LABEL_LENGTH = 20
+_ROW_COUNT = re.compile(r"\s*\((\d{1,12}) (\D{1,40})\)\s*")
 
 NumberedRow = tuple[int, Row]
 
 
 def _n_filled(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
+
+
+def is_row_count(text: str) -> bool:
+    """As the "(12 rows affected)" with which a SQL console ends, in any language."""
+    return bool(_ROW_COUNT.fullmatch(text))
 
 
 def count_known_names(row: Row, options: ReadOptions) -> int:
@@ -107,7 +113,7 @@ def _find_header(name: str, rows: list[Row], options: ReadOptions) -> int | None
 
 def table_from_grid(name: str, grid: Iterable[NumberedRow], options: ReadOptions) -> Table:
     """``grid`` yields each row with its line number, blank ones too."""
-    remaining = iter(grid)
+    remaining = _without_footer(name, grid)
     sample = list(islice(remaining, SAMPLE_ROWS))
     if too_wide := [line for line, row in sample if len(row) > MAX_COLUMNS]:
         raise InputError(
@@ -121,14 +127,44 @@ def table_from_grid(name: str, grid: Iterable[NumberedRow], options: ReadOptions
     if found:
         note(f"{name}: skipped {found} title row(s) above the header.")
     body = sample if found is None else sample[filled[found] + 1 :]
-    if header and body and re.fullmatch("[ :]*---[-: ]*", "".join(body[0][1])):
+    if header and body and re.fullmatch("[ :]*---[-+: ]*", "".join(body[0][1])):
         body = body[1:]  # the rule that Markdown and SQL consoles draw under a header
+    if header and _have_row_numbers([row for _, row in body if _n_filled(row)], len(header)):
+        note(f"{name}: took the extra cell at the start of each row as its number.")
+        header = ["", *header]
     if header is None:
         columns = [str(index + 1) for index in range(max(_width(row) for _, row in body))]
     else:  # a column without a name stays if it holds something, as a pandas index does
         width = max([_width(header), *(_width(row[: len(header)]) for _, row in body)])
         columns = [cell.strip() for cell in header[:width]]
     return Table(name, columns, _data_rows(name, chain(body, remaining), len(columns), header))
+
+
+def _without_footer(name: str, grid: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
+    """Leave out a last line that counts the rows above it."""
+    held: list[NumberedRow] = []
+    n_rows = 0
+    for line, row in grid:
+        n_rows += any(row)
+        if held and _n_filled(row):
+            yield from held
+            held = []
+        if held or (row and is_row_count(row[0]) and _n_filled(row) == 1):
+            held.append((line, row))
+        else:
+            yield line, row
+    if held and (count := _ROW_COUNT.fullmatch(held[0][1][0])):
+        # Besides itself, the count leaves out a header, its rule and a title at most.
+        if count[2].startswith("row") or 1 <= n_rows - int(count[1]) <= 4:
+            note(f"{name}, line {held[0][0]}: skipped the count of rows.")
+        else:
+            yield from held
+
+
+def _have_row_numbers(rows: list[Row], width: int) -> bool:
+    """R starts each row with its number, and gives that column no place in the header."""
+    numbers = {row[0] for row in rows if len(row) == width + 1 and row[0].isdecimal()}
+    return len(numbers) == len(rows) > 1 and any(row[-1].strip() for row in rows)
 
 
 def _width(row: Row) -> int:

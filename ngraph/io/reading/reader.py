@@ -163,7 +163,7 @@ def _read_unmarked(source: Source, options: ReadOptions) -> Table:
     is_table = (
         options.needs_columns
         or options.separator is not None
-        or dialect.is_declared
+        or dialect.is_certain
         or any(name != "text" for name in options.expected)
         or dialect.n_known_names >= (1 if options.expected or not source.suffix else 2)
     )
