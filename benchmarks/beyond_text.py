@@ -1,4 +1,4 @@
-"""Series, DNA, languages, images, clusters and profiles, each beside its usual baseline."""
+"""DNA, languages, images, clusters and profiles, each beside its usual baseline."""
 
 import numpy as np
 from scipy.ndimage import zoom
@@ -24,7 +24,6 @@ from ngraph import (
     NGramGraphTransformer,
     PositionTagger,
     ProfileGraphDetector,
-    SeriesGraphClassifier,
 )
 
 from ._harness import load_rows, print_table
@@ -35,25 +34,6 @@ N_ACTIONS = 12
 def report(title, columns, scores):
     rows = [[name, *(f"{x:.3f}" for x in np.atleast_1d(row))] for name, row in scores.items()]
     print_table(title, ["Model", *columns], rows)
-
-
-def series():
-    names = ["ucr_gunpoint", "ucr_osuleaf", "ucr_italypowerdemand"]
-    models = {
-        "Euclidean nearest neighbour": KNeighborsClassifier(1),
-        "`SeriesGraphClassifier()`": SeriesGraphClassifier(),
-        "The same, `position_weight=0`": SeriesGraphClassifier(position_weight=0),
-    }
-    scores = {model: [] for model in models}
-    for name in names:
-        train, y_train, test, y_test = (
-            np.array([row[field] for row in load_rows(name) if row["split"] == split])
-            for split in ("train", "test")
-            for field in ("values", "label")
-        )
-        for label, model in models.items():
-            scores[label].append(model.fit(train, y_train).score(test, y_test))
-    report("Time series: accuracy", names, scores)
 
 
 def splice():
@@ -230,5 +210,5 @@ def profiles():
 
 
 def main():
-    for section in (series, splice, languages, digits, clusters, profiles):
+    for section in (splice, languages, digits, clusters, profiles):
         section()
