@@ -1,0 +1,33 @@
+"""What the manual repeats agrees with where it is stated."""
+
+import pkgutil
+import re
+
+import pytest
+from support import ROOT
+
+BENCHMARKS = (ROOT / "docs" / "benchmarks.md").read_text("utf-8")
+OVERVIEW, SECTIONS = BENCHMARKS.split("\n## ", 1)
+
+
+def figures(text):
+    return set(re.findall(r"(?<![\w.])\d+\.\d+(?!\.?\d)", text))
+
+
+def test_the_overview_quotes_the_tables_below_it():
+    tables = "".join(re.findall(r"^### .*\n\n((?:\|.*\n)+)", SECTIONS, re.MULTILINE))
+    assert len(figures(OVERVIEW)) > 20
+    assert figures(OVERVIEW) - figures(tables) == set()
+
+
+def test_the_readme_quotes_the_benchmarks():
+    readme = re.sub(r"Python 3\.\d+", "", (ROOT / "README.md").read_text("utf-8"))
+    assert figures(readme)
+    assert figures(readme) - figures(BENCHMARKS) == set()
+
+
+@pytest.mark.slow
+def test_the_table_of_topics_names_what_exists():
+    names = re.findall(r"\{py:obj\}`~([\w.]+)`", (ROOT / "docs" / "api.md").read_text("utf-8"))
+    assert names
+    assert all(map(pkgutil.resolve_name, names))
