@@ -95,6 +95,11 @@ class GraphParams:
         """The greatest distance between two n-grams that makes an edge."""
         return 3 * self.dwin if self.window == "gauss" else self.dwin
 
+    @property
+    def rings(self) -> tuple[int, ...]:
+        """The greatest distance in each of the rows that extraction gives a text."""
+        return (self.reach,)
+
     def padding(self, rank: int) -> int:
         """The number of boundary symbols on each side of a text."""
         return max(1, rank - 1) if self.pad else 0
@@ -119,6 +124,17 @@ class GraphParams:
             for field in fields(self)
             if field.name in ("lmin", "lmax", "dwin") or getattr(self, field.name) != field.default
         )
+
+
+@dataclass(frozen=True)
+class NestedWindows(GraphParams):
+    """For extracting several windows at once. A window's graph is the sum of its rings."""
+
+    narrower: tuple[int, ...] = ()  # sorted, and below `dwin`; Gaussian windows do not nest
+
+    @property
+    def rings(self) -> tuple[int, ...]:
+        return *self.narrower, self.reach
 
 
 def as_param_grid(settings: Iterable[Setting], step: str | None) -> list[dict[str, list[int]]]:

@@ -129,13 +129,14 @@ def _process(
 
 
 def _add_pieces(pieces: Iterable[Block], n_jobs: int | None) -> Block:
-    # Each piece is one row that holds each of its own edges, so only its weights are kept.
-    amounts, vocabularies = zip(*((m.data, own.narrowed()) for m, own in pieces), strict=True)
+    # A piece holds each of its own edges, as a rule in one row, so dense weights take least room.
+    amounts, vocabularies = zip(*((m.toarray(), own.narrowed()) for m, own in pieces), strict=True)
     vocabulary, columns = Vocabulary.merge(vocabularies, n_jobs)
-    weights = np.zeros(len(vocabulary))
+    weights = np.zeros((len(amounts[0]), len(vocabulary)))
     for own_amounts, own_columns in zip(amounts, columns, strict=True):
-        weights[own_columns] += own_amounts
-    return full_row(weights), vocabulary
+        for row, own_row in zip(weights, own_amounts, strict=True):
+            row[own_columns] += own_row
+    return full_row(weights[0]) if len(weights) == 1 else csr_array(weights), vocabulary
 
 
 def join_blocks(blocks: Iterable[Block], dtype: DTypeLike, n_jobs: int | None) -> Block:

@@ -34,7 +34,8 @@ def extract(chunk: Chunk, params: GraphParams) -> tuple[csr_array, Vocabulary]:
     """Return a chunk's weights, pieces x edges, over a vocabulary of its own."""
     alphabet, symbols = encode(chunk.pieces, params)
     lengths = lengths_of(chunk.pieces)
-    pieces = np.repeat(np.arange(len(lengths)), lengths)
+    n_rows = len(lengths) * len(params.rings)
+    pieces = np.repeat(np.arange(0, n_rows, len(params.rings)), lengths)  # each one's first row
     tables, entries_by_rank = [], []
     for rank, gram_ids, n_grams in _number_ngrams(symbols, len(alphabet), params):
         positions, room = _gram_positions(chunk, lengths, rank, params)
@@ -44,7 +45,7 @@ def extract(chunk: Chunk, params: GraphParams) -> tuple[csr_array, Vocabulary]:
         entries_by_rank.append(entries)
     if len(tables) > 1:
         entries = [np.concatenate(each) for each in zip(*entries_by_rank, strict=True)]
-    return _by_row(*entries, n_rows=len(lengths)), Vocabulary(params, alphabet, tables)
+    return _by_row(*entries, n_rows=n_rows), Vocabulary(params, alphabet, tables)
 
 
 def _number_ngrams(
@@ -98,11 +99,13 @@ def _count_window(
 ) -> tuple[Array, Array, Array, Array, Array]:
     """Return sources, targets and entries per edge, then each entry's piece and weight."""
     vertex_bits = bits_for(vertices.max(initial=0) + 1)
-    piece_bits = bits_for(pieces.max(initial=0) + 1)
+    piece_bits = bits_for(pieces.max(initial=0) + len(params.rings))
     as_source = (vertices << (vertex_bits + piece_bits)) | pieces
     reach = min(params.reach, int(room.max(initial=0)))
     keys = _pair_keys(as_source, vertices << piece_bits, reach, params.symmetric)
     del as_source
+    for distance in params.rings[:-1]:
+        keys[distance:] += 1  # pairs further apart go to the next row
     if params.window == "gauss":
         entries, weights = _sum_gaussian(keys, room, params.dwin)
     else:
