@@ -16,6 +16,7 @@ from .estimators.evaluator import summary_scorer as summary_scorer
 from .estimators.events import EventGraphTransformer as EventGraphTransformer
 from .estimators.features import GraphSimilarityFeatures as GraphSimilarityFeatures
 from .estimators.grids import GridGraphTransformer as GridGraphTransformer
+from .estimators.index import GraphIndex as GraphIndex
 from .estimators.kernel import GraphKernel as GraphKernel
 from .estimators.likelihood import LikelihoodGraphClassifier as LikelihoodGraphClassifier
 from .estimators.linear import linear_pipeline as linear_pipeline

@@ -22,7 +22,7 @@ LAYERS = [
     "io",
     "tuning streaming semantics",
     "estimators",
-    "classification evaluation summarizing linking stemma beyond_text",
+    "classification evaluation summarizing linking search stemma beyond_text",
     "explaining",
     "measures correlation",
     "matrix ops overlap",

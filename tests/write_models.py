@@ -45,6 +45,7 @@ def observe(model, method, arguments):
     """What a call returns, as JSON values."""
     result = getattr(model, method)(*arguments)
     result = getattr(result, "text", getattr(result, "pairs", result))
+    result = result.scores if isinstance(result, ngraph.Neighbors) else result
     return result.tolist() if hasattr(result, "tolist") else result
 
 
@@ -113,6 +114,7 @@ def cases():
             [ROWS],
         ),
         "summarizer": (ngraph.GraphSummarizer(5), "summarize", [TEXTS]),
+        "index": (ngraph.GraphIndex().fit(TEXTS), "search", [[TEXTS[0], TEXTS[1][:9], ""]]),
         "linker": (ngraph.RecordLinker(), "link", [TEXTS[:2], TEXTS[1::-1]]),
         "series": (ngraph.SeriesGraphClassifier().fit(SERIES, [0, 0, 1, 1]), "predict", [SERIES]),
         "symbolizer": on(

@@ -17,7 +17,8 @@ force_option = click.option(
     "--force", is_flag=True, help="Overwrite an input, or a file of another kind."
 )
 
-CLASSIFIER, NEWICK, GRAPHML = "classifier", "Newick", "GraphML"
+CLASSIFIER, INDEX, NEWICK, GRAPHML = "classifier", "index", "Newick", "GraphML"
+_MODEL_CLASSES = {CLASSIFIER: "Pipeline", INDEX: "GraphIndex"}
 _HEAD_BYTES = 1 << 12
 _XML_ROOT = rb"(\xef\xbb\xbf)?\s*(<[?!][^<]*)*<%s\b"
 # How a file of each kind starts. A picture's kind is its format.
@@ -78,10 +79,10 @@ def _is_among(source: str, paths: list[Path]) -> bool:
 
 
 def _is_of_kind(path: Path, kind: str) -> bool:
-    if kind == CLASSIFIER:  # a spam filter is a model too, but training cannot bring it back
+    if kind in _MODEL_CLASSES:  # a spam filter is a model too, but training cannot bring it back
         from ..io.models.archive import stored_class
 
-        return stored_class(path) == "Pipeline"
+        return stored_class(path) == _MODEL_CLASSES[kind]
     with path.open("rb") as file:
         if kind != NEWICK:
             return bool(re.match(_SIGNATURES[kind], file.read(_HEAD_BYTES)))

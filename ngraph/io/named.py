@@ -13,6 +13,7 @@ from .reading.reader import open_table, read_text, recognise
 from .reading.source import open_source
 from .reading.structured import parquet_parts
 from .reading.table import Table, TableOptions
+from .texts import TextColumns, open_texts
 
 
 class Document(NamedTuple):
@@ -117,6 +118,27 @@ def read_named_texts(
     composed = [unicodedata.normalize("NFC", name) for name in names]  # macOS decomposes them
     names = composed if len(set(composed)) == len(set(names)) else names
     return names, [each.text for each in documents]
+
+
+def read_named_rows(
+    path: str,
+    name_column: str | None = None,
+    text_column: TextColumns = None,
+    **options: Unpack[TableOptions],
+) -> tuple[list[str], list[str]]:
+    """The names and texts of a table's rows, a file's lines or a folder's files.
+
+    Without ``name_column`` a column such as ``id`` names them, if it tells them all apart.
+    """
+    with open_texts(path, text_column, labelled=False, **options) as (table, text, _):
+        usual = find_role(table.columns, "name", [text])
+        name = next(iter(usual), None) if name_column is None else table.find(name_column)
+        rows = [("" if name is None else row[name].strip(), row[text]) for row in table.rows]
+    names = [name for name, _ in rows]
+    if name_column is None and not (all(names) and len(set(names)) == len(names)):
+        is_folder = os.path.isdir(path) and all(names)  # one of its files may hold several texts
+        names = [f"{n}, row {i}" if is_folder else f"row {i}" for i, n in enumerate(names, 1)]
+    return names, [text for _, text in rows]
 
 
 def check_is_path(argument: str) -> None:

@@ -4,14 +4,14 @@ import regex
 
 from .analyzers import WORD
 
-_IDEOGRAPH = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Yi}"
-_UNSPACED = r"\p{Line_Break=Complex_Context}\p{Javanese}\p{Balinese}"  # Thai, Lao, Khmer, Burmese
+IDEOGRAPH = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Yi}"
+UNSPACED = r"\p{Line_Break=Complex_Context}\p{Javanese}\p{Balinese}"  # Thai, Lao, Khmer, Burmese
 _WORD_MARKS = "\u1361\u0f0b"  # in place of spaces, in Ethiopic and Tibetan
 _COUNTED = regex.compile(
-    rf"[{_IDEOGRAPH}]|[{_UNSPACED}]{{1,5}}|[{_WORD_MARKS}]+"
-    rf"|[^ {_IDEOGRAPH}{_UNSPACED}{_WORD_MARKS}]+[{_WORD_MARKS}]*"
+    rf"[{IDEOGRAPH}]|[{UNSPACED}]{{1,5}}|[{_WORD_MARKS}]+"
+    rf"|[^ {IDEOGRAPH}{UNSPACED}{_WORD_MARKS}]+[{_WORD_MARKS}]*"
 )
-_ONE_IDEOGRAPH = regex.compile(f"[{_IDEOGRAPH}]")
+_ONE_IDEOGRAPH = regex.compile(f"[{IDEOGRAPH}]")
 
 
 def count_words(text: str) -> int:

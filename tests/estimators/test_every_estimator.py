@@ -38,6 +38,7 @@ CASES = {
     "CharWordGraphTransformer": Case(TEXTS),
     "EdgeWeighter": Case(GRAPHS, LABELS),
     "EventGraphTransformer": Case(LOGS),
+    "GraphIndex": Case(TEXTS, None, "search"),
     "GraphKernel": Case(GRAPHS),
     "GraphNoiseRemover": Case(GRAPHS, LABELS),
     "GraphSimilarityFeatures": Case(GRAPHS, LABELS),

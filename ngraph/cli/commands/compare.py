@@ -50,7 +50,7 @@ def compare(
 
     names, texts = read_named_texts(inputs, literal, **reading)
     if not 2 <= len(texts) <= MAX_TEXTS:
-        hint = " For more, use ngraph.nearest in Python." if len(texts) > MAX_TEXTS else ""
+        hint = " For more, use ngraph search." if len(texts) > MAX_TEXTS else ""
         raise InputError(f"Can compare 2 to {MAX_TEXTS:,} texts, got {len(texts):,}.{hint}")
     graphs, tables = GraphSet.from_texts(texts, n_jobs=n_jobs, **graph), []
     with progress("Comparing", len(measures or MEASURES)) as advance:

@@ -24,6 +24,7 @@ ALWAYS_ALLOWED_BYTES = 64 << 20
 
 _DEFLATE_LEVEL = 4
 _DOCUMENT = "model.json"
+_ZIP_HEADER_BYTES = 30  # before the name of the first member
 _DAMAGE = (
     ArithmeticError,
     AttributeError,
@@ -124,6 +125,15 @@ def read_model(path: str | Path, rebuild: Rebuild) -> Any:
                 f"{path} passes its checksums but cannot be rebuilt ({cause}). Unless it was "
                 "edited, it is not damaged: keep it."
             ) from error
+
+
+def is_model_file(path: str | Path) -> bool:
+    """Whether a file starts as a model file does, even if the rest is damaged."""
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        header = file.read(_ZIP_HEADER_BYTES + len(_DOCUMENT))
+    return header.startswith(b"PK") and header[_ZIP_HEADER_BYTES:] == _DOCUMENT.encode()
 
 
 def stored_class(path: str | Path) -> str | None:

@@ -8,6 +8,7 @@ from scipy.sparse import issparse
 
 from ...exceptions import InputError
 from ...graphs import Graphs
+from ...search.graphs import PARAMS as SEARCH_PARAMS
 from ...vocab import Vocabulary
 
 # The axes of the fitted state, by name: edges or features, classes, and others that must match.
@@ -19,6 +20,7 @@ _AXES = {
     "table": "ge", "totals": "c", "bias": "g",
     "views_": "v", "view_weights_": "v", "dual_coef_": "tg", "features_": "e", "bounds_": "2e",
     "mean_": "e", "scale_": "e", "center_": "e", "min_": "e", "feature_names_in_": "e",
+    "edge_counts": "te", "names_": "t", "excerpts_": "t",
 }  # fmt: skip
 _AXES_BY_NDIM = {"holders": ("e", "ce"), "coef_": ("e", "ge"), "intercept_": ("g",)}
 
@@ -39,10 +41,23 @@ def check_state(state: dict[str, Any]) -> None:
     if "sums" in state:
         parts = (("indices", "indptr"), (state["sums"], state["holders"]))
         _require(all(np.array_equal(*(getattr(m, p) for m in parts[1])) for p in parts[0]), "sums")
+    if "edge_counts" in state:
+        _check_index(state)
     if isinstance(state.get("model"), dict):  # of an online classifier
         check_state(state["model"] | {"classes_": state["classes_"]})
     for rarity in state.get("rarities_", {}).values():
         _require(len(rarity["common"]) == len(rarity["vocabulary"]), "rarities_")
+
+
+def _check_index(state: dict[str, Any]) -> None:
+    counts, in_opening = state["edge_counts"], state["in_opening"]
+    are_counts = issparse(counts) and counts.dtype.kind == "u" and counts.data.all()
+    _require(are_counts and counts.has_canonical_format, "edge_counts")
+    is_parallel = in_opening.dtype == np.uint8 and in_opening.shape == counts.data.shape
+    _require(is_parallel and (in_opening <= counts.data).all(), "in_opening")
+    _require(state["vocabulary_"].params == SEARCH_PARAMS, "vocabulary_")
+    for name in ("excerpts_", *(() if state["names_"] is None else ["names_"])):
+        _require(isinstance(state[name], list) and set(map(type, state[name])) == {str}, name)
 
 
 def check_steps(steps: list[Any]) -> None:

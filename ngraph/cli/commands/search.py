@@ -1,0 +1,156 @@
+"""``ngraph search``"""
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...exceptions import InputError
+from ...utils.terminal import note
+from .. import options
+from ..destinations import INDEX, check_output, force_option
+from ..output import print_rows, progress_of_steps
+
+if TYPE_CHECKING:
+    from ... import GraphIndex, Neighbors
+
+_TABLE_EXCERPT = 60
+
+
+@click.command()
+@click.argument("source", metavar="TEXTS")
+@click.argument("typed", metavar="[QUERY]...", nargs=-1)
+@click.option("--queries", "query_file", metavar="FILE", help="Read the queries, as TEXTS is read.")
+@click.option(
+    "--top", "k", type=click.IntRange(1), default=10, metavar="K", help="The most for each query."
+)
+@click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    metavar="S",
+    help="The lowest score. A copy scores 1, and a near-duplicate about 0.8 or more by cosine.",
+)
+@click.option(
+    "--measure",
+    type=click.Choice(["bm25", "cosine"]),
+    help="bm25, the default with queries: how much of the query a text holds. "
+    "cosine, the default without: how alike two texts are as wholes.",
+)
+@click.option("--output", "-o", metavar="INDEX", help="Save the index, to give as TEXTS later.")
+@force_option
+@click.option("--strip-accents/--no-strip-accents", default=True, help="Ignore accents.")
+@click.option(
+    "--name-column", metavar="C", help="What to call the texts; by default an id or name."
+)
+@options.unlabelled_texts_options
+@options.jobs_option
+@options.format_option()
+def search(
+    source: str,
+    typed: tuple[str, ...],
+    query_file: str | None,
+    k: int,
+    threshold: float,
+    measure: Any,
+    output: str | None,
+    force: bool,
+    strip_accents: bool,
+    name_column: str | None,
+    reading: dict[str, Any],
+    n_jobs: int,
+    output_format: str,
+) -> None:
+    """Find the best TEXTS for each QUERY, or without one, each text's nearest others.
+
+    TEXTS is a table, a file with a text a line, a folder, or a saved index. Prints a row for each
+    match, the best first, with a score from 0 to 1. Put a query of several words in quotes.
+
+    \b
+    Examples:
+      ngraph search notes/ "ferry timetable" --top 5
+      ngraph search tickets.csv --threshold 0.8 --format csv > near-duplicates.csv
+      ngraph search tickets.csv --output tickets.ngraph
+      ngraph search tickets.ngraph --queries new.csv --measure cosine --threshold 0.8
+    """
+    from ... import save_model
+    from ...estimators.index import excerpt
+    from ...io.named import read_named_rows
+    from ...utils.checks import check_fraction
+
+    check_fraction("threshold", threshold)
+    if typed and query_file:
+        raise click.UsageError("Give either a QUERY or --queries.")
+    if source == query_file == "-":
+        raise click.UsageError("Standard input can be read only once.")
+    if output:
+        check_output(output, INDEX, [source, query_file], force)
+    if path := next(filter(os.path.isfile, typed), None):
+        note(f"Took {path!r} as a query. To search several files, name their folder as TEXTS.")
+
+    query_names, queries = list(typed), list(typed)
+    if query_file:
+        query_names, queries = read_named_rows(query_file, name_column, **reading)
+    click.get_current_context().with_resource(progress_of_steps())
+    index = _open_index(source, strip_accents, name_column, reading, n_jobs)
+    if output:
+        save_model(index, output)
+        note(f"Saved the index of {index.n_texts_:,} texts as {output}.")
+        if not (typed or query_file or any(map(options.was_given, ("k", "threshold", "measure")))):
+            return
+
+    names = index.names_ or [f"row {number}" for number in range(1, index.n_texts_ + 1)]
+    if typed or query_file:
+        found = index.search(queries, k, threshold=threshold, measure=measure)
+        query_texts = list(map(excerpt, queries))
+    else:
+        found = index.search(None, k, threshold=threshold, measure=measure)
+        query_names, query_texts = names, index.excerpts_
+    width = _TABLE_EXCERPT if output_format == "table" else None
+    rows = (
+        [
+            query_names[query],
+            names[match],
+            score,
+            *([] if typed else [_cut(query_texts[query], width)]),
+            _cut(index.excerpts_[match], width),
+        ]
+        for query, match, score in _matches(found)
+    )
+    columns = ["query", "match", "score", *([] if typed else ["query_text"]), "text"]
+    print_rows(columns, rows, output_format)
+    if not found.scores.any():
+        note("Nothing reaches --threshold." if threshold else "Nothing matches.")
+    elif not options.was_given("k") and threshold and found.scores[:, k - 1 :].any():
+        note(f"Some lists were cut at --top {k}.")
+
+
+def _open_index(
+    source: str, strip_accents: bool, name_column: str | None, reading: dict[str, Any], n_jobs: int
+) -> "GraphIndex":
+    from ... import GraphIndex, load_model
+    from ...io.models.archive import is_model_file
+    from ...io.named import read_named_rows
+
+    if not is_model_file(source):
+        names, texts = read_named_rows(source, name_column, **reading)
+        if not any(map(str.strip, texts)):
+            raise InputError(f"{source} holds no text.")
+        return GraphIndex(strip_accents=strip_accents, n_jobs=n_jobs).fit(texts, names=names)
+    index = load_model(source)
+    if not isinstance(index, GraphIndex) or not index.__sklearn_is_fitted__():
+        raise InputError(f"{source} is a model, but no index of texts. Make one with --output.")
+    if options.was_given("strip_accents") and strip_accents != index.strip_accents:
+        raise InputError(f"{source} treats accents the other way. Index the texts again.")
+    index.set_params(n_jobs=n_jobs)
+    return index
+
+
+def _matches(found: "Neighbors") -> Iterator[tuple[int, int, float]]:
+    is_match = found.indices >= 0
+    return zip(is_match.nonzero()[0], found.indices[is_match], found.scores[is_match], strict=True)
+
+
+def _cut(text: str, width: int | None) -> str:
+    return text if width is None or len(text) <= width else f"{text[: width - 1]}…"

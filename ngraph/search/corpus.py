@@ -1,0 +1,134 @@
+"""The indexed texts, and the best of them for each query."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Literal, Self, get_args
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..extraction.corpus import build_matrix, project_matrix
+from ..measures import Neighbors
+from ..utils.arrays import Array, number_as_seen
+from ..utils.parallel import iter_parallel
+from ..utils.progress import progress
+from ..utils.sparse import with_data
+from ..vocab import Vocabulary
+from .graphs import PARAMS, opening_counts
+from .scoring import BM25, Cosine, Query, Scorer
+
+SearchMeasure = Literal["bm25", "cosine"]
+SEARCH_MEASURES = get_args(SearchMeasure)
+NO_MATCH = -1
+
+_DECIMALS = 6  # scores are rounded, so that a copy scores exactly 1 and equal scores tie
+_ROUNDING = 10.0**-_DECIMALS
+_BLOCK_QUERIES = 256
+
+
+class Corpus:
+    """The graphs of the indexed texts. Each scorer is derived from them when first used."""
+
+    def __init__(self, vocabulary: Vocabulary, counts: csr_array, in_opening: Array):
+        self.vocabulary, self.counts, self.in_opening = vocabulary, counts, in_opening
+
+    @classmethod
+    def build(cls, spelled: list[str], n_jobs: int | None) -> Self:
+        counts, vocabulary = build_matrix(spelled, PARAMS, np.uint32, n_jobs, warn=False)
+        narrow = np.min_scalar_type(counts.data.max(initial=0))
+        counts = with_data(counts, counts.data.astype(narrow))
+        return cls(vocabulary, counts, opening_counts(spelled, counts, vocabulary, n_jobs))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.vocabulary, self.counts, self.in_opening)
+
+    @cached_property
+    def bm25(self) -> BM25:
+        return BM25(self.counts, self.in_opening)
+
+    @cached_property
+    def cosine(self) -> Cosine:
+        return Cosine(self.counts)
+
+    def search(
+        self, spelled: list[str], measure: str, k: int, threshold: float, n_jobs: int | None
+    ) -> Neighbors:
+        """The best k texts for each query."""
+
+        def read(start: int, stop: int) -> Iterable[Query]:
+            block = spelled[start:stop]
+            counts, left_out = project_matrix(block, self.vocabulary, np.uint32, None, warn=False)
+            in_opening = opening_counts(block, counts, self.vocabulary, None)
+            rows = zip(pairwise(counts.indptr.tolist()), left_out[:, 0].tolist(), strict=True)
+            for ends, (n_unknown, squares) in rows:
+                typical = (squares / n_unknown) ** 0.5 if n_unknown else 1.0
+                yield Query(*_row(counts, in_opening, *ends), n_unknown, typical)
+
+        return _rank(read, len(spelled), getattr(self, measure), k, threshold, n_jobs)
+
+    def search_itself(
+        self, measure: str, k: int, threshold: float, n_jobs: int | None
+    ) -> Neighbors:
+        """The best k other texts for each text. Equal graphs are searched for only once."""
+        ends = list(pairwise(self.counts.indptr.tolist()))
+        graphs = (_row(self.counts, self.in_opening, *each) for each in ends)
+        _, kinds = number_as_seen(b"".join(graph) for graph in graphs)
+        examples = np.unique(kinds, return_index=True)[1]
+
+        def read(start: int, stop: int) -> Iterable[Query]:
+            for row in examples[start:stop]:
+                yield Query(*_row(self.counts, self.in_opening, *ends[row]))
+
+        found = _rank(read, len(examples), getattr(self, measure), k + 1, threshold, n_jobs)
+        indices, scores = found.indices[kinds], found.scores[kinds]
+        is_other = indices != np.arange(len(kinds))[:, None]
+        is_other[is_other.all(axis=1), -1] = False
+        shape = len(kinds), k
+        return Neighbors(indices[is_other].reshape(shape), scores[is_other].reshape(shape))
+
+
+def _row(counts: csr_array, in_opening: Array, start: int, stop: int) -> tuple[Array, Array, Array]:
+    return counts.indices[start:stop], counts.data[start:stop], in_opening[start:stop]
+
+
+def _rank(
+    read: Callable[[int, int], Iterable[Query]],
+    n_queries: int,
+    scorer: Scorer,
+    k: int,
+    threshold: float,
+    n_jobs: int | None,
+) -> Neighbors:
+    """Score the queries that ``read(start, stop)`` gives, holding one row of scores a thread."""
+    found = Neighbors(np.full((n_queries, k), NO_MATCH, np.int64), np.zeros((n_queries, k)))
+
+    def fill(start: int) -> int:
+        stop = min(start + _BLOCK_QUERIES, n_queries)
+        for row, query in enumerate(read(start, stop), start):
+            if len(query.edges):
+                texts, scores = _best(scorer.score(query, threshold - _ROUNDING), k, threshold)
+                found.indices[row, : len(texts)], found.scores[row, : len(texts)] = texts, scores
+        return stop - start
+
+    if n_queries <= _BLOCK_QUERIES:  # too soon over for threads or a bar
+        fill(0)
+        return found
+    starts = range(0, n_queries, _BLOCK_QUERIES)
+    with progress("Searching", n_queries) as advance:
+        for n_done in iter_parallel(fill, starts, n_jobs, shares_memory=True):
+            advance(n_done)
+    return found
+
+
+def _best(scores: Array, k: int, threshold: float) -> tuple[Array, Array]:
+    """The k best texts that match and reach the threshold; of equals, the earlier."""
+    texts = (scores > max(threshold - _ROUNDING, 0)).nonzero()[0]
+    scores = scores.take(texts)
+    if len(texts) > k:
+        kept = (scores >= np.partition(scores, -k)[-k] - _ROUNDING).nonzero()[0]
+        texts, scores = texts.take(kept), scores.take(kept)
+    scores = np.maximum(scores.round(_DECIMALS), _ROUNDING)
+    best = (-scores).argsort(kind="stable")[: min(k, np.count_nonzero(scores >= threshold))]
+    # By BM25, a text that repeats the query can outscore a copy of it.
+    return texts.take(best), np.minimum(scores.take(best), 1.0)

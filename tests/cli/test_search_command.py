@@ -1,0 +1,117 @@
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import ngraph
+from ngraph.cli import main
+
+TEXTS = ["The island ferry is late.", "Butter and flour", "the island ferry is late again"]
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [f"{name},{text},Part {name}\n" for name, text in zip("xyz", TEXTS, strict=True)]
+    Path("texts.csv").write_text("id,text,title\n" + "".join(rows))
+    Path("lines.txt").write_text("\n".join(TEXTS))
+    Path("folder").mkdir()
+    for name, text in zip("abc", TEXTS, strict=True):
+        Path("folder", f"{name}.txt").write_text(text)
+
+
+def run(*arguments, input=None):
+    return CliRunner().invoke(main, ["search", *arguments], input=input)
+
+
+def rows(*arguments, input=None):
+    result = run(*arguments, "--format", "json", input=input)
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+def pairs(*arguments, input=None):
+    return [(row["query"], row["match"]) for row in rows(*arguments, input=input)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "name"),
+    [
+        (["texts.csv"], "y"),
+        (["texts.csv", "--name-column", "title"], "Part y"),
+        (["lines.txt"], "row 2"),
+        (["folder"], "b.txt"),
+        (["-"], "row 2"),
+    ],
+)
+def test_a_query(arguments, name):
+    score = ngraph.GraphIndex().fit(TEXTS).search("buter").scores[0]
+    found = rows(*arguments, "buter", input="\n".join(TEXTS))
+    assert found == [{"query": "buter", "match": name, "score": score, "text": TEXTS[1]}]
+
+
+def test_top_threshold_and_joined_columns():
+    assert pairs("texts.csv", "ferry", "flour", "--top", "1") == [("ferry", "x"), ("flour", "y")]
+    assert pairs("texts.csv", "--threshold", "0.8") == [("x", "z"), ("z", "x")]
+    assert pairs("texts.csv", "--threshold", "1") == []
+    assert pairs("texts.csv", "z", "--text-column", "title", "--text-column", "text") == [
+        ("z", "z")
+    ]
+
+
+def test_queries_from_a_file():
+    found = rows("folder", "--queries", "texts.csv", "--measure", "cosine", "--threshold", "1")
+    assert [(row["query"], row["match"], row["query_text"]) for row in found] == list(
+        zip("xyz", ["a.txt", "b.txt", "c.txt"], TEXTS, strict=True)
+    )
+
+
+def test_names_that_repeat_give_way_to_rows():
+    Path("twice.csv").write_text("id,text\n1,the ferry\n1,the flour\n")
+    assert pairs("twice.csv", "flour") == [("flour", "row 2")]
+
+
+def test_notes():
+    result = run("texts.csv", "zebra", "--format", "csv")
+    assert (result.exit_code, result.stdout) == (0, "query,match,score,text\n")
+    assert "Nothing matches" in result.stderr
+    assert "name their folder" in run("folder/a.txt", "folder/b.txt").stderr
+    assert "cut at --top 10" in run("-", "--threshold", "1", input="the same\n" * 20).stderr
+
+
+def test_a_saved_index_answers_as_its_texts_do():
+    for _ in range(2):  # an index may replace an index
+        result = run("texts.csv", "--output", "saved")
+        assert (result.exit_code, result.stdout) == (0, "")
+    for arguments in (["ferry"], []):
+        assert rows("saved", *arguments) == rows("texts.csv", *arguments) != []
+    ngraph.save_model(ngraph.GraphIndex().fit(TEXTS), "nameless")
+    assert pairs("nameless", "flour") == [("flour", "row 2")]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["texts.csv", "--output", "texts.csv"], "is also the input"),
+        (["texts.csv", "--output", "model"], "is no index file"),
+        (["texts.csv", "a", "--queries", "lines.txt"], "either"),
+        (["-", "--queries", "-"], "only once"),
+        (["texts.csv", "--threshold", "nan"], "--threshold must"),
+        (["texts.csv", "--name-column", "nobody"], "nobody"),
+        (["model", "ferry"], "no index"),
+        (["cut", "ferry"], "damaged"),
+        (["saved", "ferry", "--no-strip-accents"], "accents"),
+        (["blank.csv", "ferry"], "no text"),
+        (["missing.csv", "ferry"], "missing.csv"),
+    ],
+)
+def test_errors(arguments, message):
+    ngraph.save_model(ngraph.NGramGraphTransformer().fit(TEXTS), "model")
+    ngraph.save_model(ngraph.GraphIndex().fit(TEXTS), "saved")
+    Path("cut").write_bytes(Path("saved").read_bytes()[:500])
+    Path("blank.csv").write_text("id,text\n1,\n")
+    result = run(*arguments)
+    assert result.exit_code == 2
+    assert result.stderr.splitlines()[-1].startswith("Error:")
+    assert message in result.stderr
