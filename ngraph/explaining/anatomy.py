@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.compose import ColumnTransformer
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import _safe_indexing  # public and documented, despite its name
@@ -33,14 +34,27 @@ class Columns(NamedTuple):
 
 def steps_of(model: Any) -> list[Any]:
     """A model as a flat list of steps, without the wrappers that only choose or threshold."""
-    for name in ("best_estimator_", "estimator_"):
-        if name in getattr(model, "__dict__", ()):
-            return steps_of(getattr(model, name))
-    if type(model).__name__ == "FrozenEstimator":
-        return steps_of(model.estimator)
+    if (inner := _wrapped(model)) is not None:
+        return steps_of(inner)
     if isinstance(model, Pipeline):
         return [step for _, part in model.steps for step in steps_of(part)]
     return [] if model is None or isinstance(model, str) else [model]
+
+
+def has_threshold(model: Any) -> bool:
+    """Whether a wrapper may predict another class than the last of :func:`steps_of` does."""
+    if isinstance(model, FixedThresholdClassifier | TunedThresholdClassifierCV):
+        return True
+    inner = model[-1] if isinstance(model, Pipeline) else _wrapped(model)
+    return inner is not None and has_threshold(inner)
+
+
+def _wrapped(model: Any) -> Any:
+    """The estimator inside a wrapper that only chooses, thresholds or freezes it; or None."""
+    for name in ("best_estimator_", "estimator_"):
+        if name in getattr(model, "__dict__", ()):
+            return getattr(model, name)
+    return model.estimator if type(model).__name__ == "FrozenEstimator" else None
 
 
 def terms_of(model: Any, weights: Array) -> Iterator[Term]:

@@ -2,7 +2,7 @@
 
 import html
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -17,10 +17,10 @@ from ..exceptions import InputError
 from ..extraction.corpus import project_matrix
 from ..matrix import Attachment, attach
 from ..text.documents import as_list
-from ..utils.arrays import Array, find_sorted
+from ..utils.arrays import Array, find_sorted, lengths_of
 from ..utils.checks import check_integer
 from ..vocab import Vocabulary
-from .anatomy import Columns, Term, columns_of, steps_of, terms_of, transformed
+from .anatomy import Columns, Term, columns_of, has_threshold, steps_of, terms_of, transformed
 from .highlight import Highlighted, highlight
 
 Totals = defaultdict[tuple[Any, ...], float]  # by where an edge comes from, and its two ends
@@ -59,7 +59,7 @@ class Explanation:
     highlighted: Highlighted
 
     def __repr__(self) -> str:
-        return f"{self._title()}\n{self.highlighted.to_plain()}\n{self._edge_lines()}"
+        return self._lines(Highlighted.to_plain)
 
     def to_ansi(self) -> str:
         """The explanation in colour, for a terminal.
@@ -68,13 +68,25 @@ class Explanation:
         -------
         str
         """
-        return f"{self._title()}\n{self.highlighted.to_ansi()}\n{self._edge_lines()}"
+        return self._lines(Highlighted.to_ansi)
 
     def _repr_html_(self) -> str:
         return (
             f'<div class="tex2jax_ignore mathjax_ignore"><b>{html.escape(self._title())}</b>'
-            f"{self.highlighted.to_html()}<pre>{html.escape(self._edge_lines())}</pre></div>"
+            f"{self._legend().to_html()}<br>{self.highlighted.to_html()}"
+            f"<pre>{html.escape(self._edge_lines())}</pre></div>"
         )
+
+    def _lines(self, show: Callable[[Highlighted], str]) -> str:
+        return "\n".join(
+            [self._title(), show(self._legend()), show(self.highlighted), self._edge_lines()]
+        )
+
+    def _legend(self) -> Highlighted:
+        """What each colour or bracket means, marked as the text is."""
+        against = f"against {self.label!r}" if self.rival is None else f"for {self.rival!r}"
+        parts = ["Legend: ", f"+ for {self.label!r}", " ", f"- {against}"]
+        return Highlighted("".join(parts), np.repeat([0.0, 1, 0, -1], lengths_of(parts)))
 
     def _title(self) -> str:
         against = "" if self.rival is None else f" against {self.rival!r}"
@@ -200,8 +212,9 @@ def explain(
     if np.ndim(predicted):  # several labels a text: each stands against its own absence
         index, rival = int(scores.argmax()) if label is None else _class_index(last, label), None
     else:
-        if label is None:  # a wrapper may have a threshold of its own
-            label = predicted if _was_fitted_on_graphs(every[0]) else model.predict(X)[0]
+        if label is None:
+            asks_wrapper = has_threshold(model) and not _was_fitted_on_graphs(every[0])
+            label = model.predict(X)[0] if asks_wrapper else predicted
         index = _class_index(last, label)
         rival = int(np.where(np.arange(len(scores)) == index, -np.inf, scores).argmax())
     weights = (np.arange(len(scores)) == index) * 1.0 - (np.arange(len(scores)) == rival)

@@ -1,9 +1,11 @@
 import csv
 import io
+from unittest.mock import patch
 
 import numpy as np
 import plain
 import pytest
+from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
@@ -60,8 +62,30 @@ def test_spans_and_strongest_edges_are_the_telling_words():
         assert [edge.weight > 0 for edge in edges] == [True] * 5
         assert sum(edge.source in " butter flour oven simmer garlic " for edge in edges) >= 4
     classifier = Classifier().fit(GraphSet.from_texts(texts), labels)
-    assert classifier.explain("the ferry").label == "sea"
+    assert classifier.explain("harbour ferry storm").label == "sea"
     assert classifier.explain("").edges == []
+
+
+def test_the_legend_says_what_the_marks_mean():
+    texts, labels = labelled_texts(30, 2)
+    model = make_pipeline(Graphs(), Classifier())
+    why = explain(model.fit(texts, [f"<{label}>" for label in labels]), "harbour ferry storm")
+    assert repr(why).splitlines()[1] == "Legend: [+ for '<sea>'] {- for '<food>'}"
+    assert "75m+ for '<sea>'" in why.to_ansi()
+    assert '0.60)">- for &#x27;&lt;food&gt;' in why._repr_html_()
+    why = explain(model.fit(texts, [{label} for label in labels]), "harbour ferry storm")
+    assert "{- against 'sea'}" in repr(why)
+
+
+def test_only_a_threshold_makes_explain_transform_the_text_again():
+    texts, labels = labelled_texts(30, 2)
+    model = linear_pipeline().fit(texts, labels)
+    with patch.object(model[0], "transform", wraps=model[0].transform) as transform:
+        assert explain(model, "harbour ferry storm").label == "sea"
+    assert transform.call_count == 1
+    strict = FixedThresholdClassifier(model, threshold=1e9, response_method="decision_function")
+    assert explain(strict.fit(texts, labels), "harbour ferry storm").label == "food"
+    assert explain(make_pipeline(strict), "harbour ferry storm").label == "food"
 
 
 def test_the_noise_subgraph():
