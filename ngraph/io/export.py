@@ -5,8 +5,11 @@ from pathlib import Path
 
 import networkx
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from ..graphs import NGramGraph
+from ..utils.arrays import Array, offsets_of
 from ..utils.checks import check_integer
 from ..utils.sparse import keep_entries
 from .atomic import atomic_write
@@ -26,7 +29,8 @@ def to_networkx(
     rank : int, optional
         Keep only the n-grams of this length.
     max_edges : int, optional
-        Keep only this many of the heaviest edges.
+        Keep only this many of the heaviest edges. Among edges of equal weight, those nearest to
+        the heavier ones are kept, or else those around the vertex with the most edges.
 
     Returns
     -------
@@ -45,8 +49,7 @@ def to_networkx(
     if rank is not None:
         entries = entries[vocabulary.rank_indices(matrix.indices) == vocabulary.rank_index(rank)]
     if max_edges is not None:
-        order = np.argsort(-matrix.data[entries], kind="stable")
-        entries = entries[order[: check_integer("max_edges", max_edges, 1)]]
+        entries = _heaviest(graph, entries, check_integer("max_edges", max_edges, 1))
     keep = np.zeros(matrix.nnz, bool)
     keep[entries] = True
     arcs = NGramGraph(keep_entries(matrix, keep), vocabulary).edges()
@@ -54,6 +57,31 @@ def to_networkx(
     result.add_edges_from(arcs)
     networkx.set_edge_attributes(result, arcs, "weight")
     return result
+
+
+def _heaviest(graph: NGramGraph, entries: Array, count: int) -> Array:
+    """The heaviest of some entries. Ties are broken so that the edges kept hang together."""
+    if len(entries) <= count:
+        return entries
+    weights = graph.matrix.data[entries]
+    lightest = np.partition(weights, -count)[-count]
+    entries, is_tied = entries[weights >= lightest], weights[weights >= lightest] == lightest
+    tables = graph.vocabulary.select(graph.matrix.indices[entries]).tables
+    offsets = offsets_of([len(table.grams) for table in tables])
+    by_rank = [np.stack([table.sources, table.targets]) for table in tables]
+    ends = np.hstack(list(map(np.add, by_rank, offsets))).astype(np.int32)
+    links = csr_array((np.ones(len(entries)), tuple(ends)), shape=(offsets[-1],) * 2)
+    n_parts, parts = connected_components(links, directed=False)
+
+    # Grow outwards from the heavier edges; in a part without any, from its busiest vertex.
+    heavy = np.unique(ends[:, ~is_tied])
+    is_light = np.bincount(parts[heavy], minlength=n_parts) == 0
+    by_degree = np.argsort(-np.bincount(ends.ravel()), kind="stable")
+    busiest = by_degree[np.unique(parts[by_degree], return_index=True)[1]]
+    seeds = np.append(heavy, busiest[is_light])
+    hops = dijkstra(links, directed=False, indices=seeds, unweighted=True, min_only=True)[ends]
+    turns = is_light * (1 + np.argsort(np.argsort(-np.bincount(parts), kind="stable")))
+    return entries[np.lexsort([hops.sum(axis=0), turns[parts[ends[0]]], is_tied])[:count]]
 
 
 def write_graphml(graph: NGramGraph | networkx.Graph, path: str | Path) -> None:

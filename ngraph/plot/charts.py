@@ -1,20 +1,24 @@
 """Charts of results: similarities, recall per class, and the parameter heuristic."""
 
 from collections.abc import Collection, Mapping
-from itertools import compress
-from typing import Any
+from itertools import compress, cycle
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 from sklearn.metrics import recall_score
 
 from ..exceptions import InputError
+from ..utils.checks import check_choice
 from .canvas import BLUE, GREY, ORANGE, axes, label
+from .heat import MAX_NAMES, SLANTED, name_ticks, write_cells
 from .placing import label_points
 
-_MAX_NAMES = 40
 _MAX_NUMBERS = 12
+_MAX_SLANTED = 20
+_MARKERS = "os^vD<>"
 
 
 def draw_similarity(
@@ -27,6 +31,7 @@ def draw_similarity(
     """Draw a table from :func:`~ngraph.pairwise_similarity` as a heat map.
 
     The colours of a square table span the values off its diagonal, which would drown them.
+    The figure grows to fit 100 names a side. Of more it shows some, and says so.
 
     Parameters
     ----------
@@ -47,37 +52,47 @@ def draw_similarity(
     other_names = names if other_names is None and is_square else other_names
     visible = table[~np.eye(len(table), dtype=bool)] if is_square and len(table) > 1 else table
     top = visible.max() or 1
-    ax = axes(ax, (7, 6))
+    height, width = (0.16 * min(count, MAX_NAMES) for count in table.shape)
+    ax = axes(
+        ax, (7, 6) if names is other_names is None else (max(7, 3 + width), max(6, 2 + height))
+    )
     image = ax.imshow(table, cmap="Blues", vmin=0, vmax=top, aspect="auto")
     extend = "max" if table.max() > top else "neither"
     ax.figure.colorbar(image, ax=ax, label="similarity", extend=extend)
-    slanted: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    turned: dict[str, Any] = {"rotation": 90} if table.shape[1] > _MAX_SLANTED else SLANTED
     for axis, given, count, style in (
         (ax.yaxis, names, table.shape[0], {}),
-        (ax.xaxis, other_names, table.shape[1], slanted),
+        (ax.xaxis, other_names, table.shape[1], turned),
     ):
-        if given is not None and len(given) != count:
+        if given is None:
+            axis.set_major_locator(MaxNLocator(_MAX_NUMBERS, integer=True, min_n_ticks=1))
+        elif len(given) != count:
             raise InputError(f"Got {len(given)} names for {count} graphs.")
-        if count <= _MAX_NAMES:
-            shown = range(count) if given is None else given
-            axis.set_ticks(range(count), [label(name, 24) for name in shown], **style)
+        else:
+            size = 10 if count <= _MAX_SLANTED else 8
+            name_ticks(axis, [label(name, 32) for name in given], size=size, **style)
     if max(table.shape) <= _MAX_NUMBERS:
-        for (row, column), value in np.ndenumerate(table):
-            colour = "white" if value > 0.6 * top else "black"
-            ax.text(column, row, f"{value:.2f}", ha="center", va="center", color=colour, size=9)
+        write_cells(image, table, 2)
     return ax
 
 
 def draw_recall(
-    y_true: ArrayLike, predictions: Mapping[str, ArrayLike], *, ax: Axes | None = None
+    y_true: ArrayLike,
+    predictions: Mapping[str, ArrayLike],
+    *,
+    kind: Literal["classes", "histogram"] = "classes",
+    ax: Axes | None = None,
 ) -> Axes:
-    """Draw a histogram of the classes' recall for each named set of predictions.
+    """Draw the recall of each class, for each named set of predictions.
 
     Parameters
     ----------
     y_true : array-like of shape (n_texts,)
     predictions : mapping of str to array-like of shape (n_texts,)
         Such as ``{"with noise": ..., "without noise": ...}``, the comparison in the reference.
+    kind : {"classes", "histogram"}, default="classes"
+        A named row for each class, sorted by the first predictions; or, as in the reference, the
+        number of classes in each tenth of recall.
     ax : matplotlib Axes, optional
         By default a new figure.
 
@@ -90,17 +105,39 @@ def draw_recall(
     Giannakopoulos (2010), "N-gram Graphs: A generic machine learning tool in the arsenal of NLP,
     Video Analysis and Adaptive Systems (Part I)".
     """
-    classes = np.unique(y_true)
-    recalls, names = [], []
+    check_choice("kind", kind, ("classes", "histogram"))
+    if not hasattr(predictions, "items") or not len(predictions):
+        raise InputError('`predictions` must name each set of labels, as in {"model": predicted}.')
+    labels = np.asarray(y_true, object)
+    if labels.ndim != 1 or any(isinstance(each, tuple | list | set) for each in labels):
+        raise InputError("Recall is drawn for one label a text, but these texts have several.")
+    classes, recalls, names = np.unique(y_true), [], []
     for name, predicted in predictions.items():
         recalls.append(recall_score(y_true, predicted, labels=classes, average=None))
         names.append(f"{label(name)} (mean {recalls[-1].mean():.2f})")
-    ax = axes(ax, (7, 4))
-    colours = [GREY, BLUE, ORANGE][: len(recalls)] if len(recalls) <= 3 else None
-    ax.hist(recalls, bins=(np.arange(11) / 10).tolist(), label=names, color=colours)
-    ax.set(xlabel="recall of a class", ylabel="classes", xticks=np.arange(11) / 10)
-    ax.locator_params(axis="y", integer=True)
-    ax.legend(frameon=False)
+    colours = [GREY, BLUE, ORANGE, *(f"C{2 + i % 8}" for i in range(len(names)))][: len(names)]
+    if kind == "histogram":
+        ax, tenths = axes(ax, (7, 4)), np.arange(11) / 10
+        bars = ax.hist(recalls, bins=tenths.tolist(), color=colours)[2]
+        handles: Any = bars if len(names) > 1 else [bars]
+        ax.set(xlabel="recall of a class", ylabel="classes", xticks=tenths)
+        ax.locator_params(axis="y", integer=True)
+    else:
+        ax = axes(ax, (7, 1.6 + 0.22 * min(len(classes), MAX_NAMES)))
+        order, rows = np.argsort(-recalls[0], kind="stable"), np.arange(len(classes))
+        table = np.array(recalls)[:, order]
+        ax.hlines(rows, table.min(axis=0), table.max(axis=0), color="0.75")
+        # Each set's marks are smaller than the last one's, so that equal recalls all show.
+        styles = zip(cycle(_MARKERS), colours, np.linspace(11, 6, len(names)), strict=False)
+        handles = [
+            ax.plot(recall, rows, marker, color=colour, markersize=size)[0]
+            for recall, (marker, colour, size) in zip(table, styles, strict=True)
+        ]
+        name_ticks(ax.yaxis, [label(name) for name in classes[order]])
+        ax.set(xlabel="recall", xlim=(-0.03, 1.03), ylim=(len(classes) - 0.4, -0.6))
+        ax.grid(color="0.93")
+        ax.set_axisbelow(True)
+    ax.legend(handles, names, loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False)
     return ax
 
 

@@ -12,6 +12,7 @@ from ..graphs import NGramGraph
 from ..io.export import to_networkx
 from ..utils.checks import check_integer
 from .canvas import BLUE, GREY, ORANGE, axes, label
+from .placing import label_edges
 
 MAX_EDGES = 500
 _COMMON = "#20262e"
@@ -28,7 +29,8 @@ def draw_graph(
     rank : int, optional
         By default all ranks.
     max_edges : int, default=30
-        A larger graph shows this many of its heaviest edges; at most 500.
+        A larger graph shows this many of its heaviest edges; at most 500. Among edges of equal
+        weight it shows a connected part, as :func:`~ngraph.to_networkx` does.
     ax : matplotlib Axes, optional
         By default a new figure.
 
@@ -40,8 +42,7 @@ def draw_graph(
     network = to_networkx(graph, rank, max_edges=max_edges)
     ax = axes(ax, (8, 6))
     _draw(network, ax, with_weights=True)
-    shown, total = network.to_directed().size(), graph.size(rank)
-    ax.set_title(f"{total:,} arcs" if shown == total else f"The heaviest {shown} of {total:,} arcs")
+    ax.set_title(_title(network, graph, rank))
     return ax
 
 
@@ -88,8 +89,32 @@ def draw_overlap(
         ax.plot([], [], color=colour, linewidth=2, label=f"{name}: {part.size(rank):,} arcs")
     _draw(networkx.compose_all(networks), ax, with_weights=False)
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, frameon=False)
-    ax.set_title("" if fits else "The heaviest edges of each part")
+    ax.set_title("" if fits else "The heaviest edges of each part; among equals, a connected piece")
     return ax
+
+
+def _title(network: Any, graph: NGramGraph, rank: int | None) -> str:
+    """How much of the graph is shown, and how many edges as heavy as the lightest are not."""
+    matrix, vocabulary = graph.matrix, graph.vocabulary
+    weights = matrix.data
+    if rank is not None:
+        weights = weights[vocabulary.rank_indices(matrix.indices) == vocabulary.rank_index(rank)]
+    shown = np.array([weight for *_, weight in network.edges(data="weight")])
+    if len(shown) == len(weights):
+        arcs = f" ({graph.size(rank):,} arcs)" if graph.size(rank) > len(shown) else ""
+        return ("1 edge" if len(shown) == 1 else f"{len(shown)} edges") + arcs
+    n_heavier, n_tied = np.sum(shown > shown.min()), np.sum(weights == shown.min())
+    n_chosen, weight = len(shown) - n_heavier, _weight_text(shown.min())
+    if n_chosen == n_tied:
+        return f"The heaviest {len(shown)} of {len(weights):,} edges"
+    if n_tied == len(weights):
+        return f"{len(shown)} of {len(weights):,} edges, which all weigh {weight}"
+    heavier = f"the heaviest {n_heavier}, and " if n_heavier else ""
+    return f"Of {len(weights):,} edges: {heavier}{n_chosen} of the {n_tied:,} that weigh {weight}"
+
+
+def _weight_text(weight: float) -> str:
+    return f"{weight:.3g}" if weight < 1000 else f"{weight:,.0f}"
 
 
 def _layout(network: Any) -> dict[Any, Any]:
@@ -119,6 +144,15 @@ def _layout(network: Any) -> dict[Any, Any]:
     return positions
 
 
+def _runs_behind_a_node(network: Any, positions: dict[Any, Any]) -> bool:
+    """Whether a straight edge would pass so near a third node that it seems to end there."""
+    points = np.array(list(positions.values()))
+    ends = np.array([[positions[a], positions[b]] for a, b in network.edges])
+    to_ends = np.linalg.norm(ends[:, :, None] - points, axis=3)
+    detours = to_ends.sum(axis=1) - np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1)[:, None]
+    return bool(np.any((detours < 0.005) & (to_ends.min(axis=1) > 0)))
+
+
 def _draw(network: Any, ax: Axes, with_weights: bool) -> None:
     ax.set_axis_off()
     if not network:
@@ -127,8 +161,8 @@ def _draw(network: Any, ax: Axes, with_weights: bool) -> None:
     positions, weights = _layout(network), networkx.get_edge_attributes(network, "weight")
     # Bend an arc that has a partner in the other direction, so that both show.
     is_bent = network.is_directed() and any(a != b and (b, a) in weights for a, b in weights)
-    style = {"connectionstyle": f"arc3,rad={0.15 * is_bent}", "node_size": 800, "ax": ax}
-    networkx.draw_networkx_edges(
+    is_bent = is_bent or _runs_behind_a_node(network, positions)
+    edges = networkx.draw_networkx_edges(
         network,
         positions,
         width=[1 + 2 * weight / max(weights.values()) for weight in weights.values()],
@@ -136,17 +170,18 @@ def _draw(network: Any, ax: Axes, with_weights: bool) -> None:
         arrows=True,
         arrowstyle="-|>" if network.is_directed() else "-",
         arrowsize=14,
-        **style | {"node_size": 800 if network.is_directed() else 300},
+        connectionstyle=f"arc3,rad={0.15 * is_bent}",
+        node_size=800 if network.is_directed() else 300,
+        ax=ax,
     )
-    if with_weights:
-        texts = {edge: f"{w:.3g}" if w < 1000 else f"{w:,.0f}" for edge, w in weights.items()}
-        box = {"boxstyle": "round,pad=0.1", "color": "white"}
-        networkx.draw_networkx_edge_labels(
-            network, positions, texts, label_pos=0.4, font_size=8, rotate=False, bbox=box, **style
-        )
+    nodes = []
     box = {"boxstyle": "round,pad=0.3", "facecolor": "#eaf2fb", "edgecolor": BLUE}
     for node, (x, y) in positions.items():
         name = label(node, 24)
         name = name.replace(" ", "␣") if name != name.strip() or len(name) <= 4 else name
-        ax.text(x, y, name, ha="center", va="center", family="monospace", size=9, bbox=box)
+        nodes.append(
+            ax.text(x, y, name, ha="center", va="center", family="monospace", size=9, bbox=box)
+        )
+    if with_weights:
+        label_edges(ax, edges, list(map(_weight_text, weights.values())), nodes)
     ax.margins(0.04)

@@ -124,6 +124,10 @@ def _boxes(centres: Array, half_size: Array | float) -> Array:
 
 def _shared_area(boxes: Array, others: Array) -> Array:
     """For each box, the area that it shares with all the others."""
+    is_near = (others[:, :2] < boxes[:, 2:].max(axis=0)) & (
+        others[:, 2:] > boxes[:, :2].min(axis=0)
+    )
+    others = others[is_near.all(axis=1)]
     low = np.maximum(boxes[:, None, :2], others[:, :2])
     high = np.minimum(boxes[:, None, 2:], others[:, 2:])
     return np.asarray(np.maximum(high - low, 0).prod(axis=2).sum(axis=1))

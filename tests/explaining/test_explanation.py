@@ -62,7 +62,7 @@ def test_spans_and_strongest_edges_are_the_telling_words():
         assert [edge.weight > 0 for edge in edges] == [True] * 5
         assert sum(edge.source in " butter flour oven simmer garlic " for edge in edges) >= 4
     classifier = Classifier().fit(GraphSet.from_texts(texts), labels)
-    assert classifier.explain("harbour ferry storm").label == "sea"
+    assert classifier.explain("the ferry").label == "sea"
     assert classifier.explain("").edges == []
 
 

@@ -10,6 +10,7 @@ from matplotlib import pyplot
 from support import ROOT, labelled_texts, run_cli
 
 from ngraph import NGramGraph, SignalToNoiseSelector, plot, to_networkx, write_graphml
+from ngraph.exceptions import InputError
 from ngraph.io import read_texts
 
 EXAMPLE = ROOT / "examples" / "requests.csv"
@@ -57,7 +58,8 @@ def test_overlap_counts_the_three_parts():
 
 
 def test_charts():
-    ax = plot.draw_recall(list("aabb"), {"all right": list("aabb"), "half": list("abab")})
+    predictions = {"all right": list("aabb"), "half": list("abab")}
+    ax = plot.draw_recall(list("aabb"), predictions, kind="histogram")
     assert [[bar.get_height() for bar in bars][5::4] for bars in ax.containers] == [[0, 2], [2, 0]]
     ax = plot.draw_signal_to_noise([1, 2, 3, float("inf")], [0.5, 0.6, 0.7, 0.1], list("abcd"))
     assert ax.get_title() == "Pearson correlation 1.00; 1 setting(s) without finite values left out"
@@ -78,6 +80,52 @@ def test_names_of_crowded_settings_do_not_overprint():
     assert overprinted(ax) == []
     ax.figure.set_size_inches(8, 5)
     assert overprinted(ax) == []
+
+
+@pytest.mark.parametrize("window", ["symmetric", "nonsymmetric"])
+def test_weights_of_crossing_edges_do_not_overprint(window):
+    edges = {pair: 10.5 + i for i, pair in enumerate(combinations("abcdef", 2))}
+    ax = plot.draw_graph(NGramGraph.from_edges(edges, lmin=1, window=window))
+    assert overprinted(ax) == []
+    assert len(ax.texts) == 6 + 15
+
+
+def test_recall_names_each_class():
+    ax = plot.draw_recall(list("aabbc"), {"_one": list("acbba"), "other": list("aaaac")})
+    assert [tick.get_text() for tick in ax.get_yticklabels()] == ["b", "a", "c"]
+    assert [line.get_xdata().tolist() for line in ax.lines] == [[1, 0.5, 0], [0, 1, 1]]
+    assert ax.get_legend().texts[1].get_text() == "other (mean 0.67)"
+    with pytest.raises(InputError, match="must name"):
+        plot.draw_recall(list("ab"), list("ab"))
+    for several in ([("a",), ("a", "b")], np.eye(2)):
+        with pytest.raises(InputError, match="several"):
+            plot.draw_recall(several, {"model": several})
+
+
+@pytest.mark.parametrize(
+    ("count", "n_named", "remark"), [(60, 60, ""), (150, 75, "one name in 2 is shown, of 150")]
+)
+def test_similarity_names_its_texts_or_says_that_it_cannot(count, n_named, remark):
+    ax = plot.draw_similarity(np.eye(count), [f"text {i}" for i in range(count)])
+    names = [tick.get_text() for tick in ax.get_yticklabels()]
+    assert names == [f"text {row}" for row in ax.get_yticks()]
+    assert (len(names), ax.get_ylabel()) == (n_named, remark)
+
+
+@pytest.mark.parametrize("window", ["symmetric", "nonsymmetric"])
+def test_edges_of_equal_weight_are_kept_in_one_piece(window):
+    text = "A quick brown fox jumps over my lazy dog"
+    graph = NGramGraph.from_text(text, lmax=4, window=window)
+    for count in (1, 7, 30):
+        assert networkx.is_connected(to_networkx(graph, max_edges=count).to_undirected())
+    title = plot.draw_graph(graph, 4, max_edges=3).get_title()
+    assert title == "3 of 105 edges, which all weigh 1"
+    graph = NGramGraph.from_text(text + " jump", dwin=1, window=window)
+    kept = to_networkx(graph, max_edges=5)
+    assert {" ju", "jum", "ump"} < set(kept)
+    assert networkx.is_connected(kept.to_undirected())
+    title = plot.draw_graph(graph, max_edges=5).get_title()
+    assert title == "Of 40 edges: the heaviest 2, and 3 of the 38 that weigh 1"
 
 
 def test_export(tmp_path):
