@@ -40,6 +40,9 @@ from .explaining.explanation import explain as explain
 from .explaining.explanation import strongest_edges as strongest_edges
 from .explaining.highlight import Highlighted as Highlighted
 from .explaining.highlight import Span as Span
+from .explaining.phrases import Phrase as Phrase
+from .explaining.phrases import strongest_phrases as strongest_phrases
+from .explaining.reconstruction import reconstruct as reconstruct
 from .graphs import Graphs as Graphs
 from .graphs import GraphSet as GraphSet
 from .graphs import NGramGraph as NGramGraph

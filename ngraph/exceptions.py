@@ -5,6 +5,7 @@ __all__ = [
     "MissingExtraError",
     "ModelFileError",
     "ModelRebuildError",
+    "SearchLimitError",
     "ShortTextWarning",
     "SummaryWarning",
 ]
@@ -23,6 +24,10 @@ class ModelFileError(InputError):
 
 class ModelRebuildError(ModelFileError):
     """An intact model file does not open: either it was edited, or ngraph has a bug."""
+
+
+class SearchLimitError(InputError):
+    """A search used up its bound on work before it had found every answer."""
 
 
 class MissingExtraError(ImportError):

@@ -247,6 +247,7 @@ def strongest_edges(model: BaseEstimator, label: Hashable, *, top: int = 10) -> 
     """The edges that speak most for a class, strongest first.
 
     The weight is what the edge adds to the class's score, before a text is scaled to length 1.
+    :func:`strongest_phrases` joins such edges into words.
 
     Parameters
     ----------
@@ -262,20 +263,26 @@ def strongest_edges(model: BaseEstimator, label: Hashable, *, top: int = 10) -> 
     list of WeightedEdge
     """
     top = check_integer("top", top, 0)
+    groups = list(class_weights(model, label))
+    totals: Totals = defaultdict(float)
+    for group, weights in groups:
+        positive = np.flatnonzero(weights > 0)
+        _add_edges(totals, group, positive, weights[positive], top * len(groups))
+    return _heaviest(totals, top)
+
+
+def class_weights(model: BaseEstimator, label: Hashable) -> Iterator[tuple[Columns, Array]]:
+    """Each group of columns of each classifier in a model, and their weights for a class."""
     last = steps_of(model)[-1]
     check_is_fitted(last)
-    terms = list(terms_of(model, np.eye(1, len(last.classes_), _class_index(last, label))[0]))
-    totals: Totals = defaultdict(float)
-    for term in terms:
+    for term in terms_of(model, np.eye(1, len(last.classes_), _class_index(last, label))[0]):
         if hasattr(term.classifier, "edge_strengths"):
             chosen = term.weights.nonzero()[0]
             weights: Any = sum(term.weights[i] * term.classifier.edge_strengths(i) for i in chosen)
         else:
             weights = _coefficients(term, slice(None))
-        columns_of(term)  # the steps must keep the columns
+        groups = columns_of(term)  # first, as it checks that the steps keep the columns
         for step in term.steps:
             weights = weights * getattr(step, "weights_", 1)
-        positive = np.flatnonzero(weights > 0)
-        for group, columns, values in _by_group(term, positive, weights[positive]):
-            _add_edges(totals, group, columns, values, top * len(terms))
-    return _heaviest(totals, top)
+        for group in groups:
+            yield group, weights[group.start : group.start + len(group.names)]

@@ -65,6 +65,11 @@ def analyze(document: Any, params: GraphParams) -> Symbols:
     return list(document.tolist() if hasattr(document, "tolist") else document)
 
 
+def boundary_of(params: GraphParams) -> Hashable:
+    """The symbol that pads a document."""
+    return TEXT_BOUNDARY if params.analyzer in ("char", "word") else BOUNDARY
+
+
 def add_padding(symbols: Symbols, params: GraphParams) -> Symbols:
     """Pad for the highest rank; the lower ranks skip the outer boundary symbols."""
     width = params.padding(params.lmax)
@@ -72,7 +77,7 @@ def add_padding(symbols: Symbols, params: GraphParams) -> Symbols:
         return symbols
     if isinstance(symbols, str):
         return TEXT_BOUNDARY * width + symbols + TEXT_BOUNDARY * width
-    margin = [TEXT_BOUNDARY if params.analyzer == "word" else BOUNDARY] * width
+    margin = [boundary_of(params)] * width
     return [*margin, *symbols, *margin]
 
 
