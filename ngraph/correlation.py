@@ -5,13 +5,15 @@ for ``documents[i]``. A system may lack some documents. ``exclude`` names system
 usually the human summarisers. A correlation that is undefined is NaN.
 """
 
-import warnings
+# scipy.stats is imported where it is used: that takes longer than most evaluations do.
+
 from collections.abc import Callable, Hashable, Iterable
-from typing import Any, Literal, NamedTuple, get_args
+from functools import partial
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy.sparse import csr_array
 
 from .exceptions import InputError
 from .utils.arrays import Array, number_as_seen, offsets_of
@@ -79,7 +81,7 @@ def system_level(
     1.0
     """
     rated = _Rated.check(scores, human, systems, systems, exclude)
-    return _between_systems(rated, np.ones(len(rated.scores)), method)
+    return float(_between_systems(rated, np.unique(rated.documents)[None], method)[0])
 
 
 def summary_level(
@@ -160,16 +162,9 @@ def correlation_interval(
     rated = _Rated.check(scores, human, systems, documents, exclude)
     options = confidence, n_resamples, random_state
     if level == "summary":
-        return _bootstrap(_within_documents(rated, method), np.mean, *options)
-
-    def correlate(drawn: Array) -> float:
-        times = np.bincount(drawn, minlength=len(drawn))
-        return _between_systems(rated, times[rated.documents], method)
-
-    def along(drawn: Array, axis: int) -> Any:
-        return np.apply_along_axis(correlate, axis, drawn.astype(np.int64))
-
-    return _bootstrap(np.unique(rated.documents), along, *options)
+        return _bootstrap(_within_documents(rated, method), _row_means, *options)
+    correlate = partial(_between_systems, rated, method=method)
+    return _bootstrap(np.unique(rated.documents), correlate, *options)
 
 
 def mean_interval(
@@ -194,7 +189,7 @@ def mean_interval(
     Interval(estimate=2.5, low=1.5, high=3.5)
     """
     values = np.sort(_numbers("scores", scores))  # so that the order of the rows is immaterial
-    return _bootstrap(values, np.mean, confidence, n_resamples, random_state)
+    return _bootstrap(values, _row_means, confidence, n_resamples, random_state)
 
 
 def paired_test(
@@ -225,6 +220,8 @@ def paired_test(
     >>> paired_test([3, 4, 5, 6, 7], [2, 2, 4, 5, 2], alternative="greater")
     Difference(difference=2.0, pvalue=0.03125)
     """
+    from scipy import stats
+
     check_choice("alternative", alternative, ("two-sided", "less", "greater"))
     first, second = _numbers("first", first), _numbers("second", second)
     if len(first) != len(second) or len(first) < 2:
@@ -238,7 +235,9 @@ def paired_test(
         permutation_type="samples",
         vectorized=True,
         alternative=alternative,
-        **_resampling(len(first), n_resamples, random_state),
+        n_resamples=check_integer("n_resamples", n_resamples, 2),
+        batch=_batch_rows(len(first)),
+        rng=np.random.default_rng(random_state),
     )
     return Difference(float(result.statistic), float(result.pvalue))
 
@@ -333,22 +332,32 @@ def _numbers(name: str, values: ArrayLike) -> Array:
     return numbers
 
 
-def _rounded(values: Array) -> Array:
+def _rounded(values: Array, axis: int | None = None) -> Array:
     """Rescaled and rounded, since rounding noise would break ties between equal means."""
-    return np.asarray(np.round(values / (np.abs(values).max(initial=0) or 1), 12))
+    largest = np.abs(values).max(axis, keepdims=True, initial=0)
+    return np.asarray(np.round(values / np.where(largest, largest, 1), 12))
 
 
 def _correlate(first: Array, second: Array, method: str) -> Array:
-    """Row by row, for those rows on which both sides vary."""
+    """Row by row; NaN unless both sides vary."""
     varies = (np.ptp(_rounded(first), axis=1) > 0) & (np.ptp(_rounded(second), axis=1) > 0)
-    first, second = first[varies], second[varies]
-    if not varies.any():
-        return np.empty(0)
-    if method == "kendall":
-        return _kendall(first, second)
-    if method == "spearman":
-        first, second = stats.rankdata(first, axis=1), stats.rankdata(second, axis=1)
+    values = np.full(len(varies), np.nan)
+    if varies.any():
+        correlate = {"kendall": _kendall, "pearson": _pearson, "spearman": _spearman}[method]
+        values[varies] = correlate(first[varies], second[varies])
+    return values
+
+
+def _pearson(first: Array, second: Array) -> Array:
+    from scipy import stats
+
     return np.asarray(stats.pearsonr(first, second, axis=1).statistic)
+
+
+def _spearman(first: Array, second: Array) -> Array:
+    from scipy import stats
+
+    return _pearson(stats.rankdata(first, axis=1), stats.rankdata(second, axis=1))
 
 
 def _kendall(first: Array, second: Array) -> Array:
@@ -358,10 +367,12 @@ def _kendall(first: Array, second: Array) -> Array:
     """
     n_columns = first.shape[1]
     if n_columns > _MAX_PAIRED_COLUMNS:
+        from scipy import stats
+
         pairs = zip(first, second, strict=True)
         return np.array([stats.kendalltau(*pair).statistic for pair in pairs])
     left, right = np.triu_indices(n_columns, 1)
-    taus, step = [], _BATCH_CELLS // len(left)
+    taus, step = [], _batch_rows(len(left))
     for start in range(0, len(first), step):
         blocks = first[start : start + step], second[start : start + step]
         ours, theirs = (np.sign(block[:, left] - block[:, right]) for block in blocks)
@@ -370,13 +381,26 @@ def _kendall(first: Array, second: Array) -> Array:
     return np.concatenate(taus)
 
 
-def _between_systems(rated: _Rated, row_weights: Array, method: str) -> float:
+def _between_systems(rated: _Rated, drawn: Array, method: str) -> Array:
+    """The correlation of the systems' means for each row of drawn documents."""
     check_choice("method", method, METHODS)
-    counts = np.bincount(rated.systems, row_weights)
-    sums = (np.bincount(rated.systems, row_weights * each) for each in (rated.scores, rated.human))
-    first, second = (_rounded(each[counts > 0] / counts[counts > 0]) for each in sums)
-    values = _correlate(first[None], second[None], method) if len(first) else first
-    return float(values[0]) if len(values) else np.nan
+    values = np.full(len(drawn), np.nan)
+    if not len(rated.scores):
+        return values
+    cells = np.arange(len(drawn))[:, None] * drawn.shape[1] + drawn
+    times = np.bincount(cells.ravel(), minlength=drawn.size).reshape(drawn.shape)
+    counts, *sums = (
+        times @ csr_array((each, (rated.documents, rated.systems)))
+        for each in (np.ones(len(rated.scores)), rated.scores, rated.human)
+    )
+    # A draw may leave a system without a summary. Draws with as many systems go together.
+    n_systems = np.count_nonzero(counts, axis=1)
+    for size in np.unique(n_systems):
+        is_used = (n_systems == size)[:, None] & (counts > 0)
+        means = ((each[is_used] / counts[is_used]).reshape(-1, size) for each in sums)
+        first, second = (_rounded(each, axis=1) for each in means)
+        values[n_systems == size] = _correlate(first, second, method)
+    return values
 
 
 def _within_documents(rated: _Rated, method: str) -> Array:
@@ -387,11 +411,14 @@ def _within_documents(rated: _Rated, method: str) -> Array:
     for size in np.unique(sizes):
         rows = order[offsets_of(sizes)[:-1][sizes == size, None] + np.arange(size)]
         values.append(_correlate(rated.scores[rows], rated.human[rows], method))
-    return np.sort(np.concatenate(values))
+    found = np.concatenate(values)
+    return np.sort(found[~np.isnan(found)])
 
 
 def _verdicts(grid: Array, alpha: float) -> Array:
     """For each pair of rows: 1 if the first is significantly higher, -1 if lower, else 0."""
+    from scipy import stats
+
     verdicts = [np.empty(0)]
     for row in range(len(grid) - 1):
         differences = grid[row] - grid[row + 1 :]
@@ -405,30 +432,31 @@ def _verdicts(grid: Array, alpha: float) -> Array:
     return np.concatenate(verdicts)
 
 
-def _resampling(n_values: int, n_resamples: int, random_state: Seed) -> dict[str, Any]:
-    return {
-        "n_resamples": check_integer("n_resamples", n_resamples, 2),
-        "batch": max(_BATCH_CELLS // max(n_values, 1), 1),
-        "rng": np.random.default_rng(random_state),
-    }
+def _batch_rows(n_columns: int) -> int:
+    return max(_BATCH_CELLS // n_columns, 1)
+
+
+def _row_means(table: Array) -> Array:
+    return np.asarray(table.mean(axis=1))
 
 
 def _bootstrap(
     values: Array,
-    statistic: Callable[..., Any],
+    statistic: Callable[[Array], Array],
     confidence: float,
     n_resamples: int,
     random_state: Seed,
 ) -> Interval:
+    """The percentile bootstrap of a statistic of each row. Resamples without one are skipped."""
     tail = (1 - check_fraction("confidence", confidence)) / 2
-    options = _resampling(len(values), n_resamples, random_state)
-    estimate = float(statistic(values, axis=-1)) if len(values) else np.nan
-    if len(values) < 2 or np.isnan(estimate):
+    n_resamples, size = check_integer("n_resamples", n_resamples, 2), len(values)
+    rng = np.random.default_rng(random_state)
+    estimate = float(statistic(values[None])[0]) if size else np.nan
+    if size < 2 or np.isnan(estimate):
         return Interval(estimate, np.nan, np.nan)
-    with warnings.catch_warnings():  # about resamples with no correlation, which are skipped below
-        warnings.simplefilter("ignore", RuntimeWarning)
-        result = stats.bootstrap(
-            [values], statistic, vectorized=True, method="percentile", **options
-        )
-        low, high = np.nanquantile(result.bootstrap_distribution, [tail, 1 - tail])
+    step = _batch_rows(size)
+    shapes = ((min(step, n_resamples - start), size) for start in range(0, n_resamples, step))
+    found = np.concatenate([statistic(values[rng.integers(size, size=each)]) for each in shapes])
+    found = found[~np.isnan(found)]
+    low, high = np.quantile(found, [tail, 1 - tail]) if len(found) else (np.nan, np.nan)
     return Interval(estimate, float(low), float(high))

@@ -120,3 +120,20 @@ def test_kendall_of_all_documents_at_once_equals_scipys_of_each(size):
     each = [stats.kendalltau(*pair).statistic for pair in zip(scores, human, strict=True)]
     found = correlation.summary_level(scores.ravel(), human.ravel(), np.repeat(range(30), size))
     assert found == pytest.approx(np.nanmean(each))
+
+
+@pytest.mark.parametrize("method", STATISTICS)
+def test_resampling_all_at_once_equals_scipys_bootstrap_of_each(rated, method):
+    """So few rows that some draws lack a system."""
+    scores, human, systems, documents = (column[:18] for column in rated)
+
+    def correlate(drawn):
+        rows = np.concatenate([np.flatnonzero(documents == each) for each in drawn])
+        return correlation.system_level(scores[rows], human[rows], systems[rows], method=method)
+
+    options = {"n_resamples": 50, "method": "percentile", "rng": np.random.default_rng(0)}
+    expected = stats.bootstrap([list(dict.fromkeys(documents))], correlate, **options)
+    found = correlation.correlation_interval(
+        scores, human, systems, documents, level="system", method=method, n_resamples=50
+    )
+    assert found[1:] == pytest.approx(tuple(expected.confidence_interval))
