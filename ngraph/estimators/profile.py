@@ -4,24 +4,19 @@ from datetime import timedelta
 from typing import Any, Literal, Self
 
 import numpy as np
-from scipy.special import entr
 from sklearn.base import OutlierMixin
 
-from .. import ops
 from ..beyond_text.events import event_graphs
+from ..beyond_text.profiles import LOWEST_LIKELIHOOD, follow_visits, score_visits
 from ..exceptions import InputError
 from ..graphs import GraphSet, NGramGraph, align
-from ..measures import similarity
 from ..params import MEASURES, MeasureName, Window
 from ..text.documents import check_documents
-from ..utils.arrays import Array, find_sorted
+from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_fraction, check_integer
-from ..utils.sparse import entry_rows, keep_entries, with_data
 from .base import Estimator, fit_method
 from .inputs import Documents
 
-_UNSEEN = 0.1  # an edge that the profile lacks counts as this much of an average one
-_FORGOTTEN = 1e-9  # of a visit's weight
 _RECENT_VISITS = 200
 
 
@@ -163,7 +158,7 @@ class ProfileGraphDetector(OutlierMixin, Estimator):
         ndarray of shape (n_visits,)
         """
         self._require_fitted()
-        return self._score(self._graphs(X), self.profile_)
+        return score_visits(self._graphs(X), self.profile_, self.measure)
 
     def decision_function(self, X: Documents) -> Array:
         """The score less ``offset_``: negative for an outlier.
@@ -215,11 +210,10 @@ class ProfileGraphDetector(OutlierMixin, Estimator):
         rows = np.flatnonzero(np.diff(graphs.matrix.indptr))
         if profile is None and not len(rows):
             raise InputError("A profile needs at least one visit with an edge.")
-        for position, row in enumerate(rows):
-            if profile is not None and len(rows) - position <= _RECENT_VISITS:
-                scores += self._score(graphs[row : row + 1], profile).tolist()
-            n_visits += 1
-            profile = self._update(profile, graphs[row], max(rate, 1 / n_visits))
+        rates = np.maximum(rate, 1 / (n_visits + np.arange(1, len(rows) + 1)))
+        visits = graphs if len(rows) == len(graphs) else graphs.take(rows)
+        profile, recent = follow_visits(visits, profile, rates, self.measure, _RECENT_VISITS)
+        scores, n_visits = scores + recent, n_visits + len(rows)
         # The first half of a short history met a profile too young to judge it.
         self.recent_scores_ = np.array(scores[-min(_RECENT_VISITS, max(n_visits // 2, 1)) :])
         self.profile_: NGramGraph = profile.compact()
@@ -229,34 +223,8 @@ class ProfileGraphDetector(OutlierMixin, Estimator):
         self.offset_ = float(np.quantile(known, self.contamination, method="weibull")) - 1e-9
         return self
 
-    def _update(self, profile: NGramGraph | None, visit: NGramGraph, rate: float) -> NGramGraph:
-        if self.measure != "likelihood":
-            return visit if profile is None else ops.update(profile, visit, rate)
-        weights = visit.matrix
-        visit = NGramGraph(with_data(weights, weights.data / weights.data.sum()), visit.vocabulary)
-        if profile is None:
-            return visit
-        # The operator leaves an edge of one side alone; move it as if the other side held 0.
-        moved = ops.update(profile, visit, rate).matrix
-        factors = np.where(find_sorted(weights.indices, moved.indices) < 0, 1 - rate, 1)
-        factors[find_sorted(profile.matrix.indices, moved.indices) < 0] = rate
-        faded = with_data(moved, moved.data * factors)
-        return NGramGraph(keep_entries(faded, faded.data > _FORGOTTEN * rate), visit.vocabulary)
-
-    def _score(self, visits: GraphSet, profile: NGramGraph) -> Array:
-        if self.measure != "likelihood":
-            return np.asarray(similarity(visits, profile, self.measure))
-        given, habits = (each.matrix for each in align(visits, profile))
-        # exp(entropy) is the number of edges in real use, however many are fading away.
-        n_habits = np.exp(entr(habits.data).sum())
-        shares = np.append(habits.data, 0)[find_sorted(habits.indices, given.indices)]
-        gains = given.data * np.log1p(shares * n_habits / _UNSEEN)
-        sums = np.bincount(entry_rows(given), gains, len(visits))
-        totals = np.bincount(entry_rows(given), given.data, len(visits))
-        return np.asarray(self._lowest_score() + sums / np.where(totals > 0, totals, 1))
-
     def _lowest_score(self) -> float:
-        return float(np.log(_UNSEEN)) if self.measure == "likelihood" else 0.0
+        return LOWEST_LIKELIHOOD if self.measure == "likelihood" else 0.0
 
 
 def _check_visits(X: Documents) -> list[Any]:
