@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from ngraph.semantics import Mention, disambiguate_text
-from ngraph.semantics.english import STOP_WORDS
+from ngraph.semantics.english import stop_words
 
 DEVELOPMENT = "semeval2007"
 POS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
@@ -28,7 +28,7 @@ def tagged_documents(rows, wordnet):
         gold = {target["index"]: target["senses"] for target in row["targets"]}
         following = [token.lower() for token in row["tokens"][1:]] + [""]
         for place, (lemma, tag) in enumerate(zip(row["lemmas"], row["pos"], strict=True)):
-            if place in gold or (tag in POS and lemma.lower() not in STOP_WORDS):
+            if place in gold or (tag in POS and lemma.lower() not in stop_words()):
                 senses = tuple(wordnet.senses(lemma, POS[tag], inflected=False))
                 assert senses or place not in gold, lemma
                 if senses:

@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse, sparray
-from scipy.spatial.distance import squareform
 
 from ..exceptions import InputError
 from ..text.documents import as_list
@@ -51,7 +50,8 @@ def relatedness_matrix(senses: Sequence[Any], relatedness: Relatedness) -> Array
         return relatedness.sense_relatedness(senses)
     if callable(relatedness):
         both = [relatedness(a, b) + relatedness(b, a) for a, b in combinations(senses, 2)]
-        relatedness = squareform(np.array(both, float) / 2)
+        relatedness = np.zeros((len(senses), len(senses)))
+        relatedness[np.triu_indices(len(senses), 1)] = both  # halved below
     matrix = square_matrix("relatedness", relatedness, len(senses))
     return np.asarray((matrix + matrix.T) / 2)
 

@@ -1,8 +1,7 @@
 """The pairwise values of a set, and the t-tests that tell a real subset from chance."""
 
 import numpy as np
-from scipy import stats
-from scipy.special import gammaln
+from scipy.special import gammaln, poch, stdtr
 
 from ..utils.arrays import Array
 
@@ -34,8 +33,10 @@ def log_p_higher(first: Array, second: Array) -> float:
         return -np.inf
     t = gap / np.sqrt(variance * (1 / len(first) + 1 / len(second)))
     if t < 30:
-        return float(stats.t.logsf(t, freedom))
-    return float(stats.t.logpdf(t, freedom) + np.log(1 / t + t / freedom))
+        return float(np.log(stdtr(freedom, -t)))
+    log_peak = np.log(poch(freedom / 2, 0.5) / np.sqrt(freedom * np.pi))
+    log_density = log_peak - (freedom + 1) / 2 * np.log1p(t * t / freedom)
+    return float(log_density + np.log(1 / t + t / freedom))
 
 
 def log_subsets(n_items: int, size: int) -> float:

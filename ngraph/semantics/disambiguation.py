@@ -10,7 +10,14 @@ from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_number
 from .candidates import Relatedness, candidate_senses, or_wordnet, relatedness_matrix
 from .knowledge import KnowledgeBase, flatten
-from .sense_search import SEARCHES, Method, Objective, check_combinations
+from .sense_search import (
+    SEARCHES,
+    Method,
+    Objective,
+    VectorObjective,
+    check_combinations,
+    fast_search,
+)
 
 
 @dataclass(frozen=True)
@@ -51,8 +58,9 @@ def disambiguate(
     Parameters
     ----------
     terms : iterable
-        Each is a string to look up or a list of senses, commonest first; at most 20,000 senses
-        in all. With a knowledge base, the repeats of a term count as one term.
+        Each is a string to look up or a list of senses, commonest first. With a knowledge
+        base, the repeats of a term count as one term. At most 20,000 senses in all, except for
+        the fast method with a :class:`WordNet` or a :class:`Thesaurus`.
     relatedness : KnowledgeBase, callable or array, optional
         A :class:`WordNet` (the default), :class:`Thesaurus` or :class:`LinkGraph`; a function of
         two senses; or a square matrix over all the senses in the order given.
@@ -91,19 +99,41 @@ def disambiguate(
     senses, sizes = flatten(list(distinct.values()))
     if method == "exact":
         check_combinations(sizes)
-    matrix = relatedness_matrix(senses, relatedness)
-    choice, history = choose_senses(list(distinct.values()), matrix, relatedness, method, prior)
+    choice, history = _search(list(distinct.values()), relatedness, method, prior)
     chosen = dict(zip(distinct, (senses[number] for number in choice), strict=True))
     return Disambiguation([chosen.get(name) for name in names], history[-1], history)
+
+
+def _search(
+    candidates: list[list[Any]], relatedness: Relatedness, method: str, prior: float
+) -> tuple[Array, list[float]]:
+    senses, sizes = flatten(candidates)
+    if (
+        senses
+        and method == "fast"
+        and isinstance(relatedness, KnowledgeBase)
+        and (vectors := relatedness._sense_vectors(senses)) is not None
+    ):
+        return fast_search(VectorObjective(sizes, vectors, *_weigh(candidates, relatedness, prior)))
+    matrix = relatedness_matrix(senses, relatedness)
+    return choose_senses(candidates, matrix, relatedness, method, prior)
+
+
+def _weigh(
+    candidates: list[list[Any]], relatedness: Relatedness, prior: float
+) -> tuple[float, Array]:
+    """The weight of a pair of terms and each sense's bonus, so that the objective holds means."""
+    n_terms = len(candidates)
+    bonuses = prior * log_odds(candidates, relatedness) / max(n_terms, 1)
+    return 1 / max(n_terms * (n_terms - 1) / 2, 1), bonuses
 
 
 def choose_senses(
     candidates: list[list[Any]], matrix: Array, relatedness: Relatedness, method: str, prior: float
 ) -> tuple[Array, list[float]]:
     """Search with every pair of terms weighing the same."""
-    n_terms = len(candidates)
-    weights = (1 - np.eye(n_terms)) / max(n_terms * (n_terms - 1) / 2, 1)
-    bonuses = prior * log_odds(candidates, relatedness) / max(n_terms, 1)
+    weight, bonuses = _weigh(candidates, relatedness, prior)
+    weights = (1 - np.eye(len(candidates))) * weight
     return SEARCHES[method](Objective(flatten(candidates)[1], matrix, weights, bonuses))
 
 

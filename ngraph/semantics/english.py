@@ -1,6 +1,6 @@
 """The little English grammar that reading plain text takes."""
 
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from functools import cache
 
 # scikit-learn's list holds some words that do carry meaning.
 _MEANINGFUL = {
@@ -8,7 +8,6 @@ _MEANINGFUL = {
     "find", "fire", "found", "front", "full", "interest", "mill", "move", "name", "part",
     "serious", "show", "side", "sincere", "system", "thick", "thin", "top",
 }  # fmt: skip
-STOP_WORDS = frozenset(ENGLISH_STOP_WORDS - _MEANINGFUL | {"did", "does", "s", "shall"})
 
 BEFORE_NOUN = frozenset(
     {"a", "an", "the", "my", "your", "his", "its", "our", "their", "every", "of", "at", "into"}
@@ -26,3 +25,10 @@ ENDINGS = {
     "a": (("er", "e"), ("est", "e"), ("er", ""), ("est", "")),
     "r": (),
 }  # fmt: skip
+
+
+@cache
+def stop_words() -> frozenset[str]:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # late, as the import is slow
+
+    return frozenset(ENGLISH_STOP_WORDS - _MEANINGFUL | {"did", "does", "s", "shall"})

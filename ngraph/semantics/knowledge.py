@@ -10,6 +10,7 @@ from itertools import chain
 from typing import Any, Literal, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..exceptions import InputError
 from ..text.documents import check_documents
@@ -106,6 +107,10 @@ class KnowledgeBase(ABC):
         ndarray of shape (n_senses, n_senses)
             Symmetric.
         """
+
+    def _sense_vectors(self, senses: Sequence[Sense]) -> csr_array | None:
+        """Non-negative rows whose products are :meth:`sense_relatedness`, if there are such."""
+        return None
 
     def __contains__(self, term: object) -> bool:
         return isinstance(term, str) and bool(self.senses(term))

@@ -6,12 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
-from sklearn.preprocessing import normalize
 
 from ..exceptions import InputError
 from ..ops import inverse_frequency
 from ..utils.arrays import Array
-from ..utils.sparse import column_sums, with_data
+from ..utils.sparse import column_sums, entry_rows, with_data
 from .knowledge import KnowledgeBase, Sense, flatten, group_rows, term_key
 
 _QUALIFIER = re.compile(r" \(.*\)$|, .*")
@@ -54,7 +53,9 @@ class LinkGraph(KnowledgeBase):
         # An article is its own neighbour, so that a direct link counts as overlap.
         neighbors = csr_array(arcs + arcs.T + eye_array(len(self._titles)))
         rarity = inverse_frequency(column_sums(neighbors), len(self._titles))
-        self._neighbors = normalize(with_data(neighbors, rarity[neighbors.indices]))
+        weights, rows = rarity[neighbors.indices], entry_rows(neighbors)
+        lengths = np.sqrt(np.bincount(rows, weights**2))
+        self._neighbors = with_data(neighbors, weights / np.where(lengths, lengths, 1)[rows])
         average = column_sums(self._neighbors, presence=False) / len(self._titles)
         # (a - average) . (b - average) = a . b - offset[a] - offset[b], and a . b stays sparse.
         self._offsets = self._neighbors @ average - average @ average / 2

@@ -8,7 +8,7 @@ import regex
 
 from ..exceptions import InputError
 from ..sentences import split_sentences
-from .english import BEFORE_NOUN, BEFORE_VERB, STOP_WORDS
+from .english import BEFORE_NOUN, BEFORE_VERB, stop_words
 from .knowledge import KnowledgeBase, Sense, fold, require_knowledge
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
@@ -78,9 +78,11 @@ def _scan(
         for last in reversed(range(first, _reach(sentence, spans, first) + 1)):
             phrase, end = words[first : last + 1], spans[last][1]
             is_name = last > first and sentence[spans[last][0]].isupper()
-            if all(word in STOP_WORDS or word.isdecimal() for word in phrase):
+            if all(word in stop_words() or word.isdecimal() for word in phrase):
                 break
-            if (phrase[0] not in STOP_WORDS or is_name) and (found := look_up(sentence[start:end])):
+            if (phrase[0] not in stop_words() or is_name) and (
+                found := look_up(sentence[start:end])
+            ):
                 text, senses = sentence[start:end], _possible(found, words[first - 1])
                 yield Mention(text, offset + start, offset + end, senses, number, words[last + 1])
                 taken = last + 1

@@ -4,11 +4,14 @@ Senses are numbered term by term, and a *choice* holds one such number for each 
 """
 
 import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..exceptions import InputError
 from ..utils.arrays import Array, offsets_of
@@ -19,14 +22,21 @@ MAX_COMBINATIONS = 10**7
 _ROUNDING = 1e-12
 
 
-@dataclass(frozen=True)
-class Objective:
+class Scores(NamedTuple):
+    """Of one term's senses, and how far rounding may have moved them."""
+
+    values: Array
+    noise: float
+
+    def best(self) -> int:
+        """Of equals, the first."""
+        return int((self.values >= self.values.max() - self.noise / 2).argmax())
+
+
+class Searchable(ABC):
     """The sum of weight x relatedness over the pairs of chosen senses, plus their bonuses."""
 
     sizes: Array  # per term, at least 1
-    relatedness: Array  # senses x senses, symmetric
-    weights: Array  # terms x terms, symmetric, with a zero diagonal
-    bonuses: Array  # per sense
 
     @cached_property
     def starts(self) -> Array:
@@ -35,42 +45,110 @@ class Objective:
     def span(self, term: int | np.integer[Any]) -> slice:
         return slice(self.starts[term], self.starts[term + 1])
 
+    @abstractmethod
+    def value(self, choice: Array) -> float: ...
+
+    @abstractmethod
+    def guess(self, term: int) -> Scores:
+        """A term's senses against all senses of the others, which share their term's weight."""
+
+    @abstractmethod
+    def scores(self, term: int, choice: Array) -> Scores:
+        """A term's senses against the chosen senses of the others."""
+
+
+@dataclass(frozen=True)
+class Objective(Searchable):
+    """With any relatedness and any weights, as tables."""
+
+    sizes: Array
+    relatedness: Array  # senses x senses, symmetric
+    weights: Array  # terms x terms, symmetric, with a zero diagonal
+    bonuses: Array  # per sense
+
     def value(self, choice: Array) -> float:
         pairs = np.vdot(self.relatedness[np.ix_(choice, choice)], self.weights) / 2
         return float(pairs + self.bonuses[choice].sum())
 
+    def guess(self, term: int) -> Scores:
+        span, shares = self.span(term), np.repeat(self.weights[term] / self.sizes, self.sizes)
+        return Scores(self.relatedness[span] @ shares + self.bonuses[span], 0.0)
 
-def fast_search(objective: Objective) -> tuple[Array, list[float]]:
+    def scores(self, term: int, choice: Array) -> Scores:
+        span, weights = self.span(term), self.weights[term]
+        related, bonuses = self.relatedness[span].take(choice, axis=1), self.bonuses[span]
+        magnitude = (np.abs(related) @ weights + np.abs(bonuses)).max()
+        return Scores(related @ weights + bonuses, _ROUNDING * magnitude)
+
+
+class VectorObjective(Searchable):
+    """Where relatedness is the product of non-negative vectors, and all pairs weigh the same.
+
+    A sense then meets the sum of the others' vectors, so no table of pairs is needed.
+    """
+
+    def __init__(self, sizes: Array, vectors: csr_array, weight: float, bonuses: Array):
+        self.sizes, self.vectors, self.weight, self.bonuses = sizes, vectors, weight, bonuses
+        self._shares = np.repeat(1 / sizes, sizes)
+        self._all = self._shares @ vectors
+        self._scratch = np.zeros(vectors.shape[1])
+        self._summed = self.starts[:-1].copy()  # the choice whose vectors add up to ``_chosen``
+        self._chosen = vectors[self._summed].sum(axis=0)
+
+    def value(self, choice: Array) -> float:
+        chosen = self.vectors[choice]
+        pairs = (np.square(chosen.sum(axis=0)).sum() - np.square(chosen.data).sum()) / 2
+        return float(self.weight * pairs * (len(choice) > 1) + self.bonuses[choice].sum())
+
+    def guess(self, term: int) -> Scores:
+        return self._against(term, self._all, self._shares[self.span(term)])
+
+    def scores(self, term: int, choice: Array) -> Scores:
+        for changed in np.flatnonzero(choice != self._summed):
+            for sense, sign in ((self._summed[changed], -1), (choice[changed], 1)):
+                entries = slice(*self.vectors.indptr[sense : sense + 2])
+                self._chosen[self.vectors.indices[entries]] += sign * self.vectors.data[entries]
+            self._summed[changed] = choice[changed]
+        is_chosen = np.arange(self.starts[term], self.starts[term + 1]) == choice[term]
+        return self._against(term, self._chosen, is_chosen)
+
+    def _against(self, term: int, total: Array, own_shares: Array) -> Scores:
+        """The products with a sum of vectors, less the shares that the term's own have in it."""
+        span = self.span(term)
+        offsets = self.vectors.indptr[span.start : span.stop + 1]
+        columns, data = (
+            a[offsets[0] : offsets[-1]] for a in (self.vectors.indices, self.vectors.data)
+        )
+        rows = np.repeat(np.arange(len(own_shares)), np.diff(offsets))
+        np.add.at(self._scratch, columns, own_shares[rows] * data)
+        others = total[columns] - self._scratch[columns]
+        self._scratch[columns] = 0
+        related = self.weight * np.bincount(rows, data * others, len(own_shares))
+        # What was taken out, at most one product of unit vectors, has left its rounding too.
+        magnitude = (related + np.abs(self.bonuses[span])).max() + self.weight
+        return Scores(related + self.bonuses[span], _ROUNDING * magnitude)
+
+
+def fast_search(objective: Searchable) -> tuple[Array, list[float]]:
     """Return a choice that no single change improves, and the value after each pass.
 
     It ends, because every change raises the value and so no choice can come up twice.
     """
-    choice = _first_guess(objective)
+    starts, ambiguous = objective.starts, np.flatnonzero(objective.sizes > 1).tolist()
+    choice = starts[:-1].copy()
+    for term in ambiguous:
+        choice[term] += objective.guess(term).best()
     history = [objective.value(choice)]
     changed = True
     while changed:
         changed = False
-        for term in np.flatnonzero(objective.sizes > 1):
-            span = objective.span(term)
-            related = objective.relatedness[span].take(choice, axis=1)
-            weights, bonuses = objective.weights[term], objective.bonuses[span]
-            scores = related @ weights + bonuses
+        for term in ambiguous:
+            scores = objective.scores(term, choice)
             # A gain within rounding error may be no gain, and could send the search in a circle.
-            noise = _ROUNDING * (np.abs(related) @ weights + np.abs(bonuses)).max()
-            if scores.max() > scores[choice[term] - span.start] + noise:
-                choice[term], changed = span.start + scores.argmax(), True
+            if scores.values.max() > scores.values[choice[term] - starts[term]] + scores.noise:
+                choice[term], changed = starts[term] + scores.best(), True
         history.append(objective.value(choice))
     return choice, history
-
-
-def _first_guess(objective: Objective) -> Array:
-    """Compare each term with all senses of the others, which share their term's weight."""
-    choice = objective.starts[:-1].copy()
-    for term in np.flatnonzero(objective.sizes > 1):
-        span = objective.span(term)
-        shares = np.repeat(objective.weights[term] / objective.sizes, objective.sizes)
-        choice[term] += (objective.relatedness[span] @ shares + objective.bonuses[span]).argmax()
-    return choice
 
 
 def check_combinations(sizes: Array) -> None:
@@ -99,4 +177,7 @@ def exact_search(objective: Objective) -> tuple[Array, list[float]]:
     return choice, [objective.value(choice)]
 
 
-SEARCHES = {"fast": fast_search, "exact": exact_search}
+SEARCHES: dict[str, Callable[[Objective], tuple[Array, list[float]]]] = {
+    "fast": fast_search,
+    "exact": exact_search,
+}

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Self, Unpack
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..evaluation.rarity import Rarity
 from ..exceptions import InputError
@@ -13,10 +14,12 @@ from ..extraction.corpus import build_matrix
 from ..graphs import GraphSet
 from ..measures import pairwise_similarity
 from ..ops import reweight
+from ..overlap.formulas import Measure
 from ..params import GraphOptions, GraphParams, MeasureName
 from ..utils.arrays import Array, number_as_seen
 from ..utils.checks import check_choice
 from ..utils.groups import add_rows
+from ..utils.sparse import entry_rows, with_data
 from .knowledge import Form, KnowledgeBase, Sense, flatten, group_rows, term_key
 from .symbolic import SymbolicGraph
 
@@ -83,6 +86,20 @@ class Lexicon(KnowledgeBase):
         ndarray of shape (n_senses, n_senses)
         """
         return pairwise_similarity(self.sense_graphs(senses, form), measure=MEASURE_OF[form])
+
+    def _sense_vectors(self, senses: Sequence[Sense]) -> csr_array | None:
+        if type(self).sense_relatedness is not Lexicon.sense_relatedness:
+            return None  # a subclass with a relatedness of its own
+        graphs = self.sense_graphs(senses)
+        matrix, vocabulary = graphs.matrix, graphs.vocabulary
+        cosine = Measure(MEASURE_OF["default"], graphs.params)
+        squares = cosine.magnitudes(graphs)  # each rank's part of a vector is scaled on its own
+        factors = np.divide(
+            cosine.rank_weights, sum(cosine.rank_weights) * np.where(squares, squares, 1)
+        )
+        scales = factors[entry_rows(matrix), vocabulary.rank_indices(matrix.indices)]
+        scales *= vocabulary.arc_counts[matrix.indices]
+        return with_data(matrix, matrix.data * np.sqrt(scales, out=scales))
 
     @cached_property
     def _rarity(self) -> Rarity:

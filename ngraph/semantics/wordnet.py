@@ -12,7 +12,7 @@ import numpy as np
 from ..exceptions import InputError
 from ..graphs import GraphSet
 from ..utils.checks import check_choice
-from .english import ENDINGS, STOP_WORDS
+from .english import ENDINGS, stop_words
 from .knowledge import Sense, term_key
 from .thesaurus import Lexicon, Thesaurus
 from .wordnet_files import FILE_OF, Database, Entry, find_folder
@@ -196,7 +196,7 @@ class WordNet(Lexicon):
         sequences = []
         for synset in map(self._database.synset, parts):
             words = _WORD.findall(" ".join([*synset.lemmas, synset.gloss]).lower())
-            stems = [self.base_form(word) for word in words if word not in STOP_WORDS]
+            stems = [self.base_form(word) for word in words if word not in stop_words()]
             # Repeated, a word is its own neighbour, so one shared word is a shared edge.
             sequences.append(list(chain.from_iterable(zip(stems, stems, strict=True))))
         return GraphSet.from_texts(sequences, analyzer="sequence", lmin=1, dwin=1)

@@ -1,5 +1,6 @@
 """The fast and exact searches, on made-up numbers and on real text."""
 
+import tracemalloc
 from itertools import combinations, product
 
 import numpy as np
@@ -10,7 +11,7 @@ from semantics_support import small_thesaurus, small_wiki, wordnet
 from support import load_rows
 
 from benchmarks import _semantics_tasks as tasks
-from ngraph.semantics import disambiguate, disambiguate_text, find_mentions
+from ngraph.semantics import Thesaurus, disambiguate, disambiguate_text, find_mentions
 from ngraph.semantics.reading import disambiguate_documents
 
 
@@ -64,7 +65,9 @@ def test_unknown_repeated_and_missing_terms(method):
     assert [each and each.key for each in result.senses] == [
         "bank#2", None, "otter#1", "bank#2", "reed#1",
     ]  # fmt: skip
-    assert result.objective == disambiguate(["bank", "otter", "reed"], words).objective
+    assert (
+        result.objective == disambiguate(["bank", "otter", "reed"], words, method=method).objective
+    )
     assert disambiguate([], words, method=method).senses == []
     assert disambiguate(["bank"], words, method=method).senses[0].key == "bank#1"
     assert disambiguate(["river"] * 99, words, method=method).objective == 0
@@ -126,3 +129,43 @@ def test_f1_on_real_text(choose, floor):
     hits = np.concatenate(list(by_set.values()))
     assert len(hits) == 6798
     assert hits.mean() >= floor
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("graph", [{}, {"lmin": 2, "lmax": 4}, {"window": "nonsymmetric"}])
+def test_summing_vectors_chooses_as_the_table_of_pairs_does(seed, graph):
+    rng = np.random.default_rng(seed)
+    words = ["".join(rng.choice(list("abcdefgh"), 4)) for _ in range(30)]
+    entries = {
+        term: [" ".join(rng.choice(words, 3)) for _ in range(rng.integers(1, 5))]
+        for term in words[: 1 + 3 * seed]
+    }
+    thesaurus, prior = Thesaurus(entries, **graph), 0.01 * (seed % 2)
+    terms = [thesaurus.senses(term) for term in thesaurus]
+    table = thesaurus.sense_relatedness([sense for senses in terms for sense in senses])
+    summed, tabled = (disambiguate(terms, each, prior=prior) for each in (thesaurus, table))
+    assert summed.senses == tabled.senses
+    assert summed.history == pytest.approx(tabled.history)
+
+
+def test_a_thesaurus_with_its_own_relatedness_is_asked():
+    class Contrary(Thesaurus):
+        def sense_relatedness(self, senses):
+            return 1 - super().sense_relatedness(senses)
+
+    entries = {"bank": ["lends money", "beside a river"], "otter": "lives beside a river"}
+    chosen = [
+        disambiguate(list(entries), kind(entries)).senses[0] for kind in (Thesaurus, Contrary)
+    ]
+    assert [sense.key for sense in chosen] == ["bank#2", "bank#1"]
+
+
+@pytest.mark.slow
+def test_many_terms_need_no_table_of_pairs():
+    entries = {f"term{n}": [f"thing {n}", f"matter {n % 97}"] for n in range(3000)}
+    tracemalloc.start()
+    result = disambiguate(list(entries), Thesaurus(entries))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(result.senses) == 3000
+    assert peak < 6000**2 * 8 / 5
