@@ -12,7 +12,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from ngraph import SummaryEvaluator, TrainedSummaryEvaluator
 from ngraph.correlation import correlation_interval, summary_level, system_level
-from ngraph.estimators.evaluator import SUMMARY_METRICS
+from ngraph.evaluation.evaluator import SUMMARY_METRICS
 from ngraph.text.words import split_words
 
 from ._harness import load_rows, print_table

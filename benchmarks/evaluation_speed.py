@@ -30,7 +30,7 @@ def graphs(metrics, n_jobs):
 
 
 def main():
-    from ngraph.estimators.evaluator import DEFAULT_METRICS
+    from ngraph.evaluation.evaluator import DEFAULT_METRICS
 
     runs = {
         "ROUGE-2, stemming": measure(rouge, True),

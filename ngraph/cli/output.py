@@ -107,8 +107,6 @@ def _write_json(
 
 
 def _print_table(columns: Sequence[str], rows: list[list[Any]]) -> None:
-    from wcwidth import wcswidth
-
     def show(cell: Any) -> str:
         return (
             f"{cell:.4f}"
@@ -117,12 +115,21 @@ def _print_table(columns: Sequence[str], rows: list[list[Any]]) -> None:
         )
 
     lines = [[show(cell) for cell in row] for row in [columns, *rows]]
-    widths = [max(wcswidth(line[index]) for line in lines) for index in range(len(columns))]
+    widths = [max(_width(line[index]) for line in lines) for index in range(len(columns))]
     is_text = [any(isinstance(row[index], str) for row in rows) for index in range(len(columns))]
     for line in lines:
-        gaps = [" " * (width - wcswidth(cell)) for cell, width in zip(line, widths, strict=True)]
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)]
         cells = zip(line, gaps, is_text, strict=True)
         say("  ".join(cell + gap if left else gap + cell for cell, gap, left in cells).rstrip())
+
+
+def _width(text: str) -> int:
+    """The terminal columns that printable text takes."""
+    if text.isascii():  # the tables of widths are slow to import
+        return len(text)
+    from wcwidth import wcswidth
+
+    return wcswidth(text)
 
 
 def say(line: str = "") -> None:

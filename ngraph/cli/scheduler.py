@@ -32,6 +32,6 @@ def score_rows(
 
     size = min(len(rows) // _MIN_PARTS + 1, _MAX_PART_ROWS)
     parts = [rows[start : start + size] for start in range(0, len(rows), size)]
+    model.n_jobs = 1  # Dask keeps the cores busy itself
     with cluster.connect(address):
-        # Dask keeps the cores busy itself.
-        return np.concatenate(list(cluster.map_in_order(work, model.set_params(n_jobs=1), parts)))
+        return np.concatenate(list(cluster.map_in_order(work, model, parts)))

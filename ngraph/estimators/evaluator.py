@@ -1,36 +1,24 @@
 """SummaryEvaluator: scores for summaries against their references."""
 
-import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import Any, Literal, Unpack, get_args
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import TransformerMixin
 
-from .. import __version__
-from ..evaluation.coverage import Coverage
-from ..evaluation.metrics import SummaryMetrics
+from ..evaluation.evaluator import SUMMARY_METRICS, Evaluator, Metric, metric_names
 from ..evaluation.rows import SummaryRows, ranking_score
-from ..exceptions import ShortTextWarning
-from ..params import Analyzer, GraphOptions, GraphParams, Preprocessor, Window
+from ..params import GraphOptions
 from ..text.documents import as_list
 from ..utils.arrays import Array
-from ..utils.checks import check_choice, check_flag
+from ..utils.checks import check_choice
 from .base import Stateless
 from .inputs import Rows
 
-Metric = Literal[
-    "autosummeng", "memog", "npower", "precision", "recall", "f1", "f2", "graphf", "hpg"
-]
-SUMMARY_METRICS: tuple[str, ...] = get_args(Metric)
-# What `metrics=None` stands for. Saved evaluators rely on it, so it never changes.
-_FIRST_METRICS = ("autosummeng", "memog", "npower", "precision", "recall", "f1", "f2")
-DEFAULT_METRICS = (*_FIRST_METRICS, "graphf")
 
-
-class SummaryEvaluator(TransformerMixin, Stateless):
+class SummaryEvaluator(Evaluator, TransformerMixin, Stateless):
     """Score summaries against references, in any language. Needs no ``fit``.
 
     A summary's scores depend on it and its references alone. As a transformer it takes rows of
@@ -75,97 +63,6 @@ class SummaryEvaluator(TransformerMixin, Stateless):
     {'autosummeng': array([0.75]), 'precision': array([1.]), 'recall': array([0.75])}
     """
 
-    def __init__(
-        self,
-        metrics: Metric | Sequence[str] | None = DEFAULT_METRICS,
-        *,
-        lmin: int = 3,
-        lmax: int | None = None,
-        dwin: int = 3,
-        window: Window = "symmetric",
-        analyzer: Analyzer = "char",
-        lowercase: bool = False,
-        strip_accents: bool = False,
-        preprocessor: Preprocessor = None,
-        pad: bool = False,
-        sequential: bool = False,
-        jackknife: bool = False,
-        n_jobs: int | None = None,
-    ):
-        self.metrics = metrics
-        self.lmin = lmin
-        self.lmax = lmax
-        self.dwin = dwin
-        self.window = window
-        self.analyzer = analyzer
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.pad = pad
-        self.sequential = sequential
-        self.jackknife = jackknife
-        self.n_jobs = n_jobs
-
-    def evaluate(
-        self, summaries: Iterable[str], references: Iterable[str | Iterable[str]]
-    ) -> dict[str, Array]:
-        """Score each summary against its references.
-
-        Parameters
-        ----------
-        summaries : iterable of str
-        references : iterable
-            For each summary, the list of its references, or its only one.
-
-        Returns
-        -------
-        dict
-            From each metric to an array of shape (n_summaries,).
-        """
-        names = self._metric_names()
-        table = self._table(SummaryRows.from_columns(summaries, references), names)
-        return dict(zip(names, table.T.copy(), strict=True))
-
-    def explain(self, summary: str, references: str | Iterable[str]) -> Coverage:
-        """Highlight what one summary covers of each of its references.
-
-        Parameters
-        ----------
-        summary : str
-        references : str or iterable of str
-
-        Returns
-        -------
-        Coverage
-            It prints as highlighted text.
-
-        Examples
-        --------
-        >>> SummaryEvaluator().explain("the ferry sank", "Today the ferry left")
-        Summary
-        [the ferry ]sank
-        <BLANKLINE>
-        Reference 1 (recall 0.38, precision 0.60)
-        Today [the ferry ]left
-        """
-        return Coverage.of(SummaryRows.from_columns([summary], [references]), GraphParams.of(self))
-
-    def signature(self) -> str:
-        """The settings and the version. Report it with the scores: others compare only if equal.
-
-        Returns
-        -------
-        str
-        """
-        settings = vars(GraphParams.of(self)) | self._options()
-        spelled = {
-            name: getattr(value, "__qualname__", type(value).__name__) if callable(value) else value
-            for name, value in settings.items()
-            if value is not None and value is not False
-        }
-        parts = [name if value is True else f"{name}:{value}" for name, value in spelled.items()]
-        return "|".join([*parts, f"version:{__version__}"])
-
     def transform(self, X: Rows) -> Array:
         """Score each row.
 
@@ -178,7 +75,7 @@ class SummaryEvaluator(TransformerMixin, Stateless):
         -------
         ndarray of shape (n_rows, n_metrics)
         """
-        return self._table(SummaryRows.from_rows(X), self._metric_names())
+        return self._table(SummaryRows.from_rows(X), metric_names(self.metrics))
 
     def score(self, X: Rows, y: ArrayLike) -> float:
         """Kendall's tau between the first metric and the human scores y, at summary level.
@@ -198,7 +95,7 @@ class SummaryEvaluator(TransformerMixin, Stateless):
         float
         """
         rows = SummaryRows.from_rows(X)
-        return ranking_score(self._table(rows, self._metric_names()[:1])[:, 0], y, rows)
+        return ranking_score(self._table(rows, metric_names(self.metrics)[:1])[:, 0], y, rows)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
         """Name each column by its metric.
@@ -211,45 +108,10 @@ class SummaryEvaluator(TransformerMixin, Stateless):
         -------
         ndarray of str, shape (n_metrics,)
         """
-        return np.array(self._metric_names(), object)
+        return np.array(metric_names(self.metrics), object)
 
     def _check_params(self) -> None:
-        self._table(SummaryRows.from_rows([]), self._metric_names())
-
-    def _metric_names(self) -> list[str]:
-        if self.metrics is None:
-            return list(_FIRST_METRICS)
-        is_list = isinstance(self.metrics, Iterable) and not isinstance(self.metrics, str)
-        names: list[Any] = list(self.metrics) if is_list else [self.metrics]
-        for name in names or [names]:
-            check_choice("metrics", name, SUMMARY_METRICS, "or a list of those")
-        return list(dict.fromkeys(names))
-
-    def _options(self) -> dict[str, bool]:
-        return {name: check_flag(name, getattr(self, name)) for name in ("sequential", "jackknife")}
-
-    def _table(self, rows: SummaryRows, names: list[str]) -> Array:
-        params, options = GraphParams.of(self), self._options()
-        if not len(rows):
-            return np.empty((0, len(names)))
-
-        def work(batch: SummaryRows) -> Array:
-            metrics = SummaryMetrics(batch, params, **options)
-            # On graphf's own graphs, even one letter has an edge.
-            is_short = np.zeros(len(batch)) if names == ["graphf"] else metrics.has_short_text()
-            return np.column_stack([metrics.table(names), is_short])
-
-        table = rows.map_batches(work, self.n_jobs)
-        if len(short := np.flatnonzero(table[:, -1])):
-            warnings.warn(
-                f"{len(short)} of {len(rows)} summaries, or their references, are too short for "
-                f"an edge (the first is at position {short[0]}): such a pair scores 0, except "
-                f"by graphf. An edge needs more than `lmin={params.lmin}` symbols; lower `lmin` "
-                "or set `pad=True`.",
-                ShortTextWarning,
-                stacklevel=3,
-            )
-        return table[:, :-1]
+        self._table(SummaryRows.from_rows([]), metric_names(self.metrics))
 
 
 class EvaluatorOptions(GraphOptions, total=False):

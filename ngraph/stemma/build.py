@@ -8,7 +8,6 @@ from unicodedata import normalize
 
 import networkx as nx
 import numpy as np
-from scipy.stats import entropy
 
 from .. import ops
 from ..exceptions import InputError
@@ -200,7 +199,9 @@ def _prepare(
     symbols = [analyze(text, given) for text in texts]
     texts = [" ".join(each.split() if isinstance(each, str) else each) for each in symbols]
     if lmin is None and given.analyzer == "char":
-        bits = entropy(list(Counter(max(texts, key=len)[:100_000] or " ").values()), base=2)
+        longest = max(texts, key=len)[:100_000] or " "
+        shares = np.array(list(Counter(longest).values())) / len(longest)
+        bits = -shares @ np.log2(shares)
         lmin = int(np.clip(np.ceil(_EDGE_BITS / max(bits, 1)) - 1, 2, 24))
         # A text of a few words must still have edges.
         lmin = min(

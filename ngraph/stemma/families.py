@@ -3,7 +3,6 @@
 import networkx as nx
 import numpy as np
 from scipy.sparse.csgraph import connected_components
-from sklearn.metrics import silhouette_score
 
 from ..utils.arrays import Array
 
@@ -25,6 +24,21 @@ def group_families(names: list[str], similarities: Array, threshold: float) -> l
     return sorted(families.values(), key=len, reverse=True)
 
 
+def silhouette(distances: Array, labels: Array) -> float:
+    """The mean silhouette of two or more groups, numbered from 0. An item on its own scores 0.
+
+    Importing scikit-learn's would take longer than building most stemmata does.
+    """
+    sizes, own = np.bincount(labels), (np.arange(len(labels)), labels)
+    means = distances @ np.eye(len(sizes))[labels] / sizes
+    inside = means[own] * (sizes / np.maximum(sizes - 1, 1))[labels]
+    means[own] = np.inf
+    outside = means.min(axis=1)
+    spans = np.maximum(inside, outside)
+    is_defined = (sizes[labels] > 1) & (spans > 0)
+    return float(((outside - inside)[is_defined] / spans[is_defined]).sum() / len(labels))
+
+
 def choose_threshold(similarities: Array, spanning: nx.Graph) -> float:
     """The strength of a link at which the families stand out best, or else there is only one."""
     strengths = np.unique([similarities[link] for link in spanning.edges]).tolist() or [1.0]
@@ -33,6 +47,6 @@ def choose_threshold(similarities: Array, spanning: nx.Graph) -> float:
     best, highest = strengths[0], _MIN_SILHOUETTE
     for threshold in strengths[1 : _MAX_CUTS + 1]:
         labels = family_labels(similarities, threshold)
-        if (score := silhouette_score(distances, labels, metric="precomputed")) > highest:
+        if (score := silhouette(distances, labels)) > highest:
             best, highest = threshold, score
     return float(best)

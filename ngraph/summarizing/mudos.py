@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
-from scipy.special import entr
 
 from .. import ops
 from ..graphs import GraphSet, NGramGraph
@@ -80,7 +79,7 @@ def chunk_ends(texts: list[str]) -> str:
         return ""
     rows = entry_rows(followers)
     chances = followers.data / followers.sum(axis=1)[rows]
-    entropy = np.bincount(rows, entr(chances), followers.shape[0])
+    entropy = np.bincount(rows, -chances * np.log(chances), followers.shape[0])
     ranked = np.argsort(-entropy, kind="stable")[: len(entropy) // 2 + 1]
     characters = pairs.vocabulary.ngrams()
     return "".join(characters[each] for each in ranked[: np.diff(entropy[ranked]).argmin() + 1])

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from scipy.stats import rankdata
 
 from .. import ops
 from ..exceptions import InputError
@@ -63,6 +62,8 @@ class Novelty:
         self.particular = ops.delta(pool.graphs, content)
 
     def rerank(self, scores: Array, candidates: Array, chosen: list[int]) -> Array:
+        from scipy.stats import rankdata  # late, as the default way never needs it
+
         so_far = " ".join([*self.seen, *(self.pool.texts[each] for each in chosen)])
         said = ops.delta(self.pool.build([so_far])[0], self.content)
         redundancy = similarity(self.particular[candidates], said, MEASURE)

@@ -11,9 +11,10 @@ from support import ROOT
 pytestmark = pytest.mark.slow
 
 SLOW_TO_IMPORT = {
-    "chardet", "dask", "filelock", "joblib", "matplotlib", "narwhals", "rich", "rustworkx",
-    "scipy.linalg", "scipy.spatial", "scipy.special", "scipy.stats", "sklearn",
+    "chardet", "dask", "filelock", "joblib", "matplotlib", "narwhals", "networkx", "rustworkx",
+    "scipy.linalg", "scipy.spatial", "scipy.special", "scipy.stats", "sklearn", "tqdm", "wcwidth",
 }  # fmt: skip
+GRAPH_SEARCH = {"scipy.linalg"}  # which scipy.sparse.csgraph imports
 PROGRAM = """
 import sys
 from ngraph.cli import main
@@ -51,3 +52,20 @@ def trained(tmp_path_factory):
 def test_one_message(command, needed, trained, tmp_path):
     model = shutil.copy(trained, tmp_path)
     assert slow_imports(f"spam {command} --model '{model}'") <= needed
+
+
+@pytest.mark.parametrize(
+    ("command", "needed"),
+    [
+        ("compare examples/harbour", set()),
+        ("summarize examples/harbour", set()),
+        ("link examples/customers.csv", GRAPH_SEARCH | {"scipy.special"}),
+        ("evaluate examples/summaries.jsonl --show systems", GRAPH_SEARCH),
+        ("stemma examples/manuscripts", GRAPH_SEARCH | {"networkx"}),
+        ("related bank loan --thesaurus examples/thesaurus.csv", set()),
+        ("related Mercury Venus --links examples/links.csv", set()),
+    ],
+)
+def test_commands_without_a_model(command, needed):
+    # These read files, whose encoding chardet tells, and joblib runs their threads.
+    assert slow_imports(command) <= needed | {"chardet", "joblib"}

@@ -21,7 +21,8 @@ from support import ROOT, graph_params, load_rows, reference_cases, texts
 
 from ngraph import SummaryEvaluator, TrainedSummaryEvaluator, load_model, save_model
 from ngraph.correlation import summary_level
-from ngraph.estimators.evaluator import SUMMARY_METRICS, summary_scorer
+from ngraph.estimators.evaluator import summary_scorer
+from ngraph.evaluation.evaluator import SUMMARY_METRICS
 from ngraph.exceptions import ShortTextWarning
 
 EXAMPLES = list(map(json.loads, (ROOT / "examples/summaries.jsonl").read_text().splitlines()))

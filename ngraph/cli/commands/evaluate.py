@@ -3,7 +3,7 @@
 import math
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,8 +17,8 @@ from ..output import print_json, print_rows, say
 from ..scheduler import scheduler_option, score_rows
 
 if TYPE_CHECKING:
-    from ...estimators.evaluator import SummaryEvaluator
     from ...evaluation.baseline import Baseline, Record
+    from ...evaluation.evaluator import Evaluator
     from ...evaluation.report import SummaryReport
     from ...io.summaries import Summaries
 
@@ -129,9 +129,9 @@ def evaluate(
     """
     import numpy as np
 
-    from ...estimators.evaluator import SummaryEvaluator
     from ...evaluation.baseline import Baseline
     from ...evaluation.confounds import note_case, note_lengths
+    from ...evaluation.evaluator import Evaluator
     from ...evaluation.report import SummaryReport
     from ...io import read_text
     from ...text.words import count_words
@@ -150,7 +150,8 @@ def evaluate(
         )
     earlier = None if baseline is None else Baseline.parse(read_text(baseline), baseline)
     names = _metric_names(metrics, earlier if model is None else None)
-    evaluator = SummaryEvaluator(names, **graph, **settings, n_jobs=n_jobs).fit()
+    evaluator = Evaluator(names, **graph, **settings, n_jobs=n_jobs)
+    evaluator.evaluate([], [])  # refuses a bad setting before any file is read
     if limit_lacks_metric and names[0] != "autosummeng":  # as when a script renews its baseline
         note(f"--fail-under is a limit on {names[0]}, the metric of {baseline}. {_OLD_LIMIT}")
     data = _read(files, lines, columns, reading)
@@ -187,7 +188,7 @@ def evaluate(
 
 
 def _metric_names(chosen: tuple[str, ...], baseline: "Baseline | None") -> list[str]:
-    from ...estimators.evaluator import DEFAULT_METRICS, SUMMARY_METRICS
+    from ...evaluation.evaluator import DEFAULT_METRICS, SUMMARY_METRICS
 
     if chosen:  # Recall alone would flatter a system that copies the source.
         return [*chosen, "precision"] if "recall" in chosen else list(chosen)
@@ -202,9 +203,9 @@ def _metric_names(chosen: tuple[str, ...], baseline: "Baseline | None") -> list[
     return [baseline.metric, *DEFAULT_METRICS]
 
 
-def _note_unheeded_options(evaluator: "SummaryEvaluator") -> None:
+def _note_unheeded_options(evaluator: "Evaluator") -> None:
     """Someone who tunes the graphs would otherwise wonder why the headline stands still."""
-    given, usual = evaluator.get_params(), type(evaluator)().get_params()
+    given, usual = vars(evaluator), vars(type(evaluator)())
     shaping = "lmin", "lmax", "dwin", "window", "analyzer", "pad"
     if changed := [f"`{name}`" for name in shaping if given[name] != usual[name]]:
         note(
@@ -213,24 +214,32 @@ def _note_unheeded_options(evaluator: "SummaryEvaluator") -> None:
         )
 
 
-def _scores(
-    evaluator: "SummaryEvaluator", data: "Summaries", scheduler: str | None
-) -> dict[str, Any]:
+def _scores(evaluator: "Evaluator", data: "Summaries", scheduler: str | None) -> dict[str, Any]:
+    from ...evaluation.evaluator import metric_names
+
     rows = list(zip(data.summaries, data.references, strict=True))
-    table = score_rows(scheduler, type(evaluator).transform, evaluator, rows)
-    return dict(zip(evaluator.get_feature_names_out(), table.T.copy(), strict=True))
+    table = score_rows(scheduler, _score_table, evaluator, rows)
+    return dict(zip(metric_names(evaluator.metrics), table.T.copy(), strict=True))
+
+
+def _score_table(evaluator: "Evaluator", rows: Sequence[tuple[str, list[str]]]) -> Any:
+    import numpy as np
+
+    summaries, references = [text for text, _ in rows], [own for _, own in rows]
+    return np.column_stack(list(evaluator.evaluate(summaries, references).values()))
 
 
 def _lower_case_scores(
-    evaluator: "SummaryEvaluator", data: "Summaries", scheduler: str | None
+    evaluator: "Evaluator", data: "Summaries", scheduler: str | None
 ) -> dict[str, Any]:
     """Those of the metrics that heed letter case."""
-    from sklearn.base import clone
+    from ...evaluation.evaluator import metric_names
 
-    names = [name for name in evaluator.get_feature_names_out() if name != "graphf"]
+    names = [name for name in metric_names(evaluator.metrics) if name != "graphf"]
     if evaluator.lowercase or not names:
         return {}
-    return _scores(clone(evaluator).set_params(metrics=names, lowercase=True), data, scheduler)
+    settings: dict[str, Any] = vars(evaluator) | {"metrics": names, "lowercase": True}
+    return _scores(type(evaluator)(**settings), data, scheduler)
 
 
 def _read(
@@ -267,12 +276,14 @@ def _trained_scores(
     return score_rows(scheduler, TrainedSummaryEvaluator.predict, model, rows), digest
 
 
-def _explain(evaluator: "SummaryEvaluator", data: "Summaries", row: int) -> None:
+def _explain(evaluator: "Evaluator", data: "Summaries", row: int) -> None:
+    from ...evaluation.evaluator import metric_names
+
     if row > len(data.summaries):
         raise InputError(f"--explain-row {row}: there are only {len(data.summaries)} summaries.")
     coverage = evaluator.explain(data.summaries[row - 1], data.references[row - 1])
     say(printable(f"System {data.systems[row - 1]}, document {data.documents[row - 1]}") + "\n")
-    if evaluator.get_feature_names_out()[0] == "graphf":
+    if metric_names(evaluator.metrics)[0] == "graphf":
         note("This shows precision and recall. graphf also counts shorter matches, in any case.")
     in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     say(coverage.to_ansi() if in_colour else coverage.to_plain())

@@ -94,7 +94,7 @@ def link(
       ngraph link examples/customers.csv --exact postcode --weight name=2
       ngraph link examples/orders.csv examples/customers.csv --column buyer=name --many-to-one
     """
-    from ...estimators.linker import RecordLinker
+    from ...linking.linker import Linker
 
     if other is None and many_to_one:
         raise click.UsageError("--many-to-one needs a second file.")
@@ -106,7 +106,7 @@ def link(
     tables = [_read(path, named, reading) for path in (file, other) if path is not None]
     if not columns and all(Path(path).is_dir() for path in (file, other) if path is not None):
         columns = ["text"]  # the names of two files always differ, and would contradict
-    linker = RecordLinker(
+    linker = Linker(
         [_name_pair(tables, given) for given in columns] or None,
         weights=dict(_weight(tables[0], given) for given in weights) or None,
         exact=[_name_pair(tables, given) for given in exact],

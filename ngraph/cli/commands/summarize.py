@@ -66,14 +66,14 @@ def summarize(
       ngraph summarize examples/harbour --query cost --synonyms examples/synonyms.txt
       ngraph summarize reviews.csv --text-column review --group-column product
     """
-    from ...estimators.summarizer import GraphSummarizer
     from ...io.named import read_documents
     from ...io.term_tables import read_synonyms
+    from ...summarizing.summarizer import Summarizer
 
     if synonyms and not query:
         raise InputError("--synonyms expands a query. Give --query too.")
     expansions = read_synonyms(synonyms, reading["encoding"]) if synonyms else None
-    summarizer = GraphSummarizer(synonyms=expansions, **settings, **graph)
+    summarizer = Summarizer(synonyms=expansions, **settings, **graph)
     group_column = reading.pop("label_column")
     documents = read_documents(inputs, label_column=group_column, **reading)
     if not any(document.text.strip() for document in documents):

@@ -1,0 +1,172 @@
+"""From tables and settings to a linkage: the steps in their order."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..exceptions import InputError
+from ..params import GraphParams, Preprocessor, Window
+from ..utils.arrays import Array
+from ..utils.checks import check_choice, check_fraction, check_integer
+from ..utils.terminal import note
+from .candidates import find_candidates
+from .one_table import deduplicate_table
+from .published import link_as_published
+from .records import Records
+from .result import Linkage
+from .tables import column_weights, default_columns, find_columns, listed, read_columns
+from .two_tables import link_tables
+
+MAX_CANDIDATES = 1000
+THRESHOLD = 0.5
+
+Table = Iterable[object] | ArrayLike  # a frame, a dict of columns, or rows
+ColumnNames = Hashable | Iterable[Hashable | Sequence[Hashable]]
+
+
+class Linker:
+    """All of :class:`~ngraph.RecordLinker` that needs no scikit-learn, which is slow to import."""
+
+    def __init__(
+        self,
+        columns: ColumnNames = None,
+        *,
+        weights: Mapping[Any, float] | None = None,
+        exact: ColumnNames = None,
+        threshold: float | None = None,
+        relation: Literal["one-to-one", "many-to-one"] = "one-to-one",
+        method: Literal["columns", "published"] = "columns",
+        n_candidates: int = 10,
+        lmin: int = 2,
+        lmax: int | None = None,
+        dwin: int = 2,
+        window: Window = "symmetric",
+        analyzer: Literal["char", "word"] = "char",
+        lowercase: bool = True,
+        strip_accents: bool = True,
+        preprocessor: Preprocessor = None,
+        pad: bool = True,
+        n_jobs: int | None = None,
+    ):
+        self.columns = columns
+        self.weights = weights
+        self.exact = exact
+        self.threshold = threshold
+        self.relation = relation
+        self.method = method
+        self.n_candidates = n_candidates
+        self.lmin = lmin
+        self.lmax = lmax
+        self.dwin = dwin
+        self.window = window
+        self.analyzer = analyzer
+        self.lowercase = lowercase
+        self.strip_accents = strip_accents
+        self.preprocessor = preprocessor
+        self.pad = pad
+        self.n_jobs = n_jobs
+
+    def link(self, left: Table, right: Table) -> Linkage:
+        """Link the rows of ``left`` to their partners in ``right``, where they have one.
+
+        Parameters
+        ----------
+        left, right : table
+
+        Returns
+        -------
+        Linkage
+        """
+        return self._run(left, right)
+
+    def deduplicate(self, records: Table) -> Linkage:
+        """Cluster the rows of one table that describe the same thing.
+
+        Parameters
+        ----------
+        records : table
+
+        Returns
+        -------
+        Linkage
+        """
+        return self._run(records)
+
+    def candidates(self, left: Table, right: Table | None = None) -> Array:
+        """The pairs of rows that would be compared at all.
+
+        Exact copies are represented by the first of them.
+
+        Parameters
+        ----------
+        left : table
+        right : table, optional
+            Without it, the pairs are within ``left``.
+
+        Returns
+        -------
+        ndarray of shape (n_pairs, 2)
+        """
+        records = self._read([left] if right is None else [left, right])[0]
+        rows = np.sort(records.first_rows[find_candidates(records, self.n_candidates)], axis=0)
+        return records.as_table_rows(rows[:, np.lexsort(rows[::-1])])
+
+    def _run(self, *tables: Table) -> Linkage:
+        records, names, weights, row_ids = self._read(list(tables))
+        pairs = find_candidates(records, self.n_candidates)
+        threshold = THRESHOLD if self.threshold is None else float(self.threshold)
+        if self.method == "published":
+            decision = link_as_published(records, pairs, threshold)
+        elif len(tables) == 1:
+            decision = deduplicate_table(records, pairs, weights, threshold)
+        else:
+            one_to_one = self.relation == "one-to-one"
+            decision = link_tables(records, pairs, weights, threshold, one_to_one)
+        result = Linkage(records, decision, names, row_ids)
+        _tell_what_was_learned(result)
+        return result
+
+    def _read(self, given: list[Table]) -> tuple[Records, list[Hashable], Any, list[Hashable]]:
+        """Return the records, the compared columns' names, the user's weights, and the row ids."""
+        self._check_params()
+        tables = list(map(read_columns, given))
+        exact = find_columns(tables, self.exact, "exact")
+        compared = find_columns(tables, self.columns, "columns")
+        if self.columns is not None and not compared:
+            raise InputError("`columns` is empty. Name a column, or leave it at None for all.")
+        compared, row_ids = (compared, []) if compared else default_columns(tables, exact)
+        weights: Any = column_weights(tables[0], compared, self.weights)
+        if weights is not None:
+            compared = [names for names, weight in zip(compared, weights, strict=True) if weight]
+            weights = np.array([weight for weight in weights if weight]) / sum(weights)
+        if self.weights and not any(self.weights.values()):  # zeros only leave columns out
+            weights = None
+        records = Records.build(tables, compared, exact, GraphParams.of(self), self.n_jobs)
+        return records, [names[0] for names in compared], weights, row_ids
+
+    def _check_params(self) -> None:
+        check_choice("relation", self.relation, ("one-to-one", "many-to-one"))
+        check_choice("method", self.method, ("columns", "published"))
+        check_choice("analyzer", self.analyzer, ("char", "word"))
+        check_integer("n_candidates", self.n_candidates, 1, MAX_CANDIDATES)
+        if self.threshold is not None:
+            check_fraction("threshold", self.threshold)
+        if self.method == "published" and self.weights is not None:
+            raise InputError("The published method joins the columns, so it takes no `weights`.")
+        GraphParams.of(self)
+
+
+def _tell_what_was_learned(result: Linkage) -> None:
+    weights = ", ".join(f"{name!r} {weight:.2f}" for name, weight in result.weights.items())
+    note(f"Compared these columns, with these weights: {weights}.")
+    if result.row_ids:
+        note(
+            f"Left out as row ids: {listed(result.row_ids)}. To compare one, name it in `columns`."
+        )
+    for name, count in result.kept_apart.items():
+        note(
+            f"{name!r} kept {count:,} pair(s) of look-alikes apart. If duplicates may differ in "
+            "it, leave it out with a 0 in `weights`."
+        )
