@@ -26,12 +26,11 @@ from numpy.typing import ArrayLike, NDArray
 from .exceptions import InputError
 from .graphs import Graphs, GraphSet, NGramGraph, align, as_graphs, require_pairs
 from .overlap.formulas import Measure
-from .overlap.index import SimilarityIndex, Tile
+from .overlap.index import SimilarityIndex, Tile, run_tiles
 from .overlap.kernel import paired_overlap
 from .params import MeasureName
 from .utils.arrays import Array, FloatArray
 from .utils.checks import check_integer
-from .utils.parallel import run_parallel
 from .utils.sparse import row_blocks
 
 MAX_DENSE_CELLS = 10**9
@@ -148,6 +147,10 @@ class Neighbors(NamedTuple):
         Row numbers among the graphs that were searched.
     scores : ndarray of shape (n_graphs, k)
         Their similarities.
+
+    Notes
+    -----
+    :meth:`GraphIndex.search` returns it too, with an index of -1 where too few texts match.
     """
 
     indices: NDArray[np.int64]
@@ -181,6 +184,10 @@ def nearest(
     -------
     Neighbors
 
+    See Also
+    --------
+    GraphIndex : Searches texts by short queries, and keeps its index between them.
+
     Examples
     --------
     >>> from ngraph import GraphSet
@@ -210,7 +217,7 @@ def nearest(
         result.scores[first.rows] = np.take_along_axis(scores, order, axis=1)
 
     if others is None:
-        run_parallel(fill, index.tiles, n_jobs, shares_memory=True)
+        run_tiles(fill, index.tiles, n_jobs)
     else:
         index.map_tiles(fill, queries, None, n_jobs)
     return result

@@ -51,6 +51,8 @@ class Measure:
         """Combine the ranks, given the overlap at each and both sides' magnitudes."""
 
         def overall(name: str) -> Array:
+            if len(self.rank_weights) == 1:
+                return _at_rank(name, partial(overlap, 0), first[..., 0], second[..., 0])
             total: Any = 0.0
             for index, weight in enumerate(self.rank_weights):
                 at_rank = partial(overlap, index)
@@ -66,16 +68,19 @@ class Measure:
 
 
 def _at_rank(name: str, overlap: Callable[[], Array], first: Array, second: Array) -> Array:
+    if name == "size":
+        return _divide(np.minimum(first, second), np.maximum(first, second))
+    # An empty graph has no overlap, so any magnitude will do that can be divided by.
+    first, second = (np.where(each > 0, each, 1.0) for each in (first, second))
     match name:
-        case "size":
-            return _divide(np.minimum(first, second), np.maximum(first, second))
         case "containment":
-            return _divide(overlap(), np.minimum(first, second))
+            denominator = np.minimum(first, second)
         case "value":
-            return _divide(overlap(), np.maximum(first, second))
+            denominator = np.maximum(first, second)
         case "precision":
-            return _divide(overlap(), first)
+            denominator = first
         case "recall":
-            return _divide(overlap(), second)
+            denominator = second
         case _:
-            return _divide(overlap(), np.sqrt(first * second))
+            denominator = np.sqrt(first * second)
+    return np.asarray(overlap() / denominator)

@@ -1,6 +1,7 @@
 """Graphs prepared once, in tiles, to be compared with many others."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import combinations_with_replacement, product
@@ -8,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ..graphs import Graphs
+from ..graphs import Graphs, GraphSet
 from ..utils.arrays import Array
-from ..utils.parallel import run_parallel
+from ..utils.parallel import run_parallel, single_threaded_blas
 from ..utils.sparse import common_entries, row_range
 from .formulas import Measure
 from .kernel import EdgeIndex, arc_terms, cross_overlap
 
-TILE_ROWS = 1024
+TILE_ROWS = 1000  # not a power of two, whose columns would collide in the cache
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,23 @@ class Tile:
     rows: slice
     index: EdgeIndex
     magnitudes: Array
+
+
+def _consecutive(graphs: Graphs, rows: slice) -> Graphs:
+    """Some consecutive graphs, on the arrays of the whole set."""
+    if rows.stop - rows.start == graphs.n_graphs:
+        return graphs
+    matrix, counters = graphs.matrix, graphs.counters
+    if counters is not None:
+        counters = counters[matrix.indptr[rows.start] : matrix.indptr[rows.stop]]
+    return GraphSet(row_range(matrix, rows.start, rows.stop), graphs.vocabulary, counters)
+
+
+def run_tiles(work: Callable[[Any], Any], items: Sequence[Any], n_jobs: int | None) -> list[Any]:
+    """Work on tiles in threads, beside which those of BLAS would only compete for the cores."""
+    is_threaded = n_jobs not in (None, 1) and len(items) > 1
+    with single_threaded_blas if is_threaded else nullcontext():
+        return run_parallel(work, items, n_jobs, shares_memory=True)
 
 
 class SimilarityIndex:
@@ -44,12 +62,12 @@ class SimilarityIndex:
 
         def on_tile(start: int) -> Any:
             rows = slice(start, min(start + TILE_ROWS, graphs.n_graphs))
-            part = graphs.take(np.arange(rows.start, rows.stop))
+            part = _consecutive(graphs, rows)
             magnitudes = self.measure.magnitudes(part, None if left_out is None else left_out[rows])
             return work(Tile(rows, EdgeIndex(part, self.measure.term), magnitudes))
 
         starts = range(0, graphs.n_graphs, TILE_ROWS)
-        return run_parallel(on_tile, starts, n_jobs, shares_memory=True)
+        return run_tiles(on_tile, starts, n_jobs)
 
     def compare(self, first: Tile, second: Tile) -> Array:
         overlap = partial(cross_overlap, first.index, second.index)
@@ -95,13 +113,15 @@ class SimilarityIndex:
             first, second = pair
             block = self.compare(first, second)
             if is_symmetric:  # to the last bit, as SciPy's clustering demands
-                block = np.maximum(block, block.T) if first is second else block
-                scores[second.rows, first.rows] = block.T
+                if first is second:
+                    block = np.maximum(block, block.T)
+                else:
+                    scores[second.rows, first.rows] = block.T
             scores[first.rows, second.rows] = block
 
         tiles = self.tiles
         pairs = combinations_with_replacement(tiles, 2) if is_symmetric else product(tiles, tiles)
-        run_parallel(fill, pairs, n_jobs, shares_memory=True)
+        run_tiles(fill, list(pairs), n_jobs)
         return scores
 
 

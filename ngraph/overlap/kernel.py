@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from ..graphs import Graphs
 from ..utils.arrays import (
     Array,
+    bits_for,
     bounded_slices,
     concatenated_ranges,
     find_sorted,
@@ -22,12 +23,13 @@ from ..utils.arrays import (
     run_offsets,
     sort_with_order,
 )
-from ..utils.sparse import common_entries, entry_rows, make_csr
+from ..utils.sparse import common_entries, make_csr
 from ..vocab import sum_by_rank
 
-_BATCH_CELLS = 1 << 20
+_BATCH_CELLS = 1 << 19
+_SWAP_SHARE = 0.8  # a smaller gain would not repay working on a transposed result
 # Relative costs of one multiply-add, and of laying out one dense cell.
-_SPARSE_COST, _MIXED_COST, _DENSE_COST, _CELL_COST = 12.0, 0.4, 0.04, 1.5
+_SPARSE_COST, _MIXED_COST, _DENSE_COST, _CELL_COST = 2.5, 0.4, 0.06, 1.5
 
 
 class Term(Enum):
@@ -71,25 +73,24 @@ class EdgeIndex:
     def __init__(self, graphs: Graphs, term: Term):
         matrix = graphs.matrix
         kinds, n_kinds = weight_kinds(matrix.data, graphs.counters, term)
-        keys, order = sort_with_order(matrix.indices.astype(np.int64) * n_kinds + kinds)
+        kind_bits = bits_for(n_kinds)
+        keys = np.left_shift(matrix.indices, kind_bits, dtype=np.int64)
+        keys |= kinds
+        keys, order = sort_with_order(keys)
         self.term, self.n_rows = term, graphs.n_graphs
-        self.rows = entry_rows(matrix).astype(np.int32).take(order)
-        self.weights = matrix.data.take(order)
+        rows = np.arange(self.n_rows, dtype=np.int32).repeat(np.diff(matrix.indptr)).take(order)
+        weights = matrix.data.take(order)
         self.counters = None if graphs.counters is None else graphs.counters.take(order)
-        self.variant_starts = run_offsets(keys)  # into the entries
-        variant_edges = keys[self.variant_starts[:-1]] // n_kinds
+        variant_starts = run_offsets(keys)  # into the entries
+        variant_edges = keys.take(variant_starts[:-1]) >> kind_bits
         self.edge_starts = run_offsets(variant_edges)  # into the variants
-        self.edges = variant_edges[self.edge_starts[:-1]]
+        self.edges = variant_edges.take(self.edge_starts[:-1])
         self.rank_starts = self.edges.searchsorted(graphs.vocabulary.rank_offsets)  # into the edges
         self.arc_counts = graphs.vocabulary.arc_counts.take(self.edges)
-
-    def variant_spans(self, edges: Array) -> tuple[Array, Array]:
-        starts = self.edge_starts[edges]
-        return starts, self.edge_starts[edges + 1] - starts
-
-    def entry_spans(self, edges: Array) -> tuple[Array, Array]:
-        starts = self.variant_starts[self.edge_starts[edges]]
-        return starts, self.variant_starts[self.edge_starts[edges + 1]] - starts
+        # Two views of the same entries: variants x rows, and edges x rows.
+        self.by_variant = make_csr(weights, rows, variant_starts, self.n_rows)
+        self.by_edge = make_csr(weights, rows, variant_starts.take(self.edge_starts), self.n_rows)
+        self.n_variants, self.n_entries = np.diff(self.edge_starts), np.diff(self.by_edge.indptr)
 
 
 def weight_kinds(weights: Array, counters: Array | None, term: Term) -> tuple[Array | int, int]:
@@ -105,71 +106,86 @@ def weight_kinds(weights: Array, counters: Array | None, term: Term) -> tuple[Ar
 
 def cross_overlap(left: EdgeIndex, right: EdgeIndex, rank_index: int) -> Array:
     """Left rows x right rows: the sum of the terms at one rank."""
-    in_left = np.arange(*left.rank_starts[rank_index : rank_index + 2])
-    in_right = find_sorted(right.edges, left.edges[in_left])
-    in_left, in_right = in_left[in_right >= 0], in_right[in_right >= 0]
+    start, stop = left.rank_starts[rank_index : rank_index + 2]
+    if left is right:
+        in_left = np.arange(start, stop)
+        return _sum_variants(left, in_left, right, in_left)
+    found = find_sorted(right.edges, left.edges[start:stop])
+    in_left = np.flatnonzero(found >= 0)
+    in_left, in_right = in_left + start, found.take(in_left)
     # Terms are symmetric, so take the variants from the side that makes fewer of them.
-    as_given = left.variant_spans(in_left)[1] @ right.entry_spans(in_right)[1]
-    swapped = right.variant_spans(in_right)[1] @ left.entry_spans(in_left)[1]
-    if swapped < as_given:
+    as_given = left.n_variants.take(in_left) @ right.n_entries.take(in_right)
+    swapped = right.n_variants.take(in_right) @ left.n_entries.take(in_left)
+    if swapped < _SWAP_SHARE * as_given:
         return _sum_variants(right, in_right, left, in_left).T
     return _sum_variants(left, in_left, right, in_right)
 
 
 def _sum_variants(left: EdgeIndex, in_left: Array, right: EdgeIndex, in_right: Array) -> Array:
-    first_variants, n_variants = left.variant_spans(in_left)
-    variants = concatenated_ranges(first_variants, n_variants)
-    left_starts = left.variant_starts[variants]
-    left_counts = left.variant_starts[variants + 1] - left_starts
-    right_starts, right_counts = (np.repeat(x, n_variants) for x in right.entry_spans(in_right))
-    arc_counts = np.repeat(left.arc_counts[in_left], n_variants)
+    n_variants = left.n_variants.take(in_left)
+    variants = concatenated_ranges(left.edge_starts.take(in_left), n_variants)
+    edges = in_right.repeat(n_variants)
+    starts = left.by_variant.indptr
+    left_counts = starts.take(variants + 1) - starts.take(variants)
 
     total = np.zeros((left.n_rows, right.n_rows))
-    for n_dense, batch in _plan(left_counts, right_counts, *total.shape):
-        occurrences = _occurrence_matrix(left, left_starts[batch], left_counts[batch])
-        terms = _term_matrix(
-            left, left_starts[batch], right, right_starts[batch], right_counts[batch]
-        )
-        terms.data *= np.repeat(arc_counts[batch], right_counts[batch])
+    for n_dense, batch in _plan(left_counts, right.n_entries.take(edges), *total.shape):
+        occurrences = left.by_variant[variants.take(batch)]
+        if left.term is not Term.PRODUCT:  # which is linear, so the weight can stay with its row
+            occurrences.data[:] = 1
+        terms = _term_matrix(left, variants.take(batch), right, edges.take(batch))
         if n_dense == 0:
-            total += (occurrences.T.tocsr() @ terms).toarray()
+            _add_sparse_product(total, occurrences.T.tocsr(), terms, left.term is Term.PRODUCT)
         else:
             total += (occurrences.toarray() if n_dense == 2 else occurrences).T @ terms.toarray()
     return total
+
+
+def _add_sparse_product(total: Array, left: csr_array, right: csr_array, is_weighted: bool) -> None:
+    """``total += left @ right``, where ``left`` holds only ones unless ``is_weighted``.
+
+    SciPy's product would first work out which cells are filled, and nearly all are. It is faster
+    to lay the chosen rows of ``right`` end to end, and have ``toarray`` add the repeated columns.
+    """
+    lengths = np.diff(right.indptr).take(left.indices)
+    row_starts = offsets_of(lengths).take(left.indptr)
+    for rows in bounded_slices(np.diff(row_starts), _BATCH_CELLS):
+        entries = slice(left.indptr[rows.start], left.indptr[rows.stop])
+        chosen = right[left.indices[entries]]
+        if is_weighted:
+            chosen.data *= left.data[entries].repeat(lengths[entries])
+        indptr = row_starts[rows.start : rows.stop + 1] - row_starts[rows.start]
+        total[rows] += make_csr(chosen.data, chosen.indices, indptr, total.shape[1]).toarray()
 
 
 def _plan(
     left_counts: Array, right_counts: Array, n_left: int, n_right: int
 ) -> Iterator[tuple[int, Array]]:
     """Yield batches of variants of bounded size, each with how many factors to make dense."""
-    sparse_cost = left_counts * right_counts * _SPARSE_COST
-    mixed_cost = (left_counts * _MIXED_COST + _CELL_COST) * n_right
+    sparse_cost = left_counts * _SPARSE_COST * right_counts
+    mixed_cost = left_counts * (_MIXED_COST * n_right) + _CELL_COST * n_right
     dense_cost = n_left * n_right * _DENSE_COST + (n_left + n_right) * _CELL_COST
-    choices = np.where(
-        np.minimum(sparse_cost, mixed_cost) > dense_cost, 2, mixed_cost < sparse_cost
-    )
+    choices = (mixed_cost < sparse_cost).astype(np.int8)
+    choices[(sparse_cost > dense_cost) & (mixed_cost > dense_cost)] = 2
     for n_dense in range(3):
-        variants = np.flatnonzero(choices == n_dense)
-        cells = np.full(len(variants), n_right) if n_dense else right_counts[variants]
-        cells = cells + (n_left if n_dense == 2 else left_counts[variants])
-        for span in bounded_slices(cells, _BATCH_CELLS):
-            yield n_dense, variants[span]
+        if len(variants := np.flatnonzero(choices == n_dense)):
+            cells = np.full(len(variants), n_right) if n_dense else right_counts.take(variants)
+            cells = cells + (n_left if n_dense == 2 else left_counts.take(variants))
+            for span in bounded_slices(cells, _BATCH_CELLS):
+                yield n_dense, variants[span]
 
 
-def _occurrence_matrix(index: EdgeIndex, starts: Array, counts: Array) -> csr_array:
-    """Variants x rows. A product is linear in the weight, so there the weight goes here."""
-    entries = concatenated_ranges(starts, counts)
-    data = index.weights.take(entries) if index.term is Term.PRODUCT else np.ones(len(entries))
-    return make_csr(data, index.rows.take(entries), offsets_of(counts), index.n_rows)
-
-
-def _term_matrix(
-    left: EdgeIndex, examples: Array, right: EdgeIndex, starts: Array, counts: Array
-) -> csr_array:
-    """Variants x right rows, from one example entry of each variant."""
-    in_left, in_right = np.repeat(examples, counts), concatenated_ranges(starts, counts)
-    values = right.weights.take(in_right)
+def _term_matrix(left: EdgeIndex, variants: Array, right: EdgeIndex, edges: Array) -> csr_array:
+    """Left variants x right rows, given each variant's edge among the right ones."""
+    terms = right.by_edge[edges]
+    counts = np.diff(terms.indptr)
     if left.term is not Term.PRODUCT:
-        values = arc_terms(left.term, left.weights.take(in_left), values)
-        _degrade(values, left.term, (left.counters, in_left), (right.counters, in_right))
-    return make_csr(values, right.rows.take(in_right), offsets_of(counts), right.n_rows)
+        examples = left.by_variant.indptr.take(variants)  # one entry of each variant
+        weights = left.by_variant.data.take(examples).repeat(counts)
+        terms.data = arc_terms(left.term, weights, terms.data)
+        if left.counters is not None or right.counters is not None:
+            in_right = concatenated_ranges(right.by_edge.indptr.take(edges), counts)
+            sides = (left.counters, examples.repeat(counts)), (right.counters, in_right)
+            _degrade(terms.data, left.term, *sides)
+    terms.data *= right.arc_counts.take(edges).repeat(counts)
+    return terms
