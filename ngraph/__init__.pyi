@@ -64,6 +64,7 @@ from .streaming import merge_models as merge_models
 from .summarizing.result import Summary as Summary
 from .summarizing.result import SummarySentence as SummarySentence
 from .text.symbols import extract_symbols as extract_symbols
+from .tuning import GraphGridSearchCV as GraphGridSearchCV
 from .tuning import full_param_grid as full_param_grid
 from .tuning import score_settings as score_settings
 from .vocab import Vocabulary as Vocabulary

@@ -107,6 +107,7 @@ def cases():
         "online": on_texts(online(n_features=256)),
         "online-centroids": on_texts(online(measure="value", n_features=256)),
         "selector": (ngraph.SignalToNoiseSelector().fit(TEXTS), "param_grid", []),
+        "grid-search": on_texts(ngraph.GraphGridSearchCV(param_grid={"dwin": [1, 2]}, cv=2)),
         "evaluator": (ngraph.SummaryEvaluator(), "transform", [ROWS]),
         "trained-evaluator": (
             ngraph.TrainedSummaryEvaluator().fit(ROWS, [5, 1]),

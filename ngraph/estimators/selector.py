@@ -8,15 +8,17 @@ from sklearn.utils import check_random_state
 
 from ..exceptions import InputError
 from ..params import Analyzer, GraphParams, Preprocessor, Setting, as_param_grid
-from ..text.analyzers import analyze
+from ..text.analyzers import Symbols, analyze
 from ..text.documents import check_documents
 from ..text.symbols import MAX_RANK, scan_symbols
-from ..utils.arrays import Array
+from ..utils.arrays import Array, lengths_of
 from ..utils.checks import check_integer
 from .base import Estimator, fit_method
 from .inputs import Documents
 
 MAX_DWIN = 8
+# Padding adds a few n-grams at each end, which is about 1% of a text of this length.
+_SHORT_TEXT = 500
 
 
 class SignalToNoiseSelector(Estimator):
@@ -24,7 +26,7 @@ class SignalToNoiseSelector(Estimator):
 
     Signal is the n-grams that are *symbols*, whose characters follow each other more often than
     by chance; noise is the rest. Treat the choice as a first guess, and confirm it by a grid
-    search over :meth:`param_grid`.
+    search over :meth:`param_grid`, as :class:`~ngraph.GraphGridSearchCV` does.
 
     Parameters
     ----------
@@ -43,7 +45,8 @@ class SignalToNoiseSelector(Estimator):
         ``lmin``, ``lmax`` and ``dwin``. A ratio of sums never beats its best term, so this is
         always a single rank.
     short_list_ : list of dict
-        Six settings around the best.
+        Six settings around the best. They come again with ``lowercase=True`` if the texts have
+        letters in both cases, and with ``pad=True`` if they are short, or with both at once.
     results_ : dict of ndarray
         For every range of ranks up to 6: ``lmin``, ``lmax``, ``signal``, ``noise`` and
         ``signal_to_noise`` in decibels, which is infinite where there is no noise.
@@ -101,9 +104,8 @@ class SignalToNoiseSelector(Estimator):
         params = GraphParams.of(self)
         texts = check_documents(X, params.analyzer)
         rows = check_random_state(self.random_state).permutation(len(texts))[: self.max_texts]
-        scan = scan_symbols(
-            [analyze(texts[row], params)[: self.max_length] for row in rows], params
-        )
+        sample = [analyze(texts[row], params)[: self.max_length] for row in rows]
+        scan = scan_symbols(sample, params)
         results = _rate_ranges(scan.n_symbols, scan.n_others)
         is_candidate = (results["lmin"] == results["lmax"]) & (results["lmin"] >= 2)
         is_candidate &= results["noise"] > 0
@@ -114,6 +116,8 @@ class SignalToNoiseSelector(Estimator):
         self.results_, self.symbols_ = results, scan.symbols
         self.best_params_ = {"lmin": rank, "lmax": rank, "dwin": _choose_window(scan.lengths, rank)}
         self.short_list_ = _short_list(rank, self.best_params_["dwin"])
+        if options := _options_to_try(sample, params):
+            self.short_list_ += [setting | options for setting in self.short_list_]
         return self
 
     def param_grid(self, step: str | None = None) -> list[dict[str, list[int]]]:
@@ -184,6 +188,14 @@ def _choose_window(lengths: Array, rank: int) -> int:
     survival = 1 - 1 / lengths.mean()
     steps = np.log(0.5) / np.log(survival) if survival else 0
     return int(np.clip(round(steps) + 1 - rank, 1, MAX_DWIN))
+
+
+def _options_to_try(sample: list[Symbols], params: GraphParams) -> Setting:
+    """Those of ``lowercase`` and ``pad`` that would change the graphs noticeably."""
+    spelled = {symbol for symbol in set().union(*sample) if isinstance(symbol, str)}
+    has_both_cases = not params.lowercase and len(set(map(str.lower, spelled))) < len(spelled)
+    changes = {"lowercase": has_both_cases, "pad": np.median(lengths_of(sample)) < _SHORT_TEXT}
+    return {name: True for name, is_changed in changes.items() if is_changed}
 
 
 def _short_list(rank: int, dwin: int) -> list[Setting]:

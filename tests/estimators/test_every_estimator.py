@@ -39,6 +39,7 @@ CASES = {
     "EdgeWeighter": Case(GRAPHS, LABELS),
     "EventGraphTransformer": Case(LOGS),
     "GraphIndex": Case(TEXTS, None, "search"),
+    "GraphGridSearchCV": Case(TEXTS * 2, LABELS * 2, "predict_proba", (None, {"dwin": [1, 2]})),
     "GraphKernel": Case(GRAPHS),
     "GraphNoiseRemover": Case(GRAPHS, LABELS),
     "GraphSimilarityFeatures": Case(GRAPHS, LABELS),

@@ -1,6 +1,5 @@
 """Pictures, export, and the commands that make them."""
 
-import json
 from itertools import combinations
 
 import networkx
@@ -9,9 +8,8 @@ import pytest
 from matplotlib import pyplot
 from support import ROOT, labelled_texts, run_cli
 
-from ngraph import NGramGraph, SignalToNoiseSelector, plot, to_networkx, write_graphml
+from ngraph import NGramGraph, plot, to_networkx, write_graphml
 from ngraph.exceptions import InputError
-from ngraph.io import read_texts
 
 EXAMPLE = ROOT / "examples" / "requests.csv"
 
@@ -146,34 +144,9 @@ def test_export(tmp_path):
         ["draw", "--literal", *labelled_texts(3)[0], "-o"],
         ["draw", EXAMPLE, "--kind=recall", "-o"],
         ["tune", EXAMPLE, "--plot"],
+        ["tune", EXAMPLE, "--method=search", "--ranks=2,3", "--dwins=1,2", "--plot"],
     ],
 )
 def test_commands_draw(arguments, tmp_path):
     run_cli(*arguments, tmp_path / "picture.png")
     assert pyplot.imread(tmp_path / "picture.png").std() > 0.01
-
-
-def test_tune(tmp_path):
-    def tune(*arguments, table=None):
-        return json.loads(run_cli("tune", *arguments, "--format=json", input=table).stdout)
-
-    selector = SignalToNoiseSelector().fit(read_texts(EXAMPLE).texts)
-    assert tune(EXAMPLE, "--method=heuristic")["best"] == selector.best_params_
-    both = tune(EXAMPLE)
-    assert both["best"] in selector.short_list_
-    assert both["settings"][0]["accuracy"] == max(row["accuracy"] for row in both["settings"])
-    searched = tune(EXAMPLE, "--ranks=7", "--dwins=2")
-    check = run_cli(
-        "crossval", EXAMPLE, "--lmin=7", "--dwin=2", "--folds=3", "--measure=auto", "--format=json"
-    )
-    assert searched["settings"][0]["accuracy"] == pytest.approx(
-        json.loads(check.stdout)["accuracy"]
-    )
-    linear = tune(EXAMPLE, "--ranks=7", "--dwins=2", "--classifier=linear", "--scoring=f1_macro")
-    check = run_cli("crossval", EXAMPLE, "--lmin=7", "--dwin=2", "--folds=3", "--format=json")
-    assert linear["settings"][0]["f1_macro"] == pytest.approx(
-        json.loads(check.stdout)["macro_f1"], abs=0.02
-    )
-    header, *rows = EXAMPLE.read_text("utf-8").splitlines()
-    marked = [f"{header},split", *(f"{row},train" for row in rows), *["the parcel,login,test"] * 30]
-    assert tune("-", "--ranks=7", "--dwins=2", table="\n".join(marked)) == searched

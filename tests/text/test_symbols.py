@@ -1,16 +1,12 @@
 import math
 from collections import Counter
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.model_selection import GridSearchCV, ParameterGrid, StratifiedKFold
-from sklearn.pipeline import Pipeline
 from support import labelled_texts, load_rows
 
-import ngraph
-from ngraph import SignalToNoiseSelector, extract_symbols, full_param_grid, score_settings
+from ngraph import SignalToNoiseSelector, extract_symbols
 from ngraph.text.symbols import MAX_SYMBOL_LENGTH
 
 TEXTS, LABELS = labelled_texts(45)
@@ -71,53 +67,3 @@ def test_ranks_chosen_on_real_data(name, rank):
 def test_too_little_text_is_an_error(corpus):
     with pytest.raises(ValueError, match="too short"):
         SignalToNoiseSelector().fit(corpus)
-
-
-def test_the_short_list_runs_through_grid_search():
-    selector = SignalToNoiseSelector().fit(TEXTS)
-    steps = [
-        ("graphs", ngraph.NGramGraphTransformer()),
-        ("noise", ngraph.GraphNoiseRemover()),
-        ("clf", ngraph.CentroidGraphClassifier()),
-    ]
-    search = GridSearchCV(Pipeline(steps), selector.param_grid("graphs"), cv=3, error_score="raise")
-    tried = search.fit(TEXTS, LABELS).cv_results_["params"]
-    assert len(tried) == 6
-    assert tried[0] == {f"graphs__{name}": value for name, value in selector.best_params_.items()}
-    assert search.best_score_ > 0.8
-
-
-def test_the_full_grid_holds_only_valid_settings():
-    ranges = [
-        (each["lmin"], each["lmax"]) for each in ParameterGrid(full_param_grid([3, 2, 4], [1]))
-    ]
-    assert ranges == [(2, 2), (2, 3), (2, 4), (3, 3), (3, 4), (4, 4)]
-    assert len(full_param_grid([2, 3, 4], [1, 2], max_ranks=2)) == 10
-    with pytest.raises(ValueError, match="from 1 to 256"):
-        full_param_grid(dwin=[0])
-
-
-@pytest.mark.parametrize("window", ["symmetric", "gauss"])
-@pytest.mark.parametrize(
-    "classifier",
-    [None, ngraph.CentroidGraphClassifier("containment"), ngraph.linear_pipeline()[1:]],
-)
-def test_shared_extraction_gives_the_scores_of_grid_search(classifier, window):
-    texts, labels = (
-        [text[:25] for text in TEXTS] + ["", "zz", "unheard of"],
-        [*LABELS, *["sea"] * 3],
-    )
-    grid, folds = (
-        full_param_grid([1, 3], [1, 2, 4], "a"),
-        StratifiedKFold(3, shuffle=True, random_state=1),
-    )
-    last = ngraph.CentroidGraphClassifier() if classifier is None else classifier
-    pipeline = Pipeline([("a", ngraph.NGramGraphTransformer(window=window)), ("b", last)])
-    results = GridSearchCV(pipeline, grid, cv=folds, refit=False).fit(texts, labels).cv_results_
-    settings = list(ParameterGrid(full_param_grid([1, 3], [1, 2, 4])))
-    scores = score_settings(texts, labels, settings, classifier, cv=folds, n_jobs=2, window=window)
-    assert (
-        scores.tolist()
-        == np.transpose([results[f"split{i}_test_score"] for i in range(3)]).tolist()
-    )
-    assert len(np.unique(scores)) > 2

@@ -1,15 +1,16 @@
 """``ngraph tune``"""
 
+import math
 from typing import Any
 
 import click
 
 from ...exceptions import InputError
-from ...params import MAX_RANK, MAX_WINDOW
+from ...params import MAX_RANK, MAX_WINDOW, Setting
 from .. import options
 from ..classification import build_pipeline, tuning_options
 from ..destinations import check_picture, force_option
-from ..output import print_json, print_rows, progress, say
+from ..output import print_json, print_rows, progress_of_steps, say
 
 
 def _integers(
@@ -35,7 +36,11 @@ def _integers(
 @click.option("--max-ranks", type=click.IntRange(1), help="Ranks in one setting; by default 1.")
 @click.option("--folds", type=click.IntRange(2), default=3, help="Of the cross-validation.")
 @options.seed_option
-@click.option("--plot", metavar="PICTURE", help="Draw accuracy against signal to noise.")
+@click.option(
+    "--plot",
+    metavar="PICTURE",
+    help="Draw the scores against signal to noise; with --method search, as a heat map.",
+)
 @force_option
 @tuning_options
 @click.option(
@@ -69,12 +74,15 @@ def tune(
     reading: dict[str, Any],
     n_jobs: int,
     output_format: str,
-    **validation: Any,
+    folds: int,
+    seed: int,
+    scoring: str,
 ) -> None:
     """Choose --lmin, --lmax and --dwin for the texts of FILE.
 
     The heuristic rates ranks by signal to noise and needs no labels. The search cross-validates
-    a grid. Both together cross-validate the heuristic's short list, or the grid if one is given.
+    a grid. Both together cross-validate the grid if one is given, or else the classifier's own
+    setting and the heuristic's short list, which also tries --lowercase and --pad.
     Rows that a `split` column marks as test are never used.
 
     \b
@@ -84,47 +92,74 @@ def tune(
       ngraph tune reviews.csv --ranks 2,3,4 --dwins 1,2,4 --max-ranks 3
     """
     from ...io import read_texts
-    from ...tuning import full_settings, tune_parameters
+    from ...tuning import choose_splits, full_settings
+    from ...tuning.scoring import ONLY_METRIC, best_row, score_candidates, with_step_name
+    from ...tuning.short_list import fit_selector, starting_settings
 
     has_grid = bool(ranks or dwins or max_ranks)
     method = method or ("search" if has_grid and not plot else "both")
-    if (plot and method != "both") or (has_grid and method == "heuristic"):
-        raise InputError("--plot needs --method both, and a grid needs search or both.")
+    if method == "heuristic" and (plot or has_grid):
+        raise InputError("--plot and a grid need --method search or both.")
     if plot:
-        from ...plot import canvas, draw_signal_to_noise
-
         check_picture(plot, [file], force, by_class=True)
-    grid = None
-    if has_grid or method == "search":
-        grid = full_settings(ranks or [2, 3, 4, 5], dwins or [1, 2, 4], max_ranks or 1)
     pipeline = build_pipeline(graph, {"model": model, "class_weight": class_weight}, n_jobs)
     data = read_texts(file, labelled=method != "heuristic", multilabel=True, **reading)
     data = data.without_test_rows()
-    if validation["scoring"] == "balanced_accuracy" and tuple in map(type, data.labels or ()):
+    if scoring == "balanced_accuracy" and tuple in map(type, data.labels or ()):
         raise InputError("With several labels a text, use --scoring f1_macro or f1_micro.")
-    with progress("Tuning"):
-        best, rows = tune_parameters(
-            data.texts,
-            data.labels,
-            pipeline,
-            grid,
-            heuristic=method != "search",
-            n_jobs=n_jobs,
-            **validation,
-        )
+    selector: Any = None if method == "search" else fit_selector(pipeline, data.texts, seed)
+    if data.labels is None:
+        table = selector.results_
+        rows = [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
+        _report(selector.best_params_, rows, "signal_to_noise", model, output_format)
+        return
+    if has_grid or method == "search":
+        settings = full_settings(ranks or [2, 3, 4, 5], dwins or [1, 2, 4], max_ranks or 1)
+    else:
+        given = [name for name, value in graph.items() if value is not None]
+        settings = starting_settings(pipeline, selector, fixed=given)
+    splits, _ = choose_splits(data.texts, data.labels, None, folds, seed)
+    candidates = [with_step_name(setting, pipeline) for setting in settings]
+    with progress_of_steps():
+        scores = score_candidates(
+            pipeline, candidates, data.texts, data.labels, None, splits, scoring, n_jobs
+        )[ONLY_METRIC]
+    rows = [
+        {**setting, scoring: by_fold.mean(), "deviation": by_fold.std()}
+        for setting, by_fold in zip(settings, scores, strict=True)
+    ]
+    for row in rows if selector else ():
+        row["signal_to_noise"] = selector.signal_to_noise(row["lmin"], row["lmax"])
     if plot:
-        names = ["{lmin}-{lmax}, {dwin}".format(**row) for row in rows]
-        columns = (
-            [row[name] for row in rows] for name in ("signal_to_noise", validation["scoring"])
-        )
-        canvas.save_figure(draw_signal_to_noise(next(columns), next(columns), names).figure, plot)
+        _draw(settings, rows, scoring, plot)
+    _report(settings[best_row(scores)], rows, scoring, model, output_format)
+
+
+def _draw(settings: list[Setting], rows: list[dict[str, Any]], scoring: str, path: str) -> None:
+    from ...plot import canvas, draw_grid_search, draw_signal_to_noise
+
+    scores = [row[scoring] for row in rows]
+    if "signal_to_noise" in rows[0]:
+        names = [" ".join(["{lmin}-{lmax}, {dwin}".format(**row), *_flags(row)]) for row in rows]
+        ax = draw_signal_to_noise([row["signal_to_noise"] for row in rows], scores, names)
+    else:
+        ax = draw_grid_search({"params": settings, f"mean_test_{scoring}": scores})
+    canvas.save_figure(ax.figure, path)
+
+
+def _flags(setting: Setting) -> list[str]:
+    return [name for name in ("lowercase", "pad") if setting.get(name)]
+
+
+def _report(
+    best: Setting, rows: list[dict[str, Any]], by: str, model: str, output_format: str
+) -> None:
+    rows = sorted(rows, key=lambda row: math.inf if math.isnan(row[by]) else -row[by])
     if output_format == "json":
         print_json({"best": best, "settings": rows})
         return
     print_rows(list(rows[0]), [list(row.values()) for row in rows], output_format)
     if output_format == "table":
-        say(
-            "\nbest: --lmin {lmin} --lmax {lmax} --dwin {dwin} --classifier {0}".format(
-                model, **best
-            )
-        )
+        sizes = "--lmin {lmin} --lmax {lmax} --dwin {dwin}".format(**best)
+        flags = "".join(f" --{name}" for name in _flags(best))
+        say(f"\nbest: {sizes}{flags} --classifier {model}")

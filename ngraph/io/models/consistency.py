@@ -45,6 +45,7 @@ def check_state(state: dict[str, Any]) -> None:
         _check_index(state)
     if isinstance(state.get("model"), dict):  # of an online classifier
         check_state(state["model"] | {"classes_": state["classes_"]})
+    _require(len(set(map(len, state.get("cv_results_", {}).values()))) < 2, "cv_results_")
     for rarity in state.get("rarities_", {}).values():
         _require(len(rarity["common"]) == len(rarity["vocabulary"]), "rarities_")
 

@@ -79,6 +79,8 @@ def describe_estimator(estimator: Any) -> tuple[str, dict[str, Any], State]:
     if hasattr(estimator, "_saved_arguments"):  # a thesaurus, which its arguments define
         return kind.__name__, estimator._saved_arguments(), {}
     params, is_fitted = estimator.get_params(deep=False), _is_fitted(estimator)
+    if not isinstance(params.get("cv"), int | float | str | None):
+        del params["cv"]  # only fit needs the splitter
     if kind.__name__ not in _THEIR_MODULES:
         return kind.__name__, params, estimator._export_state() if is_fitted else None
     # Defaults are left out: scikit-learn renames and retires them.
@@ -86,8 +88,6 @@ def describe_estimator(estimator: Any) -> tuple[str, dict[str, Any], State]:
     params = {
         k: v for k, v in params.items() if k in defaults and repr(v) != repr(defaults[k].default)
     }
-    if is_composite and not isinstance(params.get("cv", 0), int | float | str):
-        del params["cv"]  # only fit needs the splitter
     if not is_fitted or kind.__name__ in ("FeatureUnion", "FrozenEstimator"):
         return kind.__name__, params, None
     state = {

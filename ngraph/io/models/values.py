@@ -69,7 +69,7 @@ class Encoder:
                 return {"bytes": value.hex()}
             case timedelta():
                 return {"timedelta": [value.days, value.seconds, value.microseconds]}
-            case list():
+            case list() | range():
                 return [self(item, where) for item in value]
             case StoredEstimator(name, params, state):
                 fields = {"params": self._fields(params), "state": state and self._fields(state)}

@@ -1,0 +1,248 @@
+"""The search that shares its graphs, held against scikit-learn's."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.exceptions import FitFailedWarning
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    ParameterGrid,
+    RepeatedKFold,
+    ShuffleSplit,
+    StratifiedKFold,
+    TimeSeriesSplit,
+    cross_val_score,
+)
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import MultiLabelBinarizer
+from support import labelled_texts, load_rows, run_cli
+
+import ngraph
+from ngraph import CentroidGraphClassifier as Centroid
+from ngraph import GraphGridSearchCV, full_param_grid, score_settings
+from ngraph import NGramGraphTransformer as Graphs
+from ngraph.exceptions import InputError
+
+pytestmark = pytest.mark.filterwarnings("ignore::ngraph.exceptions.ShortTextWarning")
+
+WHOLE, LABELS = labelled_texts(45)
+# Each ends in words of another class, so that the settings do not all score alike.
+TEXTS = [f"{WHOLE[i][:22]} {WHOLE[i + 1 + i % 2][:14]}" for i in range(42)] + ["", "zz", "unheard"]
+FOLDS = StratifiedKFold(3, shuffle=True, random_state=1)
+SMALL = {"graphs__lmin": [1, 3], "graphs__dwin": [1, 3]}
+
+
+def pipeline(*later, **params):
+    *middle, last = later or [Centroid()]
+    steps = [(f"step{number}", step) for number, step in enumerate(middle)]
+    return Pipeline([("graphs", Graphs(**params)), *steps, ("clf", last)])
+
+
+def assert_as_scikit_learn(model, grid, X=TEXTS, y=LABELS, groups=None, **options):
+    options = {"cv": FOLDS} | options
+    theirs = GridSearchCV(model, grid, error_score="raise", **options).fit(X, y, groups=groups)
+    ours = GraphGridSearchCV(model, grid, n_jobs=2, **options).fit(X, y, groups)
+    expected = {name: v for name, v in theirs.cv_results_.items() if not name.endswith("_time")}
+    assert ours.cv_results_.keys() == expected.keys()
+    for name, column in expected.items():
+        found = ours.cv_results_[name]
+        if name.startswith("param_"):
+            assert found.tolist() == column.tolist()
+        else:
+            assert list(found) == (column if name == "params" else pytest.approx(column, abs=1e-12))
+    for name in ("best_params_", "best_index_", "best_score_", "n_splits_"):
+        assert getattr(ours, name) == getattr(theirs, name)
+    for method in ("predict", "predict_proba", "decision_function"):
+        assert hasattr(ours, method) == hasattr(theirs, method)
+        if hasattr(theirs, method):
+            assert getattr(ours, method)(X).tolist() == getattr(theirs, method)(X).tolist()
+    if options.get("refit", True):
+        assert ours.score(X, y) == theirs.score(X, y)
+        assert ours.classes_.tolist() == theirs.classes_.tolist()
+    return ours
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        pipeline(),
+        pipeline(window="gauss", pad=True),
+        pipeline(Centroid("evidence")),
+        pipeline(Centroid("containment")),
+        pipeline(ngraph.GraphNoiseRemover(), Centroid("normalized_value")),
+        pipeline(MultinomialNB()),  # its smoothing counts the columns
+        pipeline(min_df=2),
+        pipeline(n_features=64),
+        pipeline(dtype=np.float64),
+        ngraph.linear_pipeline(),
+        ngraph.linear_pipeline().set_params(clf=MultinomialNB()),
+    ],
+)
+def test_every_kind_of_pipeline(model):
+    search = assert_as_scikit_learn(model, SMALL)
+    assert len(np.unique(search.cv_results_["mean_test_score"])) > 1
+
+
+@pytest.mark.parametrize("measure", ["auto", "evidence"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"scoring": "f1_macro", "cv": 2},
+        {"scoring": ["accuracy", "balanced_accuracy"], "refit": "balanced_accuracy"},
+        {"scoring": {"own": lambda model, X, y: model.decision_function(X).max()}, "refit": "own"},
+        {"cv": GroupKFold(2), "groups": np.arange(45) // 5},
+        {"cv": RepeatedKFold(n_splits=2, n_repeats=2, random_state=0), "refit": False},
+        {"cv": ShuffleSplit(2, train_size=20, test_size=10, random_state=0)},
+        {"cv": TimeSeriesSplit(2)},
+    ],
+)
+def test_every_kind_of_scoring_and_split(measure, options):
+    assert_as_scikit_learn(pipeline(Centroid(measure)), {"graphs__dwin": [1, 3]}, **options)
+
+
+@pytest.mark.slow
+@settings(max_examples=25)
+@given(st.integers(0, 1000), st.sampled_from([2, 5, 20]))
+def test_evidence_breaks_ties_and_misses_classes_as_the_classifier_does(seed, n_classes):
+    rng = np.random.default_rng(seed)
+    texts = ["".join(rng.choice(list("abcd"), rng.integers(7))) for _ in range(30)]
+    options = {"cv": RepeatedKFold(n_splits=3, n_repeats=1, random_state=0), "refit": False}
+    labels = rng.permutation(np.arange(30) % n_classes)
+    model = pipeline(Centroid("evidence"), lmin=1)
+    assert_as_scikit_learn(model, {"graphs__dwin": [1, 3]}, texts, labels, **options)
+
+
+def test_a_grid_of_several_parts_and_steps():
+    grid = [
+        {"graphs__lowercase": [False, True], "clf__C": [0.1, 2]},
+        {"graphs__analyzer": ["word"], "graphs__lmin": [1], "clf": [MultinomialNB()]},
+        {"graphs__lmin": [2], "graphs__lmax": [4, 2]},
+    ]
+    table = pd.DataFrame(assert_as_scikit_learn(pipeline(), grid).cv_results_)
+    assert table["param_clf__C"].isna().tolist() == [False] * 4 + [True] * 3
+
+
+def test_a_table_goes_through_its_own_first_step():
+    frame = pd.DataFrame({"text": TEXTS, "other": 1}, index=np.arange(45)[::-1])
+    model = Pipeline(
+        [("columns", make_column_transformer((Graphs(), "text"))), ("clf", Centroid())]
+    )
+    grid = {"columns__ngramgraphtransformer__lmin": [1, 3]}
+    assert_as_scikit_learn(model, grid, frame, pd.Series(LABELS, frame.index))
+
+
+def test_several_labels_a_text():
+    names = [[label, "even"] if row % 2 == 0 else [label] for row, label in enumerate(LABELS)]
+    grid, options = {"graphs__lmin": [2, 3]}, {"cv": 3, "scoring": "f1_micro"}
+    matrix = MultiLabelBinarizer().fit_transform(names)
+    by_matrix = assert_as_scikit_learn(pipeline(), grid, WHOLE, matrix, **options)
+    by_name = clone(by_matrix).fit(WHOLE, names)
+    assert "even" in by_name.classes_
+    assert by_name.best_score_ == by_matrix.best_score_
+    assert by_name.score(WHOLE, names) == by_matrix.score(WHOLE, matrix)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("measure", ["auto", "evidence"])
+def test_on_real_texts(measure):
+    texts, labels = ([row[field] for row in load_rows("r8")[:300]] for field in ("text", "label"))
+    grid = full_param_grid([2, 3], [1, 3], "graphs")
+    assert_as_scikit_learn(pipeline(Centroid(measure)), grid, texts, labels)
+
+
+def test_score_settings_gives_the_same_scores():
+    listed = list(ParameterGrid(full_param_grid([1, 3], [2, 1])))[::-1]
+    later = ngraph.linear_pipeline()[1:]
+    scores = score_settings(iter(TEXTS), LABELS, listed, later, cv=FOLDS, lowercase=True)
+    assert scores.tolist() == [
+        cross_val_score(pipeline(later, lowercase=True, **each), TEXTS, LABELS, cv=FOLDS).tolist()
+        for each in listed
+    ]
+
+
+@pytest.mark.slow
+def test_without_a_grid_the_short_list_finds_that_case_is_noise():
+    rng = np.random.default_rng(0)
+    texts = ["".join(rng.choice([c, c.upper()]) for c in text[:40]) for text in WHOLE]
+    search = GraphGridSearchCV().fit(iter(texts), LABELS)
+    own, *listed = search.cv_results_["params"]
+    assert pipeline().set_params(**own)[0].get_params() == Graphs(lmax=3).get_params()
+    assert len(listed) == len(search.selector_.short_list_) == 12
+    assert search.best_params_["graphs__lowercase"] is search.best_estimator_[0].lowercase is True
+    assert search.best_score_ > search.cv_results_["mean_test_score"][0] + 0.1
+
+
+def test_the_short_list_keeps_what_the_pipeline_has_turned_on():
+    search = GraphGridSearchCV(ngraph.linear_pipeline(), cv=2, refit=False).fit(TEXTS, LABELS)
+    tried = [tuple(each.values()) for each in search.cv_results_["params"]]
+    assert tried[0] == (1, 4, 1, True, True)
+    assert len(tried) == len(set(tried)) == 7
+
+
+def test_bare_names_and_backward_ranges():
+    search = GraphGridSearchCV(param_grid={"lmin": [2, 3], "lmax": [2, 3]}).fit(TEXTS, LABELS)
+    ranges = [(each["lmin"], each["lmax"]) for each in search.cv_results_["params"]]
+    assert ranges == [(2, 2), (2, 3), (3, 3)]
+    assert search.best_estimator_[0].lmin == search.best_params_["lmin"]
+
+
+def test_a_setting_that_cannot_be_fitted_has_no_score():
+    with pytest.warns(FitFailedWarning, match=r"1 of 2 settings.*lmin=50.*no edge"):
+        search = GraphGridSearchCV(param_grid={"lmin": [50, 3]}).fit(TEXTS, LABELS)
+    assert np.isnan(search.cv_results_["mean_test_score"]).tolist() == [True, False]
+    assert search.cv_results_["rank_test_score"].tolist() == [2, 1]
+    assert search.best_params_ == {"lmin": 3}
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"param_grid": {"lmin": [50]}}, "no edge at all"),
+        ({"param_grid": {"dwin": [1, 0]}}, "`dwin` must be"),
+        ({"param_grid": {"lmin": [3], "lmax": [2]}}, "`lmax` must be"),
+        ({"param_grid": {"lmin": 3}}, "a list for each"),
+        ({"param_grid": {"rank": [3]}}, "does not fit the pipeline.*'rank'"),
+        ({"param_grid": []}, "no setting"),
+        ({"estimator": Centroid()}, "must be a Pipeline"),
+        ({"estimator": Pipeline([("clf", Centroid())]), "param_grid": None}, "Give a `param_grid`"),
+        ({"scoring": ["accuracy", "f1_macro"]}, "`refit` must be one of"),
+        ({"scoring": []}, "`scoring`"),
+        ({"cv": 40}, "`cv` cannot split"),
+        ({"cv": GroupKFold(2)}, "groups"),
+        ({"cv": [([0, 1, 2], [99])]}, "`cv` cannot split"),
+    ],
+)
+def test_refusals(params, message):
+    with pytest.raises(InputError, match=message):
+        GraphGridSearchCV(**{"param_grid": {"dwin": [1]}} | params).fit(TEXTS, LABELS)
+
+
+@pytest.mark.parametrize("verbose", [False, True, 2])
+def test_progress_counts_the_fits(verbose, capsys):
+    GraphGridSearchCV(param_grid={"dwin": [1, 2]}, verbose=verbose).fit(TEXTS, LABELS)
+    assert ("6/6" in capsys.readouterr().err) == bool(verbose)
+    score_settings(TEXTS, LABELS, [{}], verbose=verbose)
+    assert ("3/3" in capsys.readouterr().err) == bool(verbose)
+
+
+@pytest.mark.slow
+def test_a_search_is_saved_explained_and_nested(tmp_path):
+    grid = [{"dwin": range(1, 3)}, {"lmin": np.array([2])}]
+    search = GraphGridSearchCV(param_grid=grid, cv=FOLDS).fit(WHOLE, LABELS)
+    ngraph.save_model(search, tmp_path / "model")
+    loaded = ngraph.load_model(tmp_path / "model")
+    assert pd.DataFrame(loaded.cv_results_).equals(pd.DataFrame(search.cv_results_))
+    assert ngraph.explain(loaded, WHOLE[0]).label == LABELS[0]
+    assert LABELS[0] in run_cli("predict", tmp_path / "model", input=WHOLE[0]).stdout
+    theirs = GridSearchCV(pipeline(), SMALL, cv=2)
+    nested = [
+        cross_val_score(each, TEXTS, LABELS, cv=2)
+        for each in (theirs, GraphGridSearchCV(pipeline(), SMALL, cv=2))
+    ]
+    assert nested[0].tolist() == nested[1].tolist()
