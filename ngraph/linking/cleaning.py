@@ -1,7 +1,8 @@
 """A cell as typed -> its words, with one space between them.
 
 Punctuation goes, except where it changes the meaning: ``-49.99``, ``1.5``, ``A-``, ``S21+``,
-``C#`` and ``$``. A number is written in one way, so that ``1,200.50`` equals ``1200,5``.
+``C#``, ``1e-5``, ``5%`` and ``$``. A number is written in one way, so that ``1,200.50``
+equals ``1200,5``.
 """
 
 import html
@@ -23,24 +24,30 @@ _THOUSANDS = regex.compile(
 _DEBIT = regex.compile(r"^\s*(?:\((\p{Sc}?\d+[.,]\d\d|\p{Sc}\d+)\)|(\p{Sc}?\d+[.,]\d\d)-)\s*$")
 _MINUS_BEFORE_CURRENCY = regex.compile(r"(?<!\S)-(\p{Sc}) ?(?=\d)")
 # A dash is a minus only where it can neither join two words nor span two numbers.
-_MINUS = r"(?<![^\s(\p{Sc}:=]|\d )-(?=\d)"
+_MINUS = r"(?<![^\s(\p{Sc}:=^]|\d )-(?=\d)"
 _DECIMAL = r"(?<!\d[.,]|\w)\d+(?:\.\d+|,\d\d?)(?!\d|[.,]\d)"
 _SUFFIX = r"(?:\++|#|(?<=\b(?:\p{L}{1,2}|aaa|bbb|ccc))-)(?![^\s,;)])"
+_TINY = r"(?<!\w-?)\d+(?:[.,]\d+)?e-\d{1,3}(?![\w-])"  # but no part of a code such as 7-3e-4a
+_UNIT = r"(?<=\d ?)[%‰]|(?<=\d)['\"](?![\p{L}])"
 _TOKEN = regex.compile(
-    rf"(?:{_MINUS})?(?:{_DECIMAL}(?:{WORD.pattern})?|{WORD.pattern})(?:{_SUFFIX})?"
-    r"|(?!\+\d)\p{S}",
+    rf"(?:{_MINUS})?(?:{_TINY}|{_DECIMAL}(?:{WORD.pattern})?|{WORD.pattern})(?:{_SUFFIX})?"
+    rf"|(?!\+\d)\p{{S}}|{_UNIT}",
     regex.IGNORECASE,
 )
 _BARE_POINT = regex.compile(r"(?<![^\s\p{Sc}(-])\.(?=\d)")
 _ZERO_FRACTION = regex.compile(r"\.00?(?!\d)")
 # Other zeros stay among words, where "3.10" may be a version, and in "1.200", which may be 1200.
-_AMOUNT = regex.compile(r"((?:\p{Sc} )?-?(?![1-9]\d{0,2}\.\d{3}\b)\d+\.\d+)( \p{Sc})?")
+_AMOUNT = regex.compile(r"((?:\p{Sc} )?-?(?![1-9]\d{0,2}\.\d{3}\b)\d+\.\d+)( [\p{Sc}%])?")
+_POWER = regex.compile(r"(?<=[0-9])(?=[⁰¹²³⁴-⁹⁻])")
+_FRACTION = regex.compile(r"(?<=[0-9])(?=[¼-¾⅐-⅞])")
 
 
 def normalize(text: str, params: GraphParams) -> str:
     """Apply the user's settings for case and accents, and keep the punctuation."""
     if "&" in text:
         text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
+    if not text.isascii():  # NFKC would run these into their number, and make 10² into 102
+        text = _FRACTION.sub(" ", _POWER.sub("^", text))
     # NFKC, as exports mix full-width letters and ligatures with plain ones.
     return text and unicodedata.normalize("NFKC", str(analyze(text, params)))
 

@@ -16,7 +16,8 @@ from .words import WordCheck
 _IDENTIFYING_SHARE = 0.75
 _VAGUE_FACTOR = 0.4  # leaves a pair for review
 _OPPOSED_FACTOR = 0.1
-_SIGNS = regex.compile(r"[-+#]|\p{Sc}")
+_VARIANT_WORDS = 2
+_SIGNS = regex.compile(r"[-+#]|[\p{Sc}%‰'\"]")
 
 
 class Outcome(IntEnum):
@@ -58,7 +59,9 @@ class Column:
         are_values = self._values.is_value[cells].all(axis=0)
         is_equal = (cells[0] == cells[1]) | (are_values & self._values.are_equal(cells))
         found = np.where(is_equal, Outcome.EQUAL, Outcome.DIFFERENT)
-        is_text = ~is_equal & (~are_values | np.equal(*self._values.numbers[cells]))
+        is_cut = ~is_equal & self._values.end_alike(cells)
+        found[is_cut] = Outcome.EXTENDED
+        is_text = ~is_equal & ~is_cut & (~are_values | np.equal(*self._values.numbers[cells]))
         found[is_text] = np.select(
             self._words(cells[:, is_text], lenient),
             [Outcome.DIFFERENT, Outcome.EXTENDED],
@@ -73,15 +76,29 @@ class Column:
         n_stray = self._words.count_stray_words(self.cells.numbers[pairs])[0]
         return np.asarray((n_stray == 1).all(axis=0))
 
+    def are_variants(self, pairs: Array, outcomes: Array) -> Array:
+        """Whether the cells are only a word or two apart, as the names of two models are."""
+        is_variant = np.isin(outcomes, (Outcome.EXTENDED, Outcome.DIFFERENT))
+        n_stray = self._words.count_stray_words(self.cells.numbers[pairs[:, is_variant]])[0]
+        is_variant[is_variant] = n_stray.max(axis=0) <= _VARIANT_WORDS
+        return np.asarray(is_variant)
+
+    def are_doubtful(self, pairs: Array, outcomes: Array) -> Array:
+        """Whether two cells that are alike may as well be two words. They then prove nothing."""
+        is_doubtful = outcomes == Outcome.ALIKE
+        cells = self.cells.numbers[pairs[:, is_doubtful]]
+        is_doubtful[is_doubtful] = self._words.may_be_two_words(cells)
+        return np.asarray(is_doubtful)
+
     def are_opposed(self, pairs: Array) -> Array:
-        """Whether the two cells are equal but for a sign or a currency, which is never a typo."""
-        bare, signs, currencies = self._signs[:, self.cells.numbers[pairs]]
-        are_exchanged = currencies.all(axis=0) & np.not_equal(*currencies)
+        """Whether the two cells are equal but for a sign or a unit, which is never a typo."""
+        bare, signs, units = self._signs[:, self.cells.numbers[pairs]]
+        are_exchanged = units.all(axis=0) & np.not_equal(*units)
         return np.asarray(np.equal(*bare) & (np.not_equal(*signs) | are_exchanged))
 
     @cached_property
     def _signs(self) -> Array:
-        """3 x texts: numbers for the text without signs, its signs, and its currencies or 0."""
+        """3 x texts: numbers for the text without signs, its signs, and its units or 0."""
         texts = self.cells.texts
         found = ["".join(_SIGNS.findall(text)) for text in texts]
         return np.stack(
@@ -112,6 +129,17 @@ def _are_reversed(columns: list[Column], pairs: Array) -> Array:
             ]
             is_reversed |= np.equal(*values[pairs]) & np.not_equal(*in_first[pairs])
     return is_reversed
+
+
+def discount_unproven(agreement: Array, is_unproven: Array, worth: Array) -> Array:
+    """What is left of a pair's probability if its best column ``is_unproven``.
+
+    Like a town, such a cell identifies nobody, so the other columns must. Their ``agreement``
+    (columns x pairs) is from 0 to 1.
+    """
+    others = np.arange(len(worth)) != worth.argmax()
+    agreed = worth[others] @ agreement[others]
+    return np.where(is_unproven, discount_vague(agreed, worth), 1.0)
 
 
 def discount_vague(shared: Array, worth: Array) -> Array:

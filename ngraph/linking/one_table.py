@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..utils.arrays import Array
-from .comparison import Column, Outcome, discount_opposed, discount_vague
+from .comparison import Column, Outcome, discount_opposed, discount_unproven, discount_vague
 from .decision import Compared, Decision, with_copies
 from .guard import Guard
 from .merging import grow_clusters
@@ -50,6 +50,10 @@ class _Model:
         is_changed = np.isin(outcomes[~self.is_category], (Outcome.DIFFERENT, Outcome.EXTENDED))
         replaced = self._best_worth(outcomes == Outcome.DIFFERENT) * (is_changed.sum(axis=0) == 1)
         discounts = discount_vague(self._shared_worth(outcomes) - replaced, self.worth)
+        best = int(self.worth.argmax())
+        is_doubtful = self.columns[best].are_doubtful(pairs, outcomes[best])
+        agrees = outcomes >= Outcome.EXTENDED
+        discounts = np.minimum(discounts, discount_unproven(agrees, is_doubtful, self.worth))
         return np.asarray(np.minimum(discounts, discount_opposed(self.columns, pairs)))
 
     def _shared_worth(self, outcomes: Array) -> Array:

@@ -7,7 +7,7 @@ from ..utils.arrays import Array, number_rows, offsets_of, sort_with_order
 from .candidates import ranks_in_groups
 from .cells import CellSimilarity, informativeness, whole_records
 from .codes import shared_codes
-from .comparison import Column, Outcome, discount_opposed, discount_vague
+from .comparison import Column, Outcome, discount_opposed, discount_unproven, discount_vague
 from .competition import fit_competing
 from .decision import Compared, Decision
 from .guard import Guard
@@ -20,6 +20,7 @@ _EVEN_SIMILARITY, _EVEN_MENTION = 0.4, 0.6  # these speak neither for a match no
 # The log-odds of each feature before learning. The columns share the first by their weights.
 _CELLS, _DIFFERENCE, _WHOLE, _CODE, _MENTION = 7.2, 2.0, 4.8, 3.0, 2.0
 _SWAP_COST = 1.5
+_REWORDING_ODDS = 3  # well over even, as the variants without a partner count as reworded too
 _MAX_AMBIGUOUS_SHARE = 0.05  # of the records, that a key does not tell apart
 
 
@@ -61,6 +62,13 @@ def link_tables(
     worth = entropies if weights is None else weights
     discounts = discount_vague(_shared_worth(columns, pairs, outcomes, worth), worth)
     discounts = np.minimum(discounts, discount_opposed(columns, pairs))
+    best = int(worth.argmax())
+    is_unproven = _are_unusual(columns[best], pairs, outcomes[best], fit.posteriors)
+    # A reworded text agrees in part; another number does not.
+    is_reworded = (outcomes == Outcome.DIFFERENT) & [[not each.holds_values] for each in columns]
+    cosines = features[: len(columns)] + _EVEN_SIMILARITY
+    agreement = np.where(is_reworded, cosines, outcomes >= Outcome.EXTENDED)
+    discounts = np.minimum(discounts, discount_unproven(agreement, is_unproven, worth))
     guard = Guard.learn(guarded, fit.posteriors, strictness)
     compared = Compared(pairs, guarded, expit(fit.log_odds), guard, discounts)
 
@@ -116,6 +124,21 @@ def _shared_worth(columns: list[Column], pairs: Array, outcomes: Array, worth: A
     is_other_value = are_values & (outcomes[best] == Outcome.DIFFERENT)
     shared = np.where(is_other_value & (worth[best] > np.delete(worth, best)).all(), agreed, filled)
     return np.asarray(np.where(_differ_twice_over(columns, pairs, outcomes, worth), 0, shared))
+
+
+def _are_unusual(column: Column, pairs: Array, outcomes: Array, posteriors: Array) -> Array:
+    """Whether two cells are further apart than the sources are by habit.
+
+    Where partners often have the same words, "iPhone 13 Pro" is no fuller wording of "iPhone 13".
+    Where they are mostly spelt the same, "Iraq" is no slip for "Iran".
+    """
+    likely = np.bincount(outcomes, posteriors, len(Outcome))
+    n_equal, n_alike = likely[Outcome.EQUAL] + 1, likely[Outcome.ALIKE]  # one pair is no habit
+    n_reworded = likely[Outcome.EXTENDED] + likely[Outcome.DIFFERENT]
+    rewords = n_reworded >= _REWORDING_ODDS * (n_equal + n_alike)
+    is_variant = column.are_variants(pairs, outcomes) & ~rewords
+    is_misspelt = column.are_doubtful(pairs, outcomes) & (n_reworded + n_alike < n_equal)
+    return np.asarray(is_variant | is_misspelt)
 
 
 def _differ_twice_over(columns: list[Column], pairs: Array, outcomes: Array, worth: Array) -> Array:

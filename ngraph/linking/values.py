@@ -22,9 +22,12 @@ _DATE = regex.compile(
 _NUMBER = regex.compile(r"-?\d+(?:\.\d+)?")
 _PART = regex.compile(rf"{_NUMBER.pattern}|[^\d\s]+")
 _LEADING_ZEROS = regex.compile(r"(?<![\d.])0+(?=\d)")
-_QUANTITY = regex.compile(r"(?:\p{Sc} )?(-?[0-9]{1,15}(?:\.[0-9]+)?)(?: ?(?:\p{Sc}|\p{L}{1,3}))?")
+_QUANTITY = regex.compile(
+    r"(?:\p{Sc} )?(-?[0-9]{1,15}(?:\.[0-9]+)?)(?: ?(?:[\p{Sc}%]|\p{L}{1,3}))?"
+)
 _PHONE = regex.compile(r"[0-9 ]{7,30}")
-_LOCAL_DIGITS, _FULL_DIGITS, _MAX_DIGITS = 7, 10, 18  # of a telephone number
+_LOCAL_DIGITS, _NATIONAL_DIGITS, _FULL_DIGITS, _MAX_DIGITS = 7, 9, 10, 18  # of a telephone number
+_COUNTRY_DIGITS = 3
 
 
 class ValueCheck:
@@ -46,11 +49,17 @@ class ValueCheck:
         is_equal = keys[0] == keys[1]
         for readings in self.other_readings:
             is_equal |= (readings[cells] == keys[::-1]).any(axis=0)
-        # A telephone number may come with or without its country and area.
+        # Without its country, a telephone number still is one line's. Without its area it is not.
+        fewer, more = np.sort(self.n_digits[cells], axis=0)
+        is_whole = (more == fewer) | (fewer >= _NATIONAL_DIGITS) & (more - fewer <= _COUNTRY_DIGITS)
+        return np.asarray(is_equal | (is_whole & self.end_alike(cells)))
+
+    def end_alike(self, cells: Array) -> Array:
+        """For pairs of cells: whether one is a telephone number that ends with the other."""
         fewer, more = np.sort(self.n_digits[cells], axis=0)
         endings = self.phones[cells] % 10**fewer
         may_be_cut = (fewer >= _LOCAL_DIGITS) & ((more >= _FULL_DIGITS) | (more == fewer))
-        return np.asarray(is_equal | (may_be_cut & (endings[0] == endings[1])))
+        return np.asarray(may_be_cut & (endings[0] == endings[1]))
 
 
 def _readings(text: str) -> tuple[str, str, str]:
@@ -81,7 +90,8 @@ def _numbers(text: str, key: str) -> str:
 
 def _phone_digits(text: str) -> str:
     digits = text.replace(" ", "").lstrip("0") if _PHONE.fullmatch(text) else ""
-    return digits if len(digits) <= _MAX_DIGITS and not _DATE.fullmatch(text) else ""
+    is_other = len(digits) > _MAX_DIGITS or digits.endswith("00000") or _DATE.fullmatch(text)
+    return "" if is_other else digits  # round sums end alike all the time
 
 
 def quantities(cells: Cells) -> Array | None:

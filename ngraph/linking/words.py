@@ -22,16 +22,18 @@ _SHORT_CELL = 12  # words; in a longer cell one stray word is no difference, unl
 _MAX_WORD_PAIRS = 100  # beyond this, two cells differ too much to be searched for misspellings
 _LONG_WORD = 7  # letters; it may have several slips, if its graph stays alike
 _MIN_LIKENESS, _LENIENT_LIKENESS = 0.65, 0.35
-# "Acme" is "Acme Ltd", though "Acme GmbH" is not, nor "Acme Zero".
+# "Acme" is "Acme Ltd", though "Acme GmbH" is not, nor "Acme Zero". So with 6, 6' and 6".
 _OPTIONAL_WORDS = {
     "ag", "and", "bv", "co", "company", "corp", "corporation", "gmbh", "inc", "incorporated",
-    "limited", "llc", "llp", "ltd", "plc", "pty", "sarl", "srl", "the",
+    "limited", "llc", "llp", "ltd", "plc", "pty", "sarl", "srl", "the", "'", '"',
 }  # fmt: skip
 _TWO_SHORT_NUMBERS = regex.compile(r"(?<!\d ?)(\d{1,3}) (\d{1,2})(?<!\d{3} \d{2})(?! ?\d)")
 _DIGITS = regex.compile(r"\d+")
 # One Chinese or Korean character says as much as a short word, so changing it is no slip.
 _WORD = regex.compile(r"[\p{Han}\p{Hangul}]|[^ \p{Han}\p{Hangul}]+")
-_RANK = regex.compile(r"[ivx]+|x+[sl]", regex.IGNORECASE)  # a Roman numeral or a size
+# Series whose members are a letter apart: Roman numerals, sizes, June and July in many languages.
+_RANK = regex.compile(r"[ivx]+|x+[sl]|jui?[ln](?:[eiy]|[hi]o)?", regex.IGNORECASE)
+_DOUBLED = regex.compile(r"(.)\1+")
 _VOWELS = frozenset("aeiouαεηιουωаеиоуыэюяіє")  # Latin, Greek and Cyrillic
 
 
@@ -92,6 +94,13 @@ class WordCheck:
             counts[..., batch] = self._count_unaccounted(self._leftovers(cells[:, batch]), lenient)
         counts[..., self.unspaced[cells[0]] == self.unspaced[cells[1]]] = 0
         return counts
+
+    def may_be_two_words(self, cells: Array) -> Array:
+        """For pairs of cells that are alike: whether each is one word, and maybe a real one."""
+        is_lone = (np.diff(self.held.indptr)[cells] == 1).all(axis=0)
+        words = self.words[self.held.indices[self.held.indptr[cells[:, is_lone]]]]
+        is_lone[is_lone] = ~np.fromiter(map(_is_plain_slip, *words), bool)
+        return np.asarray(is_lone)
 
     def _leftovers(self, cells: Array) -> _Leftovers:
         first, second = self.held[cells[0]], self.held[cells[1]]
@@ -193,6 +202,18 @@ def _differ_by_one_slip(first: str, second: str) -> bool:
     start = len(list(takewhile(bool, map(eq, first, second))))
     a, b = first[start:], second[start:]
     return a[1:] in (b, b[1:]) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
+
+
+def _is_plain_slip(first: str, second: str) -> bool:
+    """A slip that seldom makes another word: letters swapped, doubled, or dropped inside it.
+
+    Real words mostly differ at an end, as Iran and Iraq do, or in a letter, as Iceland and Ireland.
+    """
+    if sorted(first) == sorted(second) or _DOUBLED.sub(r"\1", first) == _DOUBLED.sub(r"\1", second):
+        return True
+    is_inside = first[0] == second[0] and first[-1] == second[-1]
+    is_telling = len(first) != len(second) or len(first) > _LONG_WORD
+    return is_inside and is_telling and _differ_by_one_slip(first, second)
 
 
 def _abbreviates(short: str, long: str) -> bool:

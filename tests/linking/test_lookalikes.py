@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support import ROOT
 
-from benchmarks._lookalikes import contacts, ledger
+from benchmarks._lookalikes import contacts, devices, ledger
 from benchmarks._people import mistype, people
 from ngraph import RecordLinker
 
@@ -190,3 +190,53 @@ def test_a_creation_date_is_named_and_can_be_left_out():
 )
 def test_values_and_signs(first, second, is_same):
     assert (deduplicate([first, second, "Oak table"]).labels[1] == 0) == is_same
+
+
+OTHER_THINGS = [
+    *(("1e5", "1e-5"), ("1.5E3", "1.5E-3"), ("10^5", "10^-5"), ("10²", "102"), ("1½", "11/2")),
+    *(("5%", "5"), ("5%", "$5"), ("Cable 6'", 'Cable 6"'), ("500000000", "1500000000")),
+    *(("555 0188", "212 555 0188"), ("7946 0123", "020 7946 0123")),
+    *(("Iran", "Iraq"), ("Gambia", "Zambia"), ("Iceland", "Ireland"), ("Austria", "Australia")),
+    *(("Java", "JavaScript"), ("3 Juni 2024", "3 Juli 2024")),
+    *(("iPhone 13", "iPhone 13 Pro"), ("Sudan", "South Sudan"), ("X 13 Mini", "X 13 Pro Max")),
+]
+SAME_THINGS = [
+    *(("1e5", "1e+5"), ("5.50%", "5.5 %"), ('"Apollo 13"', "Apollo 13"), ("7-3e-4a", "7 3e 4a")),
+    *(("+1 212 555 0188", "(212) 555-0188"), ("+33 6 12 34 56 78", "06 12 34 56 78")),
+    *(("London", "Londn"), ("Google", "Googel"), ("Microsoft", "Microsaft")),
+    ("Massachusetts", "Masachusets"),
+]
+
+
+@pytest.mark.parametrize("pair", OTHER_THINGS + SAME_THINGS)
+def test_one_table_and_two_agree_on(pair):
+    is_same = pair in SAME_THINGS
+    assert (deduplicate([*pair, "Oak table"]).labels[1] == 0) == is_same
+    pairs = RecordLinker().link([pair[0], "Oak table"], [pair[1], "Oak table"]).pairs
+    assert pairs.tolist() == [[0, 0]] * is_same + [[1, 1]]
+
+
+def test_a_doubtful_word_is_a_near_miss_until_another_column_vouches():
+    rows = [("Iran", "Asia"), ("Iraq", "Asia"), ("Japan", "Asia"), ("Peru", "America")]
+    result = deduplicate(rows)
+    assert result.keep.all()
+    assert [0, 1] in result.possible.tolist()
+    rows = [("Smith", "12 High Street"), ("Smyth", "12 High Street"), ("Chen", "3 Mill Close")]
+    assert deduplicate(rows).labels.tolist() == [0, 0, 1]
+
+
+def test_a_local_number_joins_no_two_areas():
+    assert deduplicate(["212 555 0188", "555 0188", "305 555 0188", "617 444 0100"]).keep.all()
+
+
+def test_models_without_a_partner_get_none():
+    names = [row["name"] for row in devices()[0][:-60]]
+    left, right = names[::2] + names[1::4], names[1::2]
+    pairs = RecordLinker().link(left, right).pairs
+    assert [left[i] for i in pairs[:, 0]] == [right[j] for j in pairs[:, 1]] == names[1::4]
+
+
+def test_a_source_that_adds_words_or_slips_by_habit_is_linked():
+    names = ["Norway", "Sweden", "Denmark", "Belgium", "Morocco", "Jordan"]
+    for others in ([f"{name} Kingdom" for name in names], [f"{name[:-1]}x" for name in names]):
+        assert RecordLinker().link(names, others).pairs.tolist() == [[n, n] for n in range(6)]
