@@ -13,9 +13,9 @@ from ..measures import Neighbors
 from ..utils.arrays import Array, number_as_seen
 from ..utils.parallel import iter_parallel
 from ..utils.progress import progress
-from ..utils.sparse import with_data
+from ..utils.sparse import row_range, with_data
 from ..vocab import Vocabulary
-from .graphs import PARAMS, opening_counts
+from .graphs import PARAMS, opening_counts, with_openings
 from .scoring import BM25, Cosine, Query, Scorer
 
 SearchMeasure = Literal["bm25", "cosine"]
@@ -35,10 +35,10 @@ class Corpus:
 
     @classmethod
     def build(cls, spelled: list[str], n_jobs: int | None) -> Self:
-        counts, vocabulary = build_matrix(spelled, PARAMS, np.uint32, n_jobs, warn=False)
-        narrow = np.min_scalar_type(counts.data.max(initial=0))
-        counts = with_data(counts, counts.data.astype(narrow))
-        return cls(vocabulary, counts, opening_counts(spelled, counts, vocabulary, n_jobs))
+        both, vocabulary = build_matrix(with_openings(spelled), PARAMS, np.uint32, n_jobs, False)
+        counts = row_range(both, 0, len(spelled))
+        narrow = counts.data.astype(np.min_scalar_type(counts.data.max(initial=0)))
+        return cls(vocabulary, with_data(counts, narrow), opening_counts(spelled, both))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.vocabulary, self.counts, self.in_opening)
@@ -58,12 +58,12 @@ class Corpus:
 
         def read(start: int, stop: int) -> Iterable[Query]:
             block = spelled[start:stop]
-            counts, left_out = project_matrix(block, self.vocabulary, np.uint32, None, warn=False)
-            in_opening = opening_counts(block, counts, self.vocabulary, None)
-            rows = zip(pairwise(counts.indptr.tolist()), left_out[:, 0].tolist(), strict=True)
-            for ends, (n_unknown, squares) in rows:
+            both = with_openings(block)
+            counts, left_out = project_matrix(both, self.vocabulary, np.uint32, None, warn=False)
+            in_opening, starts = opening_counts(block, counts), counts.indptr.tolist()
+            for row, (n_unknown, squares) in enumerate(left_out[: len(block), 0].tolist()):
                 typical = (squares / n_unknown) ** 0.5 if n_unknown else 1.0
-                yield Query(*_row(counts, in_opening, *ends), n_unknown, typical)
+                yield Query(*_row(counts, in_opening, *starts[row : row + 2]), n_unknown, typical)
 
         return _rank(read, len(spelled), getattr(self, measure), k, threshold, n_jobs)
 

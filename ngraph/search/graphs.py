@@ -7,13 +7,10 @@ import numpy as np
 import regex
 from scipy.sparse import csr_array
 
-from ..extraction.corpus import project_matrix
 from ..params import GraphParams
 from ..text.analyzers import normalize
 from ..text.words import IDEOGRAPH, UNSPACED
 from ..utils.arrays import Array
-from ..utils.sparse import common_entries, with_rows
-from ..vocab import Vocabulary
 
 PARAMS = GraphParams(lmin=3, lmax=3, dwin=1, window="nonsymmetric")
 OPENING = 80  # characters: about one line, where a title or a subject stands
@@ -51,17 +48,21 @@ def spell(text: str, strip_accents: bool) -> str:
     return " ".join(["", *map(_lengthen, tokens or text.split()), ""])
 
 
-def opening_counts(
-    spelled: list[str], counts: csr_array, vocabulary: Vocabulary, n_jobs: int | None
-) -> Array:
-    """For each entry of ``counts``, how many of its occurrences lie in the opening of its text."""
-    in_opening: Array = counts.data.astype(np.uint8)  # right for the texts that are all opening
-    if long_rows := [row for row, text in enumerate(spelled) if len(text) > OPENING]:
-        starts = [spelled[row][:OPENING] for row in long_rows]
-        openings, _ = project_matrix(starts, vocabulary, np.uint8, n_jobs, warn=False)
-        is_long = np.zeros(len(spelled), bool)
-        is_long[long_rows] = True
-        in_opening[np.repeat(is_long, np.diff(counts.indptr))] = 0
-        entries, _ = common_entries(counts, with_rows(openings, np.array(long_rows), len(spelled)))
-        in_opening[entries] = openings.data
+def with_openings(spelled: list[str]) -> list[str]:
+    """The texts, and after them the opening of each that is longer than its opening."""
+    return spelled + [text[:OPENING] for text in spelled if len(text) > OPENING]
+
+
+def opening_counts(spelled: list[str], counts: csr_array) -> Array:
+    """For each entry of the texts' rows, how many of its occurrences lie in the text's opening.
+
+    ``counts`` holds the graphs of :func:`with_openings`.
+    """
+    edges, starts = counts.indices, counts.indptr.tolist()
+    in_opening: Array = counts.data[: starts[len(spelled)]].astype(np.uint8)
+    long_rows = (row for row, text in enumerate(spelled) if len(text) > OPENING)
+    for opening, row in enumerate(long_rows, len(spelled)):
+        whole, part = slice(*starts[row : row + 2]), slice(*starts[opening : opening + 2])
+        in_opening[whole] = 0
+        in_opening[whole][edges[whole].searchsorted(edges[part])] = counts.data[part]
     return in_opening

@@ -12,7 +12,7 @@ class Postings:
     """A matrix of texts x edges, stored by edge."""
 
     def __init__(self, weights: csr_array):
-        self._by_edge = weights.T.tocsr()
+        self._by_edge = weights.tocsc()
         self.n_texts: int = weights.shape[0]
         self.frequencies: Array = np.diff(self._by_edge.indptr)  # document frequencies
 
@@ -20,7 +20,7 @@ class Postings:
         """For each text, the sum of factor x weight over these edges."""
         matrix, lengths = self._by_edge, self.frequencies.take(edges)
         if lengths.sum() > _FEW_ENTRIES:
-            return np.asarray(matrix[edges].T @ factors.astype(matrix.dtype), np.float64)
+            return np.asarray(matrix[:, edges] @ factors.astype(matrix.dtype), np.float64)
         entries = concatenated_ranges(matrix.indptr.take(edges), lengths)
         terms = factors.repeat(lengths) * matrix.data.take(entries)
         return np.bincount(matrix.indices.take(entries), terms, self.n_texts)

@@ -1,6 +1,7 @@
 """The two scores of a search: BM25 for relevance, and a cosine for similarity."""
 
-from typing import NamedTuple, Protocol
+import math
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -8,6 +9,8 @@ from scipy.sparse import csr_array
 from ..utils.arrays import Array, concatenated_ranges, find_sorted
 from ..utils.sparse import column_sums, row_sums, with_data
 from .postings import Postings
+
+Lengths = TypeVar("Lengths", float, Array)
 
 K1, B = 2.0, 0.75
 OPENING_BONUS = 2  # an occurrence in the opening counts this many times more
@@ -26,6 +29,10 @@ class Query(NamedTuple):
     n_unknown: float = 0.0  # edges that no indexed text holds
     unknown_count: float = 1.0  # their typical count
 
+    @property
+    def unknown_damped(self) -> float:
+        return 1 + math.log(self.unknown_count)
+
 
 class Scorer(Protocol):
     def score(self, query: Query, threshold: float) -> Array:
@@ -33,8 +40,10 @@ class Scorer(Protocol):
         ...
 
 
-def _damp(counts: Array | float) -> Array:
-    return np.asarray(1 + np.log(counts, dtype=np.float64))
+def _damp(counts: Array) -> Array:
+    damped: Array = np.log(counts, dtype=np.float64)
+    damped += 1
+    return damped
 
 
 class BM25:
@@ -64,20 +73,20 @@ class BM25:
     def _idf(self, frequencies: Array) -> Array:
         return np.asarray(np.log((self._postings.n_texts + 1) / (frequencies + 0.5)))
 
-    def _half_point(self, lengths: Array) -> Array:
+    def _half_point(self, lengths: Lengths) -> Lengths:
         """The count at which an edge gives half of its weight, in texts of these lengths."""
-        return np.asarray(K1 * (1 - B) + lengths * (K1 * B / self._mean_length))
+        return K1 * (1 - B) + lengths * (K1 * B / self._mean_length)
 
     def score(self, query: Query, threshold: float) -> Array:
         factors = _damp(query.counts) * self._edge_weights.take(query.edges)
         boosted = query.in_opening * float(OPENING_BONUS) + query.counts
-        known_length = boosted.sum()
+        known_length = float(boosted.sum())
         unknown = query.n_unknown and query.unknown_count * known_length / query.counts.sum()
         length = known_length + query.n_unknown * unknown
         half_point = self._half_point(length)
         own_score = factors @ (boosted / (boosted + half_point))
         if unknown:
-            weight = query.n_unknown * self._unknown_weight * _damp(query.unknown_count)
+            weight = query.n_unknown * self._unknown_weight * query.unknown_damped
             own_score += weight * unknown / (unknown + half_point)
         scores = self._postings.sums(query.edges, factors / own_score)
         if length >= LONG_QUERY * self._mean_length:
@@ -101,7 +110,7 @@ class Cosine:
     def score(self, query: Query, threshold: float) -> Array:
         edges = query.edges
         weights = _damp(query.counts) * self._edge_weights.take(edges)
-        unknown_square = query.n_unknown * self._unknown_idf * _damp(query.unknown_count) ** 2
+        unknown_square = query.n_unknown * self._unknown_idf * query.unknown_damped**2
         weights /= np.sqrt(weights @ weights + unknown_square)
         if threshold <= _CHANCE_COSINE:
             return self._postings.sums(edges, weights)
