@@ -8,14 +8,13 @@ from typing import Any, Literal, Self, get_args
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..extraction.corpus import build_matrix, project_matrix
 from ..measures import Neighbors
 from ..utils.arrays import Array, number_as_seen
 from ..utils.parallel import iter_parallel
 from ..utils.progress import progress
 from ..utils.sparse import row_range, with_data
 from ..vocab import Vocabulary
-from .graphs import PARAMS, opening_counts, with_openings
+from .graphs import count_edges
 from .scoring import BM25, Cosine, Query, Scorer
 
 SearchMeasure = Literal["bm25", "cosine"]
@@ -35,10 +34,10 @@ class Corpus:
 
     @classmethod
     def build(cls, spelled: list[str], n_jobs: int | None) -> Self:
-        both, vocabulary = build_matrix(with_openings(spelled), PARAMS, np.uint32, n_jobs, False)
+        both, vocabulary, in_opening = count_edges(spelled, n_jobs)
         counts = row_range(both, 0, len(spelled))
         narrow = counts.data.astype(np.min_scalar_type(counts.data.max(initial=0)))
-        return cls(vocabulary, with_data(counts, narrow), opening_counts(spelled, both))
+        return cls(vocabulary, with_data(counts, narrow), in_opening)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.vocabulary, self.counts, self.in_opening)
@@ -57,13 +56,11 @@ class Corpus:
         """The best k texts for each query."""
 
         def read(start: int, stop: int) -> Iterable[Query]:
-            block = spelled[start:stop]
-            both = with_openings(block)
-            counts, left_out = project_matrix(both, self.vocabulary, np.uint32, None, warn=False)
-            in_opening, starts = opening_counts(block, counts), counts.indptr.tolist()
-            for row, (n_unknown, squares) in enumerate(left_out[: len(block), 0].tolist()):
-                typical = (squares / n_unknown) ** 0.5 if n_unknown else 1.0
-                yield Query(*_row(counts, in_opening, *starts[row : row + 2]), n_unknown, typical)
+            counts, own, in_opening = count_edges(spelled[start:stop], None)
+            columns = self.vocabulary.locate(own)
+            for ends in pairwise(counts.indptr[: stop - start + 1].tolist()):
+                edges, *amounts = _row(counts, in_opening, *ends)
+                yield Query(columns.take(edges), *amounts)
 
         return _rank(read, len(spelled), getattr(self, measure), k, threshold, n_jobs)
 
@@ -112,7 +109,8 @@ def _rank(
         return stop - start
 
     if n_queries <= _BLOCK_QUERIES:  # too soon over for threads or a bar
-        fill(0)
+        if n_queries:
+            fill(0)
         return found
     starts = range(0, n_queries, _BLOCK_QUERIES)
     with progress("Searching", n_queries) as advance:

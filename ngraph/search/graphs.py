@@ -7,14 +7,19 @@ import numpy as np
 import regex
 from scipy.sparse import csr_array
 
+from ..extraction.chunks import Chunk
+from ..extraction.corpus import build_matrix
+from ..extraction.kernel import extract
 from ..params import GraphParams
 from ..text.analyzers import normalize
 from ..text.words import IDEOGRAPH, UNSPACED
 from ..utils.arrays import Array
+from ..vocab import Vocabulary
 
 PARAMS = GraphParams(lmin=3, lmax=3, dwin=1, window="nonsymmetric")
 OPENING = 80  # characters: about one line, where a title or a subject stands
 
+_SHORT = 10_000  # one such text is one chunk, and the kernel alone takes half as long
 _SYLLABLE = rf"{IDEOGRAPH}\p{{Hangul}}"
 _TOKEN = regex.compile(
     rf"[{_SYLLABLE}\p{{So}}]|[[{UNSPACED}]--\p{{P}}]+"
@@ -48,21 +53,21 @@ def spell(text: str, strip_accents: bool) -> str:
     return " ".join(["", *map(_lengthen, tokens or text.split()), ""])
 
 
-def with_openings(spelled: list[str]) -> list[str]:
-    """The texts, and after them the opening of each that is longer than its opening."""
-    return spelled + [text[:OPENING] for text in spelled if len(text) > OPENING]
+def count_edges(spelled: list[str], n_jobs: int | None) -> tuple[csr_array, Vocabulary, Array]:
+    """The texts' graphs, and for each entry how much of its count lies in the text's opening.
 
-
-def opening_counts(spelled: list[str], counts: csr_array) -> Array:
-    """For each entry of the texts' rows, how many of its occurrences lie in the text's opening.
-
-    ``counts`` holds the graphs of :func:`with_openings`.
+    The graphs of the longer texts' openings follow as further rows.
     """
+    long_rows = [row for row, text in enumerate(spelled) if len(text) > OPENING]
+    texts = spelled + [spelled[row][:OPENING] for row in long_rows]
+    if len(spelled) == 1 and len(spelled[0]) <= _SHORT:
+        counts, vocabulary = extract(Chunk(0, list(texts)), PARAMS)
+    else:
+        counts, vocabulary = build_matrix(texts, PARAMS, np.uint32, n_jobs, warn=False)
     edges, starts = counts.indices, counts.indptr.tolist()
     in_opening: Array = counts.data[: starts[len(spelled)]].astype(np.uint8)
-    long_rows = (row for row, text in enumerate(spelled) if len(text) > OPENING)
     for opening, row in enumerate(long_rows, len(spelled)):
         whole, part = slice(*starts[row : row + 2]), slice(*starts[opening : opening + 2])
         in_opening[whole] = 0
         in_opening[whole][edges[whole].searchsorted(edges[part])] = counts.data[part]
-    return in_opening
+    return counts, vocabulary, in_opening

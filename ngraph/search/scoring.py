@@ -1,6 +1,5 @@
 """The two scores of a search: BM25 for relevance, and a cosine for similarity."""
 
-import math
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -23,15 +22,9 @@ _SEARCH_COST = 10  # of looking up an entry of a row, against adding one of the 
 class Query(NamedTuple):
     """The graph of one query."""
 
-    edges: Array  # sorted columns of the index
+    edges: Array  # increasing columns of the index, between which -1 stands for an unknown edge
     counts: Array
     in_opening: Array
-    n_unknown: float = 0.0  # edges that no indexed text holds
-    unknown_count: float = 1.0  # their typical count
-
-    @property
-    def unknown_damped(self) -> float:
-        return 1 + math.log(self.unknown_count)
 
 
 class Scorer(Protocol):
@@ -63,15 +56,12 @@ class BM25:
         self._mean_length = float(lengths.sum() / max(np.count_nonzero(lengths), 1)) or 1.0
         boosted /= boosted + np.repeat(self._half_point(lengths), np.diff(counts.indptr))
         self._postings = Postings(with_data(counts, boosted))
-        frequencies = self._postings.frequencies
         recurrences = with_data(counts, np.minimum(counts.data, MAX_RECURRENCE))
+        frequencies = self._postings.frequencies
         mean_counts = column_sums(recurrences, presence=False) / np.maximum(frequencies, 1)
-        self._edge_weights = self._idf(frequencies) * mean_counts
+        idf = np.log((counts.shape[0] + 1) / (np.pad(frequencies, (0, 1)) + 0.5))
+        self._edge_weights = idf * np.append(mean_counts, 1)  # the last is an unknown edge's
         self._discounts = np.maximum(lengths, 1, dtype=np.float64) ** -LENGTH_DISCOUNT
-        self._unknown_weight = float(self._idf(np.zeros(())))
-
-    def _idf(self, frequencies: Array) -> Array:
-        return np.asarray(np.log((self._postings.n_texts + 1) / (frequencies + 0.5)))
 
     def _half_point(self, lengths: Lengths) -> Lengths:
         """The count at which an edge gives half of its weight, in texts of these lengths."""
@@ -80,15 +70,10 @@ class BM25:
     def score(self, query: Query, threshold: float) -> Array:
         factors = _damp(query.counts) * self._edge_weights.take(query.edges)
         boosted = query.in_opening * float(OPENING_BONUS) + query.counts
-        known_length = float(boosted.sum())
-        unknown = query.n_unknown and query.unknown_count * known_length / query.counts.sum()
-        length = known_length + query.n_unknown * unknown
-        half_point = self._half_point(length)
-        own_score = factors @ (boosted / (boosted + half_point))
-        if unknown:
-            weight = query.n_unknown * self._unknown_weight * query.unknown_damped
-            own_score += weight * unknown / (unknown + half_point)
-        scores = self._postings.sums(query.edges, factors / own_score)
+        length = float(boosted.sum())
+        factors /= factors @ (boosted / (boosted + self._half_point(length)))
+        is_known = query.edges >= 0
+        scores = self._postings.sums(query.edges[is_known], factors[is_known])
         if length >= LONG_QUERY * self._mean_length:
             scores *= np.minimum(self._discounts * length**LENGTH_DISCOUNT, 1)
         return scores
@@ -98,9 +83,9 @@ class Cosine:
     """The cosine of graphs whose edges weigh (1 + ln count) x the root of their idf."""
 
     def __init__(self, counts: csr_array):
-        # This idf stays above 1, so that what near-copies share counts in a tiny corpus too.
-        self._unknown_idf = 1 + np.log(1 + counts.shape[0])
-        self._edge_weights = np.sqrt(self._unknown_idf - np.log1p(column_sums(counts)))
+        frequencies = np.append(column_sums(counts), 0)  # the last is an unknown edge's
+        # This idf is at least 1, so that what near-copies share counts in a tiny corpus too.
+        self._edge_weights = np.sqrt(1 + np.log((1 + counts.shape[0]) / (1 + frequencies)))
         weights = _damp(counts.data)
         weights *= self._edge_weights.take(counts.indices)
         weights /= np.repeat(np.sqrt(row_sums(counts, weights**2)), np.diff(counts.indptr))
@@ -108,10 +93,9 @@ class Cosine:
         self._postings = Postings(self._rows)
 
     def score(self, query: Query, threshold: float) -> Array:
-        edges = query.edges
-        weights = _damp(query.counts) * self._edge_weights.take(edges)
-        unknown_square = query.n_unknown * self._unknown_idf * query.unknown_damped**2
-        weights /= np.sqrt(weights @ weights + unknown_square)
+        weights = _damp(query.counts) * self._edge_weights.take(query.edges)
+        is_known = query.edges >= 0
+        edges, weights = query.edges[is_known], weights[is_known] / np.sqrt(weights @ weights)
         if threshold <= _CHANCE_COSINE:
             return self._postings.sums(edges, weights)
 

@@ -1,6 +1,7 @@
 import math
 import pickle
 from collections import Counter
+from itertools import product
 from unittest.mock import patch
 
 import numpy as np
@@ -88,9 +89,12 @@ def test_scores_equal_the_dict_version(measure, texts, size, few):
 
 
 @every_measure
-def test_what_no_text_holds_lowers_the_score(measure):
-    found = GraphIndex().fit(TEXTS).search(["island zebra"], measure=measure)
-    assert_allclose(as_table(found, 4)[0], PLAIN[measure]("island zebra", TEXTS), atol=1e-5)
+@pytest.mark.parametrize("query", ["island zebra", "zebra " * 20 + "island ferry", TEXTS[0] + "x"])
+def test_what_no_text_holds_lowers_the_score(measure, query):
+    index, expected = GraphIndex().fit(TEXTS), np.array(PLAIN[measure](query, TEXTS))
+    for queries, threshold in product(([query], [query, "other"]), (0, 0.7)):
+        found = index.search(queries, measure=measure, threshold=threshold)
+        assert_allclose(as_table(found, 4)[0], expected * (expected >= threshold), atol=1e-5)
 
 
 @every_measure
