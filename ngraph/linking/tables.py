@@ -44,7 +44,7 @@ def read_columns(table: Any) -> Columns:
     if len({len(values) for values in columns.values()}) > 1:
         lengths = {name: len(values) for name, values in columns.items()}
         raise InputError(f"The columns must be of one length, but have {lengths}.")
-    return {name: list(map(_as_text, values)) for name, values in columns.items()} or {0: []}
+    return {name: _as_texts(values) for name, values in columns.items()} or {0: []}
 
 
 def _from_rows(rows: list[Any]) -> dict[Hashable, list[Any]]:
@@ -66,6 +66,17 @@ def _as_record(row: Any, position: int) -> Mapping[Any, Any]:
             "Give every record in the same form."
         )
     return {}
+
+
+def _as_texts(values: list[Any]) -> list[str]:
+    """R writes a gap as NA. Only among other codes of two capitals is that Namibia or the like."""
+    texts = list(map(_as_text, values))
+    if "NA" not in texts:
+        return texts
+    others = set(texts) - {"", "NA"}
+    if 2 * sum(len(text) == 2 and text.isupper() for text in others) > len(others):
+        return texts
+    return ["" if text == "NA" else text for text in texts]
 
 
 def _as_text(cell: Any) -> str:

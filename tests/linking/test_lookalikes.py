@@ -240,3 +240,11 @@ def test_a_source_that_adds_words_or_slips_by_habit_is_linked():
     names = ["Norway", "Sweden", "Denmark", "Belgium", "Morocco", "Jordan"]
     for others in ([f"{name} Kingdom" for name in names], [f"{name[:-1]}x" for name in names]):
         assert RecordLinker().link(names, others).pairs.tolist() == [[n, n] for n in range(6)]
+
+
+def test_na_is_a_gap_except_among_codes():
+    rows = contacts()[0][::3] + contacts()[0][1000:]
+    from_r = [{name: cell or "NA" for name, cell in row.items()} for row in rows]
+    assert deduplicate(from_r).labels.tolist() == deduplicate(rows).labels.tolist()
+    assert deduplicate(["NA", "NA", "ZA", "BW"]).labels.tolist() == [0, 0, 1, 2]
+    assert deduplicate(["NA", "NA", "Oak table"]).keep.all()
