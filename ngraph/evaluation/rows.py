@@ -186,4 +186,5 @@ def _reference_list(references: Any, position: int) -> tuple[str, ...]:
         references = _check_texts(references if is_collection else [references], what)
     if not references:
         raise InputError(f"Summary {position} has no reference. Give it one, or leave it out.")
-    return tuple(references)
+    # As in files and frames, a blank is a missing reference, and must not pull the mean down.
+    return tuple(filter(str.strip, references)) or tuple(references)

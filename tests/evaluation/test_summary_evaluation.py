@@ -63,6 +63,7 @@ def is_han(character):
 
 
 def plain_scores(summary, references, params, sequential, jackknife):
+    references = [text for text in references if text.strip()] or references
     if jackknife and len(references) > 1:
         own = [i for i, text in enumerate(references) if text == summary]
         sets = [references[:i] + references[i + 1 :] for i in own or range(len(references))]
@@ -334,3 +335,9 @@ def test_graphf_comes_after_the_older_scores(tmp_path):
 def test_graphf_agrees_with_people(name, aspect, floor):
     X, human, _ = rated(name, aspect)
     assert SummaryEvaluator("graphf").score(X, human) >= floor
+
+
+def test_a_blank_reference_is_a_missing_one():
+    references = [["the ferry is late"], ["", "the ferry is late", " "], ["", " "]]
+    scores = SummaryEvaluator().evaluate(["the ferry is late"] * 3, references)
+    assert scores["graphf"].tolist() == scores["autosummeng"].tolist() == [1, 1, 0]
