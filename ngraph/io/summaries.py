@@ -12,7 +12,7 @@ from typing import Any, Unpack
 from ..exceptions import InputError
 from ..utils.arrays import number_as_seen
 from ..utils.tables import find_role, is_blank, name_key, parse_nested, usual_names
-from ..utils.terminal import note
+from ..utils.terminal import caution, note
 from .reading.reader import read_table
 from .reading.table import Table, TableOptions
 from .texts import unify_labels
@@ -185,7 +185,7 @@ def _note_uneven(name: str, systems: list[str], documents: list[str]) -> None:
     pairs = set(zip(systems, documents, strict=False))
     counts, total = Counter(system for system, _ in pairs), len(set(documents))
     if partial := sorted(system for system, count in counts.items() if count < total):
-        note(
+        caution(
             f"{name}: {len(partial)} system(s) lack some documents, so the means do not compare; "
             f"{partial[0]!r} has {counts[partial[0]]} of {total}."
         )

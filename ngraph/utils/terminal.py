@@ -7,6 +7,8 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _CONTROL_WITHIN_LINES = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 note = logging.getLogger("ngraph").info
+# For a guess or an omission that may spoil the result: Python shows it unless told not to.
+caution = logging.getLogger("ngraph").warning
 
 
 def printable(text: str, *, keep_lines: bool = False) -> str:

@@ -356,3 +356,12 @@ def test_prose_is_no_table_of_r_or_sql(write, lines):
 def test_a_row_that_leaves_its_fixed_columns_is_an_error(write):
     with pytest.raises(InputError, match="line 4: does not fit"):
         read_table(write("a    b\n---- --\nlate 1\nrefund me 2\n"))
+
+
+def test_python_users_hear_of_guesses_and_omissions(write, caplog):
+    path = write(f"label,text,\na,{FRENCH.replace(',', '')},spilt\nb,non,\n".encode("cp1252"))
+    read_texts(path)
+    warned = [record.message for record in caplog.records if record.levelno == logging.WARNING]
+    assert len(warned) == 2
+    assert "guessed the encoding" in warned[0]
+    assert "nameless column" in warned[1]

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from ...exceptions import InputError
 from ...utils.tables import NO_LABELS, find_role, key_columns, name_key, usual_names
-from ...utils.terminal import note
+from ...utils.terminal import caution, note
 from .table import Table
 
 SAMPLE_ROWS = 1000
@@ -62,7 +62,7 @@ def choose_columns(
             chosen += f", labels from column {table.columns[label]!r}"
         note(f"{table.name}: {chosen}.")
     if table.columns[text + 1 : text + 2] == [""] and label != text + 1 and any(values[text + 1]):
-        note(
+        caution(
             f"{table.name}: left out what stands in the nameless column after the texts. If "
             "texts spill into it, put them in double quotes."
         )

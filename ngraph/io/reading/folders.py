@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...exceptions import InputError
-from ...utils.terminal import note
+from ...utils.terminal import caution
 from .documents import document_texts
 from .mail import mail_text
 from .source import Source
@@ -62,7 +62,7 @@ def read_folder(folder: Path, options: ReadOptions) -> Table:
     if not subfolders:
         return Table(str(folder), ["file", "text"], _documents(folder, folder, options))
     if options.needs_columns and (n_loose := len(entries) - len(subfolders)):
-        note(f"{folder}: ignored {n_loose} file(s) outside the class folders.")
+        caution(f"{folder}: ignored {n_loose} file(s) outside the class folders.")
     rows = (
         [name, entry.name if entry.is_dir() else "", text]
         for entry in (subfolders if options.needs_columns else entries)

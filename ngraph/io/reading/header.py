@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from ...exceptions import InputError
 from ...utils.tables import VAGUE, name_key
-from ...utils.terminal import note
+from ...utils.terminal import caution, note
 from .columns import KNOWN_NAMES, SAMPLE_ROWS, is_categorical, is_number
 from .table import ReadOptions, Row, Table
 
@@ -190,5 +190,5 @@ def _data_rows(
             )
         else:
             if _n_filled(row[width:]):
-                note(f"{name}, line {line}: ignored cells in columns that have no name.")
+                caution(f"{name}, line {line}: ignored cells in columns that have no name.")
             yield row[:width] + [""] * (width - len(row))

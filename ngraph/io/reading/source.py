@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from ...exceptions import InputError
-from ...utils.terminal import note
+from ...utils.terminal import caution
 
 _HEAD_BYTES = 1 << 16
 _SAMPLE_BYTES = 1 << 20
@@ -90,7 +90,7 @@ class Source:
             )
         is_marked = _codec(guess) in ("utf-8-sig", "utf-16", "utf-32")
         if not is_marked and sample.decode(guess, "replace") != valid:
-            note(f"{self.name}: guessed the encoding {guess}; `encoding` overrides it.")
+            caution(f"{self.name}: guessed the encoding {guess}; `encoding` overrides it.")
         return _codec(guess)
 
     def _undecodable(self, codec: str) -> InputError:
