@@ -103,7 +103,7 @@ def _rank(
     def fill(start: int) -> int:
         stop = min(start + _BLOCK_QUERIES, n_queries)
         for row, query in enumerate(read(start, stop), start):
-            if len(query.edges):
+            if query.edges.max(initial=-1) >= 0:
                 texts, scores = _best(scorer.score(query, threshold - _ROUNDING), k, threshold)
                 found.indices[row, : len(texts)], found.scores[row, : len(texts)] = texts, scores
         return stop - start
