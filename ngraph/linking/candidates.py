@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from ..utils.arrays import (
     Array,
+    bits_for,
     concatenated_ranges,
     number_as_seen,
     number_keys,
@@ -93,7 +94,7 @@ def _search(queries: csr_array, targets: csr_array, k: int, n_jobs: int | None) 
 
     def search_rows(span: tuple[int, int]) -> Array:
         probes = _rarest_edges(row_range(queries, *span), costs, visits)
-        shared = canonical(with_data(probes, rarity.take(probes.indices)) @ index)
+        shared = with_data(probes, rarity.take(probes.indices)) @ index
         return np.asarray(_top_entries(shared, k) + np.array([[span[0]], [0]]))
 
     spans = [(rows.start, rows.stop) for rows in batches(np.diff(queries.indptr) + visits)]
@@ -112,13 +113,16 @@ def _rarest_edges(matrix: csr_array, frequencies: Array, visits: int) -> csr_arr
 
 
 def _top_entries(matrix: csr_array, k: int) -> Array:
-    rows = entry_rows(matrix)
-    steps = (_SCORE_STEPS / (1 + np.sqrt(matrix.data))).astype(
-        np.int64
-    )  # falling, below _SCORE_STEPS
-    order = sort_with_order(rows * _SCORE_STEPS + steps)[1]
-    kept = order[np.arange(matrix.nnz) - matrix.indptr[rows] < k]
-    return np.stack([rows[kept], matrix.indices[kept]])
+    """(row, column) of each row's ``k`` highest; of equals the first columns."""
+    steps = (_SCORE_STEPS / (1 + np.sqrt(matrix.data))).astype(np.int64)  # below _SCORE_STEPS
+    lengths, column_bits = np.diff(matrix.indptr), bits_for(matrix.shape[1])
+    # One plain sort of (row, step, column). A batch has few rows, so they fit 63 bits.
+    keys = steps + np.repeat(np.arange(len(lengths)) * _SCORE_STEPS, lengths)
+    keys <<= column_bits
+    keys |= matrix.indices
+    keys.sort()
+    kept = keys.take(concatenated_ranges(matrix.indptr[:-1], np.minimum(lengths, k)))
+    return np.stack([(kept >> column_bits) // _SCORE_STEPS, kept & ((1 << column_bits) - 1)])
 
 
 def ranks_in_groups(groups: Array, scores: Array) -> Array:

@@ -31,6 +31,8 @@ def distinct_pairs(pairs: Array) -> tuple[Array, Array]:
 
 def compare_graphs(graphs: GraphSet, pairs: Array, measure: str) -> Array:
     """The similarity of each pair of rows."""
+    if measure == "cosine":  # which batches itself
+        return grouped_similarity(graphs, graphs, Pairing.listed(*pairs), measure)[0]
     scores = np.empty(pairs.shape[1])
     order = sort_with_order(pairs[1])[1]  # a partner that recurs within a batch is read once
     lengths = np.diff(graphs.matrix.indptr)[pairs[:, order]]

@@ -60,6 +60,8 @@ def clean(text: str) -> str:
     """The words of a normalized cell; none for a placeholder."""
     if is_missing(text):
         return ""
+    if text.isascii() and text.replace(" ", "").isalnum():  # every rule below needs punctuation
+        return " ".join(text.split())
     text = text.replace("\N{MINUS SIGN}", "-")
     if not _DIGIT.search(text):
         return " ".join(_TOKEN.findall(text))

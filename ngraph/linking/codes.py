@@ -13,7 +13,7 @@ from .records import Records
 
 _MIN_LENGTH = 4
 _MAX_CODES = 32  # of one record
-_WITH_DIGIT = regex.compile(r"(?<!\S)[^\s\d]*+\d\S*")
+_WITH_DIGIT = regex.compile(rf"(?<!\S)(?=\S{{{_MIN_LENGTH}}})[^\s\d]*+\d\S*")
 _AMOUNT = regex.compile(r"\W*\d[\d,]*[.,]\d{1,3}\W*")
 _PUNCTUATION = regex.compile(r"[^\p{L}\p{M}\p{N} ]+")
 
@@ -49,7 +49,9 @@ def shared_codes(records: Records, pairs: Array) -> Array:
     return np.asarray(best.reshape(2, -1).mean(axis=0))
 
 
-def _codes(text: str) -> list[str]:
-    runs = filterfalse(_AMOUNT.fullmatch, _WITH_DIGIT.findall(text))
+def _codes(text: str) -> tuple[str, ...]:
+    if not (found := _WITH_DIGIT.findall(text)):
+        return ()
+    runs = filterfalse(_AMOUNT.fullmatch, found)
     words = _PUNCTUATION.sub("", " ".join(runs)).split()
-    return list(dict.fromkeys(word for word in words if len(word) >= _MIN_LENGTH))[:_MAX_CODES]
+    return tuple(dict.fromkeys(word for word in words if len(word) >= _MIN_LENGTH))[:_MAX_CODES]

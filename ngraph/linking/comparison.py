@@ -99,15 +99,13 @@ class Column:
     @cached_property
     def _signs(self) -> Array:
         """3 x texts: numbers for the text without signs, its signs, and its units or 0."""
-        texts = self.cells.texts
-        found = ["".join(_SIGNS.findall(text)) for text in texts]
-        return np.stack(
-            [
-                number_as_seen(_SIGNS.sub("", text).replace(" ", "") for text in texts)[1],
-                number_as_seen("".join(filter("-+#".__contains__, own)) for own in found)[1],
-                number_as_seen(["", *(own.strip("-+#") for own in found)])[1][1:],
-            ]
-        )
+        bare = [text.replace(" ", "") for text in self.cells.texts]
+        signs, units = [""] * len(bare), [""] * len(bare)
+        for index, text in enumerate(bare):
+            if not text.isalnum() and (found := "".join(_SIGNS.findall(text))):
+                bare[index], units[index] = _SIGNS.sub("", text), found.strip("-+#")
+                signs[index] = "".join(filter("-+#".__contains__, found))
+        return np.stack([number_as_seen(["", *each])[1][1:] for each in (bare, signs, units)])
 
 
 def discount_opposed(columns: list[Column], pairs: Array) -> Array:

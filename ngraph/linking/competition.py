@@ -42,6 +42,7 @@ def fit_competing(
     guard leaves of each. Unless it ``learns``, only the share of matched records is estimated.
     """
     coefficients, offset = prior, _FIRST_OFFSET
+    sides = np.ascontiguousarray(sides)
     for _ in range(_ROUNDS):
         posteriors = _compete(sides, coefficients @ features + offset)
         posteriors *= discount(posteriors)
@@ -60,8 +61,12 @@ def _compete(sides: Array, log_odds: Array) -> Array:
     is_free = np.ones((2, len(odds)))  # the chance that no rival takes the pair's record
     for _ in range(_MESSAGE_ROUNDS if len(sides) > 1 else 1):
         for side, records in enumerate(sides):
-            claims = odds * is_free[1 - side]
-            is_free[side] = 1 / (1 + np.maximum(np.bincount(records, claims)[records] - claims, 0))
+            # In place, as this runs hundreds of times over all the pairs.
+            claims = np.multiply(odds, is_free[1 - side], out=is_free[side])
+            rivals = np.bincount(records, claims).take(records) - claims
+            np.maximum(rivals, 0, out=rivals)
+            rivals += 1
+            np.divide(1, rivals, out=is_free[side])
     odds *= is_free.prod(axis=0)
     return np.asarray(odds / (1 + odds))
 

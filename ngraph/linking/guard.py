@@ -45,7 +45,8 @@ class Guard(NamedTuple):
         """What is left of each pair's probability."""
         factors = np.ones(outcomes.shape[1])
         for share, own in zip(self.shares, outcomes, strict=True):
-            np.minimum(factors, share, out=factors, where=own == Outcome.DIFFERENT)
+            if share < 1:
+                np.minimum(factors, np.where(own == Outcome.DIFFERENT, share, 1), out=factors)
         return factors
 
     def count_blocked(self, outcomes: Array, probabilities: Array, threshold: float) -> Array:

@@ -84,12 +84,16 @@ def _readings(text: str) -> tuple[str, str, str]:
 def _numbers(text: str, key: str) -> str:
     """The numbers in a value. A long one may be grouped in any way, unlike a date."""
     digits = "".join(_NUMBER.findall(text))
+    if not digits:  # then the key has none either
+        return ""
     is_long = len(digits) >= _FULL_DIGITS and "/" not in key
     return digits if is_long else " ".join(_NUMBER.findall(key))
 
 
 def _phone_digits(text: str) -> str:
-    digits = text.replace(" ", "").lstrip("0") if _PHONE.fullmatch(text) else ""
+    if not _PHONE.fullmatch(text):
+        return ""
+    digits = text.replace(" ", "").lstrip("0")
     is_other = len(digits) > _MAX_DIGITS or digits.endswith("00000") or _DATE.fullmatch(text)
     return "" if is_other else digits  # round sums end alike all the time
 

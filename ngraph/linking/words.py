@@ -5,7 +5,7 @@
 for by itself, a misspelling, an abbreviation, or its two halves.
 """
 
-from itertools import takewhile
+from itertools import chain
 from operator import eq
 from typing import NamedTuple
 
@@ -13,7 +13,14 @@ import numpy as np
 import regex
 from scipy.sparse import csr_array
 
-from ..utils.arrays import Array, concatenated_ranges, number_as_seen, number_keys, offsets_of
+from ..utils.arrays import (
+    Array,
+    concatenated_ranges,
+    lengths_of,
+    number_as_seen,
+    number_keys,
+    offsets_of,
+)
 from ..utils.sparse import canonical, column_sums, entry_rows, make_csr
 from .cells import batches, compare_graphs, distinct_pairs
 from .records import Cells, Records
@@ -47,9 +54,10 @@ class _Leftovers(NamedTuple):
 
 def word_matrix(texts: list[str]) -> tuple[list[str], csr_array]:
     """The distinct words of cleaned texts, and texts x words, 0/1."""
-    split = [text.split() if text.isascii() else _WORD.findall(text) for text in texts]
-    words, numbers = number_as_seen(word for own in split for word in own)
-    offsets = offsets_of([len(own) for own in split])
+    # Tuples of strings, unlike lists, soon leave the garbage collector's rounds.
+    split = [tuple(text.split() if text.isascii() else _WORD.findall(text)) for text in texts]
+    words, numbers = number_as_seen(chain.from_iterable(split))
+    offsets = offsets_of(lengths_of(split))
     matrix = make_csr(np.ones(len(numbers), np.int32), numbers, offsets, len(words))
     matrix.sum_duplicates()
     matrix.data[:] = 1
@@ -66,12 +74,14 @@ class WordCheck:
         self.frequencies = column_sums(self.held, cells.counts)
         self.lengths = np.fromiter(map(len, words), np.int64)
         self.initials = np.fromiter((ord(word[0]) for word in words), np.int64)
+        self.finals = np.fromiter((ord(word[-1]) for word in words), np.int64)
         self.has_digit = np.fromiter((any(map(str.isdigit, word)) for word in words), bool)
         self.is_number = np.fromiter(map(str.isdigit, words), bool)
         self.is_optional = np.fromiter((word.lower() in _OPTIONAL_WORDS for word in words), bool)
         self.is_rank = np.fromiter((bool(_RANK.fullmatch(word)) for word in words), bool)
-        self.unspaced = number_as_seen(map(_without_spacing, cells.texts))[1]
-        self.wordings = number_as_seen(_DIGITS.sub("0", text) for text in cells.texts)[1]
+        wordings = [_DIGITS.sub("0", text) for text in cells.texts]
+        self.wordings = number_as_seen(wordings)[1]
+        self.unspaced = number_as_seen(map(_without_spacing, cells.texts, wordings))[1]
         self.is_signed = np.fromiter((word != word.strip("+-#") for word in words), bool)
 
     def __call__(self, cells: Array, lenient: bool) -> tuple[Array, Array]:
@@ -137,10 +147,14 @@ class WordCheck:
     def _are_halves(self, rest: _Leftovers, words: Array, indices: Array) -> Array:
         """For each pair of leftovers: whether one is "mc" or "donald", the other "mcdonald"."""
         short, long = self._shorter_first(words)
-        is_head, is_tail = (
-            np.fromiter(map(test, self.words[long], self.words[short]), bool)[indices]
-            for test in (str.startswith, str.endswith)
-        )
+        is_head, is_tail = np.zeros((2, len(short)), bool)
+        for found, letters, test in (
+            (is_head, self.initials, str.startswith),
+            (is_tail, self.finals, str.endswith),
+        ):
+            at = np.flatnonzero(letters[short] == letters[long])
+            found[at] = np.fromiter(map(test, self.words[long[at]], self.words[short[at]]), bool)
+        is_head, is_tail = is_head[indices], is_tail[indices]
         lengths = self.lengths[rest.words]
         wholes = np.where(lengths[0] > lengths[1], 2 * rest.entries[0], 2 * rest.entries[1] + 1)
         # A head and a tail of one word fit together if they meet at the same letter.
@@ -190,16 +204,18 @@ class WordCheck:
         return np.asarray(is_possible)
 
 
-def _without_spacing(text: str) -> str:
+def _without_spacing(text: str, wording: str) -> str:
     """A long number may be grouped in any way, but "flat 1, 12" is not "flat 11, 2"."""
-    return _TWO_SHORT_NUMBERS.sub(r"\1/\2", text).replace(" ", "")
+    if "0 0" in wording:
+        text = _TWO_SHORT_NUMBERS.sub(r"\1/\2", text)
+    return text.replace(" ", "")
 
 
 def _differ_by_one_slip(first: str, second: str) -> bool:
     """A letter dropped, added or changed, or two swapped. Graphs are too coarse for short words."""
     if first[0] != second[0] and first[-1] != second[-1]:
         return False
-    start = len(list(takewhile(bool, map(eq, first, second))))
+    start = [*map(eq, first, second), False].index(False)
     a, b = first[start:], second[start:]
     return a[1:] in (b, b[1:]) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
 

@@ -14,6 +14,7 @@ from ..exceptions import InputError
 from ..graphs import Graphs, align
 from ..utils.arrays import (
     Array,
+    bounded_slices,
     concatenated_ranges,
     find_sorted,
     number_keys,
@@ -21,6 +22,7 @@ from ..utils.arrays import (
     sort_with_order,
 )
 from ..utils.sparse import make_csr
+from ..vocab import sum_by_rank
 from .formulas import Measure
 from .kernel import Term, arc_terms, weight_kinds
 
@@ -102,6 +104,8 @@ def grouped_overlap(graphs: Graphs, others: Graphs, pairing: Pairing, term: Term
     """Pairs x ranks: the sum of the terms. Both sets share one vocabulary."""
     if graphs.counters is not None or others.counters is not None:
         raise InputError("Degraded graphs cannot be compared in groups; use similarity.")
+    if term is Term.PRODUCT and (pairing.group_sizes == 1).all():
+        return _listed_products(graphs, others, pairing)
     vocabulary = graphs.vocabulary
     n_ranks, n_groups = len(vocabulary.tables), len(pairing.group_sizes)
     groups, order = sort_with_order(pairing.groups)
@@ -138,6 +142,17 @@ def grouped_overlap(graphs: Graphs, others: Graphs, pairing: Pairing, term: Term
         row_starts = pair_starts.take(order[in_left]) * n_ranks
         total[np.repeat(row_starts, np.diff(sums.indptr)) + sums.indices] = sums.data
     return total.reshape(-1, n_ranks)
+
+
+def _listed_products(graphs: Graphs, others: Graphs, pairing: Pairing) -> Array:
+    """A product needs no variants, and a group of one shares no work: so multiply row by row."""
+    first, second = pairing.first, pairing.second
+    costs = np.diff(graphs.matrix.indptr)[first] + np.diff(others.matrix.indptr)[second]
+    total = np.zeros((len(first), len(graphs.vocabulary.tables)))
+    for batch in bounded_slices(costs, _SEARCH_ENTRIES):
+        common = graphs.matrix[first[batch]].multiply(others.matrix[second[batch]])
+        total[batch] = sum_by_rank(common, graphs.vocabulary, common.data)
+    return total
 
 
 def _plan(n_groups: int, n_edges: int, n_entries: int) -> tuple[int, Array | None]:
