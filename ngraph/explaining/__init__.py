@@ -1,1 +1,1 @@
-"""The edges behind a result, and their positions in the text."""
+"""The edges behind a result, their positions in the text, and the texts that edges spell."""

@@ -104,10 +104,15 @@ def _distinct_phrases(seeds: list[tuple[float, "_ClassGraph", Any]]) -> Iterator
         if (phrase := graph.phrase(int(column))) is None:
             continue
         words = [word.casefold() for word in phrase.words]
-        known = listed if phrase.is_whole else " ".join(listed)
-        if 2 * sum(len(word) for word in words if word in known) < sum(map(len, words)):
+        repeated = [word for word in words if _is_listed(word, phrase.is_whole, listed)]
+        if 2 * sum(map(len, repeated)) < sum(map(len, words)):
             listed.update(words)
             yield Phrase(phrase.text, weight)
+
+
+def _is_listed(word: str, is_whole: bool, listed: set[str]) -> bool:
+    """A whole word must be most of a listed one: "gun" repeats "guns", but not "burgundy"."""
+    return any(word in other and (not is_whole or 2 * len(word) > len(other)) for other in listed)
 
 
 class _ClassGraph:

@@ -56,6 +56,7 @@ def test_the_first_phrase_grows_from_the_strongest_edge():
     assert phrases(model, corpus("solar panel"), 1) == ["solar panel"]
     assert strongest_phrases(model, 0)[0].weight == strongest_edges(model, 0)[0].weight
     assert strongest_phrases(model, 0, top=0) == []
+    assert "cryption" not in phrases(model, corpus("encryption", "encryption", "cryption"), 5)[1:]
     assert phrases(model, corpus("banana"), 1) == ["banana"]
     assert phrases(model, corpus("航天飞机发射", separator=""), 1) == ["航天飞机发射"]
 
