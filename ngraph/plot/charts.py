@@ -137,6 +137,8 @@ def draw_recall(
         ax.set(xlabel="recall", xlim=(-0.03, 1.03), ylim=(len(classes) - 0.4, -0.6))
         ax.grid(color="0.93")
         ax.set_axisbelow(True)
+    # The space keeps matplotlib from hiding a name that starts with an underscore.
+    names = [f" {name}" for name in names]
     ax.legend(handles, names, loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False)
     return ax
 

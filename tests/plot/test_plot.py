@@ -92,7 +92,10 @@ def test_recall_names_each_class():
     ax = plot.draw_recall(list("aabbc"), {"_one": list("acbba"), "other": list("aaaac")})
     assert [tick.get_text() for tick in ax.get_yticklabels()] == ["b", "a", "c"]
     assert [line.get_xdata().tolist() for line in ax.lines] == [[1, 0.5, 0], [0, 1, 1]]
-    assert ax.get_legend().texts[1].get_text() == "other (mean 0.67)"
+    assert [text.get_text().strip() for text in ax.get_legend().texts] == [
+        "_one (mean 0.50)",
+        "other (mean 0.67)",
+    ]
     with pytest.raises(InputError, match="must name"):
         plot.draw_recall(list("ab"), list("ab"))
     for several in ([("a",), ("a", "b")], np.eye(2)):
