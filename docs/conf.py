@@ -12,7 +12,8 @@ html_theme_options = {"page_width": "1100px"}
 
 def skip_metadata_routing(app, what, name, member, skip, options):
     """scikit-learn adds these methods to every estimator."""
-    return True if name.startswith("set_") and name.endswith("_request") else None
+    is_request = name.startswith("set_") and name.endswith("_request")
+    return True if is_request or name in ("get_metadata_routing", "set_output") else None
 
 
 def setup(app):
