@@ -23,6 +23,7 @@ from .margin_solver import BATCH_ENTRIES, BATCH_TEXTS, Batch, MarginSolver
 
 # Texts of this many edges hardly overlap, so a second pass would change almost nothing.
 _LONG_TEXT = 1000
+_CHEAP_ENTRIES, _MOST_PASSES = 1 << 22, 3
 _BATCHES_AT_ONCE = 48
 # Classes are independent, so blocks of them bound the dense table and run on threads.
 _TABLE_CELLS, _FEWEST_CLASSES, _MOST_CLASSES = 1 << 26, 4, 128
@@ -59,7 +60,8 @@ class TableLearner:
         self._usual_size = np.float32(np.median(np.maximum(self._sizes, 1)))
         # Dual variables shrink with a small cost, and what is negligible must shrink with them.
         self._dual_size = min(2 * C * float(np.median(examples.weights)), 1)
-        self._n_passes = 1 if self._usual_size >= _LONG_TEXT else 2
+        fewest = 1 if self._usual_size >= _LONG_TEXT else 2
+        self._n_passes = int(np.clip(_CHEAP_ENTRIES // (self._sizes.sum() + 1), fewest, _MOST_PASSES))
         self._stored: dict[int, list[Batch]] = {}  # by their first text
         self._singles: list[csr_array] = []
         self._sums, self._squares = np.zeros((2, len(self._shared_edges)), np.float32)
