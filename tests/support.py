@@ -91,6 +91,7 @@ def tiny_limits(size):
         "classification.evidence._THREADED_ENTRIES": size,
         "utils.arrays._MERGE_PART_SIZE": 40 * size,
         "utils.sparse._BLOCK_ENTRIES": 5 * size,
+        "utils.sparse._CACHED_ENTRIES": 5 * size,
         "overlap.kernel._BATCH_CELLS": 10 * size,
         "overlap.index.TILE_ROWS": 1 + size % 4,
     }

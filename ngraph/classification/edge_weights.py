@@ -8,11 +8,12 @@ from scipy.sparse import csr_array
 
 from ..ops import inverse_frequency
 from ..utils.arrays import Array
-from ..utils.sparse import entry_rows, row_sums, with_data
-from .evidence import ClassMass
+from ..utils.groups import add_members
+from ..utils.sparse import column_sums, row_sums, with_data
+from .evidence import ClassMass, mass_of_edge, signal_of_single_edge
 from .examples import Examples
 
-_SIGNAL_POWER, _SMOOTHING, _IDF_POWER, _MAX_COUNT = 0.5, 2.0, 0.75, 3
+_SIGNAL_POWER, _SMOOTHING, _IDF_POWER, _MAX_COUNT = 0.5, 2.0, 0.75, 10
 _LEAST_SIGNAL = 1e-4  # so that a weight of 0 always means an unknown edge
 _MEASUREMENT_SIZE = 0.3  # of one standard deviation, beside a text of length 1
 
@@ -25,7 +26,7 @@ def coarsen(values: Array) -> Array:
 
 @dataclass(frozen=True)
 class EdgeWeights:
-    """An edge counts signal^0.5 * idf^0.75 * sqrt(min(count, 3)), and a text has length 1.
+    """An edge counts signal^0.5 * idf^0.75 * sqrt(min(count, 10)), and a text has length 1.
 
     Rows that are ``preweighted`` are multiplied by the signal's part alone. A column that held a
     negative value is a measurement and no edge: its factor is stored as a negative number, and it
@@ -45,9 +46,16 @@ class EdgeWeights:
         n_jobs: int | None,
     ) -> tuple[Self, Array]:
         """Also returns which edges occur outside the held-out texts."""
-        matrix, mass = examples.matrix, _class_mass(examples, n_jobs)
-        signal, is_kept = mass.signal(_SMOOTHING, n_jobs), mass.holders > 0
-        signal[~is_kept] = mass.signal_of_single_edge(_SMOOTHING)
+        matrix, held_out = examples.matrix, slice(examples.n_kept, None)
+        kept = column_sums(matrix, examples.row_weights(held_out), rows=examples.rows[held_out])
+        is_kept = np.subtract(frequencies, kept, out=kept) > examples.weights.min() / 2
+        # Most edges occur once, and all of those have the same signal.
+        repeated = np.flatnonzero(is_kept & (frequencies > 1))
+        mass, totals = _class_mass(examples, repeated, kept.take(repeated), n_jobs)
+        del kept
+        signal = np.full(len(frequencies), signal_of_single_edge(totals, _SMOOTHING), np.float32)
+        signal[repeated] = mass.signal(_SMOOTHING, n_jobs, totals)
+        del mass
         factors = np.maximum(signal, _LEAST_SIGNAL, dtype=np.float32) ** np.float32(_SIGNAL_POWER)
         if not preweighted:
             factors *= inverse_frequency(frequencies.astype(np.float32), n_texts) ** np.float32(
@@ -81,19 +89,21 @@ class EdgeWeights:
         return with_data(matrix, values), lengths
 
 
-def _class_mass(examples: Examples, n_jobs: int | None) -> ClassMass:
-    """Of the examples that are not held out."""
+def _class_mass(
+    examples: Examples, edges: Array, frequencies: Array, n_jobs: int | None
+) -> tuple[ClassMass, Array]:
+    """Of the examples that are not held out: the mass of some edges, and each class's whole."""
     matrix, kept = examples.matrix, slice(examples.n_kept)
     targets, rows = examples.targets[kept], examples.rows[kept]
-    n_classes, n_labels = targets.shape[1], np.diff(targets.indptr)
-    if (n_labels == 1).all():
-        classes = np.zeros(matrix.shape[0], np.int64)
-        classes[rows] = targets.indices
-        empty = ClassMass.empty(n_classes, matrix.shape[1])
-        return empty.learn(matrix, classes, examples.row_weights(kept), n_jobs)
+    n_labels, weights = np.diff(targets.indptr), examples.row_weights(kept)
     # A text stands once in each of its classes, and those without one form a class of their own.
-    unlabelled = np.flatnonzero(n_labels == 0)
-    texts = np.append(entry_rows(targets), unlabelled)
-    classes = np.append(targets.indices, np.full(len(unlabelled), n_classes))
-    empty = ClassMass.empty(n_classes + 1, matrix.shape[1])
-    return empty.learn(matrix[rows[texts]], classes, examples.weights[texts], n_jobs)
+    by_class = targets.tocsc()
+    members = [*np.split(rows[by_class.indices], by_class.indptr[1:-1]), rows[n_labels == 0]]
+    if (n_labels > 1).any():
+        repeats = np.bincount(rows, np.maximum(n_labels, 1), len(weights))
+        frequencies = column_sums(matrix, weights * repeats).take(edges)
+    sizes = np.diff(matrix.indptr)
+    amounts = mass_of_edge(sizes, weights)
+    totals = np.array([(amounts[each] * sizes[each]).sum() for each in members])
+    mass = add_members(matrix, members, amounts, presence=True, columns=edges, n_jobs=n_jobs)
+    return ClassMass(mass.T.tocsr(), frequencies), totals

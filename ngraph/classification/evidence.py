@@ -49,7 +49,7 @@ class ClassMass:
     def learn(
         self, matrix: csr_array, class_indices: Array, weights: Array, n_jobs: int | None
     ) -> "ClassMass":
-        amounts = weights / np.sqrt(np.maximum(np.diff(matrix.indptr), 1))
+        amounts = mass_of_edge(np.diff(matrix.indptr), weights)
         by_class = add_rows(
             matrix, class_indices, self.mass.shape[1], amounts, presence=True, n_jobs=n_jobs
         )
@@ -77,27 +77,23 @@ class ClassMass:
     def classes_per_edge(self) -> Array:
         return np.asarray(np.diff(self.mass.indptr))
 
-    def signal(self, smoothing: float = 0, n_jobs: int | None = None) -> Array:
-        """Per edge: 0 if it is spread evenly over the classes, 1 if one class has it all."""
-        totals = self._class_totals()
+    def signal(
+        self, smoothing: float = 0, n_jobs: int | None = None, totals: Array | None = None
+    ) -> Array:
+        """Per edge: 0 if it is spread evenly over the classes, 1 if one class has it all.
+
+        ``totals`` is each class's whole mass, for a table that has only some of the edges.
+        """
+        whole = self._class_totals() if totals is None else totals
 
         def of_block(block: tuple[int, int]) -> Array:
-            return self._assess(*block, totals, smoothing)[1]
+            return self._assess(*block, whole, smoothing)[1]
 
         blocks = row_blocks(self.mass)
         return np.concatenate(run_parallel(of_block, blocks, n_jobs, shares_memory=True))
 
-    def signal_of_single_edge(self, smoothing: float) -> float:
-        """The signal that an edge of one more document would have."""
-        n_classes = max(int(np.count_nonzero(self._class_totals())), 2)
-        single = ClassMass(csr_array(np.eye(1, n_classes)), np.ones(1))
-        return float(single._assess(0, 1, np.ones(n_classes), smoothing)[1][0])
-
     def evidence(self, n_jobs: int | None = None, totals: Array | None = None) -> csr_array:
-        """Edges x classes: share x signal x log(1 + document frequency).
-
-        ``totals`` is each class's whole mass, for a table that has only some of the edges.
-        """
+        """Edges x classes: share x signal x log(1 + document frequency). See :meth:`signal`."""
         whole = self._class_totals() if totals is None else totals
         indptr, values = self.mass.indptr, np.empty(self.mass.nnz)
 
@@ -135,3 +131,18 @@ class ClassMass:
         signal = 1 - entropy / np.log(n_classes)
         signal[signal < 1e-12] = 0  # rounding error is not evidence
         return shares, signal
+
+
+def mass_of_edge(sizes: Array, weights: Array) -> Array:
+    """What each edge of a document adds, for documents with these numbers of edges."""
+    return np.asarray(weights / np.sqrt(np.maximum(sizes, 1)))
+
+
+def signal_of_single_edge(totals: Array, smoothing: float) -> float:
+    """The signal of an edge of one document, among classes with these masses."""
+    n_classes = max(int(np.count_nonzero(totals)), 2)
+    return float(
+        ClassMass(csr_array(np.eye(1, n_classes)), np.ones(1)).signal(
+            smoothing, None, np.ones(n_classes)
+        )[0]
+    )

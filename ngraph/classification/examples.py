@@ -39,10 +39,11 @@ class Examples:
     ) -> Self:
         rows = np.flatnonzero(weights)
         # The order follows a text's own edges, which removing the common ones leaves in place.
-        own, whole = _fingerprints(
-            matrix, [(frequencies > 0) & (frequencies <= 1), frequencies > 0], n_jobs
-        )
-        [labels] = _fingerprints(targets, [weights @ targets > 0], None)
+        own = _fingerprints(matrix, (frequencies > 0) & (frequencies <= 1), n_jobs)
+        numbers, whole = number_keys(own)[1], np.zeros_like(own)
+        if len(alike := np.flatnonzero((np.bincount(numbers)[numbers] > 1) | (own == 0))):
+            whole[alike] = _fingerprints(matrix[alike], frequencies > 0, n_jobs)
+        labels = _fingerprints(targets, weights @ targets > 0, None)
         keys = np.column_stack([np.where(own, own, whole), whole, labels])
         distinct, examples = number_rows(keys[rows])
         firsts = np.full(len(distinct), len(weights))
@@ -61,15 +62,14 @@ class Examples:
         return np.bincount(self.rows[part], self.weights[part], self.matrix.shape[0])
 
 
-def _fingerprints(matrix: csr_array, masks: list[Array], n_jobs: int | None) -> Array:
-    """For each set of columns a random-looking integer per row, whatever other columns exist."""
-    noise = np.zeros((matrix.shape[1], len(masks)))
-    for column, mask in zip(noise.T, masks, strict=True):
-        column[mask] = np.random.default_rng(0).random(np.count_nonzero(mask))
+def _fingerprints(matrix: csr_array, is_used: Array, n_jobs: int | None) -> Array:
+    """A random-looking integer per row, from some columns, whatever other columns exist."""
+    noise = np.zeros(matrix.shape[1])
+    noise[is_used] = np.random.default_rng(0).random(np.count_nonzero(is_used))
     blocks = (row_range(matrix, *block) for block in row_blocks(matrix))
     sums = run_parallel(lambda block: block @ noise, blocks, n_jobs, shares_memory=True)
     # Reversing the bytes puts the least significant, and so most random, first.
-    return np.concatenate(sums).astype("<f8").view(">i8").T & (2**63 - 1)
+    return np.concatenate(sums).astype("<f8").view(">i8") & (2**63 - 1)
 
 
 def _spread_sample(groups: Array, targets: csr_array) -> Array:

@@ -69,9 +69,14 @@ class MarginGraphs:
             examples.weights[held_out],
             multilabel,
         )
-        graphs = with_data(learned.graphs, coarsen(learned.graphs.data))
         return cls(
-            weights, graphs, learned.intercepts, total_graph, n_texts, calibration, multilabel
+            weights,
+            learned.graphs,
+            learned.intercepts,
+            total_graph,
+            n_texts,
+            calibration,
+            multilabel,
         )
 
     def learn_more(

@@ -1,30 +1,24 @@
 """Learning a sparse table of class graphs from weighted examples, in bounded memory."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, hstack, vstack
+from scipy.sparse import csr_array, hstack
 
-from ..utils.arrays import Array, bounded_slices, offsets_of
+from ..utils.arrays import Array, bounded_slices, index_dtype, offsets_of
 from ..utils.parallel import iter_parallel, run_parallel, single_threaded_blas
-from ..utils.sparse import (
-    canonical,
-    kept_column_indices,
-    make_csr,
-    with_data,
-    with_rows,
-)
-from .edge_weights import EdgeWeights
+from ..utils.progress import progress
+from ..utils.sparse import canonical, make_csr, stack_rows, take_rows, with_data, with_rows
+from .edge_weights import EdgeWeights, coarsen
 from .examples import Examples
 from .margin_solver import BATCH_ENTRIES, BATCH_TEXTS, Batch, MarginSolver
 
-# Texts of this many edges hardly overlap, so a second pass would change almost nothing.
-_LONG_TEXT = 1000
-_CHEAP_ENTRIES, _MOST_PASSES = 1 << 22, 3
-_BATCHES_AT_ONCE = 48
+# Each pass adds less than the one before, so work this small gets several, and larger work one.
+# Short texts overlap more, and always need two.
+_CHEAP_ENTRIES, _MOST_PASSES, _LONG_TEXT = 1 << 24, 3, 1000
+_BATCHES_AT_ONCE = 32
 # Classes are independent, so blocks of them bound the dense table and run on threads.
 _TABLE_CELLS, _FEWEST_CLASSES, _MOST_CLASSES = 1 << 26, 4, 128
 _CELLS_AT_ONCE = 1 << 19
@@ -42,7 +36,7 @@ class Learned(NamedTuple):
 
 
 class TableLearner:
-    """Learns the classes a block at a time. Batches are built on threads, and only once."""
+    """Learns the classes a block at a time. Batches are built on threads, and kept if few."""
 
     def __init__(
         self,
@@ -53,24 +47,27 @@ class TableLearner:
         n_jobs: int | None,
     ):
         self._examples, self._weights, self._C, self._n_jobs = examples, weights, C, n_jobs
-        is_shared = frequencies > 1.5 * examples.weights.min()  # holds for any edge of two texts
-        self._shared_edges = np.flatnonzero(is_shared)
-        self._table_rows = kept_column_indices(is_shared)
+        # This holds for any edge of two texts.
+        self._is_shared = frequencies > 1.5 * examples.weights.min()
+        self._frequencies = frequencies[self._is_shared].astype(np.float32)
+        self._n_shared, self._numbers = len(self._frequencies), _shared_first(self._is_shared)
         self._sizes = np.diff(examples.matrix.indptr)[examples.rows].astype(np.int64)
         self._usual_size = np.float32(np.median(np.maximum(self._sizes, 1)))
         # Dual variables shrink with a small cost, and what is negligible must shrink with them.
         self._dual_size = min(2 * C * float(np.median(examples.weights)), 1)
-        fewest = 1 if self._usual_size >= _LONG_TEXT else 2
-        self._n_passes = int(np.clip(_CHEAP_ENTRIES // (self._sizes.sum() + 1), fewest, _MOST_PASSES))
-        self._stored: dict[int, list[Batch]] = {}  # by their first text
-        self._singles: list[csr_array] = []
-        self._sums, self._squares = np.zeros((2, len(self._shared_edges)), np.float32)
+        n_cheap = _CHEAP_ENTRIES // (int(self._sizes.sum()) + 1)
+        self._n_passes = max(min(n_cheap, _MOST_PASSES), 1 + int(self._usual_size < _LONG_TEXT))
+        self._is_small = n_cheap > 0
+        self._built: dict[int, Batch | None] = {}  # by their first text
+        # By the edges' numbers: the sum of the weighted texts, and a single edge's text.
+        self._sums = np.zeros(len(frequencies), np.float32)
+        self._owners = np.zeros(len(frequencies) - self._n_shared, np.int32)
 
     @property
     def total_graph(self) -> Array:
         """After :meth:`learn`: the sum of the weighted texts, on the edges that they share."""
-        total = np.zeros(len(self._table_rows), np.float32)
-        total[self._shared_edges] = self._sums
+        total = np.zeros(len(self._numbers), np.float32)
+        total[self._is_shared] = self._sums[: self._n_shared]
         return total
 
     def learn(self, targets: csr_array, base_scores: Array | None, centred: bool) -> Learned:
@@ -79,82 +76,109 @@ class TableLearner:
         Most classes have about that value, so most of the table can then be dropped.
         """
         (n_texts, n_classes), n_kept = targets.shape, self._examples.n_kept
-        width = _TABLE_CELLS // max(len(self._shared_edges), n_texts)
+        width = _TABLE_CELLS // max(self._n_shared, n_texts)
         n_blocks = -(-n_classes // min(max(width, _FEWEST_CLASSES), _MOST_CLASSES))
         first, *others = np.array_split(np.arange(n_classes), n_blocks)
         medians: list[Array] = []  # those of the first block serve for all
 
         def learn_block(classes: Array, n_jobs: int | None = 1) -> Learned:
             base = None if base_scores is None else base_scores[:, classes]
-            solver = MarginSolver(len(self._shared_edges), targets[:, classes].toarray() > 0, base)
-            for _ in range(self._n_passes):
-                solver.learn(self._batches(0, n_kept, store=bool(others) or self._n_passes > 1))
-            later = list(self._batches(n_kept, n_texts, store=True)) if n_kept < n_texts else []
-            held_out = np.vstack([solver.duals[:0], *map(solver.scores, later)])
-            earlier_intercepts = solver.intercepts.copy()
-            solver.learn(later * self._n_passes)
-            if centred:
-                tables = solver.table, solver.duals
-                medians[:] = medians or [row_medians(each, n_jobs) for each in tables]
-                for values, median in zip(tables, medians, strict=True):
-                    values -= median
-            return Learned(
-                self._prune(solver, n_jobs), solver.intercepts, held_out, earlier_intercepts
-            )
+            solver = MarginSolver(self._n_shared, targets[:, classes].toarray() > 0, base)
 
-        with single_threaded_blas:
+            def learn_texts(start: int, stop: int) -> None:
+                for _ in range(self._n_passes):
+                    for batch in self._batches(start, stop, n_jobs):
+                        solver.learn(batch)
+                        advance(len(batch.own))
+
+            learn_texts(0, n_kept)
+            scores = map(solver.scores, self._batches(n_kept, n_texts, n_jobs))
+            held_out = np.vstack([solver.duals[:0], *scores]), solver.intercepts.copy()
+            learn_texts(n_kept, n_texts)
+            if centred:
+                medians[:] = medians or [
+                    row_medians(t, n_jobs) for t in (solver.table, solver.duals)
+                ]
+            return Learned(self._prune(solver, medians, n_jobs), solver.intercepts, *held_out)
+
+        n_visits = n_texts * self._n_passes * n_blocks
+        with single_threaded_blas, progress("Learning", n_visits) as advance:
             parts = [learn_block(first, self._n_jobs)]
             parts += run_parallel(learn_block, others, self._n_jobs, shares_memory=True)
         graphs, *arrays = zip(*parts, strict=True)
         joined = canonical(hstack(graphs, format="csr")) if others else graphs[0]
         return Learned(joined, *map(np.hstack, arrays))
 
-    def _batches(self, start: int, stop: int, store: bool) -> Iterator[Batch]:
-        if start in self._stored:
-            yield from self._stored[start]
-            return
+    def _batches(self, start: int, stop: int, n_jobs: int | None) -> Iterator[Batch]:
         loads = np.maximum(self._sizes[start:stop], BATCH_ENTRIES // BATCH_TEXTS)
         spans = (
             slice(start + s.start, start + s.stop) for s in bounded_slices(loads, BATCH_ENTRIES)
         )
-        self._stored[start] = []
+        if self._built.get(start):
+            yield from filter(None, (self._built[span.start] for span in spans))
+            return
+        # The held-out texts are visited twice even in a single pass, and are few.
+        is_kept = self._is_small or start == self._examples.n_kept
         # Only a few batches ahead, as joblib would otherwise build all while one is learned.
         while group := list(islice(spans, _BATCHES_AT_ONCE)):
-            for batch, sums, squares in iter_parallel(
-                self._build, group, self._n_jobs, shares_memory=True
-            ):
-                np.add.at(self._sums, batch.table_rows, sums)
-                np.add.at(self._squares, batch.table_rows, squares)
-                self._singles.append(batch.single)
-                self._stored[start] += [batch] * store
+            for batch, sums in iter_parallel(self._build, group, n_jobs, shares_memory=True):
+                if sums is not None:
+                    np.add.at(self._sums, batch.table_rows, sums)
+                    self._built[batch.texts.start] = batch if is_kept else None
                 yield batch
 
-    def _build(self, texts: slice) -> tuple[Batch, Array, Array]:
+    def _build(self, texts: slice) -> tuple[Batch, Array | None]:
+        """A batch and, the first time, the sum of its texts."""
         examples = self._examples
-        rows, _ = self._weights.apply(examples.matrix[examples.rows[texts]])
-        batch = Batch.build(texts, rows, self._table_rows, self._C * examples.weights[texts])
-        squares = with_data(batch.shared, np.square(batch.shared.data))
-        counts = examples.weights[texts].astype(np.float32)
-        return batch, batch.shared @ counts, squares @ np.ones_like(counts)
+        rows, _ = self._weights.apply(take_rows(examples.matrix, examples.rows[texts]))
+        counts = examples.weights[texts]
+        batch, single = Batch.build(texts, rows, self._numbers, self._n_shared, self._C * counts)
+        if texts.start in self._built:
+            return batch, None
+        self._sums[single.numbers] = single.weights
+        self._owners[single.numbers - self._n_shared] = single.texts
+        return batch, batch.shared @ counts.astype(np.float32)
 
-    @cached_property
-    def _single_edges(self) -> csr_array:
-        """Edges x texts."""
-        return vstack(self._singles, format="csr").T.tocsr()
-
-    def _prune(self, solver: MarginSolver, n_jobs: int | None) -> csr_array:
-        def of_rows(rows: slice) -> csr_array:
-            # How far a value moves all the scores, where a typical single edge moves them by 1.
-            reach = np.sqrt(self._squares[rows, None]) * self._usual_size
-            effects = np.abs(solver.table[rows]) * reach
-            return _sparse_where(solver.table[rows], effects > _NEGLIGIBLE_EFFECT * self._dual_size)
-
-        parts = run_parallel(of_rows, _row_spans(solver.table), n_jobs, shares_memory=True)
-        shared = with_rows(vstack(parts, format="csr"), self._shared_edges, len(self._table_rows))
-        duals = _sparse_where(
-            solver.duals, np.abs(solver.duals) > _NEGLIGIBLE_DUAL * self._dual_size
+    def _prune(self, solver: MarginSolver, medians: list[Array], n_jobs: int | None) -> csr_array:
+        """Edges x classes, without the values that hardly matter."""
+        duals = solver.duals - medians[1] if medians else solver.duals
+        duals = _sparse_where(duals, np.abs(duals) > _NEGLIGIBLE_DUAL * self._dual_size)
+        step = max(
+            _CELLS_AT_ONCE * len(self._numbers) // (solver.table.size + len(self._numbers)), 1
         )
-        return canonical(shared + canonical(self._single_edges @ duals))
+
+        def of_edges(start: int) -> csr_array:
+            numbers = self._numbers[edges := slice(start, start + step)]
+            is_shared = numbers < self._n_shared
+            rows, singles = numbers[is_shared], numbers[~is_shared]
+            values = solver.table.take(rows, axis=0)
+            values -= medians[0].take(rows, axis=0) if medians else 0
+            # How far a value moves all the scores, where a typical single edge moves them by 1.
+            reach = self._sums.take(rows) / np.sqrt(self._frequencies.take(rows))
+            reach[self._weights.factors[edges][is_shared] < 0] = 1  # measurements may sum to 0
+            effects = np.abs(values) * (reach * self._usual_size)[:, None]
+            shared = _sparse_where(values, effects > _NEGLIGIBLE_EFFECT * self._dual_size)
+            owners = self._owners.take(singles - self._n_shared)
+            single = make_csr(
+                self._sums.take(singles), owners, offsets_of(~is_shared), duals.shape[0]
+            )
+            graphs = canonical(
+                with_rows(shared, np.flatnonzero(is_shared), len(numbers))
+                + canonical(single @ duals)
+            )
+            return with_data(graphs, coarsen(graphs.data))
+
+        starts = range(0, len(self._numbers), step)
+        return stack_rows(iter_parallel(of_edges, starts, n_jobs, shares_memory=True), np.float32)
+
+
+def _shared_first(is_shared: Array) -> Array:
+    """New numbers for the edges: in their order the shared ones, and then the others."""
+    numbers = np.empty(len(is_shared), index_dtype(len(is_shared)))
+    n_shared = np.count_nonzero(is_shared)
+    numbers[is_shared] = np.arange(n_shared, dtype=numbers.dtype)
+    numbers[~is_shared] = np.arange(n_shared, len(numbers), dtype=numbers.dtype)
+    return numbers
 
 
 def row_medians(values: Array, n_jobs: int | None) -> Array:

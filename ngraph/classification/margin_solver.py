@@ -5,21 +5,28 @@ few steps on the batch's own Gram matrix improve their dual variables, and one p
 class graphs. That is the update operator with a rate that is 0 once a margin is wide enough.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..utils.arrays import Array, bits_for, run_offsets
-from ..utils.sparse import keep_entries, make_csr, row_squares
+from ..utils.arrays import Array, run_offsets
+from ..utils.sparse import make_csr, row_squares
 
 BATCH_TEXTS, BATCH_ENTRIES = 96, 1 << 17
 # Every text holds a feature of this size. With few examples a full intercept drowns the scores.
 _BIAS_FEATURE = 0.1
 _STEPS = 12
-_WEIGHT_BITS = 24  # the top of a float32, which leaves 32 bits for the edge and 7 for the text
+_TEXT_BITS = 8  # a text's index in its batch takes the place of its weight's last bits
+
+
+class SingleEdges(NamedTuple):
+    """Entries of the edges that only one text holds."""
+
+    numbers: Array
+    texts: Array
+    weights: Array
 
 
 @dataclass(frozen=True)
@@ -33,35 +40,40 @@ class Batch:
     texts: slice
     table_rows: Array
     shared: csr_array  # len(table_rows) x texts
-    single: csr_array  # texts x all edges
     gram: Array  # with the loss's penalty on its diagonal
     own: Array  # texts x 1: what a dual variable adds to its own text's score, past the table
 
     @classmethod
-    def build(cls, texts: slice, rows: csr_array, table_rows: Array, costs: Array) -> Self:
-        """``table_rows`` has each edge's row in the table, or -1."""
-        in_table = table_rows.take(rows.indices)
-        single, entries = keep_entries(rows, in_table < 0), np.flatnonzero(in_table >= 0)
-        # One plain sort of (edge, text, weight), which is faster than following an order.
-        text_bits = np.int64(bits_for(len(costs)))
-        keys = np.repeat(np.arange(len(costs)), np.diff(entries.searchsorted(rows.indptr)))
-        keys |= in_table.take(entries) << text_bits
-        keys <<= _WEIGHT_BITS
-        keys |= (rows.data.view(np.uint32) >> (32 - _WEIGHT_BITS)).take(entries)
-        keys.sort()
-        weights = (keys.astype(np.uint32) << (32 - _WEIGHT_BITS)).view(np.float32)
-        keys >>= _WEIGHT_BITS
-        owners = keys.astype(np.int32) & (1 << int(text_bits)) - 1
-        keys >>= text_bits
-        edges, starts = keys, run_offsets(keys)
-        shared = make_csr(weights, owners, starts, len(costs))
-        common = shared[np.flatnonzero(np.diff(starts) > 1)].toarray()
+    def build(
+        cls, texts: slice, rows: csr_array, numbers: Array, n_shared: int, costs: Array
+    ) -> tuple[Self, SingleEdges]:
+        """``numbers`` renumbers the edges, so that the table's ``n_shared`` come first."""
+        edges, owners, weights = _sort_by_edge(rows, numbers)
+        end = edges.searchsorted(edges.dtype.type(n_shared))
+        single = SingleEdges(edges[end:], owners[end:] + texts.start, weights[end:])
+        starts = run_offsets(edges[:end])
+        shared = make_csr(weights[:end], owners[:end], starts, len(costs))
+        common = shared[np.flatnonzero(np.diff(shared.indptr) > 1)].toarray()
         gram, own = common.T @ common, (0.5 / costs).astype(np.float32)
         np.fill_diagonal(gram, row_squares(rows) + own)
-        own += row_squares(single)
+        own += np.bincount(owners[end:], np.square(single.weights), len(costs))
         gram += _BIAS_FEATURE**2
-        edges = edges.take(starts[:-1]).astype(table_rows.dtype)
-        return cls(texts, edges, shared, single, gram, own[:, None])
+        return cls(texts, edges.take(starts[:-1]), shared, gram, own[:, None]), single
+
+
+def _sort_by_edge(rows: csr_array, numbers: Array) -> tuple[Array, Array, Array]:
+    """Each entry's edge, text and weight, by one plain sort, which beats following an order."""
+    of_text = np.uint32((1 << _TEXT_BITS) - 1)
+    low = rows.data.view(np.uint32) & ~of_text
+    low |= np.repeat(np.arange(rows.shape[0], dtype=np.uint32), np.diff(rows.indptr))
+    keys = np.left_shift(numbers.take(rows.indices), 32, dtype=np.int64)
+    keys |= low
+    keys.sort()
+    low = keys.astype(np.uint32)
+    keys >>= 32
+    owners = (low & of_text).view(np.int32)
+    low &= ~of_text
+    return keys.astype(numbers.dtype), owners, low.view(np.float32)
 
 
 class MarginSolver:
@@ -80,22 +92,21 @@ class MarginSolver:
 
     def scores(self, batch: Batch) -> Array:
         """Texts x classes, without the intercepts, for texts that have not been learned."""
-        return np.asarray(batch.shared.T @ self.table[batch.table_rows])
+        return np.asarray(batch.shared.T @ self.table.take(batch.table_rows, axis=0))
 
-    def learn(self, batches: Iterable[Batch]) -> None:
-        for batch in batches:
-            records = self._records.take(batch.table_rows)
-            graphs = records.view(np.float32).reshape(-1, len(self.intercepts))
-            is_member, duals = self._is_member[batch.texts], self.duals[batch.texts]
-            scores = batch.shared.T @ graphs + self.intercepts + batch.own * duals
-            if self._base_scores is not None:
-                scores += self._base_scores[batch.texts]
-            errors = np.where(is_member, 1 - scores, -1 - scores)
-            change = _improve(batch.gram, errors, duals, is_member)
-            duals += change
-            graphs += batch.shared @ change
-            self._records.put(batch.table_rows, records)
-            self.intercepts += _BIAS_FEATURE**2 * change.sum(axis=0)
+    def learn(self, batch: Batch) -> None:
+        records = self._records.take(batch.table_rows)
+        graphs = records.view(np.float32).reshape(-1, len(self.intercepts))
+        is_member, duals = self._is_member[batch.texts], self.duals[batch.texts]
+        scores = batch.shared.T @ graphs + self.intercepts + batch.own * duals
+        if self._base_scores is not None:
+            scores += self._base_scores[batch.texts]
+        errors = np.where(is_member, 1 - scores, -1 - scores)
+        change = _improve(batch.gram, errors, duals, is_member)
+        duals += change
+        graphs += batch.shared @ change
+        self._records.put(batch.table_rows, records)
+        self.intercepts += _BIAS_FEATURE**2 * change.sum(axis=0)
 
 
 def _improve(gram: Array, errors: Array, duals: Array, is_member: Array) -> Array:

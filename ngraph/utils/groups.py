@@ -8,7 +8,7 @@ import threading
 import numpy as np
 from scipy.sparse import csr_array
 
-from .arrays import Array, number_keys, offsets_of, sort_with_order
+from .arrays import Array, lengths_of, number_keys, offsets_of, sort_with_order
 from .parallel import run_parallel
 from .sparse import column_sums, entry_rows, make_csr, with_data
 
@@ -28,27 +28,43 @@ def add_rows(
     rows = np.flatnonzero(row_weights)
     rows = rows[sort_with_order(groups[rows])[1]]
     starts = offsets_of(np.bincount(groups[rows], minlength=n_groups))
-    if n_groups * matrix.shape[1] > _DENSE_CELLS_PER_ENTRY * matrix.nnz:
+    members = np.split(rows, starts[1:-1])[:n_groups]
+    return add_members(matrix, members, row_weights, presence=presence, n_jobs=n_jobs)
+
+
+def add_members(
+    matrix: csr_array,
+    members: list[Array],
+    row_weights: Array,
+    *,
+    presence: bool,
+    columns: Array | None = None,
+    n_jobs: int | None = None,
+) -> csr_array:
+    """:func:`add_rows` for groups that list their rows. Some ``columns`` alone come as float32."""
+    n_columns = matrix.shape[1] if columns is None else len(columns)
+    if not members or len(members) * n_columns > _DENSE_CELLS_PER_ENTRY * matrix.nnz:
         values = with_data(matrix, np.ones(matrix.nnz)) if presence else matrix
+        rows, starts = np.concatenate([np.zeros(0, int), *members]), offsets_of(lengths_of(members))
         sums = make_csr(row_weights[rows], rows, starts, matrix.shape[0]) @ values
         sums.sort_indices()
-        return sums
+        return sums if columns is None else sums[:, columns].astype(np.float32)
 
     # With few groups, a dense row each is faster than the sparse product, and far leaner.
     def add_group(group: Array) -> tuple[Array, Array]:
         if not hasattr(scratch, "row"):  # fresh memory is slow, so a thread keeps its row
             scratch.row = np.zeros(matrix.shape[1])
         dense = column_sums(matrix, row_weights, rows=group, presence=presence, out=scratch.row)
-        filled = np.flatnonzero(dense != 0)
-        totals = dense.take(filled)
-        dense[filled] = 0
+        chosen = dense if columns is None else dense.take(columns).astype(np.float32)
+        filled = np.flatnonzero(chosen != 0)
+        totals = chosen.take(filled)
+        dense[filled if columns is None else columns.take(filled)] = 0
         return filled.astype(matrix.indices.dtype), totals
 
     scratch = threading.local()
-    sums = run_parallel(add_group, np.split(rows, starts[1:-1]), n_jobs, shares_memory=True)
-    columns, totals = zip(*sums, strict=True)
-    indptr = offsets_of([len(each) for each in columns])
-    return make_csr(np.concatenate(totals), np.concatenate(columns), indptr, matrix.shape[1])
+    filled, totals = zip(*run_parallel(add_group, members, n_jobs, shares_memory=True), strict=True)
+    indptr = offsets_of(lengths_of(filled))
+    return make_csr(np.concatenate(totals), np.concatenate(filled), indptr, n_columns)
 
 
 def sum_rows(

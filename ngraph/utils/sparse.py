@@ -11,9 +11,17 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
-from .arrays import Array, GrowingArray, bounded_slices, find_sorted, index_dtype, offsets_of
+from .arrays import (
+    Array,
+    GrowingArray,
+    bounded_slices,
+    find_sorted,
+    index_dtype,
+    offsets_of,
+    run_offsets,
+)
 
-_BLOCK_ENTRIES = 1 << 20
+_BLOCK_ENTRIES, _CACHED_ENTRIES = 1 << 20, 1 << 17
 
 
 def make_csr(data: Array, indices: Array, indptr: Array, n_columns: int) -> csr_array:
@@ -60,6 +68,23 @@ def row_range(matrix: csr_array, start: int, stop: int) -> csr_array:
     indptr = matrix.indptr[start : stop + 1]
     span = slice(indptr[0], indptr[-1])
     return make_csr(matrix.data[span], matrix.indices[span], indptr - indptr[0], matrix.shape[1])
+
+
+def take_rows(matrix: csr_array, rows: Array) -> csr_array:
+    """Any rows, without SciPy's pass over their columns."""
+    data, indices = (
+        _row_entries(each, matrix.indptr, rows) for each in (matrix.data, matrix.indices)
+    )
+    indptr = offsets_of(matrix.indptr[rows + 1] - matrix.indptr[rows])
+    return make_csr(data, indices, indptr, matrix.shape[1])
+
+
+def _row_entries(values: Array, indptr: Array, rows: Array) -> Array:
+    """Of a value per entry, those in some rows. Rows that follow each other are copied as one."""
+    runs = run_offsets(rows - np.arange(len(rows)))
+    starts, stops = indptr[rows[runs[:-1]]], indptr[rows[runs[1:] - 1] + 1]
+    pieces = list(map(values.__getitem__, map(slice, starts.tolist(), stops.tolist())))
+    return pieces[0] if len(pieces) == 1 else np.concatenate([values[:0], *pieces])
 
 
 def row_blocks(matrix: csr_array) -> list[tuple[int, int]]:
@@ -125,18 +150,20 @@ def column_sums(
     out: Array | None = None,
 ) -> Array:
     """The weighted sum of some rows, or of their 0/1 patterns: by default, each column's count."""
-    sums = np.zeros(matrix.shape[1]) if out is None else out
     rows = np.arange(matrix.shape[0]) if rows is None else rows
+    is_weighted = row_weights is not None and (row_weights[rows] != 1).any()
+    # Counts take half the room as integers, and the processor's cache decides the speed here.
+    dtype = index_dtype(len(rows)) if presence and not is_weighted else np.float64
+    sums = np.zeros(matrix.shape[1], dtype) if out is None else out
     lengths = matrix.indptr[rows + 1] - matrix.indptr[rows]
-    for span in bounded_slices(lengths, _BLOCK_ENTRIES):
-        chosen = rows[span]
-        is_range = (np.diff(chosen) == 1).all()
-        block = row_range(matrix, chosen[0], chosen[-1] + 1) if is_range else matrix[chosen]
-        amounts: Any = 1.0
-        if row_weights is not None and (row_weights[chosen] != 1).any():
-            amounts = np.repeat(row_weights[chosen], lengths[span])
-        np.add.at(sums, block.indices, amounts if presence else block.data * np.float64(amounts))
-    return sums
+    for span in bounded_slices(lengths, _CACHED_ENTRIES):
+        amounts: Any = sums.dtype.type(1)
+        if is_weighted and row_weights is not None:
+            amounts = np.repeat(row_weights[rows[span]], lengths[span])
+        if not presence:
+            amounts = amounts * _row_entries(matrix.data, matrix.indptr, rows[span])
+        np.add.at(sums, _row_entries(matrix.indices, matrix.indptr, rows[span]), amounts)
+    return sums.astype(np.float64, copy=False)
 
 
 def common_entries(first: csr_array, second: csr_array) -> tuple[Array, Array]:

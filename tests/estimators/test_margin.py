@@ -19,7 +19,7 @@ from ngraph import CentroidGraphClassifier as Classifier
 from ngraph import GraphSet, NGramGraphTransformer, linear_pipeline
 from ngraph.classification.margin_solver import Batch, MarginSolver
 from ngraph.exceptions import InputError
-from ngraph.utils.sparse import kept_column_indices, row_range
+from ngraph.utils.sparse import row_range
 
 TEXTS, LABELS = map(np.array, labelled_texts(150))
 NEW, NEW_LABELS = map(np.array, labelled_texts(90, seed=1))
@@ -35,17 +35,14 @@ def test_the_solver_converges_to_the_svm_of_liblinear():
     rows = csr_array(normalize(X))
     is_shared = (rows > 0).sum(axis=0) > 1
     is_member = LABELS[:, None] == np.unique(LABELS)
+    numbers, n_shared = np.argsort(np.argsort(~is_shared, kind="stable")), is_shared.sum()
     batches = [
-        Batch.build(
-            slice(a, a + 50),
-            row_range(rows, a, a + 50),
-            kept_column_indices(is_shared),
-            np.full(50, 2.0),
-        )
+        Batch.build(slice(a, a + 50), row_range(rows, a, a + 50), numbers, n_shared, np.full(50, 2))
         for a in (0, 50, 100)
     ]
-    solver = MarginSolver(is_shared.sum(), is_member, None)
-    solver.learn(batches * 40)
+    solver = MarginSolver(n_shared, is_member, None)
+    for batch, _ in batches * 40:
+        solver.learn(batch)
     svm = LinearSVC(C=2, intercept_scaling=0.1, tol=1e-8, max_iter=10**5).fit(rows, LABELS)
     assert_allclose(rows.T @ solver.duals, svm.coef_.T, atol=1e-3)
     assert_allclose(solver.table, svm.coef_.T[is_shared], atol=1e-3)
