@@ -73,11 +73,11 @@ def _fingerprints(matrix: csr_array, is_used: Array, n_jobs: int | None) -> Arra
 
 
 def _spread_sample(groups: Array, targets: csr_array) -> Array:
-    """Every tenth example of each class. A class of fewer needs them all."""
+    """The first tenth of each class, which a few more or fewer examples hardly change."""
     if (np.diff(targets.indptr) != 1).any():  # sets of labels hardly recur
         groups = np.zeros_like(groups)
     ordered, order = sort_with_order(groups)
     starts = run_offsets(ordered)
     ranks = np.empty(len(groups), np.int64)
     ranks[order] = np.arange(len(groups)) - np.repeat(starts[:-1], np.diff(starts))
-    return np.asarray(ranks % _HELD_OUT_EVERY == _HELD_OUT_EVERY - 1)
+    return np.asarray(ranks < np.bincount(groups)[groups] // _HELD_OUT_EVERY)

@@ -42,6 +42,6 @@ def linear_pipeline(**params: Unpack[TransformerOptions]) -> Pipeline:
     """
     graphs = CharWordGraphTransformer(**params)
     # The signal needs labels, so the classifier adds it: there it can hold some texts out.
-    weights = EdgeWeighter(signal_power=0, max_count=3)
+    weights = EdgeWeighter(signal_power=0, max_count=10)
     classifier = CentroidGraphClassifier("margin", preweighted=True, n_jobs=params.get("n_jobs"))
     return Pipeline([("graphs", graphs), ("weights", weights), ("clf", classifier)])
