@@ -25,6 +25,10 @@ class Attachment:
     def complete(cls, vocabulary: Vocabulary, n_rows: int) -> "Attachment":
         return cls(vocabulary, np.zeros((n_rows, len(vocabulary.tables), 2)))
 
+    def without_totals(self) -> "Attachment":
+        """For a matrix whose weights were changed in place."""
+        return replace(self, left_out=np.full_like(self.left_out, np.nan))
+
 
 class GraphMatrix(csr_array):
     """A ``csr_array`` that remembers its graphs through row selection and pickling.
@@ -35,7 +39,7 @@ class GraphMatrix(csr_array):
 
     attachment: Attachment | None = None
     hashing: str | None = None  # for hashed columns, the graph parameters
-    _checksums: Array  # per row, to notice a change in place
+    _checksums: Array | None = None  # per row, to notice a change in place
 
     def __getitem__(self, key: Any) -> Any:
         result = super().__getitem__(key)
@@ -43,24 +47,21 @@ class GraphMatrix(csr_array):
             rows = None if issparse(key) else row_selector(key)
             if rows is not None and result.shape[1] == self.shape[1]:
                 result.hashing = self.hashing
-                if self.attachment is not None:
+                if self.attachment is not None and self._checksums is not None:
                     left_out = self.attachment.left_out
                     selected = left_out[rows].reshape(-1, *left_out.shape[1:])
                     result.attachment = replace(self.attachment, left_out=selected)
                     result._checksums = self._checksums[rows].reshape(-1)
         return result
 
-    def _current_attachment(self) -> Attachment | None:
-        """The attachment, without its totals if the weights were changed in place."""
-        if self.attachment is None or np.array_equal(row_sums(self), self._checksums):
-            return self.attachment
-        return replace(self.attachment, left_out=np.full_like(self.attachment.left_out, np.nan))
+    def _is_untouched(self) -> bool:
+        """Whether it is as one of our steps made it: canonical, finite and not negative."""
+        return self._checksums is not None and np.array_equal(row_sums(self), self._checksums)
 
 
 def attach(matrix: csr_array, attachment: Attachment | None) -> GraphMatrix:
     result = GraphMatrix(matrix)
-    if attachment is not None:
-        result.attachment, result._checksums = attachment, row_sums(result)
+    result.attachment, result._checksums = attachment, row_sums(result)
     return result
 
 

@@ -33,7 +33,7 @@ from .utils.arrays import (
     read_only,
 )
 from .utils.checks import check_integer
-from .utils.sparse import entry_rows, keep_entries, move_entries
+from .utils.sparse import move_entries
 
 
 @dataclass(frozen=True, eq=False)
@@ -404,12 +404,21 @@ def _merge_tables(
 
 def sum_by_rank(matrix: csr_array, vocabulary: Vocabulary, values: Array | float) -> Array:
     """Rows x ranks: the sum of one value per entry, counted once for each of its arcs."""
-    shape = matrix.shape[0], len(vocabulary.tables)
-    cells = entry_rows(matrix)
-    if shape[1] > 1:
-        cells = cells * shape[1] + vocabulary.rank_indices(matrix.indices)
-    per_entry = vocabulary.arc_counts.take(matrix.indices) * values
-    return np.bincount(cells, per_entry, shape[0] * shape[1]).astype(float).reshape(shape)
+    return _sum_entries(matrix.indptr, matrix.indices, vocabulary, [values])[..., 0]
+
+
+def _sum_entries(
+    indptr: Array, columns: Array, vocabulary: Vocabulary, kinds: Sequence[Array | float]
+) -> Array:
+    """Rows x ranks x kinds of value."""
+    n_rows, n_ranks = len(indptr) - 1, len(vocabulary.tables)
+    cells = np.arange(0, n_rows * n_ranks, n_ranks).repeat(indptr[1:] - indptr[:-1])
+    if n_ranks > 1:
+        cells += vocabulary.rank_indices(columns)
+    arcs, sums = vocabulary.arc_counts.take(columns), np.empty((n_rows * n_ranks, len(kinds)))
+    for index, values in enumerate(kinds):
+        sums[:, index] = np.bincount(cells, arcs * values, len(sums))
+    return sums.reshape(n_rows, n_ranks, len(kinds))
 
 
 def project(
@@ -420,7 +429,8 @@ def project(
     The totals are rows x ranks x 2: the number of arcs, and the sum of their squared weights.
     """
     moved = columns.take(matrix.indices)
-    lost = keep_entries(matrix, moved < 0)
-    squares = np.square(lost.data, dtype=np.float64)
-    left_out = np.stack([sum_by_rank(lost, vocabulary, each) for each in (1.0, squares)], axis=-1)
+    lost = np.flatnonzero(moved < 0)
+    kinds = 1.0, np.square(matrix.data.take(lost), dtype=np.float64)
+    indptr = lost.searchsorted(matrix.indptr)
+    left_out = _sum_entries(indptr, matrix.indices.take(lost), vocabulary, kinds)
     return move_entries(matrix, moved, n_columns), left_out

@@ -9,11 +9,11 @@ from scipy.sparse import csr_array
 from ..ops import inverse_frequency
 from ..utils.arrays import Array
 from ..utils.groups import add_members
-from ..utils.sparse import column_sums, row_sums, with_data
+from ..utils.sparse import column_sums, scale_to_unit
 from .evidence import ClassMass, mass_of_edge, signal_of_single_edge
 from .examples import Examples
 
-_SIGNAL_POWER, _SMOOTHING, _IDF_POWER, _MAX_COUNT = 0.5, 2.0, 0.75, 10
+_SIGNAL_POWER, _SMOOTHING, _IDF_POWER, MAX_COUNT = 0.5, 2.0, 0.75, 10
 _LEAST_SIGNAL = 1e-4  # so that a weight of 0 always means an unknown edge
 _MEASUREMENT_SIZE = 0.3  # of one standard deviation, beside a text of length 1
 
@@ -69,24 +69,26 @@ class EdgeWeights:
             factors[columns] = -_MEASUREMENT_SIZE / np.sqrt(np.where(squares > 0, squares, np.inf))
         return cls(coarsen(factors), preweighted), is_kept
 
-    def apply(self, matrix: csr_array) -> tuple[csr_array, Array]:
-        """The weighted rows as float32, and the lengths that they were scaled down from."""
-        factors, given = (
+    def apply(self, matrix: csr_array) -> tuple[Array, Array]:
+        """Each entry's weight as float32, and the lengths that the rows were scaled down from."""
+        values, given = (
             self.factors.take(matrix.indices),
             matrix.data.astype(np.float32, copy=False),
         )
-        measured = np.flatnonzero(factors < 0)
-        measurements = -factors[measured] * given[measured]
-        values = factors
-        values *= (
-            given if self.preweighted else np.sqrt(counts := given.clip(0, _MAX_COUNT), out=counts)
-        )
+        measured = (values < 0).nonzero()[0]
+        measurements = -values[measured] * given[measured]
+        values *= given if self.preweighted else damp_counts(given, MAX_COUNT)
         values[measured] = 0
-        lengths = np.sqrt(row_sums(matrix, np.square(values)))
-        values /= np.repeat(np.where(lengths > 0, lengths, 1), np.diff(matrix.indptr))
+        lengths = scale_to_unit(matrix, values)
         values[measured] = measurements
         lengths[matrix.indptr.searchsorted(measured, side="right") - 1] = np.inf
-        return with_data(matrix, values), lengths
+        return values, lengths
+
+
+def damp_counts(counts: Array, max_count: int) -> Array:
+    """An edge that recurs in a text says more than one that does not, but not in proportion."""
+    damped: Array = counts.clip(0, max_count)
+    return np.sqrt(damped, out=damped)
 
 
 def _class_mass(

@@ -146,7 +146,7 @@ class MarginGraphs:
         """One text's edges x classes: each edge's part in each logit."""
         scores, lengths = self._scores(row, self.weights, None)
         rate, _ = self.calibration.rates(_for_each_class(scores, self.multilabel), lengths)
-        parts = self.weights.apply(row)[0].data[:, None] * self.scorer.rows(row.indices)
+        parts = self.weights.apply(row)[0][:, None] * self.scorer.rows(row.indices)
         return np.asarray(_for_each_class(parts, self.multilabel) * rate)
 
     def strengths(self, class_index: int) -> Array:
@@ -184,8 +184,8 @@ class MarginGraphs:
         self, matrix: csr_array, weights: EdgeWeights, n_jobs: int | None
     ) -> tuple[Array, Array]:
         def of_block(block: tuple[int, int]) -> tuple[Array, Array]:
-            rows, lengths = weights.apply(row_range(matrix, *block))
-            return self.scorer.weighted_sums(rows), lengths
+            values, lengths = weights.apply(rows := row_range(matrix, *block))
+            return self.scorer.weighted_sums(rows, values), lengths
 
         parts = run_parallel(of_block, row_blocks(matrix), n_jobs, shares_memory=True)
         sums, lengths = map(np.concatenate, zip(*parts, strict=True))

@@ -5,12 +5,12 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array, hstack, vstack
 
 from ..utils.arrays import Array, bounded_slices, index_dtype, offsets_of
 from ..utils.parallel import iter_parallel, run_parallel, single_threaded_blas
 from ..utils.progress import progress
-from ..utils.sparse import canonical, make_csr, stack_rows, take_rows, with_data, with_rows
+from ..utils.sparse import canonical, make_csr, take_rows, with_data, with_rows
 from .edge_weights import EdgeWeights, coarsen
 from .examples import Examples
 from .margin_solver import BATCH_ENTRIES, BATCH_TEXTS, Batch, MarginSolver
@@ -130,7 +130,8 @@ class TableLearner:
     def _build(self, texts: slice) -> tuple[Batch, Array | None]:
         """A batch and, the first time, the sum of its texts."""
         examples = self._examples
-        rows, _ = self._weights.apply(take_rows(examples.matrix, examples.rows[texts]))
+        rows = take_rows(examples.matrix, examples.rows[texts])
+        rows = with_data(rows, self._weights.apply(rows)[0])
         counts = examples.weights[texts]
         batch, single = Batch.build(texts, rows, self._numbers, self._n_shared, self._C * counts)
         if texts.start in self._built:
@@ -169,7 +170,7 @@ class TableLearner:
             return with_data(graphs, coarsen(graphs.data))
 
         starts = range(0, len(self._numbers), step)
-        return stack_rows(iter_parallel(of_edges, starts, n_jobs, shares_memory=True), np.float32)
+        return vstack(run_parallel(of_edges, starts, n_jobs, shares_memory=True), format="csr")
 
 
 def _shared_first(is_shared: Array) -> Array:

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import DTypeLike
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 
 from ..exceptions import InputError
 from ..matrix import GraphMatrix, attach
@@ -12,7 +12,7 @@ from ..params import MAX_WINDOW, Analyzer, GraphParams, Preprocessor, Window
 from ..text.documents import check_documents
 from ..utils.arrays import Array
 from ..utils.checks import check_integer
-from ..utils.sparse import canonical
+from ..utils.sparse import canonical, join_columns
 from ..vocab import Vocabulary
 from .base import GraphStep, fit_method
 from .inputs import Documents
@@ -177,9 +177,9 @@ class CharWordGraphTransformer(GraphStep):
 
     def _join(self, parts: list[csr_array]) -> GraphMatrix:
         is_hashed = self.parts_[0].n_features is not None
-        joined = sum(parts[1:], parts[0]) if is_hashed else hstack(parts, format="csr")
+        joined = canonical(sum(parts[1:], parts[0])) if is_hashed else join_columns(parts)
         if not joined.shape[1]:
             raise InputError(
                 "These texts have no edge at all. Lower `lmin` or `min_df`, or set `pad=True`."
             )
-        return attach(canonical(joined), None)
+        return attach(joined, None)

@@ -164,22 +164,29 @@ def read_graphs(
     """
     X = join_graphs(X)
     fitted = None if reset else estimator.vocabulary_
-    attachment: Attachment | None
+    matrix, attachment, is_checked = X, None, False
     if isinstance(X, Graphs):
         matrix, attachment = project_graphs(X, X.vocabulary if reset else fitted)
+    elif isinstance(X, GraphMatrix):
+        attachment, is_checked = X.attachment, X._is_untouched()
+        attachment = attachment.without_totals() if attachment and not is_checked else attachment
     else:
-        matrix, attachment = X, X._current_attachment() if isinstance(X, GraphMatrix) else None
         _refuse_texts(estimator, X)
     if attachment is not None:
         _check_attachment(attachment, matrix.shape, fitted)
-    matrix = validate_data(
-        estimator, matrix, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32]
-    )
-    if not signed:
-        check_non_negative(matrix, type(estimator).__name__)
+    # scikit-learn's checks take longer than a short text does, and ours need none.
+    if is_checked and all(X.shape) and (reset or X.shape[1] == estimator.n_features_in_):
+        matrix, estimator.n_features_in_ = csr_array(X), X.shape[1]
+    else:
+        matrix = validate_data(
+            estimator, matrix, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32]
+        )
+        if not signed:
+            check_non_negative(matrix, type(estimator).__name__)
+        matrix = _canonical(matrix)
     if reset:
         estimator.vocabulary_ = None if attachment is None else attachment.vocabulary
-    return _canonical(matrix), attachment
+    return matrix, attachment
 
 
 def read_whole_graphs(estimator: Any, X: GraphInput, *, reset: bool) -> tuple[GraphSet, Array]:

@@ -2,14 +2,38 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from operator import length_hint
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..params import GraphParams
 from ..text.analyzers import Symbols
+from ..text.documents import check_documents
+from ..utils.arrays import Array
 
 # The kernel packs (source, target, piece, distance) into 20 + 20 + 13 + 10 bits.
 MAX_SYMBOLS = 1 << 19
 MAX_PIECES = 1 << 13
 MAX_PAIRS = 3 << 19
+
+
+class Corpus(NamedTuple):
+    """Checked documents, and how to make graphs of them."""
+
+    documents: list[Any]
+    params: GraphParams
+    lengths: Array  # before analysis, so only a guide; 0 where unknown
+
+    @classmethod
+    def read(cls, documents: Any, params: GraphParams) -> "Corpus":
+        checked = check_documents(documents, params.analyzer)
+        return cls(checked, params, np.fromiter(map(length_hint, checked), np.int64, len(checked)))
+
+    @property
+    def loads(self) -> Array:
+        """Roughly in proportion to the entries in each row of the matrix."""
+        return (self.lengths + 1).repeat(len(self.params.rings))
 
 
 @dataclass(frozen=True)

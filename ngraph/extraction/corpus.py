@@ -13,13 +13,14 @@ from scipy.sparse import csr_array
 from ..exceptions import ShortTextWarning
 from ..params import GraphParams
 from ..text.analyzers import Symbols, add_padding, analyze
-from ..text.documents import check_documents
 from ..utils.arrays import Array, index_dtype, offsets_of
 from ..utils.parallel import iter_parallel, run_parallel
+from ..utils.progress import progress_of_step
 from ..utils.sparse import full_row, make_csr, row_blocks, row_range, stack_rows
 from ..vocab import Vocabulary, project
-from .chunks import Chunk, cut_into_chunks
+from .chunks import Chunk, Corpus, cut_into_chunks
 from .kernel import extract
+from .size import require_room_for_graphs
 
 Block = tuple[csr_array, Vocabulary]
 Finished = TypeVar("Finished")
@@ -29,15 +30,18 @@ def build_matrix(
     documents: Any, params: GraphParams, dtype: DTypeLike, n_jobs: int | None, warn: bool = True
 ) -> tuple[csr_array, Vocabulary]:
     """Return documents x edges, and the vocabulary of all the edges."""
-    return join_blocks(map_blocks(documents, params, _as_block, n_jobs, warn), dtype, n_jobs)
+    corpus = Corpus.read(documents, params)
+    require_room_for_graphs(corpus, dtype)
+    return join_blocks(map_blocks(corpus, _as_block, n_jobs, warn), dtype, n_jobs, corpus.loads)
 
 
 def project_matrix(
     documents: Any, vocabulary: Vocabulary, dtype: DTypeLike, n_jobs: int | None, warn: bool = True
 ) -> tuple[csr_array, Array]:
     """Return documents x the vocabulary's edges, and the totals of the other edges."""
+    corpus = Corpus.read(documents, vocabulary.params)
     finish = partial(_project_block, vocabulary=vocabulary)
-    return _stack_projected(map_blocks(documents, vocabulary.params, finish, n_jobs, warn), dtype)
+    return _stack_projected(map_blocks(corpus, finish, n_jobs, warn), dtype, corpus.loads)
 
 
 # These two are module-level functions: not every joblib backend can send a closure to a worker.
@@ -59,11 +63,11 @@ def project_in_blocks(
         project(row_range(matrix, *block), vocabulary, columns, n_columns)
         for block in row_blocks(matrix)
     )
-    return _stack_projected(parts, matrix.dtype)
+    return _stack_projected(parts, matrix.dtype, np.diff(matrix.indptr) + 1)
 
 
 def _stack_projected(
-    parts: Iterable[tuple[csr_array, Array]], dtype: DTypeLike
+    parts: Iterable[tuple[csr_array, Array]], dtype: DTypeLike, loads: Array
 ) -> tuple[csr_array, Array]:
     left_out = []
 
@@ -72,12 +76,11 @@ def _stack_projected(
             left_out.append(totals)
             yield matrix
 
-    return stack_rows(matrices(), dtype), np.concatenate(left_out)
+    return stack_rows(matrices(), dtype, loads), np.concatenate(left_out)
 
 
 def map_blocks(
-    documents: Any,
-    params: GraphParams,
+    corpus: Corpus,
     finish: Callable[[csr_array, Vocabulary], Finished],
     n_jobs: int | None,
     warn: bool = True,
@@ -87,13 +90,19 @@ def map_blocks(
     Without ``warn``, texts that are too short for an edge pass in silence: for sentences, senses
     and batches, whose positions would mean nothing to the user.
     """
-    documents = check_documents(documents, params.analyzer)
+    documents, params = corpus.documents, corpus.params
     too_short: list[int] = []
     chunks = cut_into_chunks(_analyze_all(documents, params, too_short), params)
     results = iter_parallel(partial(_process, params=params, finish=finish), chunks, n_jobs)
-    for long_row, group in groupby(results, key=lambda result: result[0]):
-        parts = (part for _, part in group)
-        yield from parts if long_row is None else [finish(*_add_pieces(parts, n_jobs))]
+    with progress_of_step("Building graphs", len(documents)) as advance:
+        for long_row, group in groupby(results, key=lambda result: result[0]):
+            if long_row is None:
+                for _, n_documents, part in group:
+                    advance(n_documents)
+                    yield part
+            else:
+                yield finish(*_add_pieces((part for *_, part in group), n_jobs))
+                advance()
     if warn:
         remedy = f"An edge needs over `lmin={params.lmin}` symbols; lower it or set `pad=True`."
         warn_of_empty(too_short, len(documents), "texts are too short for an edge", remedy)
@@ -121,11 +130,11 @@ def _analyze_all(
 
 def _process(
     chunk: Chunk, params: GraphParams, finish: Callable[..., Any]
-) -> tuple[int | None, Any]:
+) -> tuple[int | None, int, Any]:
     """A piece of a long document stays unfinished, under its row, until the rest are done."""
     block = extract(chunk, params)
     is_whole = chunk.owned is None and not chunk.before
-    return (None, finish(*block)) if is_whole else (chunk.first_row, block)
+    return (None, len(chunk.pieces), finish(*block)) if is_whole else (chunk.first_row, 0, block)
 
 
 def _add_pieces(pieces: Iterable[Block], n_jobs: int | None) -> Block:
@@ -139,7 +148,9 @@ def _add_pieces(pieces: Iterable[Block], n_jobs: int | None) -> Block:
     return full_row(weights[0]) if len(weights) == 1 else csr_array(weights), vocabulary
 
 
-def join_blocks(blocks: Iterable[Block], dtype: DTypeLike, n_jobs: int | None) -> Block:
+def join_blocks(
+    blocks: Iterable[Block], dtype: DTypeLike, n_jobs: int | None, loads: Array | None = None
+) -> Block:
     """Stack blocks over the union of their vocabularies, holding no block longer than needed."""
     vocabularies: list[Vocabulary] = []
     sizes = []
@@ -150,7 +161,7 @@ def join_blocks(blocks: Iterable[Block], dtype: DTypeLike, n_jobs: int | None) -
             sizes.append(matrix.nnz)
             yield matrix
 
-    stacked = stack_rows(matrices(), dtype)  # each block still on its own columns
+    stacked = stack_rows(matrices(), dtype, loads)  # each block still on its own columns
     if len(vocabularies) == 1:
         return stacked, vocabularies[0]
     vocabulary, columns = Vocabulary.merge(vocabularies, n_jobs)

@@ -20,6 +20,7 @@ from ..utils.arrays import Array, bits_for, run_offsets, sort_with_order
 from ..utils.checks import check_integer
 from ..utils.sparse import make_csr, stack_rows
 from ..vocab import Vocabulary
+from .chunks import Corpus
 from .corpus import map_blocks
 
 # Estimators hold arrays with a value per column, so a mistyped width must not fill the memory.
@@ -43,7 +44,8 @@ def hashed_matrix(
     """Return documents x ``n_features``. The weights of edges that share a column add up."""
     n_features = check_n_features(n_features)
     finish = partial(_hash_block, n_features=n_features, dtype=dtype)
-    return stack_rows(map_blocks(documents, params, finish, n_jobs, warn), dtype)
+    corpus = Corpus.read(documents, params)
+    return stack_rows(map_blocks(corpus, finish, n_jobs, warn), dtype, corpus.loads)
 
 
 def edge_columns(vocabulary: Vocabulary, n_features: int) -> Array:

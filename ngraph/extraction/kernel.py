@@ -7,7 +7,6 @@ equal pairs lie together, and the length of each run is a weight.
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy.sparse import csc_array, csr_array
 
 from ..params import GraphParams
@@ -22,7 +21,7 @@ from ..utils.arrays import (
     offsets_of,
     run_offsets,
 )
-from ..utils.sparse import canonical
+from ..utils.sparse import canonical, full_row
 from ..vocab import RankTable, Vocabulary, symbol_dtype
 from .chunks import Chunk
 
@@ -141,6 +140,8 @@ def _run_lengths(keys: Array) -> tuple[Array, Array]:
 
 
 def _by_row(counts: Array, rows: Array, weights: Array, *, n_rows: int) -> csr_array:
+    if n_rows == 1:
+        return full_row(weights)
     column_starts = offsets_of(counts).astype(np.int32)
     return canonical(csc_array((weights, rows, column_starts), shape=(n_rows, len(counts))))
 
@@ -153,11 +154,11 @@ def _group_by_edge(
     rows &= (1 << piece_bits) - 1
     entries >>= piece_bits
     runs = run_offsets(entries)
-    edges, counts = entries.take(runs[:-1]), np.diff(runs)
+    edges, counts = entries.take(runs[:-1]), runs[1:] - runs[:-1]
     sources = (edges >> vertex_bits).astype(np.int32)
     targets = (edges & ((1 << vertex_bits) - 1)).astype(np.int32)
-    if symmetric:  # a self-loop receives the amounts of both directions
-        loops = np.flatnonzero(sources == targets)
+    # A self-loop receives the amounts of both directions.
+    if symmetric and len(loops := np.flatnonzero(sources == targets)):
         weights[concatenated_ranges(runs[loops], counts[loops])] *= 2
     if weights.dtype.kind != "f":  # chunks wait in memory until all are done
         weights = weights.astype(np.min_scalar_type(weights.max(initial=0)))
@@ -168,7 +169,8 @@ def _pair_keys(as_source: Array, as_target: Array, reach: int, symmetric: bool) 
     """Join each n-gram's half of a key with its neighbours'; row d - 1 holds distance d."""
 
     def ahead(values: Array) -> Array:
-        return sliding_window_view(np.append(values, np.zeros(reach, np.int64)), len(values))[1:]
+        padded = np.concatenate([values[1:], np.zeros(reach + 1, np.int64)])
+        return np.ndarray((reach, len(values)), np.int64, padded, strides=2 * padded.strides)
 
     later_sources, later_targets = ahead(as_source), ahead(as_target)
     keys = np.empty((reach, len(as_source)), np.int64)

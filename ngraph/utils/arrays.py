@@ -21,6 +21,7 @@ Item = TypeVar("Item", bound=Hashable)
 KEY_BITS = 63
 _MERGE_PART_SIZE = 1 << 18
 _MAX_MERGE_PARTS = 128
+_SPARE_ROOM = 1.25
 
 
 def bits_for(bound: int) -> int:
@@ -39,17 +40,23 @@ def read_only(array: Array) -> Array:
 
 
 class GrowingArray:
-    """Collects arrays end to end, without holding both the pieces and their sum."""
+    """Collects arrays end to end. Room that is reserved but not yet filled takes no memory."""
 
     def __init__(self, dtype: DTypeLike):
-        # Unlike an ndarray, a bytearray is made to grow, and its spare room stays untouched.
-        self._bytes, self._dtype = bytearray(), np.dtype(dtype)
+        self._room, self._size = np.empty(0, dtype), 0
 
-    def append(self, values: Array) -> None:
-        self._bytes += np.ascontiguousarray(values, self._dtype).data
+    def append(self, values: Array, share: float = 0) -> None:
+        """``share`` is about how much of the whole has come with these, if that is known."""
+        size = self._size + len(values)
+        if size > len(self._room):
+            expected = _SPARE_ROOM * size / share if share else 2 * size
+            filled, self._room = self._room[: self._size], np.empty(int(expected), self._room.dtype)
+            self._room[: self._size] = filled
+        self._room[self._size : size], self._size = values, size
 
     def finish(self) -> Array:
-        return np.frombuffer(self._bytes, self._dtype)
+        self._room.resize(self._size, refcheck=False)  # no view of it is left
+        return self._room
 
 
 def lengths_of(items: Sequence[Sized]) -> Array:
@@ -59,7 +66,7 @@ def lengths_of(items: Sequence[Sized]) -> Array:
 def offsets_of(lengths: Array | Sequence[int]) -> Array:
     """Where consecutive segments start, and last of all where they end."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    np.add.accumulate(lengths, out=offsets[1:], dtype=np.int64)
     return offsets
 
 
@@ -73,9 +80,10 @@ def concatenated_ranges(starts: Array, lengths: Array) -> Array:
 
 def run_offsets(ordered: Array) -> Array:
     """Where each run of equal values starts, and last of all the length."""
-    is_boundary = np.ones(len(ordered) + 1, bool)
+    is_boundary = np.empty(len(ordered) + 1, bool)
+    is_boundary[0] = is_boundary[-1] = True
     np.not_equal(ordered[1:], ordered[:-1], out=is_boundary[1:-1])
-    return np.flatnonzero(is_boundary)
+    return is_boundary.nonzero()[0]
 
 
 def bounded_slices(costs: Array, budget: int) -> list[slice]:
@@ -174,7 +182,7 @@ def merge_sorted(
 
     union, starts = GrowingArray(sample.dtype), [0]
     for distinct in iter_parallel(merge_part, range(n_parts), n_jobs, shares_memory=True):
-        union.append(distinct)
+        union.append(distinct, len(starts) / n_parts)
         starts.append(starts[-1] + len(distinct))
     for target, cut in zip(indices, cuts, strict=True):
         target += np.repeat(np.array(starts[:-1], target.dtype), np.diff(cut))

@@ -4,7 +4,9 @@ Every matrix here is canonical: sorted columns, no duplicates, no stored zeros. 
 costs time in proportion to the number of columns unless it returns a value per column.
 """
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -65,6 +67,8 @@ def with_rows(matrix: csr_array, rows: Array, n_rows: int) -> csr_array:
 
 def row_range(matrix: csr_array, start: int, stop: int) -> csr_array:
     """Consecutive rows, without SciPy's pass over their columns."""
+    if stop - start == matrix.shape[0]:
+        return matrix
     indptr = matrix.indptr[start : stop + 1]
     span = slice(indptr[0], indptr[-1])
     return make_csr(matrix.data[span], matrix.indices[span], indptr - indptr[0], matrix.shape[1])
@@ -94,29 +98,64 @@ def row_blocks(matrix: csr_array) -> list[tuple[int, int]]:
     return [(s.start, s.stop) for s in bounded_slices(np.diff(matrix.indptr), _BLOCK_ENTRIES)]
 
 
-def stack_rows(matrices: Iterable[csr_array], dtype: DTypeLike) -> csr_array:
-    """Stack one or more matrices as they arrive. The result is as wide as the widest."""
-    data, indices, lengths, width = GrowingArray(dtype), None, [], 0
-    for matrix in matrices:
-        indices = indices or GrowingArray(index_dtype(matrix.shape[1]))
-        data.append(matrix.data)
-        indices.append(matrix.indices)
+def stack_rows(
+    matrices: Iterable[csr_array], dtype: DTypeLike, loads: Array | None = None
+) -> csr_array:
+    """Stack one or more matrices as they arrive. The result is as wide as the widest.
+
+    ``loads`` is positive and roughly in proportion to each row's entries, and saves moving them.
+    """
+    remaining = iter(matrices)
+    first = deque(islice(remaining, 2))
+    if len(first) == 1:
+        only = first[0]
+        return only if only.dtype == dtype else with_data(only, only.data.astype(dtype))
+    data, indices = GrowingArray(dtype), GrowingArray(index_dtype(first[0].shape[1]))
+    shares = None if loads is None else offsets_of(loads) / loads.sum()
+    lengths, n_rows, width = [], 0, 0
+    for matrix in chain((first.popleft() for _ in range(2)), remaining):
+        n_rows, width = n_rows + matrix.shape[0], max(width, matrix.shape[1])
+        share = 0 if shares is None else shares[n_rows]
+        data.append(matrix.data, share)
+        indices.append(matrix.indices, share)
         lengths.append(np.diff(matrix.indptr))
-        width = max(width, matrix.shape[1])
-    assert indices is not None
     return make_csr(data.finish(), indices.finish(), offsets_of(np.concatenate(lengths)), width)
 
 
+def join_columns(matrices: Sequence[csr_array]) -> csr_array:
+    """Matrices side by side. Unlike SciPy's ``hstack``, it makes no copy but the result."""
+    widths = offsets_of([each.shape[1] for each in matrices])
+    lengths = np.column_stack([each.indptr[1:] - each.indptr[:-1] for each in matrices])
+    owners = np.tile(np.arange(len(matrices), dtype=np.uint8), len(lengths)).repeat(lengths.ravel())
+    data, indices = (
+        np.empty(len(owners), matrices[0].dtype),
+        np.empty(len(owners), index_dtype(widths[-1])),
+    )
+    for number, (matrix, start) in enumerate(zip(matrices, widths.tolist(), strict=False)):
+        is_own = owners == number
+        data[is_own] = matrix.data
+        indices[is_own] = matrix.indices + indices.dtype.type(start) if start else matrix.indices
+    return make_csr(data, indices, offsets_of(lengths.sum(axis=1)), int(widths[-1]))
+
+
 def entry_rows(matrix: csr_array) -> Array:
-    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    return np.arange(matrix.shape[0]).repeat(matrix.indptr[1:] - matrix.indptr[:-1])
 
 
 def row_sums(matrix: csr_array, values: Array | None = None) -> Array:
     """Each row's sum of a value per entry, by default of its weights."""
     values, starts = matrix.data if values is None else values, matrix.indptr[:-1]
-    sums, is_filled = np.zeros(len(starts), values.dtype), starts < matrix.indptr[1:]
+    sums = np.zeros((len(starts), *values.shape[1:]), values.dtype)
+    is_filled = starts < matrix.indptr[1:]
     sums[is_filled] = np.add.reduceat(values, starts[is_filled])
     return sums
+
+
+def scale_to_unit(matrix: csr_array, values: Array) -> Array:
+    """Scale a value per entry in place, so that rows have length 1. Returns the old lengths."""
+    lengths: Array = np.sqrt(row_sums(matrix, np.square(values)))
+    values /= np.where(lengths > 0, lengths, 1).repeat(matrix.indptr[1:] - matrix.indptr[:-1])
+    return lengths
 
 
 def row_squares(matrix: csr_array) -> Array:

@@ -33,10 +33,10 @@ def snapshot():
 
 
 def break_extraction(monkeypatch, kind):
-    def broken(*arguments):
+    def broken(*arguments, **options):
         raise kind("resize is read-only")
 
-    monkeypatch.setattr("ngraph.utils.arrays.GrowingArray.append", broken)
+    monkeypatch.setattr("ngraph.extraction.kernel._by_row", broken)
 
 
 @pytest.mark.parametrize("kind", [ValueError, TypeError, ImportError])

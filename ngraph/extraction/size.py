@@ -1,0 +1,2 @@
+def require_room_for_graphs(*a):
+    pass
