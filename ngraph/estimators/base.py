@@ -56,6 +56,10 @@ def fit_method(method: Method) -> Method:
     return cast(Method, fit)
 
 
+def _is_learned(name: str) -> bool:
+    return name.endswith("_") and not name.startswith("__")
+
+
 def _check_shared_params(estimator: object) -> None:
     run_parallel(str, [], getattr(estimator, "n_jobs", None))  # refuses a bad n_jobs
     try:
@@ -74,7 +78,7 @@ class Estimator(BaseEstimator):
         """Raise an InputError for a bad parameter, unless ``fit`` does so as it reads them."""
 
     def _learned_names(self) -> list[str]:
-        return [name for name in vars(self) if name.endswith("_") and not name.startswith("__")]
+        return list(filter(_is_learned, vars(self)))
 
     def _forget(self) -> None:
         for name in self._learned_names():
@@ -92,7 +96,7 @@ class Estimator(BaseEstimator):
             setattr(self, name, state[name])
 
     def __sklearn_is_fitted__(self) -> bool:
-        return isinstance(self, Stateless) or bool(self._learned_names())
+        return isinstance(self, Stateless) or any(map(_is_learned, reversed(vars(self))))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -20,7 +20,6 @@ from ..utils.sparse import full_row, make_csr, row_blocks, row_range, stack_rows
 from ..vocab import Vocabulary, project
 from .chunks import Chunk, Corpus, cut_into_chunks
 from .kernel import extract
-from .size import require_room_for_graphs
 
 Block = tuple[csr_array, Vocabulary]
 Finished = TypeVar("Finished")
@@ -31,7 +30,6 @@ def build_matrix(
 ) -> tuple[csr_array, Vocabulary]:
     """Return documents x edges, and the vocabulary of all the edges."""
     corpus = Corpus.read(documents, params)
-    require_room_for_graphs(corpus, dtype)
     return join_blocks(map_blocks(corpus, _as_block, n_jobs, warn), dtype, n_jobs, corpus.loads)
 
 

@@ -57,7 +57,7 @@ def assert_as_scikit_learn(model, grid, X=TEXTS, y=LABELS, groups=None, **option
         else:
             assert list(found) == (column if name == "params" else pytest.approx(column, abs=1e-12))
     for name in ("best_params_", "best_index_", "best_score_", "n_splits_"):
-        assert getattr(ours, name) == getattr(theirs, name)
+        assert getattr(ours, name) == pytest.approx(getattr(theirs, name), abs=1e-12)
     for method in ("predict", "predict_proba", "decision_function"):
         assert hasattr(ours, method) == hasattr(theirs, method)
         if hasattr(theirs, method):

@@ -1,2 +1,0 @@
-def require_room_for_graphs(*a):
-    pass
