@@ -60,7 +60,7 @@ def relevance():
     tasks = questions, titles, same_label, passages
     columns = [dict(row for task in tasks for row in task(each)) for each in ENGINES.values()]
     rows = [[task, *(column[task] for column in columns)] for task in columns[0]]
-    print_table("Search", ["Task", *ENGINES], rows)
+    print_table("Relevance", ["Task", *ENGINES], rows)
 
 
 def near_duplicates():

@@ -42,7 +42,7 @@ def queries():
                 [name, work, f"{1e3 * ours:,.2f}", f"{1e3 * peer:,.2f}", f"{ours / peer:.1f}"]
             )
     columns = ["Texts and queries", "Work", "Milliseconds", "bm25s", "Time / peer's"]
-    print_table("Search", columns, rows)
+    print_table("Queries", columns, rows)
 
 
 def many_texts(count):
