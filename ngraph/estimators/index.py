@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from ..exceptions import InputError
 from ..measures import MAX_DENSE_CELLS, Neighbors
-from ..search.corpus import NO_MATCH, SEARCH_MEASURES, Corpus, SearchMeasure
+from ..search.corpus import SEARCH_MEASURES, Corpus, SearchMeasure
 from ..search.graphs import spell
 from ..text.documents import check_documents
 from ..utils.checks import (
@@ -137,11 +137,10 @@ class GraphIndex(Estimator):
         if measure is None:
             measure = "cosine" if queries is None else "bm25"
         check_choice("measure", measure, SEARCH_MEASURES)
-        options = measure, k, threshold, self.n_jobs
         if isinstance(queries, str):
-            indices, scores = self._corpus_.search(self._spell([queries]), *options)
-            is_match = indices != NO_MATCH
-            return Neighbors(indices[is_match], scores[is_match])
+            spelled = spell(queries, self._strips_accents_)
+            return Neighbors(*self._corpus_.search_one(spelled, measure, k, threshold))
+        options = measure, k, threshold, self.n_jobs
         texts = None if queries is None else check_documents(queries)
         if (self.n_texts_ if texts is None else len(texts)) * k > MAX_DENSE_CELLS:
             raise InputError(f"More than {MAX_DENSE_CELLS:,} neighbours in all; lower `k`.")

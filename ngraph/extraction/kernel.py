@@ -31,6 +31,12 @@ _CACHED_KEYS = 1 << 15  # steps on this many keys stay within the processor's ca
 
 def extract(chunk: Chunk, params: GraphParams) -> tuple[csr_array, Vocabulary]:
     """Return a chunk's weights, pieces x edges, over a vocabulary of its own."""
+    entries, vocabulary = count_entries(chunk, params)
+    return _by_row(*entries, n_rows=len(chunk.pieces) * len(params.rings)), vocabulary
+
+
+def count_entries(chunk: Chunk, params: GraphParams) -> tuple[list[Array], Vocabulary]:
+    """:func:`extract` as plain arrays: the entries per edge, then each entry's row and weight."""
     alphabet, symbols = encode(chunk.pieces, params)
     lengths = lengths_of(chunk.pieces)
     n_rows = len(lengths) * len(params.rings)
@@ -44,7 +50,7 @@ def extract(chunk: Chunk, params: GraphParams) -> tuple[csr_array, Vocabulary]:
         entries_by_rank.append(entries)
     if len(tables) > 1:
         entries = [np.concatenate(each) for each in zip(*entries_by_rank, strict=True)]
-    return _by_row(*entries, n_rows=n_rows), Vocabulary(params, alphabet, tables)
+    return entries, Vocabulary(params, alphabet, tables)
 
 
 def _number_ngrams(

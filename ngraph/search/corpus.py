@@ -14,7 +14,7 @@ from ..utils.parallel import iter_parallel
 from ..utils.progress import progress
 from ..utils.sparse import row_range, with_data
 from ..vocab import Vocabulary
-from .graphs import count_edges
+from .graphs import count_edges, count_short
 from .scoring import BM25, Cosine, Query, Scorer
 
 SearchMeasure = Literal["bm25", "cosine"]
@@ -24,6 +24,7 @@ NO_MATCH = -1
 _DECIMALS = 6  # scores are rounded, so that a copy scores exactly 1 and equal scores tie
 _ROUNDING = 10.0**-_DECIMALS
 _BLOCK_QUERIES = 256
+_SHORT_QUERY = 10_000  # characters, well within one chunk
 
 
 class Corpus:
@@ -50,19 +51,37 @@ class Corpus:
     def cosine(self) -> Cosine:
         return Cosine(self.counts)
 
+    def search_one(
+        self, spelled: str, measure: str, k: int, threshold: float
+    ) -> tuple[Array, Array]:
+        """The matches of one query and their scores, without the fixed costs of a batch."""
+        if len(spelled) > _SHORT_QUERY:
+            [query] = self._read([spelled])
+        else:
+            counts, own, in_opening = count_short(spelled)
+            query = Query(self.vocabulary.locate(own), counts, in_opening)
+        return _best(getattr(self, measure), query, k, threshold)
+
     def search(
         self, spelled: list[str], measure: str, k: int, threshold: float, n_jobs: int | None
     ) -> Neighbors:
         """The best k texts for each query."""
+        if len(spelled) == 1:
+            found = _no_matches(1, k)
+            _put(found, 0, *self.search_one(spelled[0], measure, k, threshold))
+            return found
 
-        def read(start: int, stop: int) -> Iterable[Query]:
-            counts, own, in_opening = count_edges(spelled[start:stop], None)
-            columns = self.vocabulary.locate(own)
-            for ends in pairwise(counts.indptr[: stop - start + 1].tolist()):
-                edges, *amounts = _row(counts, in_opening, *ends)
-                yield Query(columns.take(edges), *amounts)
+        def read(rows: slice) -> Iterable[Query]:
+            return self._read(spelled[rows])
 
         return _rank(read, len(spelled), getattr(self, measure), k, threshold, n_jobs)
+
+    def _read(self, spelled: list[str]) -> Iterable[Query]:
+        counts, own, in_opening = count_edges(spelled, None)
+        columns = self.vocabulary.locate(own)
+        for ends in pairwise(counts.indptr[: len(spelled) + 1].tolist()):
+            edges, *amounts = _row(counts, in_opening, *ends)
+            yield Query(columns.take(edges), *amounts)
 
     def search_itself(
         self, measure: str, k: int, threshold: float, n_jobs: int | None
@@ -73,8 +92,8 @@ class Corpus:
         _, kinds = number_as_seen(b"".join(graph) for graph in graphs)
         examples = np.unique(kinds, return_index=True)[1]
 
-        def read(start: int, stop: int) -> Iterable[Query]:
-            for row in examples[start:stop]:
+        def read(rows: slice) -> Iterable[Query]:
+            for row in examples[rows]:
                 yield Query(*_row(self.counts, self.in_opening, *ends[row]))
 
         found = _rank(read, len(examples), getattr(self, measure), k + 1, threshold, n_jobs)
@@ -90,28 +109,22 @@ def _row(counts: csr_array, in_opening: Array, start: int, stop: int) -> tuple[A
 
 
 def _rank(
-    read: Callable[[int, int], Iterable[Query]],
+    read: Callable[[slice], Iterable[Query]],
     n_queries: int,
     scorer: Scorer,
     k: int,
     threshold: float,
     n_jobs: int | None,
 ) -> Neighbors:
-    """Score the queries that ``read(start, stop)`` gives, holding one row of scores a thread."""
-    found = Neighbors(np.full((n_queries, k), NO_MATCH, np.int64), np.zeros((n_queries, k)))
+    """Score the queries that ``read(rows)`` gives, holding one row of scores a thread."""
+    found = _no_matches(n_queries, k)
 
     def fill(start: int) -> int:
         stop = min(start + _BLOCK_QUERIES, n_queries)
-        for row, query in enumerate(read(start, stop), start):
-            if query.edges.max(initial=-1) >= 0:
-                texts, scores = _best(scorer.score(query, threshold - _ROUNDING), k, threshold)
-                found.indices[row, : len(texts)], found.scores[row, : len(texts)] = texts, scores
+        for row, query in enumerate(read(slice(start, stop)), start):
+            _put(found, row, *_best(scorer, query, k, threshold))
         return stop - start
 
-    if n_queries <= _BLOCK_QUERIES:  # too soon over for threads or a bar
-        if n_queries:
-            fill(0)
-        return found
     starts = range(0, n_queries, _BLOCK_QUERIES)
     with progress("Searching", n_queries) as advance:
         for n_done in iter_parallel(fill, starts, n_jobs, shares_memory=True):
@@ -119,8 +132,19 @@ def _rank(
     return found
 
 
-def _best(scores: Array, k: int, threshold: float) -> tuple[Array, Array]:
+def _no_matches(n_queries: int, k: int) -> Neighbors:
+    return Neighbors(np.full((n_queries, k), NO_MATCH, np.int64), np.zeros((n_queries, k)))
+
+
+def _put(found: Neighbors, row: int, texts: Array, scores: Array) -> None:
+    found.indices[row, : len(texts)], found.scores[row, : len(texts)] = texts, scores
+
+
+def _best(scorer: Scorer, query: Query, k: int, threshold: float) -> tuple[Array, Array]:
     """The k best texts that match and reach the threshold; of equals, the earlier."""
+    if not (query.edges >= 0).any():
+        return np.empty(0, np.int64), np.empty(0)
+    scores = scorer.score(query, threshold - _ROUNDING)
     texts = (scores > max(threshold - _ROUNDING, 0)).nonzero()[0]
     scores = scores.take(texts)
     if len(texts) > k:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from ..extraction.chunks import Chunk
 from ..extraction.corpus import build_matrix
-from ..extraction.kernel import extract
+from ..extraction.kernel import count_entries
 from ..params import GraphParams
 from ..text.analyzers import normalize
 from ..text.words import IDEOGRAPH, UNSPACED
@@ -19,7 +19,6 @@ from ..vocab import Vocabulary
 PARAMS = GraphParams(lmin=3, lmax=3, dwin=1, window="nonsymmetric")
 OPENING = 80  # characters: about one line, where a title or a subject stands
 
-_SHORT = 10_000  # one such text is one chunk, and the kernel alone takes half as long
 _SYLLABLE = rf"{IDEOGRAPH}\p{{Hangul}}"
 _TOKEN = regex.compile(
     rf"[{_SYLLABLE}\p{{So}}]|[[{UNSPACED}]--\p{{P}}]+"
@@ -60,10 +59,7 @@ def count_edges(spelled: list[str], n_jobs: int | None) -> tuple[csr_array, Voca
     """
     long_rows = [row for row, text in enumerate(spelled) if len(text) > OPENING]
     texts = spelled + [spelled[row][:OPENING] for row in long_rows]
-    if len(spelled) == 1 and len(spelled[0]) <= _SHORT:
-        counts, vocabulary = extract(Chunk(0, list(texts)), PARAMS)
-    else:
-        counts, vocabulary = build_matrix(texts, PARAMS, np.uint32, n_jobs, warn=False)
+    counts, vocabulary = build_matrix(texts, PARAMS, np.uint32, n_jobs, warn=False)
     edges, starts = counts.indices, counts.indptr.tolist()
     in_opening: Array = counts.data[: starts[len(spelled)]].astype(np.uint8)
     for opening, row in enumerate(long_rows, len(spelled)):
@@ -71,3 +67,15 @@ def count_edges(spelled: list[str], n_jobs: int | None) -> tuple[csr_array, Voca
         in_opening[whole] = 0
         in_opening[whole][edges[whole].searchsorted(edges[part])] = counts.data[part]
     return counts, vocabulary, in_opening
+
+
+def count_short(spelled: str) -> tuple[Array, Vocabulary, Array]:
+    """:func:`count_edges` for one text that fits a chunk: a count for each edge, and no matrix."""
+    if len(spelled) <= OPENING:
+        (_, _, counts), vocabulary = count_entries(Chunk(0, [spelled]), PARAMS)
+        return counts, vocabulary, counts
+    chunk = Chunk(0, [spelled, spelled[:OPENING]])
+    (n_rows, rows, counts), vocabulary = count_entries(chunk, PARAMS)
+    in_opening = np.zeros(len(vocabulary), np.uint8)
+    in_opening[n_rows == 2] = counts[rows == 1]
+    return counts[rows == 0], vocabulary, in_opening

@@ -162,6 +162,13 @@ def test_nothing_matches(measure):
         assert (indices.tolist(), scores.tolist()) == ([[-1, -1]] * 2, [[0, 0]] * 2)
 
 
+def test_one_query_is_answered_as_in_a_batch():
+    texts = labelled_texts(300)[0]
+    index, queries = GraphIndex().fit(texts), ["ferry", " ".join(texts[:4]), " ".join(texts)]
+    for query, indices, scores in zip(queries, *index.search(queries, 3), strict=True):
+        assert np.array_equal(index.search(query, 3), [indices, scores])
+
+
 def test_shapes():
     index = GraphIndex().fit(TEXTS)
     assert index.search(["ferry"], 10**12).indices.tolist() == [[0, 3, -1, -1]]
