@@ -78,7 +78,7 @@ def _extract_logs(logs: list[Log], params: GraphParams, dwin: int | None) -> Blo
     pieces = [add_padding(log.actions, params) for log in logs]
     alphabet, symbols = encode(pieces, params)
     per_log = [
-        _count_following(np.pad(times, margin, "edge"), span, dwin)
+        _count_following(np.pad(times, margin, "edge") if margin else times, span, dwin)
         for times, actions, span in logs
         if actions
     ]

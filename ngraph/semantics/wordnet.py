@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import chain, pairwise
+from itertools import chain, filterfalse, pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -51,6 +51,7 @@ class WordNet(Lexicon):
         self.path = None if path is None else os.fspath(path)
         self._database = Database(find_folder(path))
         self._stems: dict[str, str] = {}
+        self._sequences: dict[str, tuple[str, ...]] = {}
 
     def __iter__(self) -> Iterator[str]:
         lemmas = dict.fromkeys(line.partition("%")[0] for line in self._database.index)
@@ -193,13 +194,18 @@ class WordNet(Lexicon):
         return list(self._database.records)
 
     def _part_graphs(self, parts: list[str]) -> GraphSet:
-        sequences = []
-        for synset in map(self._database.synset, parts):
-            words = _WORD.findall(" ".join([*synset.lemmas, synset.gloss]).lower())
-            stems = [self.base_form(word) for word in words if word not in stop_words()]
-            # Repeated, a word is its own neighbour, so one shared word is a shared edge.
-            sequences.append(list(chain.from_iterable(zip(stems, stems, strict=True))))
+        sequences = list(map(self._sequence, parts))
         return GraphSet.from_texts(sequences, analyzer="sequence", lmin=1, dwin=1)
+
+    def _sequence(self, name: str) -> tuple[str, ...]:
+        """A synset's words. They are kept, as the passages of a text share most synsets."""
+        if name not in self._sequences:
+            synset = self._database.synset(name)
+            words = _WORD.findall(" ".join([*synset.lemmas, synset.gloss]).lower())
+            stems = list(map(self.base_form, filterfalse(stop_words().__contains__, words)))
+            # Repeated, a word is its own neighbour, so one shared word is a shared edge.
+            self._sequences[name] = tuple(chain.from_iterable(zip(stems, stems, strict=True)))
+        return self._sequences[name]
 
 
 _shared_wordnet = lru_cache(maxsize=1)(WordNet)
