@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 
+from ..exceptions import InputError
 from ..extraction.corpus import Block, build_matrix
 from ..params import GraphParams, NestedWindows
-from ..utils.sparse import canonical, kept_column_indices, with_columns
+from ..utils.sparse import canonical, join_columns, kept_column_indices, with_columns
 from ..vocab import RankTable, Vocabulary
 
 
@@ -49,14 +50,21 @@ class SharedGraphs:
         return side_by_side(matrices), Vocabulary(params, ranks[0].vocabulary.alphabet, tables)
 
     def _rank(self, key: tuple[Hashable, int], params: GraphParams) -> "_Rank":
+        alone, windows = replace(params, lmin=key[1], lmax=key[1]), sorted(self._windows[key])
         if key not in self._held:
-            *narrower, widest = sorted(self._windows[key])
-            alone = replace(params, lmin=key[1], lmax=key[1], dwin=widest)
-            nested = NestedWindows(**vars(alone), narrower=tuple(narrower))
-            # A setting that leaves texts without edges shows it in its score.
-            built = build_matrix(self._texts, nested, np.float32, self._n_jobs, warn=False)
-            self._held[key] = _Rank(*built)
+            try:
+                self._held[key] = self._extract(alone, windows)
+            except InputError:
+                if params.dwin == windows[-1]:
+                    raise
+                return self._extract(alone, [params.dwin])  # the widest may not fit in memory
         return self._held[key]
+
+    def _extract(self, params: GraphParams, windows: list[int]) -> "_Rank":
+        *narrower, widest = windows
+        nested = replace(NestedWindows(**vars(params)), dwin=widest, narrower=tuple(narrower))
+        # A setting that leaves texts without edges shows it in its score.
+        return _Rank(*build_matrix(self._texts, nested, np.float32, self._n_jobs, warn=False))
 
 
 def _rank_keys(params: GraphParams) -> list[tuple[Hashable, int]]:
@@ -64,7 +72,7 @@ def _rank_keys(params: GraphParams) -> list[tuple[Hashable, int]]:
 
 
 def side_by_side(matrices: Sequence[csr_array]) -> csr_array:
-    return matrices[0] if len(matrices) == 1 else canonical(hstack(matrices, format="csr"))
+    return matrices[0] if len(matrices) == 1 else join_columns(matrices)
 
 
 class _Rank:

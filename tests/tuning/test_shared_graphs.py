@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.exceptions import FitFailedWarning
 from support import labelled_texts
 
 from ngraph import CentroidGraphClassifier, score_settings
+from ngraph.exceptions import InputError
 from ngraph.extraction.corpus import build_matrix
 from ngraph.params import WINDOWS, GraphParams
 from ngraph.tuning.shared_graphs import SharedGraphs
@@ -48,6 +50,21 @@ def test_texts_are_read_once_for_each_rank():
     settings = [{"lmin": a, "lmax": b, "dwin": dwin} for dwin in (2, 1) for a, b in ranges]
     score_settings(texts, labels, settings, cv=2, preprocessor=Counting())
     assert Counting.calls == 3 * len(texts)
+
+
+def test_a_window_that_is_refused_does_not_take_the_narrower_ones_along(monkeypatch):
+    def build_if_narrow(texts, params, *arguments, **options):
+        if params.dwin > 2:
+            raise InputError("Too large.")
+        return build_matrix(texts, params, *arguments, **options)
+
+    texts, labels = labelled_texts(12)
+    settings = [{"dwin": 1}, {"dwin": 2}, {"dwin": 9}]
+    expected = score_settings(texts, labels, settings, cv=2)
+    expected[2] = np.nan
+    monkeypatch.setattr("ngraph.tuning.shared_graphs.build_matrix", build_if_narrow)
+    with pytest.warns(FitFailedWarning, match="dwin=9: Too large"):
+        np.testing.assert_array_equal(score_settings(texts, labels, settings, cv=2), expected)
 
 
 @pytest.mark.slow
