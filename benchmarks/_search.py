@@ -13,6 +13,7 @@ from ._harness import load_rows
 class Ours:
     def __init__(self, texts):
         self.index = GraphIndex().fit(texts)
+        self.retrieve = self.index.search
 
     def search(self, queries, k=10):
         return self.index.search(queries, k).indices
@@ -35,8 +36,11 @@ class BM25S:
     def words(self, texts):
         return self.tokenize(texts, stopwords="en", stemmer=self.stemmer, show_progress=False)
 
+    def retrieve(self, queries, k=10):
+        return self.index.retrieve(self.words(queries), k=k, show_progress=False)
+
     def search(self, queries, k=10):
-        indices, scores = self.index.retrieve(self.words(queries), k=k, show_progress=False)
+        indices, scores = self.retrieve(queries, k)
         return np.where(scores > 0, indices, -1)
 
 

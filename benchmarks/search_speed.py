@@ -19,10 +19,10 @@ def seconds_of(work, *arguments):
 def timings(engine, texts, queries):
     start = time.perf_counter()
     index = engine(texts)
-    index.search(queries[:1])  # whatever is left for the first query belongs to indexing
+    index.retrieve(queries[:1])  # whatever is left for the first query belongs to indexing
     indexing = time.perf_counter() - start
-    alone = statistics.median(seconds_of(index.search, [query]) for query in queries)
-    return indexing, alone, seconds_of(index.search, queries)
+    alone = statistics.median(seconds_of(index.retrieve, query) for query in queries)
+    return indexing, alone, seconds_of(index.retrieve, queries)
 
 
 def queries():

@@ -23,6 +23,7 @@ NO_MATCH = -1
 
 _DECIMALS = 6  # scores are rounded, so that a copy scores exactly 1 and equal scores tie
 _ROUNDING = 10.0**-_DECIMALS
+_SAMPLE_STEP = 16
 _BLOCK_QUERIES = 256
 _SHORT_QUERY = 10_000  # characters, well within one chunk
 
@@ -145,7 +146,10 @@ def _best(scorer: Scorer, query: Query, k: int, threshold: float) -> tuple[Array
     if not (query.edges >= 0).any():
         return np.empty(0, np.int64), np.empty(0)
     scores = scorer.score(query, threshold - _ROUNDING)
-    texts = (scores > max(threshold - _ROUNDING, 0)).nonzero()[0]
+    floor = threshold
+    if len(sample := scores[::_SAMPLE_STEP]) > k:  # the kth best of some is reached by k of all
+        floor = max(floor, np.sort(sample)[-k])
+    texts = (scores > max(floor - _ROUNDING, 0)).nonzero()[0]
     scores = scores.take(texts)
     if len(texts) > k:
         kept = (scores >= np.partition(scores, -k)[-k] - _ROUNDING).nonzero()[0]

@@ -16,7 +16,7 @@ from support import labelled_texts, load_rows, sizes, tiny_limits
 import ngraph
 from ngraph import GraphIndex
 from ngraph.exceptions import InputError, ModelFileError
-from ngraph.search import scoring
+from ngraph.search import postings, scoring
 from ngraph.search.graphs import OPENING, spell
 
 TEXTS = ["The island ferry is late.", "", "Butter and flour", "the island ferry is late again"]
@@ -80,7 +80,10 @@ def as_table(found, n_texts):
 @given(texts=corpora, size=sizes, few=st.sampled_from([0, 10**6]))
 def test_scores_equal_the_dict_version(measure, texts, size, few):
     expected = np.minimum([PLAIN[measure](query, texts) for query in texts], 1)
-    with tiny_limits(10 * size), patch("ngraph.search.postings._FEW_ENTRIES", few):
+    with (
+        tiny_limits(10 * size),
+        patch.multiple(postings, _FEW_ENTRIES=few, _COMMON_SHARE=0.5, _DENSE_CELLS=size),
+    ):
         index = GraphIndex().fit(texts)
         given_texts, among = (index.search(each, 9, measure=measure) for each in (texts, None))
     assert_allclose(as_table(given_texts, len(texts)), expected, atol=1e-5)
@@ -167,6 +170,15 @@ def test_one_query_is_answered_as_in_a_batch():
     index, queries = GraphIndex().fit(texts), ["ferry", " ".join(texts[:4]), " ".join(texts)]
     for query, indices, scores in zip(queries, *index.search(queries, 3), strict=True):
         assert np.array_equal(index.search(query, 3), [indices, scores])
+
+
+@every_measure
+def test_a_small_k_gives_the_start_of_a_large_one(measure):
+    texts = labelled_texts(150)[0] * 3
+    index = GraphIndex().fit(texts)
+    few, every = (index.search(texts[:40], k, measure=measure).indices for k in (4, 450))
+    assert few.tolist() == every[:, :4].tolist()
+    assert (np.diff(few[:, :3]) == 150).all()  # copies tie
 
 
 def test_shapes():
