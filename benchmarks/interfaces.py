@@ -305,7 +305,7 @@ def summarising():
     def words(texts):
         return "summarize", text_table(texts)
 
-    about, texts = ("LexRank (sumy)", "news items", (1, 100, 500)), columns("ag_news", "text")
+    about, texts = ("LexRank (sumy)", "news items", (1, 100, 300)), columns("ag_news", "text")
     work = beside(ngraph.GraphSummarizer().summarize, peers.lexrank, texts)
     yield Row("`GraphSummarizer`", *about, work)
     yield Row("`ngraph summarize`", *about, beside_script(words, peers.lexrank, texts))
@@ -349,6 +349,8 @@ def meaning():
     work = beside(ngraph.semantics.disambiguate_text, None, text)
     yield Row("`disambiguate_text`", "", "news items", (1, 100, None), work)
     seeds, labels = columns("opinion_lexicon", "word", "label")(2500)
+    work = beside(ngraph.semantics.disambiguate, None, lambda size: [seeds[:size]])
+    yield Row("`disambiguate`", "", "words", (2, 100, 2000), work)
     model = ngraph.semantics.PolarityClassifier().fit(seeds[2000:], labels[2000:])
     work = beside(model.predict, None, lambda size: [seeds[:size]])
     yield Row("`PolarityClassifier.predict`", "", "words", (1, 100, 2000), work)
