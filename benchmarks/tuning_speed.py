@@ -25,7 +25,7 @@ def search(kind, classifier_measure, n_jobs):
 
 
 def compare(name, classifier_measure, n_jobs):
-    repeats = REPEATS if n_jobs == 1 else 1
+    repeats = REPEATS if n_jobs == 2 else 1  # three runs with one job would take too long
     plain, shared = (
         measure(search, kind, classifier_measure, n_jobs, repeats=repeats)
         for kind in (GridSearchCV, ngraph.GraphGridSearchCV)
