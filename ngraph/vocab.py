@@ -31,6 +31,7 @@ from .utils.arrays import (
     number_rows,
     offsets_of,
     read_only,
+    split_new,
 )
 from .utils.checks import check_integer
 from .utils.sparse import move_entries
@@ -59,10 +60,6 @@ class RankTable:
         """These edges alone, over the vertices that they use."""
         used, ends = number_keys(np.concatenate([self.sources[edges], self.targets[edges]]))
         return RankTable(self.grams[used], *ends.astype(np.int32).reshape(2, -1))
-
-    def narrowed(self) -> "RankTable":
-        dtype = np.min_scalar_type(len(self.grams))
-        return RankTable(self.grams, self.sources.astype(dtype), self.targets.astype(dtype))
 
 
 def symbol_dtype(n_symbols: int) -> np.dtype[Any]:
@@ -276,10 +273,6 @@ class Vocabulary:
         tables = [replace(t, grams=symbols.searchsorted(t.grams).astype(dtype)) for t in kept]
         return Vocabulary(self.params, tuple(self._symbol_array[symbols]), tables)
 
-    def narrowed(self) -> "Vocabulary":
-        """A copy in the smallest integer types, fit only to wait for :meth:`merge` with others."""
-        return Vocabulary(self.params, self.alphabet, [table.narrowed() for table in self.tables])
-
     @staticmethod
     def merge(
         parts: Sequence["Vocabulary"], n_jobs: int | None = None
@@ -312,11 +305,11 @@ class Vocabulary:
         union = Vocabulary(parts[0].params, alphabet, tables)
         if len(tables) == 1:
             return union, indices_by_rank[0]
-        offsets = union.rank_offsets[:-1].astype(index_dtype(len(union)))
-        return union, [
-            np.concatenate([found + offset for found, offset in zip(ranks, offsets, strict=True)])
-            for ranks in zip(*indices_by_rank, strict=True)
-        ]
+        columns = split_new([len(part) for part in parts], index_dtype(len(union)))
+        for part, own, *by_rank in zip(parts, columns, *indices_by_rank, strict=True):
+            np.concatenate(by_rank, out=own, casting="same_kind")
+            own += union.rank_offsets[:-1].astype(own.dtype).repeat(np.diff(part.rank_offsets))
+        return union, columns
 
     @classmethod
     def from_pairs(

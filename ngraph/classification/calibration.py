@@ -16,7 +16,7 @@ _SCALE_PER_LOG, _MULTILABEL_SCALE = 2.5, 4.0
 _DEVIATIONS = 0.7, 0.3, 1.0, 0.4
 _TEXTS_FOR_AN_OFFSET = 5  # from fewer, an offset changes more decisions than it mends
 # The offsets start at this part of the logs of the class frequencies; the scores hold the rest.
-_FREQUENCY_POWER = 0.5
+_FREQUENCY_POWER = 0.25
 # Near even odds, the log loss is this many times the Brier score, which sets the prior's weight.
 _LOG_LOSS_PER_BRIER = 2.0
 # Below these quantiles of the held-out texts, too few are left to say anything.

@@ -12,10 +12,10 @@ from ..utils.groups import add_members
 from ..utils.sparse import column_sums, scale_to_unit
 from .evidence import ClassMass, mass_of_edge, signal_of_single_edge
 from .examples import Examples
+from .measurements import measurement_scales
 
-_SIGNAL_POWER, _SMOOTHING, _IDF_POWER, MAX_COUNT = 0.5, 2.0, 0.75, 10
+_SIGNAL_POWER, _SMOOTHING, _IDF_POWER, MAX_COUNT = 0.5, 2.0, 0.75, 5
 _LEAST_SIGNAL = 1e-4  # so that a weight of 0 always means an unknown edge
-_MEASUREMENT_SIZE = 0.3  # of one standard deviation, beside a text of length 1
 
 
 def coarsen(values: Array) -> Array:
@@ -26,7 +26,7 @@ def coarsen(values: Array) -> Array:
 
 @dataclass(frozen=True)
 class EdgeWeights:
-    """An edge counts signal^0.5 * idf^0.75 * sqrt(min(count, 10)), and a text has length 1.
+    """An edge counts signal^0.5 * idf^0.75 * sqrt(min(count, 5)), and a text has length 1.
 
     Rows that are ``preweighted`` are multiplied by the signal's part alone. A column that held a
     negative value is a measurement and no edge: its factor is stored as a negative number, and it
@@ -44,30 +44,29 @@ class EdgeWeights:
         n_texts: float,
         preweighted: bool,
         n_jobs: int | None,
-    ) -> tuple[Self, Array]:
-        """Also returns which edges occur outside the held-out texts."""
-        matrix, held_out = examples.matrix, slice(examples.n_kept, None)
-        kept = column_sums(matrix, examples.row_weights(held_out), rows=examples.rows[held_out])
-        is_kept = np.subtract(frequencies, kept, out=kept) > examples.weights.min() / 2
+    ) -> tuple[Self, Self]:
+        """The weights from all examples, and from those that are not held out."""
         # Most edges occur once, and all of those have the same signal.
-        repeated = np.flatnonzero(is_kept & (frequencies > 1))
-        mass, totals = _class_mass(examples, repeated, kept.take(repeated), n_jobs)
-        del kept
-        signal = np.full(len(frequencies), signal_of_single_edge(totals, _SMOOTHING), np.float32)
-        signal[repeated] = mass.signal(_SMOOTHING, n_jobs, totals)
-        del mass
-        factors = np.maximum(signal, _LEAST_SIGNAL, dtype=np.float32) ** np.float32(_SIGNAL_POWER)
-        if not preweighted:
-            factors *= inverse_frequency(frequencies.astype(np.float32), n_texts) ** np.float32(
-                _IDF_POWER
-            )
-        factors[frequencies == 0] = 0
-        if matrix.data.min(initial=0) < 0:
-            columns = np.unique(matrix.indices[matrix.data < 0])
-            weights = examples.row_weights(slice(None))
-            squares = np.average(matrix[:, columns].toarray() ** 2, axis=0, weights=weights)
-            factors[columns] = -_MEASUREMENT_SIZE / np.sqrt(np.where(squares > 0, squares, np.inf))
-        return cls(coarsen(factors), preweighted), is_kept
+        repeated, parts = np.flatnonzero(frequencies > 1), (examples.kept, examples.held_out)
+        counts = column_sums(examples.matrix, examples.row_weights(), rows=examples.rows[parts[1]])
+        is_new = np.subtract(frequencies, counts, out=counts) < examples.weights.min() / 2
+        counts = counts.take(repeated)
+        mass, totals = _class_mass(examples, parts[0], repeated, n_jobs)
+        blind = _signal_factors(ClassMass(mass, counts), totals, repeated, len(is_new), n_jobs)
+        factors = blind.copy()
+        if examples.n_held_out:
+            more_mass, more_totals = _class_mass(examples, parts[1], repeated, n_jobs)
+            mass, totals = mass + more_mass, totals + more_totals
+            whole = ClassMass(mass, frequencies.take(repeated))
+            factors = _signal_factors(whole, totals, repeated, len(is_new), n_jobs)
+        blind[is_new], factors[frequencies == 0] = 0, 0
+        rarity = inverse_frequency(frequencies.astype(np.float32), n_texts)
+        rarity **= np.float32(0 if preweighted else _IDF_POWER)
+        columns, scales = measurement_scales(examples)
+        for each in (factors, blind):
+            each *= rarity
+            each[columns] = -scales
+        return cls(coarsen(factors), preweighted), cls(coarsen(blind), preweighted)
 
     def apply(self, matrix: csr_array) -> tuple[Array, Array]:
         """Each entry's weight as float32, and the lengths that the rows were scaled down from."""
@@ -91,21 +90,27 @@ def damp_counts(counts: Array, max_count: int) -> Array:
     return np.sqrt(damped, out=damped)
 
 
+def _signal_factors(
+    mass: ClassMass, totals: Array, edges: Array, n_edges: int, n_jobs: int | None
+) -> Array:
+    """From the mass of some edges. Each of the others is in one text."""
+    signal = np.full(n_edges, signal_of_single_edge(totals, _SMOOTHING), np.float32)
+    signal[edges] = mass.signal(_SMOOTHING, n_jobs, totals)
+    return np.asarray(np.maximum(signal, _LEAST_SIGNAL, out=signal) ** np.float32(_SIGNAL_POWER))
+
+
 def _class_mass(
-    examples: Examples, edges: Array, frequencies: Array, n_jobs: int | None
-) -> tuple[ClassMass, Array]:
-    """Of the examples that are not held out: the mass of some edges, and each class's whole."""
-    matrix, kept = examples.matrix, slice(examples.n_kept)
-    targets, rows = examples.targets[kept], examples.rows[kept]
-    n_labels, weights = np.diff(targets.indptr), examples.row_weights(kept)
+    examples: Examples, part: slice, edges: Array, n_jobs: int | None
+) -> tuple[csr_array, Array]:
+    """Of some examples: the mass of some edges in each class, and each class's whole."""
+    targets, rows = examples.targets[part], examples.rows[part]
     # A text stands once in each of its classes, and those without one form a class of their own.
-    by_class = targets.tocsc()
-    members = [*np.split(rows[by_class.indices], by_class.indptr[1:-1]), rows[n_labels == 0]]
-    if (n_labels > 1).any():
-        repeats = np.bincount(rows, np.maximum(n_labels, 1), len(weights))
-        frequencies = column_sums(matrix, weights * repeats).take(edges)
-    sizes = np.diff(matrix.indptr)
-    amounts = mass_of_edge(sizes, weights)
+    by_class, unlabelled = targets.tocsc(), rows[np.diff(targets.indptr) == 0]
+    members = [*np.split(rows[by_class.indices], by_class.indptr[1:-1]), unlabelled]
+    sizes = np.diff(examples.matrix.indptr)
+    amounts = mass_of_edge(sizes, examples.row_weights(part))
     totals = np.array([(amounts[each] * sizes[each]).sum() for each in members])
-    mass = add_members(matrix, members, amounts, presence=True, columns=edges, n_jobs=n_jobs)
-    return ClassMass(mass.T.tocsr(), frequencies), totals
+    mass = add_members(
+        examples.matrix, members, amounts, presence=True, columns=edges, n_jobs=n_jobs
+    )
+    return mass.T.tocsr(), totals

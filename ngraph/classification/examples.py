@@ -10,7 +10,8 @@ from ..utils.arrays import Array, number_keys, number_rows, run_offsets, sort_wi
 from ..utils.parallel import run_parallel
 from ..utils.sparse import row_blocks, row_range
 
-_HELD_OUT_EVERY = 10
+# Held-out texts are learned too, but scoring them first takes time. A small class needs them all.
+_HELD_OUT_SHARES, _HELD_OUT_ENTRIES, _SMALL_CLASS = (0.1, 0.25), 1 << 22, 10
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,9 @@ class Examples:
         distinct, examples = number_rows(keys[rows])
         firsts = np.full(len(distinct), len(weights))
         np.minimum.at(firsts, examples, rows)
-        is_held_out = _spread_sample(number_keys(distinct[:, 2])[1], targets[firsts]) & hold_out
+        n_entries = np.diff(matrix.indptr)[firsts].sum(dtype=float)
+        share = np.clip(_HELD_OUT_ENTRIES / (n_entries + 1), *_HELD_OUT_SHARES) * hold_out
+        is_held_out = _first_of_each(number_keys(distinct[:, 2])[1], targets[firsts], share)
         order = np.argsort(is_held_out, kind="stable")
         summed = np.bincount(examples, weights[rows])[order]
         return cls(matrix, firsts[order], targets[firsts[order]], summed, int(is_held_out.sum()))
@@ -57,7 +60,15 @@ class Examples:
     def n_kept(self) -> int:
         return len(self.rows) - self.n_held_out
 
-    def row_weights(self, part: slice) -> Array:
+    @property
+    def kept(self) -> slice:
+        return slice(0, self.n_kept)
+
+    @property
+    def held_out(self) -> slice:
+        return slice(self.n_kept, len(self.rows))
+
+    def row_weights(self, part: slice = slice(None)) -> Array:
         """The weight of each row of the matrix, 0 outside this part of the examples."""
         return np.bincount(self.rows[part], self.weights[part], self.matrix.shape[0])
 
@@ -72,12 +83,13 @@ def _fingerprints(matrix: csr_array, is_used: Array, n_jobs: int | None) -> Arra
     return np.concatenate(sums).astype("<f8").view(">i8") & (2**63 - 1)
 
 
-def _spread_sample(groups: Array, targets: csr_array) -> Array:
-    """The first tenth of each class, which a few more or fewer examples hardly change."""
+def _first_of_each(groups: Array, targets: csr_array, share: float) -> Array:
+    """A share of each class, which a few more or fewer examples hardly change."""
     if (np.diff(targets.indptr) != 1).any():  # sets of labels hardly recur
         groups = np.zeros_like(groups)
     ordered, order = sort_with_order(groups)
     starts = run_offsets(ordered)
     ranks = np.empty(len(groups), np.int64)
     ranks[order] = np.arange(len(groups)) - np.repeat(starts[:-1], np.diff(starts))
-    return np.asarray(ranks < np.bincount(groups)[groups] // _HELD_OUT_EVERY)
+    sizes = np.bincount(groups)[groups]
+    return np.asarray((ranks + 1 <= share * sizes) & (sizes >= _SMALL_CLASS))

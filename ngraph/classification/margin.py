@@ -9,12 +9,22 @@ from scipy.sparse import csr_array
 
 from ..utils.arrays import Array
 from ..utils.parallel import run_parallel
-from ..utils.sparse import canonical, column_sums, row_blocks, row_range, with_data, with_rows
+from ..utils.sparse import (
+    canonical,
+    column_sums,
+    row_blocks,
+    row_range,
+    with_data,
+    with_rows,
+)
 from .calibration import Calibration
 from .edge_weights import EdgeWeights, coarsen
 from .examples import Examples
 from .margin_learning import TableLearner, row_medians
+from .measurements import centre_measurements
 from .scorer import EdgeScorer
+
+_LOG_RIVALS_PER_MARGIN = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,42 +48,48 @@ class MarginGraphs:
         *,
         C: float,
         preweighted: bool,
+        only_edges: bool,
         multilabel: bool,
         n_jobs: int | None,
     ) -> Self:
-        """``targets`` is texts x classes, 0/1.
+        """``targets`` is texts x classes, 0/1. Unless ``only_edges``, columns may be numbers.
 
-        A tenth of the texts stays out of the signal, and is scored before it is learned. Those
-        scores calibrate the probabilities, at almost no cost.
+        Some texts are scored before they are learned, with weights that did not see their labels.
+        Those scores calibrate the probabilities, at little cost.
         """
+        centres = None
+        if not only_edges:
+            matrix, centres = centre_measurements(matrix, sample_weight)
         frequencies, n_texts = column_sums(matrix, sample_weight), float(sample_weight.sum())
         examples = Examples.arrange(matrix, targets, sample_weight, frequencies, True, n_jobs)
-        weights, is_kept = EdgeWeights.fit(examples, frequencies, n_texts, preweighted, n_jobs)
+        weights, blind = EdgeWeights.fit(examples, frequencies, n_texts, preweighted, n_jobs)
         learner = TableLearner(examples, weights, frequencies, C, n_jobs)
+        del frequencies
         wanted = _for_each_graph(examples.targets, multilabel)
-        learned = learner.learn(wanted, None, _is_centred(wanted, multilabel))
-        total_graph = coarsen(learner.total_graph)
-        del learner, frequencies
-
-        # As for a new text, the edges that no learned text held must not count in the length.
-        held_out = slice(examples.n_kept, None)
-        rows = matrix[examples.rows[held_out]]
-        whole = weights.apply(rows)[1]
-        known = replace(weights, factors=weights.factors * is_kept).apply(rows)[1]
-        stretch = np.divide(whole, known, np.ones_like(known), where=(known > 0) & (known < whole))
-        scores = learned.held_out_scores * stretch[:, None] + learned.held_out_intercepts
+        is_centred = _is_centred(wanted, multilabel)
+        # A class must beat all its rivals, so its own texts need the wider margin the more there
+        # are. Scores that start below 0 ask for that, and spare the graphs from learning the level.
+        start = -np.log(wanted.shape[1] - 1) / _LOG_RIVALS_PER_MARGIN if is_centred else 0
+        base_scores = np.broadcast_to(np.float32(start), wanted.shape)
+        learned = learner.learn(wanted, base_scores, is_centred, blind)
+        total_graph, intercepts = learner.total_graph, learned.intercepts
+        del learner, blind
+        if centres is not None:  # new texts come uncentred, which the intercepts make up for
+            shifts = centres.data * -weights.factors[centres.indices]
+            intercepts = intercepts - shifts @ learned.graphs[centres.indices]
+            total_graph[centres.indices] += n_texts * shifts
         calibration = Calibration.fit(
-            _for_each_class(scores, multilabel),
-            known,
-            examples.targets[held_out].toarray() > 0,
-            examples.weights[held_out],
+            _for_each_class(learned.held_out_scores, multilabel),
+            learned.held_out_lengths,
+            examples.targets[examples.held_out].toarray() > 0,
+            examples.weights[examples.held_out],
             multilabel,
         )
         return cls(
             weights,
             learned.graphs,
-            learned.intercepts,
-            total_graph,
+            intercepts,
+            coarsen(total_graph),
             n_texts,
             calibration,
             multilabel,
@@ -100,7 +116,7 @@ class MarginGraphs:
         if is_centred := _is_centred(wanted, self.multilabel):
             scores -= row_medians(scores, n_jobs) + 1  # the median class lay on its margin
         learner = TableLearner(examples, weights, frequencies, C, n_jobs)
-        change = learner.learn(wanted, scores, is_centred).graphs
+        change = learner.learn(wanted, scores, is_centred, weights).graphs
         graphs = canonical(self.graphs + change)
         return replace(
             self,

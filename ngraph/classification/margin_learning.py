@@ -1,16 +1,26 @@
 """Learning a sparse table of class graphs from weighted examples, in bounded memory."""
 
+from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, hstack, vstack
+from scipy.sparse import csr_array
 
 from ..utils.arrays import Array, bounded_slices, index_dtype, offsets_of
 from ..utils.parallel import iter_parallel, run_parallel, single_threaded_blas
 from ..utils.progress import progress
-from ..utils.sparse import canonical, make_csr, take_rows, with_data, with_rows
+from ..utils.sparse import (
+    canonical,
+    join_columns,
+    make_csr,
+    move_entries,
+    stack_rows,
+    take_rows,
+    with_data,
+    with_rows,
+)
 from .edge_weights import EdgeWeights, coarsen
 from .examples import Examples
 from .margin_solver import BATCH_ENTRIES, BATCH_TEXTS, Batch, MarginSolver
@@ -21,7 +31,7 @@ _CHEAP_ENTRIES, _MOST_PASSES, _LONG_TEXT = 1 << 24, 3, 1000
 _BATCHES_AT_ONCE = 32
 # Classes are independent, so blocks of them bound the dense table and run on threads.
 _TABLE_CELLS, _FEWEST_CLASSES, _MOST_CLASSES = 1 << 26, 4, 128
-_CELLS_AT_ONCE = 1 << 19
+_CELLS_AT_ONCE = _SCORED_ENTRIES = 1 << 19
 # Values that hardly move a score are dropped: those of a text's single edges where its dual
 # variable is small, and any other that does less than one single edge with a dual variable of 1.
 _NEGLIGIBLE_DUAL, _NEGLIGIBLE_EFFECT = 0.2, 1.0
@@ -30,9 +40,15 @@ _NEGLIGIBLE_DUAL, _NEGLIGIBLE_EFFECT = 0.2, 1.0
 class Learned(NamedTuple):
     graphs: csr_array  # edges x classes
     intercepts: Array
-    # From before the held-out examples were learned: their scores less the intercepts, and those.
+    held_out_scores: Array  # from before those examples were learned
+    held_out_lengths: Array
+
+
+class _Block(NamedTuple):
+    pieces: deque[csr_array]  # of consecutive edges
+    intercepts: Array
     held_out_scores: Array
-    held_out_intercepts: Array
+    held_out_lengths: Array
 
 
 class TableLearner:
@@ -70,61 +86,91 @@ class TableLearner:
         total[self._is_shared] = self._sums[: self._n_shared]
         return total
 
-    def learn(self, targets: csr_array, base_scores: Array | None, centred: bool) -> Learned:
-        """``centred`` subtracts each edge's median over the classes, which moves no softmax.
+    def learn(
+        self, targets: csr_array, base_scores: Array, centred: bool, blind: EdgeWeights
+    ) -> Learned:
+        """``blind`` weights the held-out examples when they are scored.
 
-        Most classes have about that value, so most of the table can then be dropped.
+        ``centred`` subtracts each edge's median over the classes, which moves no softmax. Most
+        classes have about that value, so most of the table can then be dropped.
         """
-        (n_texts, n_classes), n_kept = targets.shape, self._examples.n_kept
-        width = _TABLE_CELLS // max(self._n_shared, n_texts)
-        n_blocks = -(-n_classes // min(max(width, _FEWEST_CLASSES), _MOST_CLASSES))
+        (n_texts, n_classes), examples = targets.shape, self._examples
+        n_blocks = -(-n_classes // classes_at_once(self._n_shared, n_texts))
         first, *others = np.array_split(np.arange(n_classes), n_blocks)
         medians: list[Array] = []  # those of the first block serve for all
 
-        def learn_block(classes: Array, n_jobs: int | None = 1) -> Learned:
-            base = None if base_scores is None else base_scores[:, classes]
-            solver = MarginSolver(self._n_shared, targets[:, classes].toarray() > 0, base)
+        def learn_block(classes: Array, n_jobs: int | None = 1) -> _Block:
+            span = slice(classes[0], classes[-1] + 1)
+            is_member = targets[:, span].toarray() > 0
+            solver = MarginSolver(self._n_shared, is_member, base_scores[:, span])
 
-            def learn_texts(start: int, stop: int) -> None:
+            def learn_texts(texts: slice) -> None:
                 for _ in range(self._n_passes):
-                    for batch in self._batches(start, stop, n_jobs):
+                    for batch in self._batches(texts, n_jobs):
                         solver.learn(batch)
                         advance(len(batch.own))
 
-            learn_texts(0, n_kept)
-            scores = map(solver.scores, self._batches(n_kept, n_texts, n_jobs))
-            held_out = np.vstack([solver.duals[:0], *scores]), solver.intercepts.copy()
-            learn_texts(n_kept, n_texts)
-            if centred:
-                medians[:] = medians or [
-                    row_medians(t, n_jobs) for t in (solver.table, solver.duals)
-                ]
-            return Learned(self._prune(solver, medians, n_jobs), solver.intercepts, *held_out)
+            learn_texts(examples.kept)
+            held_out = self._score_held_out(solver, blind, n_jobs)
+            learn_texts(examples.held_out)
+            if centred and not medians:
+                medians.extend(row_medians(each, n_jobs) for each in (solver.table, solver.duals))
+            return _Block(self._prune(solver, medians, n_jobs), solver.intercepts, *held_out)
 
         n_visits = n_texts * self._n_passes * n_blocks
         with single_threaded_blas, progress("Learning", n_visits) as advance:
-            parts = [learn_block(first, self._n_jobs)]
-            parts += run_parallel(learn_block, others, self._n_jobs, shares_memory=True)
-        graphs, *arrays = zip(*parts, strict=True)
-        joined = canonical(hstack(graphs, format="csr")) if others else graphs[0]
-        return Learned(joined, *map(np.hstack, arrays))
+            blocks = [learn_block(first, self._n_jobs)]
+            blocks += run_parallel(learn_block, others, self._n_jobs, shares_memory=True)
+        self._built.clear()
+        pieces, intercepts, scores, lengths = zip(*blocks, strict=True)
 
-    def _batches(self, start: int, stop: int, n_jobs: int | None) -> Iterator[Batch]:
-        loads = np.maximum(self._sizes[start:stop], BATCH_ENTRIES // BATCH_TEXTS)
-        spans = (
-            slice(start + s.start, start + s.stop) for s in bounded_slices(loads, BATCH_ENTRIES)
+        def joined() -> Iterator[csr_array]:
+            while pieces[0]:  # each is let go as soon as it is copied
+                yield join_columns([of_block.popleft() for of_block in pieces])
+
+        n_values = sum(piece.nnz for of_block in pieces for piece in of_block)
+        graphs = stack_rows(joined(), np.float32, n_entries=n_values)
+        return Learned(graphs, np.hstack(intercepts), np.hstack(scores), lengths[0])
+
+    def _score_held_out(
+        self, solver: MarginSolver, blind: EdgeWeights, n_jobs: int | None
+    ) -> tuple[Array, Array]:
+        """Their scores, and their lengths on the edges that the kept examples hold."""
+        examples = self._examples
+
+        def of_texts(texts: slice) -> tuple[Array, Array]:
+            rows = take_rows(examples.matrix, examples.rows[texts])
+            values, lengths = blind.apply(rows)
+            # The table holds each edge's factor too, and through it these texts' labels.
+            own_factors = self._weights.factors.take(rows.indices)
+            values *= blind.factors.take(rows.indices) / np.where(own_factors, own_factors, 1)
+            numbers = self._numbers.take(rows.indices)
+            numbers[numbers >= self._n_shared] = -1
+            shared = move_entries(with_data(rows, values), numbers, self._n_shared)
+            return shared @ solver.table + solver.intercepts, lengths
+
+        spans = self._spans(examples.held_out, _SCORED_ENTRIES) or [slice(0)]
+        scores, lengths = zip(
+            *run_parallel(of_texts, spans, n_jobs, shares_memory=True), strict=True
         )
-        if self._built.get(start):
+        return np.concatenate(scores), np.concatenate(lengths)
+
+    def _spans(self, texts: slice, n_entries: int) -> list[slice]:
+        loads = np.maximum(self._sizes[texts], BATCH_ENTRIES // BATCH_TEXTS)
+        spans = bounded_slices(loads, n_entries)
+        return [slice(texts.start + span.start, texts.start + span.stop) for span in spans]
+
+    def _batches(self, texts: slice, n_jobs: int | None) -> Iterator[Batch]:
+        spans = iter(self._spans(texts, BATCH_ENTRIES))
+        if self._built.get(texts.start):
             yield from filter(None, (self._built[span.start] for span in spans))
             return
-        # The held-out texts are visited twice even in a single pass, and are few.
-        is_kept = self._is_small or start == self._examples.n_kept
         # Only a few batches ahead, as joblib would otherwise build all while one is learned.
         while group := list(islice(spans, _BATCHES_AT_ONCE)):
             for batch, sums in iter_parallel(self._build, group, n_jobs, shares_memory=True):
                 if sums is not None:
                     np.add.at(self._sums, batch.table_rows, sums)
-                    self._built[batch.texts.start] = batch if is_kept else None
+                    self._built[batch.texts.start] = batch if self._is_small else None
                 yield batch
 
     def _build(self, texts: slice) -> tuple[Batch, Array | None]:
@@ -140,13 +186,15 @@ class TableLearner:
         self._owners[single.numbers - self._n_shared] = single.texts
         return batch, batch.shared @ counts.astype(np.float32)
 
-    def _prune(self, solver: MarginSolver, medians: list[Array], n_jobs: int | None) -> csr_array:
-        """Edges x classes, without the values that hardly matter."""
+    def _prune(
+        self, solver: MarginSolver, medians: list[Array], n_jobs: int | None
+    ) -> deque[csr_array]:
+        """Edges x classes in pieces, without the values that hardly matter."""
         duals = solver.duals - medians[1] if medians else solver.duals
         duals = _sparse_where(duals, np.abs(duals) > _NEGLIGIBLE_DUAL * self._dual_size)
-        step = max(
-            _CELLS_AT_ONCE * len(self._numbers) // (solver.table.size + len(self._numbers)), 1
-        )
+        width = classes_at_once(self._n_shared, len(self._sizes))  # alike for every block
+        n_cells = self._n_shared * min(width, self._examples.targets.shape[1]) + len(self._numbers)
+        step = max(_CELLS_AT_ONCE * len(self._numbers) // n_cells, 1)
 
         def of_edges(start: int) -> csr_array:
             numbers = self._numbers[edges := slice(start, start + step)]
@@ -170,7 +218,11 @@ class TableLearner:
             return with_data(graphs, coarsen(graphs.data))
 
         starts = range(0, len(self._numbers), step)
-        return vstack(run_parallel(of_edges, starts, n_jobs, shares_memory=True), format="csr")
+        return deque(iter_parallel(of_edges, starts, n_jobs, shares_memory=True))
+
+
+def classes_at_once(n_shared: int, n_texts: int) -> int:
+    return min(max(_TABLE_CELLS // max(n_shared, n_texts), _FEWEST_CLASSES), _MOST_CLASSES)
 
 
 def _shared_first(is_shared: Array) -> Array:

@@ -15,8 +15,8 @@ from ..utils.arrays import Array, run_offsets
 from ..utils.sparse import make_csr, row_squares
 
 BATCH_TEXTS, BATCH_ENTRIES = 96, 1 << 17
-# Every text holds a feature of this size. With few examples a full intercept drowns the scores.
-_BIAS_FEATURE = 0.1
+# Every text holds a feature of this size. A larger one lets the last batch sway the intercepts.
+_BIAS_FEATURE = 0.03
 _STEPS = 12
 _TEXT_BITS = 8  # a text's index in its batch takes the place of its weight's last bits
 
@@ -79,10 +79,10 @@ def _sort_by_edge(rows: csr_array, numbers: Array) -> tuple[Array, Array, Array]
 class MarginSolver:
     """The graphs of some classes: ``table`` is shared edges x classes, ``duals`` texts x classes.
 
-    With ``base_scores`` it learns a correction to a model that gives those.
+    It learns what to add to ``base_scores``, texts x classes.
     """
 
-    def __init__(self, n_shared: int, is_member: Array, base_scores: Array | None):
+    def __init__(self, n_shared: int, is_member: Array, base_scores: Array):
         self.table = np.zeros((n_shared, is_member.shape[1]), np.float32)
         self.intercepts = np.zeros(is_member.shape[1], np.float32)
         self.duals = np.zeros(is_member.shape, np.float32)
@@ -90,17 +90,12 @@ class MarginSolver:
         # One item a row, which NumPy moves several times faster than it does rows of numbers.
         self._records = self.table.view(f"V{4 * is_member.shape[1]}").reshape(-1)
 
-    def scores(self, batch: Batch) -> Array:
-        """Texts x classes, without the intercepts, for texts that have not been learned."""
-        return np.asarray(batch.shared.T @ self.table.take(batch.table_rows, axis=0))
-
     def learn(self, batch: Batch) -> None:
         records = self._records.take(batch.table_rows)
         graphs = records.view(np.float32).reshape(-1, len(self.intercepts))
         is_member, duals = self._is_member[batch.texts], self.duals[batch.texts]
         scores = batch.shared.T @ graphs + self.intercepts + batch.own * duals
-        if self._base_scores is not None:
-            scores += self._base_scores[batch.texts]
+        scores += self._base_scores[batch.texts]
         errors = np.where(is_member, 1 - scores, -1 - scores)
         change = _improve(batch.gram, errors, duals, is_member)
         duals += change

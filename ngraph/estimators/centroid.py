@@ -20,6 +20,7 @@ from ..classification.scorer import EdgeScorer
 from ..exceptions import InputError
 from ..explaining.explanation import Explanation, explain
 from ..graphs import Graphs, GraphSet
+from ..matrix import GraphMatrix
 from ..overlap.formulas import Measure
 from ..overlap.index import SimilarityIndex
 from ..params import MEASURES, Document, MeasureName
@@ -177,6 +178,7 @@ class CentroidGraphClassifier(Classifier):
             weights,
             C=float(self.C),
             preweighted=bool(self.preweighted),
+            only_edges=self.vocabulary_ is not None or isinstance(X, GraphMatrix),
             multilabel=bool(label_sets),
             n_jobs=self.n_jobs,
         )

@@ -14,12 +14,13 @@ from ..exceptions import ShortTextWarning
 from ..params import GraphParams
 from ..text.analyzers import Symbols, add_padding, analyze
 from ..utils.arrays import Array, index_dtype, offsets_of
-from ..utils.parallel import iter_parallel, run_parallel
+from ..utils.parallel import iter_parallel, peek, run_parallel
 from ..utils.progress import progress_of_step
-from ..utils.sparse import full_row, make_csr, row_blocks, row_range, stack_rows
+from ..utils.sparse import full_row, make_csr, row_blocks, row_range, shares_done, stack_rows
 from ..vocab import Vocabulary, project
 from .chunks import Chunk, Corpus, cut_into_chunks
 from .kernel import extract
+from .waiting import WaitingVocabularies
 
 Block = tuple[csr_array, Vocabulary]
 Finished = TypeVar("Finished")
@@ -137,8 +138,11 @@ def _process(
 
 def _add_pieces(pieces: Iterable[Block], n_jobs: int | None) -> Block:
     # A piece holds each of its own edges, as a rule in one row, so dense weights take least room.
-    amounts, vocabularies = zip(*((m.toarray(), own.narrowed()) for m, own in pieces), strict=True)
-    vocabulary, columns = Vocabulary.merge(vocabularies, n_jobs)
+    amounts, waiting = [], WaitingVocabularies()
+    for matrix, own in pieces:
+        amounts.append(matrix.toarray())
+        waiting.add(own)
+    vocabulary, columns = waiting.merge(n_jobs)
     weights = np.zeros((len(amounts[0]), len(vocabulary)))
     for own_amounts, own_columns in zip(amounts, columns, strict=True):
         for row, own_row in zip(weights, own_amounts, strict=True):
@@ -150,19 +154,19 @@ def join_blocks(
     blocks: Iterable[Block], dtype: DTypeLike, n_jobs: int | None, loads: Array | None = None
 ) -> Block:
     """Stack blocks over the union of their vocabularies, holding no block longer than needed."""
-    vocabularies: list[Vocabulary] = []
-    sizes = []
+    first, blocks = peek(blocks)
+    if len(first) == 1:
+        return stack_rows([first[0][0]], dtype), first[0][1]
+    waiting, sizes, shares = WaitingVocabularies(), [], shares_done(loads)
 
     def matrices() -> Iterator[csr_array]:
         for matrix, own in blocks:
-            vocabularies[-1:] = [*(each.narrowed() for each in vocabularies[-1:]), own]
+            waiting.add(own, shares(matrix.shape[0]))
             sizes.append(matrix.nnz)
             yield matrix
 
     stacked = stack_rows(matrices(), dtype, loads)  # each block still on its own columns
-    if len(vocabularies) == 1:
-        return stacked, vocabularies[0]
-    vocabulary, columns = Vocabulary.merge(vocabularies, n_jobs)
+    vocabulary, columns = waiting.merge(n_jobs)
     indices = stacked.indices.astype(index_dtype(max(stacked.nnz, len(vocabulary))), copy=False)
     starts = offsets_of(sizes)
 

@@ -42,8 +42,8 @@ def read_only(array: Array) -> Array:
 class GrowingArray:
     """Collects arrays end to end. Room that is reserved but not yet filled takes no memory."""
 
-    def __init__(self, dtype: DTypeLike):
-        self._room, self._size = np.empty(0, dtype), 0
+    def __init__(self, dtype: DTypeLike, room: int = 0):
+        self._room, self._size = np.empty(room, dtype), 0
 
     def append(self, values: Array, share: float = 0) -> None:
         """``share`` is about how much of the whole has come with these, if that is known."""
@@ -68,6 +68,12 @@ def offsets_of(lengths: Array | Sequence[int]) -> Array:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.add.accumulate(lengths, out=offsets[1:], dtype=np.int64)
     return offsets
+
+
+def split_new(lengths: Sequence[int], dtype: DTypeLike) -> list[Array]:
+    """Empty arrays in one allocation, which unlike many small ones goes back to the system."""
+    offsets = offsets_of(lengths)
+    return np.split(np.empty(offsets[-1], dtype), offsets[1:-1])
 
 
 def concatenated_ranges(starts: Array, lengths: Array) -> Array:
@@ -169,7 +175,7 @@ def merge_sorted(
     sample = np.sort(np.concatenate([table[::1024] for table in tables]))
     splitters = sample[np.arange(1, n_parts) * len(sample) // n_parts]
     cuts = [np.concatenate([[0], table.searchsorted(splitters), [len(table)]]) for table in tables]
-    indices = [np.empty(len(table), index_dtype(total)) for table in tables]
+    indices = split_new([len(table) for table in tables], index_dtype(total))
 
     def merge_part(part: int) -> Array:
         spans = [slice(cut[part], cut[part + 1]) for cut in cuts]

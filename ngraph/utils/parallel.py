@@ -1,7 +1,8 @@
 """Running independent pieces of array work through joblib."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
 from numbers import Integral
@@ -11,6 +12,13 @@ from ..exceptions import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def peek(items: Iterable[Item]) -> tuple[Sequence[Item], Iterator[Item]]:
+    """The first two items, which are let go once they are drawn, and all the items."""
+    remaining = iter(items)
+    first = deque(islice(remaining, 2))
+    return first, chain((first.popleft() for _ in range(len(first))), remaining)
 
 
 def iter_parallel(
@@ -25,10 +33,9 @@ def iter_parallel(
         raise InputError(
             f"`n_jobs` must be a positive integer, -1 for all or None, got {n_jobs!r}."
         )
-    remaining = iter(items)
-    first = list(islice(remaining, 2))
+    first, items = peek(items)
     if len(first) < 2:  # starting a pool takes longer than one short text does
-        return map(work, first)
+        return map(work, items)
     from joblib import Parallel, delayed  # late, as a command on one text never needs it
 
     options = {"prefer": "threads", "require": "sharedmem" if shares_memory else None}
@@ -36,7 +43,7 @@ def iter_parallel(
         pool = Parallel(n_jobs, return_as="generator", **options)
     except ValueError:  # the active backend can only hand over all results at once
         pool = Parallel(n_jobs, **options)
-    results: Iterable[Result] = pool(map(delayed(work), chain(first, remaining)))
+    results: Iterable[Result] = pool(map(delayed(work), items))
     return iter(results)
 
 

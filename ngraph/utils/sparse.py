@@ -4,9 +4,7 @@ Every matrix here is canonical: sorted columns, no duplicates, no stored zeros. 
 costs time in proportion to the number of columns unless it returns a value per column.
 """
 
-from collections import deque
-from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,11 +15,13 @@ from .arrays import (
     Array,
     GrowingArray,
     bounded_slices,
+    concatenated_ranges,
     find_sorted,
     index_dtype,
     offsets_of,
     run_offsets,
 )
+from .parallel import peek
 
 _BLOCK_ENTRIES, _CACHED_ENTRIES = 1 << 20, 1 << 17
 
@@ -99,43 +99,62 @@ def row_blocks(matrix: csr_array) -> list[tuple[int, int]]:
 
 
 def stack_rows(
-    matrices: Iterable[csr_array], dtype: DTypeLike, loads: Array | None = None
+    matrices: Iterable[csr_array], dtype: DTypeLike, loads: Array | None = None, n_entries: int = 0
 ) -> csr_array:
     """Stack one or more matrices as they arrive. The result is as wide as the widest.
 
-    ``loads`` is positive and roughly in proportion to each row's entries, and saves moving them.
+    Entries need not be moved again if ``n_entries`` is known, or ``loads``, which is positive and
+    roughly in proportion to each row's entries.
     """
-    remaining = iter(matrices)
-    first = deque(islice(remaining, 2))
+    first, matrices = peek(matrices)
     if len(first) == 1:
         only = first[0]
         return only if only.dtype == dtype else with_data(only, only.data.astype(dtype))
-    data, indices = GrowingArray(dtype), GrowingArray(index_dtype(first[0].shape[1]))
-    shares = None if loads is None else offsets_of(loads) / loads.sum()
-    lengths, n_rows, width = [], 0, 0
-    for matrix in chain((first.popleft() for _ in range(2)), remaining):
-        n_rows, width = n_rows + matrix.shape[0], max(width, matrix.shape[1])
-        share = 0 if shares is None else shares[n_rows]
+    data, indices = (
+        GrowingArray(each, n_entries) for each in (dtype, index_dtype(first[0].shape[1]))
+    )
+    lengths, width, shares = [], 0, shares_done(loads)
+    for matrix in matrices:
+        share, width = shares(matrix.shape[0]), max(width, matrix.shape[1])
         data.append(matrix.data, share)
         indices.append(matrix.indices, share)
         lengths.append(np.diff(matrix.indptr))
     return make_csr(data.finish(), indices.finish(), offsets_of(np.concatenate(lengths)), width)
 
 
+def shares_done(loads: Array | None) -> Callable[[int], float]:
+    """A function that counts off rows, and returns their share of the loads so far, or 0."""
+    if loads is None:
+        return lambda n_rows: 0
+    shares, done = offsets_of(loads) / loads.sum(), 0
+
+    def count(n_rows: int) -> float:
+        nonlocal done
+        done += n_rows
+        return float(shares[done])
+
+    return count
+
+
 def join_columns(matrices: Sequence[csr_array]) -> csr_array:
     """Matrices side by side. Unlike SciPy's ``hstack``, it makes no copy but the result."""
+    if len(matrices) == 1:
+        return matrices[0]
     widths = offsets_of([each.shape[1] for each in matrices])
     lengths = np.column_stack([each.indptr[1:] - each.indptr[:-1] for each in matrices])
-    owners = np.tile(np.arange(len(matrices), dtype=np.uint8), len(lengths)).repeat(lengths.ravel())
-    data, indices = (
-        np.empty(len(owners), matrices[0].dtype),
-        np.empty(len(owners), index_dtype(widths[-1])),
-    )
-    for number, (matrix, start) in enumerate(zip(matrices, widths.tolist(), strict=False)):
-        is_own = owners == number
-        data[is_own] = matrix.data
-        indices[is_own] = matrix.indices + indices.dtype.type(start) if start else matrix.indices
-    return make_csr(data, indices, offsets_of(lengths.sum(axis=1)), int(widths[-1]))
+    starts = offsets_of(lengths.ravel())
+    data = np.empty(starts[-1], matrices[0].dtype)
+    indices = np.empty(starts[-1], index_dtype(widths[-1]))
+    for number, matrix in enumerate(matrices):
+        own_starts = starts[number : -1 : len(matrices)]
+        for first, last in row_blocks(matrix):
+            entries = slice(matrix.indptr[first], matrix.indptr[last])
+            places = concatenated_ranges(own_starts[first:last], lengths[first:last, number])
+            data[places], indices[places] = (
+                matrix.data[entries],
+                matrix.indices[entries] + widths[number],
+            )
+    return make_csr(data, indices, starts[:: len(matrices)], int(widths[-1]))
 
 
 def entry_rows(matrix: csr_array) -> Array:

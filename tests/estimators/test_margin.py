@@ -40,10 +40,10 @@ def test_the_solver_converges_to_the_svm_of_liblinear():
         Batch.build(slice(a, a + 50), row_range(rows, a, a + 50), numbers, n_shared, np.full(50, 2))
         for a in (0, 50, 100)
     ]
-    solver = MarginSolver(n_shared, is_member, None)
+    solver = MarginSolver(n_shared, is_member, np.zeros(is_member.shape, np.float32))
     for batch, _ in batches * 40:
         solver.learn(batch)
-    svm = LinearSVC(C=2, intercept_scaling=0.1, tol=1e-8, max_iter=10**5).fit(rows, LABELS)
+    svm = LinearSVC(C=2, intercept_scaling=0.03, tol=1e-8, max_iter=10**5).fit(rows, LABELS)
     assert_allclose(rows.T @ solver.duals, svm.coef_.T, atol=1e-3)
     assert_allclose(solver.table, svm.coef_.T[is_shared], atol=1e-3)
     assert_allclose(solver.intercepts, svm.intercept_, atol=1e-3)
