@@ -39,8 +39,11 @@ class Examples:
         n_jobs: int | None,
     ) -> Self:
         rows = np.flatnonzero(weights)
-        # The order follows a text's own edges, which removing the common ones leaves in place.
-        own = _fingerprints(matrix, (frequencies > 0) & (frequencies <= 1), n_jobs)
+        # The order follows the edges that are too rare for every class to hold, which removing
+        # noise leaves in place.
+        own = _fingerprints(
+            matrix, (frequencies > 0) & (frequencies <= max(targets.shape[1] - 1, 1)), n_jobs
+        )
         numbers, whole = number_keys(own)[1], np.zeros_like(own)
         if len(alike := np.flatnonzero((np.bincount(numbers)[numbers] > 1) | (own == 0))):
             whole[alike] = _fingerprints(matrix[alike], frequencies > 0, n_jobs)

@@ -27,7 +27,7 @@ class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):
         ``"intersection"`` is the published method: noise is every edge that all classes hold.
         With two classes that is any shared edge, however lopsided. ``"signal"`` drops only those
         of them that are spread almost evenly.
-    threshold : float, default=0.05
+    threshold : float, default=0.01
         For ``"signal"``: the signal below which a common edge is noise. Signal is 0 for an edge
         spread evenly over the classes, and 1 for an edge of one class.
     max_df : float, default=0.5
@@ -67,7 +67,7 @@ class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):
         self,
         method: Literal["signal", "intersection"] = "signal",
         *,
-        threshold: float = 0.05,
+        threshold: float = 0.01,
         max_df: float = 0.5,
     ):
         self.method = method
