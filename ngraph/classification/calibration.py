@@ -12,8 +12,9 @@ from ..utils.arrays import Array
 # A normal prior, which stands where few texts are held out. Its scale grows with the logarithm of
 # the number of classes, as the winner must outweigh all its rivals.
 _SCALE_PER_LOG, _MULTILABEL_SCALE = 2.5, 4.0
-# Of the scale's logarithm, the damping, an offset common to all labels, and each class's own.
-_DEVIATIONS = 0.7, 0.3, 1.0, 0.4
+# Of the scale's logarithm, the damping, an offset common to all labels, the power of the class
+# frequencies, and each class's own offset.
+_DEVIATIONS = 0.7, 0.3, 1.0, 0.3, 0.2
 _TEXTS_FOR_AN_OFFSET = 5  # from fewer, an offset changes more decisions than it mends
 # The offsets start at this part of the logs of the class frequencies; the scores hold the rest.
 _FREQUENCY_POWER = 0.25
@@ -55,31 +56,34 @@ class Calibration:
             finite = np.nan_to_num(lengths[has_edges], posinf=0)  # measurements have no length
             min_length = float(np.quantile(finite, _SHORTEST))
         log_spreads = np.log(np.maximum(spreads / min_spread, 1)) * (not multilabel)
-        deviations = np.repeat(_DEVIATIONS, [1, 1, 1, scores.shape[1]])
+        deviations = np.repeat(_DEVIATIONS, [1, 1, 1, 1, scores.shape[1]])
         n_members = is_member.sum(axis=0)
-        deviations[3:] *= n_members / (n_members + _TEXTS_FOR_AN_OFFSET)
-        centres = (
-            _FREQUENCY_POWER * np.log((n_members + 1) / (n_members + 1).mean()) * (not multilabel)
-        )
+        deviations[4:] *= n_members / (n_members + _TEXTS_FOR_AN_OFFSET)
+        log_shares = np.log((n_members + 1) / (n_members + 1).mean()) * (not multilabel)
         usual = _MULTILABEL_SCALE if multilabel else _SCALE_PER_LOG * np.log(scores.shape[1])
 
+        def unpack(steps: Array) -> tuple[float, float, Array]:
+            log_scale, damping, common, power, *_ = values = steps * deviations
+            offsets = common + (_FREQUENCY_POWER + power) * log_shares + values[4:]
+            return float(usual * np.exp(log_scale)), float(damping), offsets
+
         def loss(steps: Array) -> tuple[float, Array]:
-            log_scale, damping, common, *_ = values = steps * deviations
-            scaled = usual * np.exp(log_scale - damping * log_spreads) * scores
-            found = to_probabilities(scaled + common + values[3:] + centres, multilabel)
+            scale, damping, offsets = unpack(steps)
+            scaled = scale * np.exp(-damping * log_spreads) * scores
+            found = to_probabilities(scaled + offsets, multilabel)
             errors = found - is_member
             pulls = 2 * weights * errors * found
             slopes = pulls - found * (pulls if multilabel else pulls.sum(axis=1, keepdims=True))
             by_text, by_class = (slopes * scaled).sum(axis=1), slopes.sum(axis=0)
             shared = by_text.sum(), -(by_text * log_spreads[:, 0]).sum(), by_class.sum()
-            gradient = np.concatenate([shared, by_class]) * deviations + steps
+            gradient = (
+                np.concatenate([shared, [by_class @ log_shares], by_class]) * deviations + steps
+            )
             return float((weights * errors**2).sum() + steps @ steps / 2), gradient
 
         bounds = [(-8, 8), (0, 1 / _DEVIATIONS[1]), *[(-8, 8)] * (len(deviations) - 2)]
         steps = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, tol=1e-5).x
-        log_scale, damping, common, *_ = values = steps * deviations
-        scale = float(usual * np.exp(log_scale))
-        return cls(scale, float(damping), common + values[3:] + centres, min_spread, min_length)
+        return cls(*unpack(steps), min_spread, min_length)
 
     def rates(self, scores: Array, lengths: Array) -> tuple[Array, Array]:
         """For each text, what its scores and what the offsets are multiplied by."""

@@ -111,6 +111,11 @@ def _class_mass(
     amounts = mass_of_edge(sizes, examples.row_weights(part))
     totals = np.array([(amounts[each] * sizes[each]).sum() for each in members])
     mass = add_members(
-        examples.matrix, members, amounts, presence=True, columns=edges, n_jobs=n_jobs
+        examples.matrix,
+        members,
+        amounts.astype(np.float32),
+        presence=True,
+        columns=edges,
+        n_jobs=n_jobs,
     )
     return mass.T.tocsr(), totals

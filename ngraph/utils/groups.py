@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from .arrays import Array, lengths_of, number_keys, offsets_of, sort_with_order
 from .parallel import run_parallel
-from .sparse import column_sums, entry_rows, make_csr, with_data
+from .sparse import add_to_columns, entry_rows, make_csr, with_data
 
 _DENSE_CELLS_PER_ENTRY = 8
 
@@ -29,7 +29,7 @@ def add_rows(
     rows = rows[sort_with_order(groups[rows])[1]]
     starts = offsets_of(np.bincount(groups[rows], minlength=n_groups))
     members = np.split(rows, starts[1:-1])[:n_groups]
-    return add_members(matrix, members, row_weights, presence=presence, n_jobs=n_jobs)
+    return add_members(matrix, members, row_weights.astype(float), presence=presence, n_jobs=n_jobs)
 
 
 def add_members(
@@ -41,24 +41,24 @@ def add_members(
     columns: Array | None = None,
     n_jobs: int | None = None,
 ) -> csr_array:
-    """:func:`add_rows` for groups that list their rows. Some ``columns`` alone come as float32."""
+    """:func:`add_rows` for groups that list their rows. It sums in the type of the weights."""
     n_columns = matrix.shape[1] if columns is None else len(columns)
     if not members or len(members) * n_columns > _DENSE_CELLS_PER_ENTRY * matrix.nnz:
-        values = with_data(matrix, np.ones(matrix.nnz)) if presence else matrix
+        values = with_data(matrix, np.ones(matrix.nnz, row_weights.dtype)) if presence else matrix
         rows, starts = np.concatenate([np.zeros(0, int), *members]), offsets_of(lengths_of(members))
         sums = make_csr(row_weights[rows], rows, starts, matrix.shape[0]) @ values
         sums.sort_indices()
-        return sums if columns is None else sums[:, columns].astype(np.float32)
+        return sums if columns is None else sums[:, columns]
 
     # With few groups, a dense row each is faster than the sparse product, and far leaner.
     def add_group(group: Array) -> tuple[Array, Array]:
         if not hasattr(scratch, "row"):  # fresh memory is slow, so a thread keeps its row
-            scratch.row = np.zeros(matrix.shape[1])
-        dense = column_sums(matrix, row_weights, rows=group, presence=presence, out=scratch.row)
-        chosen = dense if columns is None else dense.take(columns).astype(np.float32)
+            scratch.row = np.zeros(matrix.shape[1], row_weights.dtype)
+        dense = add_to_columns(scratch.row, matrix, group, row_weights, presence)
+        chosen = dense if columns is None else dense.take(columns)
         filled = np.flatnonzero(chosen != 0)
         totals = chosen.take(filled)
-        dense[filled if columns is None else columns.take(filled)] = 0
+        dense.fill(0)
         return filled.astype(matrix.indices.dtype), totals
 
     scratch = threading.local()

@@ -205,23 +205,30 @@ def column_sums(
     *,
     rows: Array | None = None,
     presence: bool = True,
-    out: Array | None = None,
 ) -> Array:
     """The weighted sum of some rows, or of their 0/1 patterns: by default, each column's count."""
     rows = np.arange(matrix.shape[0]) if rows is None else rows
-    is_weighted = row_weights is not None and (row_weights[rows] != 1).any()
+    if row_weights is not None and (row_weights[rows] == 1).all():
+        row_weights = None
     # Counts take half the room as integers, and the processor's cache decides the speed here.
-    dtype = index_dtype(len(rows)) if presence and not is_weighted else np.float64
-    sums = np.zeros(matrix.shape[1], dtype) if out is None else out
+    dtype = index_dtype(len(rows)) if presence and row_weights is None else np.float64
+    sums = add_to_columns(np.zeros(matrix.shape[1], dtype), matrix, rows, row_weights, presence)
+    return sums.astype(np.float64, copy=False)
+
+
+def add_to_columns(
+    sums: Array, matrix: csr_array, rows: Array, row_weights: Array | None, presence: bool
+) -> Array:
+    """:func:`column_sums`, added to a value per column in place."""
     lengths = matrix.indptr[rows + 1] - matrix.indptr[rows]
     for span in bounded_slices(lengths, _CACHED_ENTRIES):
         amounts: Any = sums.dtype.type(1)
-        if is_weighted and row_weights is not None:
-            amounts = np.repeat(row_weights[rows[span]], lengths[span])
+        if row_weights is not None:
+            amounts = row_weights[rows[span]].repeat(lengths[span])
         if not presence:
             amounts = amounts * _row_entries(matrix.data, matrix.indptr, rows[span])
         np.add.at(sums, _row_entries(matrix.indices, matrix.indptr, rows[span]), amounts)
-    return sums.astype(np.float64, copy=False)
+    return sums
 
 
 def common_entries(first: csr_array, second: csr_array) -> tuple[Array, Array]:
