@@ -14,7 +14,7 @@ from .evidence import ClassMass, mass_of_edge, signal_of_single_edge
 from .examples import Examples
 from .measurements import measurement_scales
 
-_SIGNAL_POWER, _SMOOTHING, _IDF_POWER, MAX_COUNT = 0.5, 2.0, 0.75, 5
+_SMOOTHING, _MAX_COUNT = 1.5, 3
 _LEAST_SIGNAL = 1e-4  # so that a weight of 0 always means an unknown edge
 
 
@@ -26,7 +26,7 @@ def coarsen(values: Array) -> Array:
 
 @dataclass(frozen=True)
 class EdgeWeights:
-    """An edge counts signal^0.5 * idf^0.75 * sqrt(min(count, 5)), and a text has length 1.
+    """An edge counts sqrt(signal) * idf * sqrt(min(count, 3)), and a text has length 1.
 
     Rows that are ``preweighted`` are multiplied by the signal's part alone. A column that held a
     negative value is a measurement and no edge: its factor is stored as a negative number, and it
@@ -60,8 +60,7 @@ class EdgeWeights:
             whole = ClassMass(mass, frequencies.take(repeated))
             factors = _signal_factors(whole, totals, repeated, len(is_new), n_jobs)
         blind[is_new], factors[frequencies == 0] = 0, 0
-        rarity = inverse_frequency(frequencies.astype(np.float32), n_texts)
-        rarity **= np.float32(0 if preweighted else _IDF_POWER)
+        rarity = 1 if preweighted else inverse_frequency(frequencies.astype(np.float32), n_texts)
         columns, scales = measurement_scales(examples)
         for each in (factors, blind):
             each *= rarity
@@ -76,7 +75,7 @@ class EdgeWeights:
         )
         measured = (values < 0).nonzero()[0]
         measurements = -values[measured] * given[measured]
-        values *= given if self.preweighted else damp_counts(given, MAX_COUNT)
+        values *= given if self.preweighted else damp_counts(given, _MAX_COUNT)
         values[measured] = 0
         lengths = scale_to_unit(matrix, values)
         values[measured] = measurements
@@ -96,7 +95,7 @@ def _signal_factors(
     """From the mass of some edges. Each of the others is in one text."""
     signal = np.full(n_edges, signal_of_single_edge(totals, _SMOOTHING), np.float32)
     signal[edges] = mass.signal(_SMOOTHING, n_jobs, totals)
-    return np.asarray(np.maximum(signal, _LEAST_SIGNAL, out=signal) ** np.float32(_SIGNAL_POWER))
+    return np.sqrt(np.maximum(signal, _LEAST_SIGNAL, out=signal), out=signal)
 
 
 def _class_mass(

@@ -5,7 +5,6 @@ from typing import Unpack
 from numpy.typing import DTypeLike
 from sklearn.pipeline import Pipeline
 
-from ..classification.edge_weights import MAX_COUNT
 from ..params import GraphOptions
 from .centroid import CentroidGraphClassifier
 from .char_word import CharWordGraphTransformer
@@ -43,6 +42,6 @@ def linear_pipeline(**params: Unpack[TransformerOptions]) -> Pipeline:
     """
     graphs = CharWordGraphTransformer(**params)
     # The signal needs labels, so the classifier adds it: there it can hold some texts out.
-    weights = EdgeWeighter(signal_power=0, max_count=MAX_COUNT)
+    weights = EdgeWeighter(signal_power=0, max_count=5)
     classifier = CentroidGraphClassifier("margin", preweighted=True, n_jobs=params.get("n_jobs"))
     return Pipeline([("graphs", graphs), ("weights", weights), ("clf", classifier)])
