@@ -67,19 +67,17 @@ class MarginGraphs:
         del frequencies
         wanted = _for_each_graph(examples.targets, multilabel)
         is_centred = _is_centred(wanted, multilabel)
-        # A class must beat all its rivals, so its own texts need the wider margin the more there
-        # are. Scores that start below 0 ask for that, and spare the graphs from learning the level.
-        start = -np.log(wanted.shape[1] - 1) / _LOG_RIVALS_PER_MARGIN if is_centred else 0
-        base_scores = np.broadcast_to(np.float32(start), wanted.shape)
+        start = _starting_scores(wanted, examples.weights, multilabel)
+        base_scores = np.broadcast_to(start, wanted.shape)
         learned = learner.learn(wanted, base_scores, is_centred, blind)
-        total_graph, intercepts = learner.total_graph, learned.intercepts
+        total_graph, intercepts = learner.total_graph, learned.intercepts + start
         del learner, blind
         if centres is not None:  # new texts come uncentred, which the intercepts make up for
             shifts = centres.data * -weights.factors[centres.indices]
             intercepts = intercepts - shifts @ learned.graphs[centres.indices]
             total_graph[centres.indices] += n_texts * shifts
         calibration = Calibration.fit(
-            _for_each_class(learned.held_out_scores, multilabel),
+            _for_each_class(learned.held_out_scores + start, multilabel),
             learned.held_out_lengths,
             examples.targets[examples.held_out].toarray() > 0,
             examples.weights[examples.held_out],
@@ -206,6 +204,15 @@ class MarginGraphs:
         parts = run_parallel(of_block, row_blocks(matrix), n_jobs, shares_memory=True)
         sums, lengths = map(np.concatenate, zip(*parts, strict=True))
         return sums.astype(np.float64) + self.intercepts, lengths
+
+
+def _starting_scores(targets: csr_array, weights: Array, multilabel: bool) -> Array:
+    """Most texts are not in a given class. Starting below 0 spares the graphs learning that."""
+    if multilabel:
+        return np.asarray(2 * (weights @ targets) / weights.sum() - 1, np.float32)
+    # A class must beat all its rivals, so the more there are, the wider a margin it needs.
+    n_rivals = max(targets.shape[1] - 1, 1)
+    return np.full(targets.shape[1], -np.log(n_rivals) / _LOG_RIVALS_PER_MARGIN, np.float32)
 
 
 def _is_centred(targets: csr_array, multilabel: bool) -> bool:
