@@ -10,7 +10,9 @@ from scipy.sparse import coo_array, csr_array
 
 from .exceptions import InputError
 from .extraction.corpus import build_matrix
+from .extraction.size import GRAPHS, require_room
 from .params import GraphOptions, GraphParams
+from .text.documents import check_documents
 from .utils.arrays import Array, concatenated_ranges, number_keys, offsets_of, read_only
 from .utils.sparse import (
     full_row,
@@ -329,7 +331,10 @@ class GraphSet(Graphs):
         -------
         GraphSet
         """
-        return cls(*build_matrix(texts, GraphParams.check(**params), np.float64, n_jobs))
+        checked = GraphParams.check(**params)
+        texts = check_documents(texts, checked.analyzer)
+        require_room(texts, [checked], GRAPHS)
+        return cls(*build_matrix(texts, checked, np.float64, n_jobs))
 
     @classmethod
     def from_graphs(cls, graphs: Iterable[Graphs]) -> Self:

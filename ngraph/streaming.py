@@ -19,6 +19,7 @@ from .exceptions import InputError
 from .extraction.corpus import build_matrix
 from .params import GraphParams
 from .utils.batches import batches
+from .utils.progress import progress
 from .utils.tables import frame_pairs, is_frame
 
 DEFAULT_FEATURES = 1 << 22
@@ -28,7 +29,9 @@ _BATCHES_AT_ONCE = 4
 Rename = Callable[[dict[Any, int]], Sequence[Any]]
 
 
-def fit_stream(rows: Iterable[Collection[object]], model: Pipeline | None = None) -> Pipeline:
+def fit_stream(
+    rows: Iterable[Collection[object]], model: Pipeline | None = None, *, verbose: bool = False
+) -> Pipeline:
     """Train on (text, label) pairs from any iterable, holding only a batch at a time.
 
     The classes need not be known beforehand. The result is that of ``fit`` on all the rows with
@@ -41,6 +44,8 @@ def fit_stream(rows: Iterable[Collection[object]], model: Pipeline | None = None
         An :class:`~ngraph.NGramGraphTransformer` and a :class:`~ngraph.CentroidGraphClassifier`;
         it is not changed. By default with ``n_features=2**22``. Without ``n_features``, memory
         grows with the number of distinct edges.
+    verbose : bool, default=False
+        Show progress, in a terminal or a notebook.
 
     Returns
     -------
@@ -54,7 +59,7 @@ def fit_stream(rows: Iterable[Collection[object]], model: Pipeline | None = None
     ['de']
     """
     model = check_additive(model)
-    return fit_counts(model, count_rows(model, rows))
+    return fit_counts(model, count_rows(model, rows, verbose))
 
 
 def merge_models(models: Iterable[Pipeline]) -> Pipeline:
@@ -145,13 +150,17 @@ def check_additive(model: Pipeline | None) -> Pipeline:
     return clone(model)
 
 
-def count_rows(model: Pipeline, rows: Iterable[Collection[object]]) -> ClassCounts | None:
+def count_rows(
+    model: Pipeline, rows: Iterable[Collection[object]], verbose: bool = False
+) -> ClassCounts | None:
     """Count the rows for a pipeline that passed :func:`check_additive`. None if there are none."""
     total = None
     rows = frame_pairs(rows, ("text", "label")) if is_frame(rows) else rows
     small_batches = batches(map(_check_row, rows), lambda row: text_size(row[0]))
-    while batch := list(chain.from_iterable(islice(small_batches, _BATCHES_AT_ONCE))):
-        total = add_counts(total, _count_batch(model, batch))
+    with progress("Training", verbose=verbose) as advance:
+        while batch := list(chain.from_iterable(islice(small_batches, _BATCHES_AT_ONCE))):
+            total = add_counts(total, _count_batch(model, batch))
+            advance(len(batch))
     return total
 
 

@@ -52,6 +52,15 @@ def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: in
     return Pipeline(steps)
 
 
+def require_room_to_train(pipeline: Any, texts: list[str]) -> None:
+    """Refuse now what the classifier would refuse only once the graphs are built."""
+    from ..extraction.size import TRAINING, require_room
+
+    graphs = pipeline["graphs"]
+    if graphs.min_df == 1 and graphs.n_features is None:
+        require_room(texts, graphs._parts(), TRAINING)
+
+
 def takes_several_labels(pipeline: Any) -> bool:
     return pipeline[-1].measure in ("auto", "margin") and "noise" not in pipeline.named_steps
 

@@ -19,6 +19,7 @@ from ..classification.margin import MarginGraphs
 from ..classification.scorer import EdgeScorer
 from ..exceptions import InputError
 from ..explaining.explanation import Explanation, explain
+from ..extraction.size import require_room_to_learn
 from ..graphs import Graphs, GraphSet
 from ..matrix import GraphMatrix
 from ..overlap.formulas import Measure
@@ -91,6 +92,8 @@ class CentroidGraphClassifier(Classifier):
         With a classic measure, the weight of each rank.
     n_jobs : int, optional
         Threads; -1 for one per core. The result does not depend on it.
+    verbose : bool, default=False
+        Show progress, in a terminal or a notebook.
 
     Attributes
     ----------
@@ -134,6 +137,7 @@ class CentroidGraphClassifier(Classifier):
         sequential: bool = False,
         rank_weights: ArrayLike | None = None,
         n_jobs: int | None = None,
+        verbose: bool = False,
     ):
         self.measure = measure
         self.C = C
@@ -142,6 +146,7 @@ class CentroidGraphClassifier(Classifier):
         self.sequential = sequential
         self.rank_weights = rank_weights
         self.n_jobs = n_jobs
+        self.verbose = verbose
 
     @fit_method
     def fit(self, X: GraphInput, y: Labels, sample_weight: ArrayLike | None = None) -> Self:
@@ -172,6 +177,7 @@ class CentroidGraphClassifier(Classifier):
         weights = _as_repetitions(weights)
         targets = indices if label_sets else _one_hot(indices, len(classes))
         self._class_weights(classes)  # before the long part
+        require_room_to_learn(matrix)
         model = MarginGraphs.fit(
             matrix,
             targets,

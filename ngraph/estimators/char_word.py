@@ -7,11 +7,13 @@ from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
 from ..exceptions import InputError
+from ..extraction.size import GRAPHS, HASHED, require_room
 from ..matrix import GraphMatrix, attach
 from ..params import MAX_WINDOW, Analyzer, GraphParams, Preprocessor, Window
 from ..text.documents import check_documents
 from ..utils.arrays import Array
 from ..utils.checks import check_integer
+from ..utils.progress import showing_progress
 from ..utils.sparse import canonical, join_columns
 from ..vocab import Vocabulary
 from .base import GraphStep, fit_method
@@ -38,7 +40,7 @@ class CharWordGraphTransformer(GraphStep):
         unless ``analyzer="char"``.
     n_features : int, optional
         Hash the edges of both graphs into this many columns.
-    min_df, dtype, n_jobs
+    min_df, dtype, n_jobs, verbose
         As in :class:`~ngraph.NGramGraphTransformer`.
 
     Attributes
@@ -74,6 +76,7 @@ class CharWordGraphTransformer(GraphStep):
         n_features: int | None = None,
         dtype: DTypeLike = np.float32,
         n_jobs: int | None = None,
+        verbose: bool = False,
     ):
         self.lmin = lmin
         self.lmax = lmax
@@ -89,6 +92,7 @@ class CharWordGraphTransformer(GraphStep):
         self.n_features = n_features
         self.dtype = dtype
         self.n_jobs = n_jobs
+        self.verbose = verbose
 
     def fit(self, X: Documents, y: object = None) -> Self:
         """Learn the edges of the texts X.
@@ -120,6 +124,7 @@ class CharWordGraphTransformer(GraphStep):
         """
         # Only the characters warn of short texts: an emoji or a single word is no loss.
         self.parts_, texts = self._new_parts(), check_documents(X, self.analyzer)
+        require_room(texts, self._parts(), GRAPHS if self.n_features is None else HASHED)
         return self._join(
             [part._fit_transform(texts, part is self.parts_[0]) for part in self.parts_]
         )
@@ -139,7 +144,10 @@ class CharWordGraphTransformer(GraphStep):
         texts = check_documents(X, self.analyzer)
         for part in self.parts_:
             part.n_jobs = self.n_jobs
-        return self._join([part._transform(texts, part is self.parts_[0]) for part in self.parts_])
+        with showing_progress(self.verbose):
+            return self._join(
+                [part._transform(texts, part is self.parts_[0]) for part in self.parts_]
+            )
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
         """Name each column by its edge.
@@ -163,6 +171,9 @@ class CharWordGraphTransformer(GraphStep):
 
     def _check_params(self) -> None:
         GraphParams.of(self._new_parts()[0])
+
+    def _parts(self) -> list[GraphParams]:
+        return list(map(GraphParams.of, self._new_parts()))
 
     def _new_parts(self) -> list[NGramGraphTransformer]:
         params = self.get_params()

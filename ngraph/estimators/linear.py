@@ -17,6 +17,7 @@ class TransformerOptions(GraphOptions, total=False):
     n_features: int | None
     dtype: DTypeLike
     n_jobs: int | None
+    verbose: bool
 
 
 def linear_pipeline(**params: Unpack[TransformerOptions]) -> Pipeline:
@@ -27,7 +28,8 @@ def linear_pipeline(**params: Unpack[TransformerOptions]) -> Pipeline:
     Parameters
     ----------
     **params
-        For :class:`~ngraph.CharWordGraphTransformer`. The classifier takes ``n_jobs`` too.
+        For :class:`~ngraph.CharWordGraphTransformer`. The classifier takes ``n_jobs`` and
+        ``verbose`` too.
 
     Returns
     -------
@@ -43,5 +45,7 @@ def linear_pipeline(**params: Unpack[TransformerOptions]) -> Pipeline:
     graphs = CharWordGraphTransformer(**params)
     # The signal needs labels, so the classifier adds it: there it can hold some texts out.
     weights = EdgeWeighter(signal_power=0, max_count=5)
-    classifier = CentroidGraphClassifier("margin", preweighted=True, n_jobs=params.get("n_jobs"))
+    classifier = CentroidGraphClassifier(
+        "margin", preweighted=True, n_jobs=graphs.n_jobs, verbose=graphs.verbose
+    )
     return Pipeline([("graphs", graphs), ("weights", weights), ("clf", classifier)])

@@ -10,10 +10,13 @@ from numpy.typing import DTypeLike
 from ..exceptions import InputError
 from ..extraction.corpus import build_matrix, project_in_blocks, project_matrix
 from ..extraction.hashing import check_n_features, hashed_matrix
+from ..extraction.size import GRAPHS, HASHED, require_room
 from ..matrix import Attachment, GraphMatrix, attach
 from ..params import Analyzer, GraphParams, Preprocessor, Window
+from ..text.documents import check_documents
 from ..utils.arrays import Array
 from ..utils.checks import check_fraction, check_integer
+from ..utils.progress import showing_progress
 from ..utils.sparse import column_sums, kept_column_indices
 from .base import GraphStep, fit_method
 from .inputs import Documents
@@ -52,6 +55,8 @@ class NGramGraphTransformer(GraphStep):
     dtype : {numpy.float32, numpy.float64}, default=numpy.float32
     n_jobs : int, optional
         Threads; -1 for one per core. The result does not depend on it.
+    verbose : bool, default=False
+        Show progress, in a terminal or a notebook.
 
     Attributes
     ----------
@@ -88,6 +93,7 @@ class NGramGraphTransformer(GraphStep):
         n_features: int | None = None,
         dtype: DTypeLike = np.float32,
         n_jobs: int | None = None,
+        verbose: bool = False,
     ):
         self.lmin = lmin
         self.lmax = lmax
@@ -102,6 +108,7 @@ class NGramGraphTransformer(GraphStep):
         self.n_features = n_features
         self.dtype = dtype
         self.n_jobs = n_jobs
+        self.verbose = verbose
 
     @fit_method
     def fit(self, X: Documents, y: object = None) -> Self:
@@ -137,7 +144,9 @@ class NGramGraphTransformer(GraphStep):
         -------
         csr_array of shape (n_texts, n_edges)
         """
-        return self._fit_transform(X, warn=True)
+        texts = check_documents(X, self.analyzer)
+        require_room(texts, self._parts(), GRAPHS if self.n_features is None else HASHED)
+        return self._fit_transform(texts, warn=True)
 
     def transform(self, X: Documents) -> GraphMatrix:
         """Return the graphs of the texts X on the fitted columns.
@@ -151,7 +160,8 @@ class NGramGraphTransformer(GraphStep):
         -------
         csr_array of shape (n_texts, n_edges)
         """
-        return self._transform(X, warn=True)
+        with showing_progress(self.verbose):
+            return self._transform(X, warn=True)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
         """Name each column by its edge.
@@ -171,6 +181,9 @@ class NGramGraphTransformer(GraphStep):
 
     def _check_params(self) -> None:
         GraphParams.of(self)
+
+    def _parts(self) -> list[GraphParams]:
+        return [GraphParams.of(self)]
 
     def _fit_transform(self, X: Documents, warn: bool) -> GraphMatrix:
         if self.n_features is not None:

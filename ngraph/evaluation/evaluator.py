@@ -1,6 +1,5 @@
 """From summaries, references and settings to a table of scores."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, get_args
 
@@ -11,6 +10,7 @@ from ..exceptions import ShortTextWarning
 from ..params import Analyzer, GraphParams, Preprocessor, Window
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_flag
+from ..utils.terminal import warn_user
 from .coverage import Coverage
 from .metrics import SummaryMetrics
 from .rows import SummaryRows
@@ -135,13 +135,12 @@ class Evaluator:
 
         table = rows.map_batches(work, self.n_jobs)
         if len(short := np.flatnonzero(table[:, -1])):
-            warnings.warn(
+            warn_user(
                 f"{len(short)} of {len(rows)} summaries, or their references, are too short for "
                 f"an edge (the first is at position {short[0]}): such a pair scores 0, except "
                 f"by graphf. An edge needs more than `lmin={params.lmin}` symbols; lower `lmin` "
                 "or set `pad=True`.",
                 ShortTextWarning,
-                stacklevel=3,
             )
         return table[:, :-1]
 

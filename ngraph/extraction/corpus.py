@@ -1,6 +1,5 @@
 """Documents -> one matrix: runs the extraction kernel on chunks and joins the results."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import groupby
@@ -17,6 +16,7 @@ from ..utils.arrays import Array, index_dtype, offsets_of
 from ..utils.parallel import iter_parallel, peek, run_parallel
 from ..utils.progress import progress_of_step
 from ..utils.sparse import full_row, make_csr, row_blocks, row_range, shares_done, stack_rows
+from ..utils.terminal import warn_user
 from ..vocab import Vocabulary, project
 from .chunks import Chunk, Corpus, cut_into_chunks
 from .kernel import extract
@@ -113,7 +113,7 @@ def warn_of_empty(positions: list[int], total: int, complaint: str, remedy: str)
             f"{len(positions)} of {total} {complaint} (the first is at position {positions[0]}): "
             f"their graphs are empty and score 0. {remedy}"
         )
-        warnings.warn(message, ShortTextWarning, stacklevel=4)
+        warn_user(message, ShortTextWarning)
 
 
 def _analyze_all(

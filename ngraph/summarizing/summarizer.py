@@ -1,6 +1,5 @@
 """From documents and settings to a summary: the steps in their order."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -17,6 +16,7 @@ from ..text.documents import check_documents
 from ..text.words import bare_words, count_words
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_fraction, check_integer
+from ..utils.terminal import warn_user
 from .coverage import Coverage
 from .mudos import chunk_scores, common_content, sentence_scores
 from .pool import Pool
@@ -179,11 +179,10 @@ class Summarizer:
             weights = relevance(pool.texts, terms, partial(self._build, params=params))
             if weights.any():
                 return weights
-            warnings.warn(
+            warn_user(
                 "No sentence matches the query, so the summary is a general one. "
                 "Try other words, or `synonyms`.",
                 SummaryWarning,
-                stacklevel=3,
             )
         return np.ones(len(pool))
 
@@ -221,11 +220,10 @@ def _optional_texts(name: str, texts: Iterable[str] | None) -> list[str]:
 def _warn_if_none_fits(budget: Budget, allowed: Array) -> None:
     if allowed.any() and not budget.fitting([])[allowed].any():
         words, characters = min(budget.costs[allowed].tolist())
-        warnings.warn(
+        warn_user(
             f"No sentence fits, so the summary is empty: the shortest has {words:,} words and "
             f"{characters - 1:,} characters. Raise `max_words` or `max_chars`.",
             SummaryWarning,
-            stacklevel=3,
         )
 
 

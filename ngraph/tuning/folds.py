@@ -20,9 +20,9 @@ from ..extraction.corpus import Block, project_in_blocks
 from ..matrix import Attachment, attach
 from ..params import GraphParams
 from ..utils.arrays import Array
-from ..utils.sparse import column_sums, kept_column_indices
+from ..utils.sparse import column_sums, join_columns, kept_column_indices
 from .evidence_folds import EvidenceFolds
-from .shared_graphs import SharedGraphs, side_by_side
+from .shared_graphs import SharedGraphs
 
 # Training rows and test rows -> a fitted classifier, and the test rows as it reads them.
 FoldFitter = Callable[[Array, Array], tuple[Any, Any]]
@@ -73,8 +73,8 @@ def fold_fitter(
         and labels.ndim == 1
         and EvidenceFolds.suit(splits, len(texts))
     ):
-        return EvidenceFolds(side_by_side([matrix for matrix, _ in parts]), labels, splits).fit
-    graphs = side_by_side([attach(m, Attachment.complete(own, len(texts))) for m, own in parts])
+        return EvidenceFolds(join_columns([matrix for matrix, _ in parts]), labels, splits).fit
+    graphs = join_columns([attach(m, Attachment.complete(own, len(texts))) for m, own in parts])
     return partial(_fit_on_rows, rest, graphs, labels)
 
 
@@ -101,4 +101,4 @@ def _fit_on_seen_edges(
         own, columns = vocabulary.select(np.flatnonzero(is_seen)), kept_column_indices(is_seen)
         kept, left_out = project_in_blocks(matrix, vocabulary, columns, len(own))
         seen.append(attach(kept, Attachment(own, left_out)))
-    return _fit_on_rows(classifier, side_by_side(seen), labels, train, test)
+    return _fit_on_rows(classifier, join_columns(seen), labels, train, test)

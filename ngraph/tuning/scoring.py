@@ -1,7 +1,6 @@
 """Cross-validating many pipelines that differ in their parameters."""
 
 import copy
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, product
 from typing import Any, TypeAlias, Unpack
@@ -32,6 +31,7 @@ from ..utils.arrays import Array, number_as_seen
 from ..utils.checks import check_choice, check_integer
 from ..utils.parallel import iter_parallel, run_parallel
 from ..utils.progress import progress, showing_progress
+from ..utils.terminal import warn_user
 from .folds import FoldFitter, fold_fitter, shareable_graphs
 from .shared_graphs import SharedGraphs, family_of
 
@@ -272,7 +272,7 @@ def _tabulate(results: list[list[Result]], candidates: Sequence[Candidate]) -> d
             f"{len(failures)} of {len(results)} settings could not be fitted and have no score. "
             f"The first, with {', '.join(named)}: {error}"
         )
-        warnings.warn(message, FitFailedWarning, stacklevel=4)
+        warn_user(message, FitFailedWarning)
     names = next(each for row in results for each in row if isinstance(each, dict))
     missing = dict.fromkeys(names, np.nan)
     scores = [[each if isinstance(each, dict) else missing for each in row] for row in results]

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from ..exceptions import InputError
 from ..extraction.corpus import Block, build_matrix
+from ..extraction.size import GRAPHS, require_room
 from ..params import GraphParams, NestedWindows
 from ..utils.sparse import canonical, join_columns, kept_column_indices, with_columns
 from ..vocab import RankTable, Vocabulary
@@ -47,7 +48,7 @@ class SharedGraphs:
         finally:
             self._held = {key: rank for key, rank in self._held.items() if self._uses_left[key]}
         matrices, tables = zip(*(rank.window(params.reach) for rank in ranks), strict=True)
-        return side_by_side(matrices), Vocabulary(params, ranks[0].vocabulary.alphabet, tables)
+        return join_columns(matrices), Vocabulary(params, ranks[0].vocabulary.alphabet, tables)
 
     def _rank(self, key: tuple[Hashable, int], params: GraphParams) -> "_Rank":
         alone, windows = replace(params, lmin=key[1], lmax=key[1]), sorted(self._windows[key])
@@ -63,16 +64,13 @@ class SharedGraphs:
     def _extract(self, params: GraphParams, windows: list[int]) -> "_Rank":
         *narrower, widest = windows
         nested = replace(NestedWindows(**vars(params)), dwin=widest, narrower=tuple(narrower))
+        require_room(list(self._texts), [nested], GRAPHS)
         # A setting that leaves texts without edges shows it in its score.
         return _Rank(*build_matrix(self._texts, nested, np.float32, self._n_jobs, warn=False))
 
 
 def _rank_keys(params: GraphParams) -> list[tuple[Hashable, int]]:
     return [(family_of(params), rank) for rank in params.ranks]
-
-
-def side_by_side(matrices: Sequence[csr_array]) -> csr_array:
-    return matrices[0] if len(matrices) == 1 else join_columns(matrices)
 
 
 class _Rank:

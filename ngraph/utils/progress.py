@@ -6,7 +6,7 @@ An estimator's ``verbose`` turns them on for all the work below it, so inner cod
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 Advance = Callable[..., object]
@@ -25,11 +25,13 @@ def _shown(value: bool) -> Iterator[None]:
         _is_shown.reset(token)
 
 
-@contextmanager
-def showing_progress(verbose: bool) -> Iterator[None]:
+def showing_progress(verbose: bool) -> AbstractContextManager[None]:
     """If ``verbose``, the work inside shows its bars."""
-    with _shown(bool(verbose) or _is_shown.get()):
-        yield
+    return _shown(bool(verbose) or _is_shown.get())
+
+
+def without_progress() -> AbstractContextManager[None]:
+    return _shown(False)
 
 
 @contextmanager
@@ -37,7 +39,7 @@ def progress(
     description: str, total: int | None = None, verbose: bool = False
 ) -> Iterator[Advance]:
     """Yield a function that advances a bar by a count. The work inside shows none of its own."""
-    with progress_of_step(description, total, verbose) as advance, _shown(False):
+    with progress_of_step(description, total, verbose) as advance, without_progress():
         yield advance
 
 

@@ -138,18 +138,15 @@ def test_errors():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "floor", "cost_of_denoising"),
-    [("ohsumed", 0.69, 0.005), ("r8", 0.965, 0.005), ("mr", 0.765, 0.012)],  # short texts lose more
-)
-def test_accuracy_on_real_text(name, floor, cost_of_denoising):
+@pytest.mark.parametrize(("name", "floor"), [("ohsumed", 0.69), ("r8", 0.965), ("mr", 0.765)])
+def test_accuracy_on_real_text(name, floor):
     train, y_train, test, y_test = load_split(name)
     transformer = NGramGraphTransformer(n_jobs=2)
     train, test = transformer.fit_transform(train), transformer.transform(test)
     accuracy = CentroidGraphClassifier().fit(train, y_train).score(test, y_test)
     denoised = make_pipeline(GraphNoiseRemover(), CentroidGraphClassifier()).fit(train, y_train)
     assert accuracy >= floor
-    assert denoised.score(test, y_test) >= accuracy - cost_of_denoising
+    assert denoised.score(test, y_test) >= accuracy - 0.005
 
 
 @pytest.mark.parametrize("measure", ["evidence", "value"])

@@ -7,7 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array, hstack, vstack
 from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer, normalize
@@ -208,7 +208,7 @@ def test_a_scaled_column_is_a_measurement():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "floor"), [("trec", 0.89), ("banking77", 0.885)])
+@pytest.mark.parametrize(("name", "floor"), [("trec", 0.89), ("banking77", 0.89)])
 def test_accuracy_and_calibration_on_real_text(name, floor):
     train, y_train, test, y_test = load_split(name)
     model = default().fit(train, y_train)
@@ -252,3 +252,40 @@ def test_later_label_sets_are_read_by_name():
 def test_linear_pipeline_without_any_edge():
     with pytest.raises(InputError, match="no edge at all"):
         linear_pipeline(min_df=500).fit(TEXTS, LABELS)
+
+
+@pytest.mark.parametrize("low", [0, 20, 2000])
+def test_a_numeric_column_counts_by_its_value_without_scaling(low):
+    numbers = low + np.random.default_rng(0).integers(0, 60, (len(LABELS) + len(NEW), 1))
+    table = hstack([vstack([X, X_NEW]), numbers], "csr")
+    is_high, n = numbers[:, 0] >= low + 30, len(LABELS)
+    assert Classifier().fit(table[:n], is_high[:n]).score(table[n:], is_high[n:]) > 0.8
+
+
+def test_an_edge_of_every_text_is_no_measurement():
+    rng = np.random.default_rng(0)
+    texts = [
+        "From: " * rng.integers(1, 3) + " the ".join(rng.choice(TEXTS, rng.integers(3, 30)))
+        for _ in LABELS
+    ]
+    graphs = NGramGraphTransformer().fit_transform(texts)
+    bare = csr_array(graphs)
+    assert_array_equal(
+        Classifier().fit(bare, LABELS).predict_proba(bare),
+        Classifier().fit(graphs, LABELS).predict_proba(graphs),
+    )
+
+
+def test_a_text_scores_the_same_alone_and_among_many():
+    model = Classifier().fit(X, LABELS)
+    together = model.predict_proba(vstack([X_NEW] * 5, "csr"))[:9]
+    assert_allclose([model.predict_proba(X_NEW[[row]])[0] for row in range(9)], together, atol=1e-5)
+
+
+def test_batches_that_are_built_again_give_the_same_model():
+    def probabilities(cheap_entries):
+        limits = {"_MOST_CLASSES": 2, "_MOST_PASSES": 2, "_CHEAP_ENTRIES": cheap_entries}
+        with patch.multiple("ngraph.classification.margin_learning", **limits):
+            return Classifier().fit(X, LABELS).predict_proba(X_NEW)
+
+    assert_array_equal(probabilities(0), probabilities(10**9))

@@ -18,7 +18,7 @@ def removed_edges(remover, labels):
 
 
 @pytest.mark.parametrize(
-    ("options", "below"), [({}, 0.05), ({"threshold": 0.01}, 0.01), ({"method": "intersection"}, 2)]
+    ("options", "below"), [({}, 0.01), ({"threshold": 0.05}, 0.05), ({"method": "intersection"}, 2)]
 )
 def test_noise_between_classes(options, below):
     table, signals = plain.evidence(EDGE_SETS, LABELS)

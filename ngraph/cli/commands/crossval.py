@@ -5,7 +5,12 @@ from typing import Any
 import click
 
 from .. import options
-from ..classification import build_pipeline, graph_options, takes_several_labels
+from ..classification import (
+    build_pipeline,
+    graph_options,
+    require_room_to_train,
+    takes_several_labels,
+)
 from ..output import progress
 from ..report import print_report
 
@@ -46,6 +51,7 @@ def crossval(
     data = read_texts(file, multilabel=takes_several_labels(pipeline), **reading)
     assert data.labels is not None
     splits, method = choose_splits(data.texts, data.labels, data.splits, folds, seed)
+    require_room_to_train(pipeline, [data.texts[row] for row in splits[0][0]])
     with progress("Testing", len(splits)) as advance:
         outcome = predict_splits(pipeline, data.texts, data.labels, splits, advance)
     print_report(outcome, output_format, method=method)

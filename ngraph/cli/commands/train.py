@@ -1,6 +1,6 @@
 """``ngraph train``"""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -10,9 +10,14 @@ from ...exceptions import InputError
 from ...params import MEASURES
 from ...utils.terminal import note
 from .. import options
-from ..classification import build_pipeline, graph_options, takes_several_labels
+from ..classification import (
+    build_pipeline,
+    graph_options,
+    require_room_to_train,
+    takes_several_labels,
+)
 from ..destinations import CLASSIFIER, check_output, force_option
-from ..output import progress
+from ..output import progress, progress_of_steps
 from ..scheduler import scheduler_option, shared_paths
 
 if TYPE_CHECKING:
@@ -100,15 +105,22 @@ def train(
     note(f"Learned {len(pipeline.classes_)} classes from {n_texts} texts; wrote {output}.")
 
 
+def _counted_rows(sources: list["TextFile"], advance: Callable[[], object]) -> Iterator[Any]:
+    for row in chain.from_iterable(sources):
+        advance()
+        yield row
+
+
 def _train_at_once(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
     from ...io.texts import unify_label_sets
 
-    with progress("Reading, training", 2) as advance:
-        rows = list(chain.from_iterable(sources))
-        if not any(text.strip() for text, _ in rows):
-            raise InputError("Found no text with a label. Check --text-column.")
-        texts, labels = map(list, zip(*rows, strict=True))
-        advance()
+    with progress("Reading") as advance:
+        rows = list(_counted_rows(sources, advance))
+    if not any(text.strip() for text, _ in rows):
+        raise InputError("Found no text with a label. Check --text-column.")
+    texts, labels = map(list, zip(*rows, strict=True))
+    require_room_to_train(pipeline, texts)
+    with progress_of_steps():
         return pipeline.fit(texts, unify_label_sets(labels)), len(texts)
 
 
@@ -116,14 +128,10 @@ def _train_in_batches(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, in
     from ...io.text_files import unify_counted_labels
     from ...streaming import check_additive, count_rows, fit_counts
 
-    def rows() -> Iterator[Any]:
-        for row in chain.from_iterable(sources):
-            advance()
-            yield row
-
     pipeline = check_additive(pipeline)
     with progress("Training") as advance:
-        pipeline = fit_counts(pipeline, count_rows(pipeline, rows()), unify_counted_labels)
+        counts = count_rows(pipeline, _counted_rows(sources, advance))
+    pipeline = fit_counts(pipeline, counts, unify_counted_labels)
     return pipeline, int(pipeline[-1].class_count_.sum())
 
 

@@ -1,0 +1,94 @@
+"""Estimating from a sample how large some graphs will be, to refuse at once what cannot fit."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..params import GraphParams
+from ..utils.memory import lack_of_room, room_for
+from ..utils.progress import without_progress
+from ..utils.sparse import column_sums
+from .chunks import Corpus
+from .corpus import build_matrix
+
+_SAMPLE_PAIRS, _FEWEST_SAMPLED = 1 << 22, 16
+_SPARE = 0.8  # advice aims this far below the limit
+
+
+class Cost(NamedTuple):
+    """Peak bytes for each entry of the matrix and for each of its edges, rounded down."""
+
+    work: str
+    per_entry: float
+    per_edge: float
+    other_remedy: str = ""
+
+
+GRAPHS = Cost("Building these graphs", 9, 35)
+HASHED = GRAPHS._replace(per_edge=0)
+TRAINING = Cost(
+    "Training on these graphs",
+    9,
+    80,
+    " With `n_features=4194304` the texts are counted a batch at a time.",
+)
+
+
+def require_room(documents: list[Any], parts: Sequence[GraphParams], cost: Cost) -> None:
+    """Refuse checked documents whose graphs, of all these kinds together, cannot fit."""
+    if callable(parts[0].analyzer):  # a document's length may then say nothing
+        return
+    corpus = Corpus.read(documents, parts[0])
+    n_pairs = float(corpus.lengths.sum()) * sum(map(_pairs_per_symbol, parts))
+    at_most = n_pairs * (cost.per_entry + cost.per_edge)
+    if at_most <= (room := room_for(at_most)):
+        return
+    sizes = np.sum([estimate_size(corpus._replace(params=each)) for each in parts], axis=0)
+    if (needed := sizes[0] * cost.per_entry + sizes[1] * cost.per_edge) > room:
+        remedy = _remedy(parts[0], _SPARE * max(room, 0) / needed) + cost.other_remedy
+        raise lack_of_room(cost.work, needed, room, remedy)
+
+
+def require_room_to_learn(matrix: csr_array) -> None:
+    """For graphs that are already built. Columns that no row holds cost less."""
+    needed = (TRAINING.per_edge - GRAPHS.per_edge) * min(matrix.shape[1], matrix.nnz)
+    if needed > (room := room_for(needed)):
+        remedy = "Use a lower `lmax` or `dwin`, or `min_df=2`."
+        raise lack_of_room(TRAINING.work, needed, room, remedy)
+
+
+def estimate_size(corpus: Corpus) -> tuple[float, float]:
+    """The number of entries, and of distinct edges."""
+    documents, total = corpus.documents, float(corpus.lengths.sum())
+    budget = _SAMPLE_PAIRS // _pairs_per_symbol(corpus.params)
+    stride = max(min(int(total // budget), len(documents) // _FEWEST_SAMPLED), 1)
+    chosen = (
+        each for each in documents[::stride] if isinstance(each, str | list | tuple | np.ndarray)
+    )
+    sample = [each[: max(budget // _FEWEST_SAMPLED, 1)] for each in chosen]
+    with without_progress():
+        matrix, _ = build_matrix(sample, corpus.params, np.float32, None, warn=False)
+    if not matrix.nnz:
+        return 0, 0
+    growth = total / sum(map(len, sample))
+    # By Good and Turing, the edges seen once tell how fast new ones come.
+    rate = np.mean(column_sums(matrix, presence=False) <= 1)
+    return matrix.nnz * growth, matrix.shape[1] * growth**rate
+
+
+def _pairs_per_symbol(params: GraphParams) -> int:
+    return params.reach * len(params.ranks)
+
+
+def _remedy(params: GraphParams, share: float) -> str:
+    """The settings that would each take only this share of the memory."""
+    n_ranks, dwin = int(len(params.ranks) * share), int(params.dwin * share)
+    options = [f"`lmax={params.lmin + n_ranks - 1}`"] * (n_ranks > 0)
+    options += [f"`dwin={dwin}`"] * (dwin > 0)
+    if not options and (dwin := int(params.dwin * len(params.ranks) * share)):
+        options = [f"`lmax={params.lmin}` and `dwin={dwin}`"]
+    return (
+        f"It would fit with {', or with '.join([*options, f'{max(share, 0.01):.0%} of the text'])}."
+    )

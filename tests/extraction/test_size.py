@@ -1,0 +1,98 @@
+"""A job that cannot fit in memory is refused at once, with settings that would fit."""
+
+import re
+import subprocess
+import sys
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+
+from ngraph import CentroidGraphClassifier, GraphSet, NGramGraphTransformer, linear_pipeline
+from ngraph.exceptions import InputError
+from ngraph.extraction.chunks import Corpus
+from ngraph.extraction.size import estimate_size
+from ngraph.params import GraphParams
+from ngraph.utils.memory import room_for
+
+
+def zipf_texts(count, n_words):
+    rng = np.random.default_rng(0)
+    letters = rng.choice(list("abcdefghijklmnop"), (5000, 6))
+    words = np.array(list(map("".join, letters)))
+    return list(map(" ".join, words[rng.zipf(1.3, (count, n_words)) % len(words)]))
+
+
+TEXTS = zipf_texts(300, 40)
+
+
+def with_room(n_bytes):
+    return patch("ngraph.extraction.size.room_for", lambda needed: n_bytes)
+
+
+@pytest.mark.parametrize("params", [{}, {"lmax": 5}, {"dwin": 12}, {"analyzer": "word", "lmin": 1}])
+def test_a_sample_tells_the_size(params):
+    checked, matrix = GraphParams.check(**params), GraphSet.from_texts(TEXTS, **params).matrix
+    with patch("ngraph.extraction.size._SAMPLE_PAIRS", 16_000 * checked.reach * len(checked.ranks)):
+        entries, edges = estimate_size(Corpus.read(TEXTS, checked))
+    assert entries == pytest.approx(matrix.nnz, rel=0.1)
+    assert edges == pytest.approx(matrix.shape[1], rel=0.3)
+
+
+def test_each_setting_that_the_refusal_names_fits():
+    wide = {"lmax": 6, "dwin": 8}
+    with with_room(2e7):
+        with pytest.raises(InputError, match=r"lmax=.*dwin=.*% of the text") as refusal:
+            NGramGraphTransformer(**wide).fit(TEXTS)
+        for name, value in re.findall(r"`(\w+)=(\d+)`", str(refusal.value)):
+            assert NGramGraphTransformer(**wide | {name: int(value)}).fit_transform(TEXTS).nnz
+
+
+def test_every_door_refuses():
+    labels, graphs = np.arange(len(TEXTS)) % 2, GraphSet.from_texts(TEXTS)
+    for work in (
+        lambda: GraphSet.from_texts(iter(TEXTS)),
+        lambda: linear_pipeline().fit(TEXTS, labels),
+        lambda: CentroidGraphClassifier().fit(graphs, labels),
+    ):
+        with with_room(1e5), pytest.raises(InputError, match="GB of memory"):
+            work()
+
+
+def test_the_limit_can_be_set(monkeypatch):
+    monkeypatch.setenv("NGRAPH_MEMORY_GB", "5000")
+    assert 4.9e12 < room_for(1e13) < 5e12
+    monkeypatch.setenv("NGRAPH_MEMORY_GB", "lots")
+    with pytest.raises(InputError, match="must be a number"):
+        room_for(1e13)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the address space")
+def test_train_names_its_options_under_a_real_limit(tmp_path):
+    import resource
+
+    rows = (f"{text},{number % 2}\n" for number, text in enumerate(zipf_texts(3000, 300)))
+    (tmp_path / "large.csv").write_text("text,label\n" + "".join(rows))
+    result = subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "ngraph",
+            "train",
+            "large.csv",
+            "-o",
+            "model",
+            "--lmax",
+            "12",
+            "--dwin",
+            "20",
+        ],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30)),
+    )
+    assert result.returncode == 2
+    assert re.search(r"needs about .* GB .* --dwin \d", result.stderr)
+    assert not (tmp_path / "model").exists()
