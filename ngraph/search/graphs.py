@@ -29,6 +29,9 @@ _WRITTEN_TWICE = regex.compile(f"[{_SYLLABLE}{UNSPACED}]")
 _INVISIBLE = regex.compile(r"[\p{Cf}--\u200b]", regex.VERSION1)  # such as a soft hyphen
 _ASCII_TOKENS = bytes(code if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 _WITHOUT_ACCENTS = GraphParams(strip_accents=True)
+# Arabic and Hebrew are mostly written without their points, and a tatweel only stretches a word.
+_OPTIONAL_MARKS = regex.compile(r"[[\p{Mn}&&[\u0590-\u06ff]]\u0640]+", regex.VERSION1)
+_PLAIN_LETTERS = dict(zip("đħıłø", "dhilo", strict=True))  # Unicode does not take these apart
 _lengthen = methodcaller("ljust", 2, "_")
 
 
@@ -47,9 +50,17 @@ def spell(text: str, strip_accents: bool) -> str:
         tokens = text.lower().encode().translate(_ASCII_TOKENS).decode().split()
     else:
         text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold()
-        text = normalize(text, _WITHOUT_ACCENTS if strip_accents else PARAMS)
+        text = _as_typed(text) if strip_accents else normalize(text, PARAMS)
         tokens = _WRITTEN_TWICE.sub(r"\g<0>\g<0>", " ".join(_TOKEN.findall(text))).split()
     return " ".join(["", *map(_lengthen, tokens or text.split()), ""])
+
+
+def _as_typed(text: str) -> str:
+    """Without the accents, strokes and points that people leave out of a query."""
+    text = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", text))
+    for letter, plain in _PLAIN_LETTERS.items():
+        text = text.replace(letter, plain)
+    return normalize(text, _WITHOUT_ACCENTS)
 
 
 def count_edges(spelled: list[str], n_jobs: int | None) -> tuple[csr_array, Vocabulary, Array]:

@@ -149,6 +149,24 @@ def test_ascii_is_spelled_as_any_other_text(text):
     assert spell(f"{text} é", True) == spell(f"{text} e", True)
 
 
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [
+        ("مَرْحَبًا", "مرحبا"),
+        ("كتـــاب", "كتاب"),
+        ("أحمد", "احمد"),
+        ("שָׁלוֹם", "שלום"),
+        ("ılık", "ILIK"),
+        ("Łódź", "lodz"),
+        ("Đà Nẵng", "da nang"),
+        ("Tromsø", "tromso"),
+    ],
+)
+def test_points_and_strokes_are_accents(written, typed):
+    assert GraphIndex().fit([written]).search(typed).scores.tolist() == [1]
+    assert spell(written, False) != spell(typed, False)
+
+
 def test_accents_can_count():
     index = GraphIndex(strip_accents=False).fit(["ma", "má", "mà"])
     assert index.search("má").indices.tolist() == [1]
