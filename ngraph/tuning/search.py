@@ -326,8 +326,10 @@ def _expand(grid: Grid, pipeline: Pipeline) -> list[dict[str, Any]]:
     except (TypeError, ValueError) as error:
         raise InputError(f"`param_grid` must give a list for each parameter: {error}") from None
 
+    own = pipeline.get_params()
+
     def is_backwards(params: Candidate) -> bool:
-        named = with_step_name(params, pipeline)
+        named = own | with_step_name(params, pipeline)
         lmin, lmax = (named.get(f"{pipeline.steps[0][0]}__{name}") for name in ("lmin", "lmax"))
         return isinstance(lmin, Integral) and isinstance(lmax, Integral) and lmax < lmin
 

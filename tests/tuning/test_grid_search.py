@@ -192,6 +192,13 @@ def test_bare_names_and_backward_ranges():
     assert search.best_estimator_[0].lmin == search.best_params_["lmin"]
 
 
+def test_a_range_may_be_backwards_by_the_pipelines_own_end():
+    pipeline = Pipeline([("graphs", Graphs(2, 3)), ("clf", Centroid())])
+    for grid, kept in (({"lmin": [3, 4]}, {"lmin": 3}), ({"lmax": [1, 2]}, {"lmax": 2})):
+        search = GraphGridSearchCV(pipeline, grid).fit(TEXTS, LABELS)
+        assert search.cv_results_["params"] == [kept]
+
+
 def test_a_setting_that_cannot_be_fitted_has_no_score():
     with pytest.warns(FitFailedWarning, match=r"1 of 2 settings.*lmin=50.*no edge"):
         search = GraphGridSearchCV(param_grid={"lmin": [50, 3]}).fit(TEXTS, LABELS)
