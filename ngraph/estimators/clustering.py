@@ -14,6 +14,7 @@ from ..graphs import GraphSet
 from ..utils.arrays import Array
 from ..utils.checks import check_integer
 from ..utils.groups import add_rows
+from ..utils.progress import progress
 from ..utils.sparse import canonical, column_sums, keep_entries, with_data
 from ..vocab import Vocabulary
 from .base import Estimator, fit_method
@@ -40,6 +41,8 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
         The number of tries for the start.
     max_iter : int, default=30
     random_state : int, RandomState or None, default=0
+    verbose : bool, default=False
+        Show a progress bar.
 
     Attributes
     ----------
@@ -68,11 +71,13 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
         n_init: int = 10,
         max_iter: int = 30,
         random_state: RandomState = 0,
+        verbose: bool = False,
     ):
         self.n_clusters = n_clusters
         self.n_init = n_init
         self.max_iter = max_iter
         self.random_state = random_state
+        self.verbose = verbose
 
     @fit_method
     def fit(self, X: GraphInput, y: object = None) -> Self:
@@ -94,13 +99,15 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
         is_kept = frequencies >= (2 if frequencies.max() > 1 else 1)
         self.edge_weights_ = is_kept * np.log((1 + n_graphs) / np.maximum(frequencies, 1))
         graphs = self._weigh(matrix)
-        labels = self._start(graphs, is_kept)
-        for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
-            sums = add_rows(graphs, labels, self.n_clusters, np.ones(n_graphs))
-            self._by_edge_ = csr_array(normalize(sums).T.astype(np.float32))
-            previous, labels = labels, (graphs @ self._by_edge_).toarray().argmax(axis=1)
-            if np.array_equal(previous, labels):
-                break
+        with progress("Clustering, rounds") as advance:
+            labels = self._start(graphs, is_kept)
+            for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
+                sums = add_rows(graphs, labels, self.n_clusters, np.ones(n_graphs))
+                self._by_edge_ = csr_array(normalize(sums).T.astype(np.float32))
+                previous, labels = labels, (graphs @ self._by_edge_).toarray().argmax(axis=1)
+                advance()
+                if np.array_equal(previous, labels):
+                    break
         self.labels_: Array = labels
         return self
 

@@ -50,6 +50,8 @@ class SummaryEvaluator(Evaluator, TransformerMixin, Stateless):
         It changes nothing for a summary with one reference.
     n_jobs : int, optional
         Threads; -1 for one per core. The result does not depend on it.
+    verbose : bool, default=False
+        Show a progress bar.
 
     References
     ----------

@@ -35,6 +35,8 @@ class RecordLinker(Linker, Stateless):
         analyzer is ``"char"`` or ``"word"``; the preprocessor is given each cell.
     n_jobs : int, optional
         Threads; -1 for one per core. The result does not depend on it.
+    verbose : bool, default=False
+        Show a progress bar.
 
     References
     ----------

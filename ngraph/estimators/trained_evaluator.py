@@ -42,6 +42,8 @@ class TrainedSummaryEvaluator(RegressorMixin, Estimator):
         As in :class:`~ngraph.NGramGraphTransformer`, for all features.
     n_jobs : int, optional
         Threads; -1 for one per core. The result does not depend on it.
+    verbose : bool, default=False
+        Show a progress bar.
 
     Attributes
     ----------
@@ -86,6 +88,7 @@ class TrainedSummaryEvaluator(RegressorMixin, Estimator):
         preprocessor: Preprocessor = None,
         pad: bool = False,
         n_jobs: int | None = None,
+        verbose: bool = False,
     ):
         self.alpha = alpha
         self.lmin = lmin
@@ -98,6 +101,7 @@ class TrainedSummaryEvaluator(RegressorMixin, Estimator):
         self.preprocessor = preprocessor
         self.pad = pad
         self.n_jobs = n_jobs
+        self.verbose = verbose
 
     @fit_method
     def fit(self, X: Rows, y: ArrayLike) -> Self:
@@ -194,7 +198,7 @@ class TrainedSummaryEvaluator(RegressorMixin, Estimator):
             columns = np.column_stack(list(features.values()))
             return np.asarray(unstructured_to_structured(columns, names=list(features)))
 
-        table = rows.map_batches(work, self.n_jobs)
+        table = rows.map_batches(work, self.n_jobs, self.verbose)
         return list(table.dtype.names or ()), structured_to_unstructured(table)
 
 

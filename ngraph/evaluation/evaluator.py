@@ -43,6 +43,7 @@ class Evaluator:
         sequential: bool = False,
         jackknife: bool = False,
         n_jobs: int | None = None,
+        verbose: bool = False,
     ):
         self.metrics = metrics
         self.lmin = lmin
@@ -57,6 +58,7 @@ class Evaluator:
         self.sequential = sequential
         self.jackknife = jackknife
         self.n_jobs = n_jobs
+        self.verbose = verbose
 
     def evaluate(
         self, summaries: Iterable[str], references: Iterable[str | Iterable[str]]
@@ -133,7 +135,7 @@ class Evaluator:
             is_short = np.zeros(len(batch)) if names == ["graphf"] else metrics.has_short_text()
             return np.column_stack([metrics.table(names), is_short])
 
-        table = rows.map_batches(work, self.n_jobs)
+        table = rows.map_batches(work, self.n_jobs, self.verbose)
         if len(short := np.flatnonzero(table[:, -1])):
             warn_user(
                 f"{len(short)} of {len(rows)} summaries, or their references, are too short for "

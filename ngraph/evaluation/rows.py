@@ -15,7 +15,8 @@ from ..exceptions import InputError
 from ..overlap.grouped import Pairing
 from ..text.documents import as_list, check_documents
 from ..utils.arrays import Array, concatenated_ranges, number_as_seen, number_keys, offsets_of
-from ..utils.parallel import run_parallel
+from ..utils.parallel import iter_parallel
+from ..utils.progress import progress
 from ..utils.tables import (
     are_unnamed,
     cell_items,
@@ -83,10 +84,15 @@ class SummaryRows:
         by_group = number_as_seen(np.sort(each).tobytes() for each in lists)[1]
         return by_group.take(self.references.groups)
 
-    def map_batches(self, work: Callable[["SummaryRows"], Array], n_jobs: int | None) -> Array:
+    def map_batches(
+        self, work: Callable[["SummaryRows"], Array], n_jobs: int | None, verbose: bool
+    ) -> Array:
         """Apply ``work``, which gives a line per row, to batches that have no text in common."""
-        batches = self._batches()
-        parts = run_parallel(lambda rows: work(self._select(rows)), batches, n_jobs)
+        batches, parts = self._batches(), []
+        with progress("Scoring summaries", len(self), verbose) as advance:
+            for part in iter_parallel(lambda rows: work(self._select(rows)), batches, n_jobs):
+                parts.append(part)
+                advance(len(part))
         return np.asarray(np.concatenate(parts)[np.argsort(np.concatenate(batches))])
 
     def _batches(self) -> list[Array]:

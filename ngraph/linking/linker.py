@@ -10,8 +10,10 @@ from ..exceptions import InputError
 from ..params import GraphParams, Preprocessor, Window
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_fraction, check_integer
+from ..utils.progress import progress
 from ..utils.terminal import note
 from .candidates import find_candidates
+from .decision import Decision
 from .one_table import deduplicate_table
 from .published import link_as_published
 from .records import Records
@@ -49,6 +51,7 @@ class Linker:
         preprocessor: Preprocessor = None,
         pad: bool = True,
         n_jobs: int | None = None,
+        verbose: bool = False,
     ):
         self.columns = columns
         self.weights = weights
@@ -67,6 +70,7 @@ class Linker:
         self.preprocessor = preprocessor
         self.pad = pad
         self.n_jobs = n_jobs
+        self.verbose = verbose
 
     def link(self, left: Table, right: Table) -> Linkage:
         """Link the rows of ``left`` to their partners in ``right``, where they have one.
@@ -114,19 +118,23 @@ class Linker:
         return records.as_table_rows(rows[:, np.lexsort(rows[::-1])])
 
     def _run(self, *tables: Table) -> Linkage:
-        records, names, weights, row_ids = self._read(list(tables))
-        pairs = find_candidates(records, self.n_candidates)
-        threshold = THRESHOLD if self.threshold is None else float(self.threshold)
-        if self.method == "published":
-            decision = link_as_published(records, pairs, threshold)
-        elif len(tables) == 1:
-            decision = deduplicate_table(records, pairs, weights, threshold)
-        else:
-            one_to_one = self.relation == "one-to-one"
-            decision = link_tables(records, pairs, weights, threshold, one_to_one)
-        result = Linkage(records, decision, names, row_ids)
+        with progress("Reading, pairing, comparing", 3, self.verbose) as advance:
+            records, names, weights, row_ids = self._read(list(tables))
+            advance()
+            pairs = find_candidates(records, self.n_candidates)
+            advance()
+            result = Linkage(records, self._decide(records, pairs, weights), names, row_ids)
+            advance()
         _tell_what_was_learned(result)
         return result
+
+    def _decide(self, records: Records, pairs: Array, weights: Array | None) -> Decision:
+        threshold = THRESHOLD if self.threshold is None else float(self.threshold)
+        if self.method == "published":
+            return link_as_published(records, pairs, threshold)
+        if len(records.table_sizes) == 1:
+            return deduplicate_table(records, pairs, weights, threshold)
+        return link_tables(records, pairs, weights, threshold, self.relation == "one-to-one")
 
     def _read(self, given: list[Table]) -> tuple[Records, list[Hashable], Any, list[Hashable]]:
         """Return the records, the compared columns' names, the user's weights, and the row ids."""

@@ -17,6 +17,7 @@ from ..params import GraphParams, Preprocessor, Window
 from ..text.analyzers import analyze
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_fraction
+from ..utils.progress import progress
 from .families import choose_threshold, group_families
 from .readings import collate
 from .tree import Stemma
@@ -61,6 +62,7 @@ def build_stemma(
     lmin: int | None = None,
     dwin: int = 1,
     n_jobs: int | None = None,
+    verbose: bool = False,
     **params: Unpack[_OtherOptions],
 ) -> Stemma:
     """Infer which version of a text was copied from which.
@@ -85,6 +87,8 @@ def build_stemma(
     lmin : int, optional
         By default long enough that an edge occurs about once in the text: about 6 for English,
         3 for Chinese and 14 for DNA, and 1 for words.
+    verbose : bool, default=False
+        Show a progress bar.
     dwin, n_jobs, **params
         As in :class:`~ngraph.NGramGraphTransformer`; ``analyzer`` is ``"char"`` or ``"word"``.
 
@@ -115,22 +119,25 @@ def build_stemma(
         root = composed.get(normalize("NFC", root), root)
     if root is not None and root not in names:
         raise InputError(f"`root` {root!r} is not among the witnesses: {str(names)[1:-1]:.200}.")
-    texts, options = _prepare(texts, lmin, {"dwin": dwin, **params})
-    graphs = GraphSet.from_texts(texts, n_jobs=n_jobs, **options)
-
-    similarities = pairwise_similarity(graphs, measure="containment")
-    tree = spanning_tree(1 - similarities)
-    threshold = choose_threshold(similarities, tree) if threshold is None else threshold
-    if method == "auto":
-        method = _choose_method([similarities[link] for link in tree.edges])
-    merges: list[Graphs] = []
-    if method == "threshold":
-        merges = _merge_weak_links(tree, graphs, similarities < threshold)
-    elif method == "parsimony" and len(names) > 2 and graphs.shape[1]:
-        readings = collate(texts, graphs)
-        tree, merged = search_tree(readings, 1 - similarities), ops.centroid(graphs)
-        held = latent_edges(readings.signs, tree)
-        merges = [ops.reweight(merged, each[readings.patterns]) for each in held]
+    with progress("Graphs, similarities, tree", 3, verbose) as advance:
+        texts, options = _prepare(texts, lmin, {"dwin": dwin, **params})
+        graphs = GraphSet.from_texts(texts, n_jobs=n_jobs, **options)
+        advance()
+        similarities = pairwise_similarity(graphs, measure="containment")
+        advance()
+        tree = spanning_tree(1 - similarities)
+        threshold = choose_threshold(similarities, tree) if threshold is None else threshold
+        if method == "auto":
+            method = _choose_method([similarities[link] for link in tree.edges])
+        merges: list[Graphs] = []
+        if method == "threshold":
+            merges = _merge_weak_links(tree, graphs, similarities < threshold)
+        elif method == "parsimony" and len(names) > 2 and graphs.shape[1]:
+            readings = collate(texts, graphs)
+            tree, merged = search_tree(readings, 1 - similarities), ops.centroid(graphs)
+            held = latent_edges(readings.signs, tree)
+            merges = [ops.reweight(merged, each[readings.patterns]) for each in held]
+        advance()
 
     closeness = nx.closeness_centrality(tree)
     top = max(sorted(tree), key=closeness.__getitem__) if root is None else names.index(root)

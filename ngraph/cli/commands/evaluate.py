@@ -13,7 +13,7 @@ from ...utils.terminal import note, printable
 from .. import options
 from ..errors import discard_stdout
 from ..options import column, spec
-from ..output import print_json, print_rows, say
+from ..output import print_json, print_rows, progress_of_steps, say
 from ..scheduler import scheduler_option, score_rows
 
 if TYPE_CHECKING:
@@ -161,6 +161,7 @@ def evaluate(
     if (people or show == "correlations") and not data.human:
         raise InputError("There are no human scores to correlate with. Give --human-column.")
 
+    click.get_current_context().with_resource(progress_of_steps())
     scores, signature = _scores(evaluator, data, scheduler), evaluator.signature()
     if model is not None:
         trained, digest = _trained_scores(model, data, n_jobs, scheduler)

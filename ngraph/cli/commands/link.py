@@ -11,7 +11,7 @@ from ...io.reading.table import Table
 from ...utils.tables import name_key
 from ...utils.terminal import note
 from .. import options
-from ..output import print_rows, unique_names
+from ..output import print_rows, progress_of_steps, unique_names
 
 if TYPE_CHECKING:
     from ...linking.result import Linkage
@@ -115,7 +115,8 @@ def link(
         **settings,
     )
     data = list(map(_by_column, tables))
-    result = linker.deduplicate(*data) if other is None else linker.link(*data)
+    with progress_of_steps():
+        result = linker.deduplicate(*data) if other is None else linker.link(*data)
     note(
         f"{len(result.pairs):,} link(s) at threshold {result.threshold:.3f}: "
         f"{len(result.labels):,} rows in {len(result.best):,} clusters."

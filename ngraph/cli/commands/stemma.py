@@ -11,7 +11,7 @@ from ...exceptions import InputError
 from ...utils.terminal import note, printable
 from .. import options
 from ..destinations import GRAPHML, NEWICK, check_output, check_picture, force_option
-from ..output import print_json, print_rows, say
+from ..output import print_json, print_rows, progress_of_steps, say
 
 if TYPE_CHECKING:
     from ...io.named import Document
@@ -94,7 +94,8 @@ def stemma(
         documents = [each for each in documents if os.path.realpath(each.file) != answer]
     known = read_tree(true_tree, reading["encoding"]) if true_tree else None
     witnesses = _witnesses(documents)
-    result = build_stemma(witnesses, **settings, **graph)
+    with progress_of_steps():
+        result = build_stemma(witnesses, **settings, **graph)
     _point_out_strangers(result, witnesses)
     if settings["method"] == "auto" and result.method == "spanning" and len(witnesses) > 2:
         note(
