@@ -14,6 +14,7 @@ from ..evaluation.rows import SummaryRows, check_human_scores, ranking_score
 from ..exceptions import InputError
 from ..params import Analyzer, GraphParams, Preprocessor, Window
 from ..utils.arrays import Array
+from ..utils.checks import check_verbose
 from .base import Estimator, fit_method
 from .inputs import Rows
 
@@ -198,7 +199,7 @@ class TrainedSummaryEvaluator(RegressorMixin, Estimator):
             columns = np.column_stack(list(features.values()))
             return np.asarray(unstructured_to_structured(columns, names=list(features)))
 
-        table = rows.map_batches(work, self.n_jobs, self.verbose)
+        table = rows.map_batches(work, self.n_jobs, check_verbose(self.verbose))
         return list(table.dtype.names or ()), structured_to_unstructured(table)
 
 

@@ -9,7 +9,7 @@ from .. import __version__
 from ..exceptions import ShortTextWarning
 from ..params import Analyzer, GraphParams, Preprocessor, Window
 from ..utils.arrays import Array
-from ..utils.checks import check_choice, check_flag
+from ..utils.checks import check_choice, check_flag, check_verbose
 from ..utils.terminal import warn_user
 from .coverage import Coverage
 from .metrics import SummaryMetrics
@@ -126,6 +126,7 @@ class Evaluator:
 
     def _table(self, rows: SummaryRows, names: list[str]) -> Array:
         params, options = GraphParams.of(self), self._options()
+        verbose = check_verbose(self.verbose)
         if not len(rows):
             return np.empty((0, len(names)))
 
@@ -135,7 +136,7 @@ class Evaluator:
             is_short = np.zeros(len(batch)) if names == ["graphf"] else metrics.has_short_text()
             return np.column_stack([metrics.table(names), is_short])
 
-        table = rows.map_batches(work, self.n_jobs, self.verbose)
+        table = rows.map_batches(work, self.n_jobs, verbose)
         if len(short := np.flatnonzero(table[:, -1])):
             warn_user(
                 f"{len(short)} of {len(rows)} summaries, or their references, are too short for "

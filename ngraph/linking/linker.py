@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..exceptions import InputError
 from ..params import GraphParams, Preprocessor, Window
 from ..utils.arrays import Array
-from ..utils.checks import check_choice, check_fraction, check_integer
+from ..utils.checks import check_choice, check_fraction, check_integer, check_verbose
 from ..utils.progress import progress
 from ..utils.terminal import note
 from .candidates import find_candidates
@@ -159,6 +159,7 @@ class Linker:
         check_choice("method", self.method, ("columns", "published"))
         check_choice("analyzer", self.analyzer, ("char", "word"))
         check_integer("n_candidates", self.n_candidates, 1, MAX_CANDIDATES)
+        check_verbose(self.verbose)
         if self.threshold is not None:
             check_fraction("threshold", self.threshold)
         if self.method == "published" and self.weights is not None:

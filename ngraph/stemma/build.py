@@ -16,7 +16,7 @@ from ..measures import pairwise_similarity, similarity
 from ..params import GraphParams, Preprocessor, Window
 from ..text.analyzers import analyze
 from ..utils.arrays import Array
-from ..utils.checks import check_choice, check_fraction
+from ..utils.checks import check_choice, check_fraction, check_verbose
 from ..utils.progress import progress
 from .families import choose_threshold, group_families
 from .readings import collate
@@ -119,7 +119,7 @@ def build_stemma(
         root = composed.get(normalize("NFC", root), root)
     if root is not None and root not in names:
         raise InputError(f"`root` {root!r} is not among the witnesses: {str(names)[1:-1]:.200}.")
-    with progress("Graphs, similarities, tree", 3, verbose) as advance:
+    with progress("Graphs, similarities, tree", 3, check_verbose(verbose)) as advance:
         texts, options = _prepare(texts, lmin, {"dwin": dwin, **params})
         graphs = GraphSet.from_texts(texts, n_jobs=n_jobs, **options)
         advance()

@@ -22,7 +22,7 @@ from ..estimators.transformer import NGramGraphTransformer
 from ..exceptions import InputError
 from ..text.documents import as_list, check_documents
 from ..utils.arrays import Array
-from ..utils.checks import check_choice, check_flag, check_integer
+from ..utils.checks import check_choice, check_flag, check_verbose
 from .scoring import (
     Candidate,
     Scoring,
@@ -268,8 +268,7 @@ class GraphGridSearchCV(Classifier):
                 "Give a `param_grid`. The short list needs a pipeline that starts with "
                 "NGramGraphTransformer or CharWordGraphTransformer."
             )
-        if not isinstance(self.verbose, bool):
-            check_integer("verbose", self.verbose, 0, when="or a bool")
+        check_verbose(self.verbose)
         read_scorer(pipeline, self.scoring)
         if not isinstance(self.scoring, Mapping | list | tuple):
             check_flag("refit", self.refit)

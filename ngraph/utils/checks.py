@@ -46,6 +46,15 @@ def check_flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
+def check_verbose(value: Any) -> bool:
+    """scikit-learn's users are used to giving levels, such as 2."""
+    return (
+        value
+        if isinstance(value, bool)
+        else check_integer("verbose", value, 0, when="or a bool") > 0
+    )
+
+
 def is_ordered_collection(items: object) -> bool:
     """Whether this holds items in an order of the user's. A string is one item."""
     return isinstance(items, Iterable) and not isinstance(items, str | bytes | Mapping | Set)

@@ -33,11 +33,12 @@ WORK = {
 }
 
 
+@pytest.mark.parametrize("verbose", [True, 2])
 @pytest.mark.parametrize(("work", "finished"), WORK.values(), ids=WORK)
-def test_verbose_shows_a_bar_to_its_end(work, finished, capsys):
+def test_verbose_shows_a_bar_to_its_end(work, finished, verbose, capsys):
     work()
     assert capsys.readouterr() == ("", "")
-    work(verbose=True)
+    work(verbose=verbose)
     printed = capsys.readouterr()
     assert finished in printed.err
     assert not printed.out
