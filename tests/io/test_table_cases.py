@@ -341,16 +341,50 @@ def test_a_footer_under_one_column_is_no_text(write):
     ]
 
 
-@pytest.mark.parametrize("texts", [["a", "(2 rows)", "", "b"], ["a", "b", "(1999 remaster)"]])
+@pytest.mark.parametrize(
+    "texts", [["a", "(2 rows)", "", "b"], ["a", "b", "(1999 remaster)"], ["a", "(9 rowdy fans)"]]
+)
 def test_other_brackets_are_texts(write, texts):
     assert read_table(write("\n".join(["text", *texts]))).column("text") == texts
 
 
 @pytest.mark.parametrize(
-    "lines", [['"Yes" she said', '"No" "never"'], ["A long title", "--- --- ---", "Some words"]]
+    "lines",
+    [
+        ['"Yes" she said', '"No" "never"'],
+        ['"new york" "hotel"', '"rome" "by night"'],
+        ['"Apollo" 13', '"Catch" 22'],
+        ["A long title", "--- --- ---", "Some words"],
+        ["Chapter One", "------- ---", "It was a dark night.", "The end"],
+        ["Chapter One", "------- ---"],
+    ],
 )
 def test_prose_is_no_table_of_r_or_sql(write, lines):
     assert read_table(write("\n".join(lines), "data.txt")).column("text") == lines
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"Satz" "Note"\n"1" "gut so" "a"\n"2" "nicht gut" "b"\n',
+        '"Satz" "Note"\n"gut so" 1\n"nicht gut" 5\n',
+        "Satz      Note\n--------- ----\ngut so    a\nnicht gut b\n",
+    ],
+)
+def test_the_layout_shows_a_table_whose_names_are_unknown(write, content):
+    table = read_table(write(content, "data.txt"), header=True)
+    assert table.column("Satz") == ["gut so", "nicht gut"]
+
+
+@pytest.mark.parametrize("row", ["你好世界" + " " * 7 + "a", "你好世界" + " " * 3 + "a"])
+def test_wide_characters_take_one_place_or_two(write, row):
+    table = read_table(write(f"text       label\n---------- -----\n{row}\nhello      b\n"))
+    assert (table.column("text"), table.column("label")) == (["你好世界", "hello"], ["a", "b"])
+
+
+def test_house_numbers_are_no_row_numbers(write):
+    with pytest.raises(InputError, match="double quotes"):
+        read_table(write("text,label\n12, High Street,a\n3, Mill Close,b\n"))
 
 
 def test_a_row_that_leaves_its_fixed_columns_is_an_error(write):

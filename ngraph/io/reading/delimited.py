@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
+import regex
+
 from ...exceptions import InputError
 from ...utils.terminal import note
 from .columns import SAMPLE_ROWS, is_categorical, is_number
@@ -30,6 +32,8 @@ _SAMPLE_CELLS = 1000
 _R_CELL = r'(?:"(?:\\"|""|[^"])*+(?:"|\Z)|[-+]?[\d.][\d.:e+-]*+|NA|NaN|-?Inf|TRUE|FALSE)'
 _R_TABLE = re.compile(rf'(?=[^\n]*")(?:{_R_CELL}(?: {_R_CELL})++\n?){{2,}}+')
 _RULER = re.compile(r"-+(?: +-+)+\s*")  # under the names, as wide as each column
+_AFTER_WIDE = regex.compile(r"(?<=[\p{East_Asian_Width=Wide}\p{East_Asian_Width=Fullwidth}])")
+_FILLER = "\uffff"  # no character, so in no text
 _QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 
 
@@ -42,11 +46,7 @@ class Dialect:
     is_declared: bool = False  # by the first line, which is then no row
     is_from_r: bool = False
     starts: tuple[int, ...] = ()  # of columns of fixed width
-
-    @property
-    def is_certain(self) -> bool:
-        """Whether the layout alone shows that this is a table."""
-        return self.is_declared or self.is_from_r or bool(self.starts)
+    is_certain: bool = False  # the layout alone shows that this is a table
 
 
 def sniff(source: Source, options: ReadOptions) -> Dialect:
@@ -54,12 +54,11 @@ def sniff(source: Source, options: ReadOptions) -> Dialect:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_LENGTH))
     lines = source.opening(SAMPLE_ROWS)
     if lines and (declared := _DECLARATION.fullmatch(lines[0])):
-        return Dialect(options.separator or declared[1], is_declared=True)
-    if options.separator in (None, " "):
-        if _R_TABLE.fullmatch("".join(lines)):
-            return Dialect(" ", is_from_r=True)
-        if starts := _column_starts(lines):
-            return Dialect(" ", starts=starts)
+        return Dialect(options.separator or declared[1], is_declared=True, is_certain=True)
+    if options.separator in (None, " ") and (
+        spaced := _r_dialect(lines, options) or _ruled_dialect(lines, options)
+    ):
+        return spaced
     grids = {
         each: [row[:_SAMPLE_CELLS] for row in csv.reader(lines, delimiter=each)]
         for each in options.separator or _SEPARATORS
@@ -80,21 +79,42 @@ def sniff(source: Source, options: ReadOptions) -> Dialect:
     return Dialect(separator)
 
 
-def _column_starts(lines: list[str]) -> tuple[int, ...]:
-    """Where the columns begin, if a ruler shows it, as in the output of SQL consoles."""
-    for names, ruler in pairwise(lines[:3]):  # sqlcmd may first say which database it uses
+def _r_dialect(lines: list[str], options: ReadOptions) -> Dialect | None:
+    """Quoted phrases may be a list of texts too, unless the first line stands out as a header."""
+    if not _R_TABLE.fullmatch("".join(lines)):
+        return None
+    first, second = (_QUOTED.sub('"', line).split() for line in [*lines, ""][:2])
+    n_known = count_known_names(_QUOTED.findall(lines[0]), options)
+    return Dialect(" ", n_known, is_from_r=True, is_certain=set(first) == {'"'} and first != second)
+
+
+def _ruled_dialect(lines: list[str], options: ReadOptions) -> Dialect | None:
+    """Columns that a ruler marks, as in SQL consoles. It may also underline a title's words."""
+    # sqlcmd may first say which database it uses.
+    for below, (names, ruler) in enumerate(pairwise(lines[:3]), 2):
         if _RULER.fullmatch(ruler):
             starts = tuple(run.start() for run in re.finditer("-+", ruler))
-            cells = _cut(names, starts)
-            return starts if cells and all(cells) else ()
-    return ()
+            if not (cells := _cut(names, starts)) or not all(cells):
+                break
+            rows = list(filter(str.strip, lines[below:]))
+            is_certain = bool(rows) and (
+                is_row_count(rows[-1]) or all(_cut(row, starts) for row in rows)
+            )
+            n_known = count_known_names(cells, options)
+            return Dialect(" ", n_known, starts=starts, is_certain=is_certain)
+    return None
 
 
 def _cut(line: str, starts: tuple[int, ...]) -> Row | None:
     """The cells of a line, or None if a word crosses from one column into the next."""
-    if any(line[start - 1 : start].strip() for start in starts[1:]):
-        return None
-    return [line[start:stop].strip() for start, stop in pairwise([*starts, len(line)])]
+    # Some consoles count a Chinese character as two places: take the count that fills more cells.
+    spellings = [line] if line.isascii() else [line, _AFTER_WIDE.sub(_FILLER, line)]
+    cuts = [
+        [each[a:b].replace(_FILLER, "").strip() for a, b in pairwise([*starts, len(each)])]
+        for each in spellings
+        if not any(each[start - 1 : start].strip() for start in starts[1:])
+    ]
+    return min(cuts, key=lambda cells: cells.count(""), default=None)
 
 
 def _evenness(grid: list[Row]) -> float:

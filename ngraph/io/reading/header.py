@@ -155,7 +155,7 @@ def _without_footer(name: str, grid: Iterable[NumberedRow]) -> Iterator[Numbered
             yield line, row
     if held and (count := _ROW_COUNT.fullmatch(held[0][1][0])):
         # Besides itself, the count leaves out a header, its rule and a title at most.
-        if count[2].startswith("row") or 1 <= n_rows - int(count[1]) <= 4:
+        if re.match(r"rows?\b", count[2]) or 1 <= n_rows - int(count[1]) <= 4:
             note(f"{name}, line {held[0][0]}: skipped the count of rows.")
         else:
             yield from held
@@ -164,7 +164,9 @@ def _without_footer(name: str, grid: Iterable[NumberedRow]) -> Iterator[Numbered
 def _have_row_numbers(rows: list[Row], width: int) -> bool:
     """R starts each row with its number, and gives that column no place in the header."""
     numbers = {row[0] for row in rows if len(row) == width + 1 and row[0].isdecimal()}
-    return len(numbers) == len(rows) > 1 and any(row[-1].strip() for row in rows)
+    if not len(numbers) == len(rows) > 1 or all(row[1].startswith(" ") for row in rows):
+        return False  # a space shows the comma of "12, High Street"
+    return any(row[-1].strip() for row in rows)
 
 
 def _width(row: Row) -> int:
