@@ -18,7 +18,7 @@ _ENTITY = regex.compile(r"&#?\w{1,30};")
 _DIGIT = regex.compile(r"\d")
 _IP_ADDRESS = regex.compile(r"\d{1,3}(?:\.\d{1,3}){3}")  # its dots are no mere grouping
 _THOUSANDS = regex.compile(
-    r"(?<![\w.,])[1-9]\d{0,2}(?:(?:,\d{3})+(?=\.\d|(?![.,]?\d))"
+    r"(?<![\w.,])[1-9]\d{0,2}(?:(?:[,']\d{3})+(?=\.\d|(?![.,]?\d))"
     r"|(?:[. ]\d{3})+(?=,\d\d?(?!\d)))"
 )
 _DEBIT = regex.compile(r"^\s*(?:\((\p{Sc}?\d+[.,]\d\d|\p{Sc}\d+)\)|(\p{Sc}?\d+[.,]\d\d)-)\s*$")
@@ -40,6 +40,17 @@ _ZERO_FRACTION = regex.compile(r"\.00?(?!\d)")
 _AMOUNT = regex.compile(r"((?:\p{Sc} )?-?(?![1-9]\d{0,2}\.\d{3}\b)\d+\.\d+)( [\p{Sc}%])?")
 _POWER = regex.compile(r"(?<=[0-9])(?=[⁰¹²³⁴-⁹⁻])")
 _FRACTION = regex.compile(r"(?<=[0-9])(?=[¼-¾⅐-⅞])")
+# Typeset signs, as NFKC leaves them, and how a keyboard writes them.
+_TYPED = {
+    "\N{MINUS SIGN}": "-",
+    "\N{FRACTION SLASH}": "/",
+    "\N{ARABIC PERCENT SIGN}": "%",
+    "\N{PRIME}\N{PRIME}": '"',
+    "\N{PRIME}": "'",
+    "\N{RIGHT DOUBLE QUOTATION MARK}": '"',
+    "\N{RIGHT SINGLE QUOTATION MARK}": "'",
+}
+_TYPESET = regex.compile("|".join(_TYPED))
 
 
 def normalize(text: str, params: GraphParams) -> str:
@@ -62,7 +73,7 @@ def clean(text: str) -> str:
         return ""
     if text.isascii() and text.replace(" ", "").isalnum():  # every rule below needs punctuation
         return " ".join(text.split())
-    text = text.replace("\N{MINUS SIGN}", "-")
+    text = text if text.isascii() else _TYPESET.sub(lambda match: _TYPED[match[0]], text)
     if not _DIGIT.search(text):
         return " ".join(_TOKEN.findall(text))
     if _IP_ADDRESS.fullmatch(text.strip()):

@@ -199,8 +199,10 @@ OTHER_THINGS = [
     *(("Iran", "Iraq"), ("Gambia", "Zambia"), ("Iceland", "Ireland"), ("Austria", "Australia")),
     *(("Java", "JavaScript"), ("3 Juni 2024", "3 Juli 2024")),
     *(("iPhone 13", "iPhone 13 Pro"), ("Sudan", "South Sudan"), ("X 13 Mini", "X 13 Pro Max")),
+    *(("Cable 6\u2032", "Cable 6\u2033"), ("Cable 6\u2019", "Cable 6\u201d"), ("5\u066a", "5")),
 ]
 SAME_THINGS = [
+    *(("1½ cups", "1 1/2 cups"), ("CHF 1'250.50", "CHF 1250.50"), ("TV 55\u2033", 'TV 55"')),
     *(("1e5", "1e+5"), ("5.50%", "5.5 %"), ('"Apollo 13"', "Apollo 13"), ("7-3e-4a", "7 3e 4a")),
     *(("+1 212 555 0188", "(212) 555-0188"), ("+33 6 12 34 56 78", "06 12 34 56 78")),
     *(("London", "Londn"), ("Google", "Googel"), ("Microsoft", "Microsaft")),
