@@ -51,13 +51,13 @@ def draw_similarity(
     is_square = table.shape[0] == table.shape[1]
     other_names = names if other_names is None and is_square else other_names
     visible = table[~np.eye(len(table), dtype=bool)] if is_square and len(table) > 1 else table
-    top = visible.max() or 1
+    top = visible.max(initial=0, where=np.isfinite(visible)) or 1
     height, width = (0.16 * min(count, MAX_NAMES) for count in table.shape)
     ax = axes(
         ax, (7, 6) if names is other_names is None else (max(7, 3 + width), max(6, 2 + height))
     )
     image = ax.imshow(table, cmap="Blues", vmin=0, vmax=top, aspect="auto")
-    extend = "max" if table.max() > top else "neither"
+    extend = "max" if np.any(table > top) else "neither"
     ax.figure.colorbar(image, ax=ax, label="similarity", extend=extend)
     turned: dict[str, Any] = {"rotation": 90} if table.shape[1] > _MAX_SLANTED else SLANTED
     for axis, given, count, style in (

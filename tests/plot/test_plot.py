@@ -113,6 +113,11 @@ def test_similarity_names_its_texts_or_says_that_it_cannot(count, n_named, remar
     assert (len(names), ax.get_ylabel()) == (n_named, remark)
 
 
+def test_a_missing_similarity_leaves_the_colours_of_the_others():
+    [image] = plot.draw_similarity([[0.8, np.nan, 0.3], [0.1, 0.5, 0.2]]).images
+    assert image.get_clim() == (0, 0.8)
+
+
 @pytest.mark.parametrize("window", ["symmetric", "nonsymmetric"])
 def test_edges_of_equal_weight_are_kept_in_one_piece(window):
     text = "A quick brown fox jumps over my lazy dog"
