@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from ngraph import save_model
 
 from ._classifiers import CHARACTERS, DEFAULT, DENOISED, LINEAR, SUITE, WORDS, make_model
-from ._harness import load_split, measure, print_table
+from ._harness import load_split, print_table
 
 MODELS = [WORDS, CHARACTERS, "fastText", "Evidence", DEFAULT, DENOISED, LINEAR]
 
@@ -38,12 +38,7 @@ def run(name, data_set):
         return Result(100 * is_right.mean(), seconds, error, path.stat().st_size / 1e6)
 
 
-def fit_and_score(name, data_set):
-    train, y_train, test, y_test = load_split(data_set)
-    return lambda: make_model(name, n_jobs=2).fit(train, y_train).score(test, y_test)
-
-
-def suite():
+def main():
     with threadpool_limits(1):
         results = {name: [run(name, data_set) for data_set in SUITE] for name in MODELS}
 
@@ -61,22 +56,3 @@ def suite():
     columns = {f"{name}, error": (name, "calibration_error", 3) for name in (DEFAULT, LINEAR)}
     columns |= {f"{name}, MB": (name, "file_mb", 1) for name in (DEFAULT, DENOISED, LINEAR)}
     table("Calibration error and file size", columns, mean)
-
-
-def two_threads():
-    runs = {name: measure(fit_and_score, name, "20news") for name in (WORDS, DEFAULT, LINEAR)}
-    rows = [
-        [
-            name,
-            f"{run.seconds:.1f}",
-            f"{run.seconds / runs[WORDS].seconds:.2f}",
-            f"{run.peak_mb:.0f}",
-        ]
-        for name, run in runs.items()
-    ]
-    print_table("20news on two threads", ["Model", "Seconds", "Time / peer's", "Peak MB"], rows)
-
-
-def main():
-    suite()
-    two_threads()

@@ -1,83 +1,81 @@
-"""The speed of extraction, of all pairs, and of predicting one text."""
+"""The speed of extraction, of training, of all pairs, and of predicting one text."""
 
 import random
-import statistics
 import timeit
 from functools import partial
 from itertools import product
 
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.pipeline import make_pipeline
 
-from ngraph import CentroidGraphClassifier, GraphSet, NGramGraphTransformer, pairwise_similarity
+from ngraph import GraphSet, NGramGraphTransformer, pairwise_similarity
 from tests import plain
 
+from ._classifiers import DEFAULT, LINEAR, WORDS, make_model
 from ._harness import load_rows, load_split, measure, print_table
+
+PARTS = {"All": 1, "A quarter": 4}
 
 
 def news_texts():
     return [row["text"] for row in load_rows("20news")]
 
 
-def vectorize(vectorizer):
-    texts = news_texts()
-
-    def work():
-        matrix = vectorizer.fit_transform(texts)
-        return (matrix.data.nbytes + matrix.indices.nbytes) / 2**20
-
-    return work
+def vectorize(vectorizer, every):
+    texts = news_texts()[::every]
+    return lambda: megabytes(vectorizer.fit_transform(texts))
 
 
-def sort_floor():
-    """One sort of three random keys per character, a million at a time."""
-    n_keys = 3 * sum(map(len, news_texts()))
-    keys = np.random.default_rng(0).integers(0, 2**64, n_keys, np.uint64)
-
-    def work():
-        for start in range(0, n_keys, 10**6):
-            keys[start : start + 10**6].sort()
-
-    return work
+def megabytes(matrix):
+    return (matrix.data.nbytes + matrix.indices.nbytes) / 2**20
 
 
 def extraction():
-    runs = {
+    vectorizers = {
         "`CountVectorizer`, character 3-grams": CountVectorizer(
             analyzer="char", ngram_range=(3, 3)
         ),
         "Graphs, `n_jobs=1`": NGramGraphTransformer(n_jobs=1),
         "Graphs, `n_jobs=2`": NGramGraphTransformer(n_jobs=2),
     }
-    runs = {name: measure(vectorize, vectorizer) for name, vectorizer in runs.items()}
-    peer, floor = next(iter(runs.values())).seconds, measure(sort_floor).seconds
-    rows = [
-        [
-            "The floor: sorting three keys a character",
-            f"{floor:.1f}",
-            f"{peer / floor:.1f}",
-            "1.0",
-            "",
-            "",
-        ]
-    ]
-    for name, run in runs.items():
-        timing = [
-            f"{ratio:.1f}" for ratio in (run.seconds, peer / run.seconds, run.seconds / floor)
-        ]
-        rows.append(
-            [name, *timing, f"{run.result:.0f}", f"{(run.peak_mb - run.start_mb) / run.result:.2f}"]
-        )
-    columns = [
-        "Work",
-        "Seconds",
-        "Speed / `CountVectorizer`'s",
-        "Time / floor",
-        "Matrix MB",
-        "Added peak / matrix",
-    ]
-    print_table("`fit_transform` on all of 20news", columns, rows)
+    rows = []
+    for part, every in PARTS.items():
+        runs = {name: measure(vectorize, each, every) for name, each in vectorizers.items()}
+        peer = next(iter(runs.values())).seconds
+        for name, run in runs.items():
+            memory = f"{run.result:.0f}", f"{(run.peak_mb - run.start_mb) / run.result:.2f}"
+            rows.append([part, name, f"{run.seconds:.2f}", f"{peer / run.seconds:.1f}", *memory])
+    columns = ["Posts", "Work", "Seconds", "Speed / peer's", "Matrix MB", "Added peak / matrix"]
+    print_table("`fit_transform` on 20news", columns, rows)
+
+
+def fit_and_predict(name, every):
+    train, labels, test, _ = (each[::every] for each in load_split("20news"))
+    return lambda: len(make_model(name, n_jobs=2).fit(train, labels).predict(test))
+
+
+def training():
+    rows = []
+    for part, every in PARTS.items():
+        runs = {name: measure(fit_and_predict, name, every) for name in (WORDS, DEFAULT, LINEAR)}
+        for name, run in runs.items():
+            matrix = make_model(name, n_jobs=2)[0].fit_transform(load_split("20news")[0][::every])
+            ratios = (
+                run.seconds / runs[WORDS].seconds,
+                (run.peak_mb - run.start_mb) / megabytes(matrix),
+            )
+            rows.append(
+                [
+                    part,
+                    name,
+                    f"{run.seconds:.1f}",
+                    f"{ratios[0]:.2f}",
+                    f"{run.peak_mb:.0f}",
+                    f"{ratios[1]:.2f}",
+                ]
+            )
+    columns = ["Posts", "Model", "Seconds", "Time / peer's", "Peak MB", "Added peak / matrix"]
+    print_table("Fit and predict on 20news, two threads", columns, rows)
 
 
 def short_texts(count):
@@ -125,19 +123,21 @@ def all_pairs():
 
 def one_text():
     train, labels, _, _ = load_split("20news")
-    order = random.Random(0).sample(range(len(train)), len(train))
     text = ["Which graphics card should I buy for my new computer?"]
-    seconds = {}
-    for count in (100, len(train)):
-        model = make_pipeline(NGramGraphTransformer(n_jobs=2), CentroidGraphClassifier("evidence"))
-        model.fit([train[i] for i in order[:count]], [labels[i] for i in order[:count]])
-        timer = timeit.Timer(lambda model=model: model.predict(text))
-        seconds[count] = statistics.median(timer.repeat(200, 1))
-    rows = [[f"{n:,}", f"{1000 * s:.2f}", f"{s / seconds[100]:.2f}"] for n, s in seconds.items()]
-    print_table("Predicting one short text", ["Training texts", "Milliseconds", "Ratio"], rows)
+    models = {name: make_model(name, 2).fit(train, labels) for name in (WORDS, DEFAULT, LINEAR)}
+    timers = [timeit.Timer(partial(model.predict, text)) for model in models.values()]
+    seconds = np.median([[timer.timeit(20) / 20 for timer in timers] for _ in range(21)], axis=0)
+    rows = [
+        [name, f"{1000 * s:.2f}", f"{s / seconds[0]:.2f}"]
+        for name, s in zip(models, seconds, strict=True)
+    ]
+    print_table(
+        "Predicting one short text", ["Model of 20news", "Milliseconds", "Time / peer's"], rows
+    )
 
 
 def main():
     extraction()
+    training()
     all_pairs()
     one_text()

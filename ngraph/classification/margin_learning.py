@@ -73,7 +73,12 @@ class TableLearner:
         self._dual_size = min(2 * C * float(np.median(examples.weights)), 1)
         n_cheap = _CHEAP_ENTRIES // (int(self._sizes.sum()) + 1)
         self._n_passes = max(min(n_cheap, _MOST_PASSES), 1 + int(self._usual_size < _LONG_TEXT))
-        self._is_small = n_cheap > 0
+        self._width = min(
+            max(_TABLE_CELLS // max(self._n_shared, len(self._sizes)), _FEWEST_CLASSES),
+            _MOST_CLASSES,
+        )
+        is_revisited = self._n_passes > 1 or examples.targets.shape[1] > self._width
+        self._keeps_batches = n_cheap > 0 and is_revisited
         self._built: dict[int, Batch | None] = {}  # by their first text
         # By the edges' numbers: the sum of the weighted texts, and a single edge's text.
         self._sums = np.zeros(len(frequencies), np.float32)
@@ -95,7 +100,7 @@ class TableLearner:
         classes have about that value, so most of the table can then be dropped.
         """
         (n_texts, n_classes), examples = targets.shape, self._examples
-        n_blocks = -(-n_classes // classes_at_once(self._n_shared, n_texts))
+        n_blocks = -(-n_classes // self._width)
         first, *others = np.array_split(np.arange(n_classes), n_blocks)
         medians: list[Array] = []  # those of the first block serve for all
 
@@ -170,7 +175,7 @@ class TableLearner:
             for batch, sums in iter_parallel(self._build, group, n_jobs, shares_memory=True):
                 if sums is not None:
                     np.add.at(self._sums, batch.table_rows, sums)
-                    self._built[batch.texts.start] = batch if self._is_small else None
+                    self._built[batch.texts.start] = batch if self._keeps_batches else None
                 yield batch
 
     def _build(self, texts: slice) -> tuple[Batch, Array | None]:
@@ -192,8 +197,8 @@ class TableLearner:
         """Edges x classes in pieces, without the values that hardly matter."""
         duals = solver.duals - medians[1] if medians else solver.duals
         duals = _sparse_where(duals, np.abs(duals) > _NEGLIGIBLE_DUAL * self._dual_size)
-        width = classes_at_once(self._n_shared, len(self._sizes))  # alike for every block
-        n_cells = self._n_shared * min(width, self._examples.targets.shape[1]) + len(self._numbers)
+        width = min(self._width, self._examples.targets.shape[1])  # alike for every block
+        n_cells = self._n_shared * width + len(self._numbers)
         step = max(_CELLS_AT_ONCE * len(self._numbers) // n_cells, 1)
 
         def of_edges(start: int) -> csr_array:
@@ -219,10 +224,6 @@ class TableLearner:
 
         starts = range(0, len(self._numbers), step)
         return deque(iter_parallel(of_edges, starts, n_jobs, shares_memory=True))
-
-
-def classes_at_once(n_shared: int, n_texts: int) -> int:
-    return min(max(_TABLE_CELLS // max(n_shared, n_texts), _FEWEST_CLASSES), _MOST_CLASSES)
 
 
 def _shared_first(is_shared: Array) -> Array:

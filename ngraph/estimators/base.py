@@ -18,6 +18,7 @@ from ..exceptions import InputError
 from ..graphs import GraphSet
 from ..matrix import Attachment, GraphMatrix, attach
 from ..utils.arrays import Array
+from ..utils.checks import check_verbose
 from ..utils.parallel import run_parallel
 from ..utils.progress import showing_progress
 from ..utils.tables import keeps_row_index
@@ -62,6 +63,7 @@ def _is_learned(name: str) -> bool:
 
 def _check_shared_params(estimator: object) -> None:
     run_parallel(str, [], getattr(estimator, "n_jobs", None))  # refuses a bad n_jobs
+    check_verbose(getattr(estimator, "verbose", False))
     try:
         check_random_state(getattr(estimator, "random_state", None))
     except ValueError as error:

@@ -12,7 +12,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from ..graphs import GraphSet
 from ..utils.arrays import Array
-from ..utils.checks import check_integer, check_verbose
+from ..utils.checks import check_integer
 from ..utils.groups import add_rows
 from ..utils.progress import progress
 from ..utils.sparse import canonical, column_sums, keep_entries, with_data
@@ -149,7 +149,6 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
     def _check_params(self) -> None:
         check_integer("n_init", self.n_init, 1)
         check_integer("max_iter", self.max_iter, 1)
-        check_verbose(self.verbose)
 
     def _weigh(self, matrix: csr_array) -> csr_array:
         damped = np.where(matrix.data > 1, 1 + np.log(matrix.data), matrix.data)

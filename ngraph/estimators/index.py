@@ -13,7 +13,6 @@ from ..utils.checks import (
     check_flag,
     check_fraction,
     check_integer,
-    check_verbose,
     is_ordered_collection,
 )
 from ..utils.progress import showing_progress
@@ -160,7 +159,6 @@ class GraphIndex(Estimator):
 
     def _check_params(self) -> None:
         check_flag("strip_accents", self.strip_accents)
-        check_verbose(self.verbose)
 
     def _export_state(self) -> dict[str, Any]:
         corpus = self._corpus_

@@ -22,7 +22,7 @@ from ..estimators.transformer import NGramGraphTransformer
 from ..exceptions import InputError
 from ..text.documents import as_list, check_documents
 from ..utils.arrays import Array
-from ..utils.checks import check_choice, check_flag, check_verbose
+from ..utils.checks import check_choice, check_flag
 from .scoring import (
     Candidate,
     Scoring,
@@ -268,7 +268,6 @@ class GraphGridSearchCV(Classifier):
                 "Give a `param_grid`. The short list needs a pipeline that starts with "
                 "NGramGraphTransformer or CharWordGraphTransformer."
             )
-        check_verbose(self.verbose)
         read_scorer(pipeline, self.scoring)
         if not isinstance(self.scoring, Mapping | list | tuple):
             check_flag("refit", self.refit)
