@@ -411,7 +411,9 @@ class CentroidGraphClassifier(Classifier):
         elif isinstance(model, MarginGraphs):
             weights = np.log(self._class_weights(self.classes_))
             if self.class_weight == "balanced":
-                weights = np.where(sizes > 0, -model.prior_logits(sizes), 0)
+                # A label that no text has, or every text, has nothing to be balanced against.
+                is_mixed = (sizes > 0) & (sizes < model.n_texts * (1 - 1e-12))
+                weights = np.where(is_mixed, -model.prior_logits(sizes), 0)
             matrix = self._read(X, reset=False)
             decisions, is_known = model.logits(matrix, sizes, weights, self.n_jobs)
             scores = to_probabilities(decisions, model.multilabel)

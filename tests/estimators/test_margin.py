@@ -289,3 +289,10 @@ def test_batches_that_are_built_again_give_the_same_model():
             return Classifier().fit(X, LABELS).predict_proba(X_NEW)
 
     assert_array_equal(probabilities(0), probabilities(10**9))
+
+
+def test_balancing_keeps_a_label_that_every_text_has():
+    sets = np.column_stack([LABELS == LABELS[0], np.ones(len(LABELS)), np.zeros(len(LABELS))])
+    weights = np.random.default_rng(0).random(len(LABELS))
+    model = Classifier(class_weight="balanced").fit(X, sets.astype(int), weights)
+    assert (model.predict(X_NEW)[:, 1:] == [1, 0]).all()
