@@ -87,7 +87,7 @@ class MarginGraphs:
             weights,
             learned.graphs,
             intercepts,
-            coarsen(total_graph),
+            _coarsen_edges(total_graph, weights),
             n_texts,
             calibration,
             multilabel,
@@ -122,7 +122,7 @@ class MarginGraphs:
             graphs=with_data(graphs, coarsen(graphs.data)),
             # The earlier texts keep their mean scores, or a batch of one class would take them all.
             intercepts=self.intercepts - self.total_graph @ change / self.n_texts,
-            total_graph=coarsen(self.total_graph + learner.total_graph),
+            total_graph=_coarsen_edges(self.total_graph + learner.total_graph, weights),
             n_texts=n_texts,
         )
 
@@ -160,7 +160,11 @@ class MarginGraphs:
         """One text's edges x classes: each edge's part in each logit."""
         scores, lengths = self._scores(row, self.weights, None)
         rate, _ = self.calibration.rates(_for_each_class(scores, self.multilabel), lengths)
-        parts = self.weights.apply(row)[0][:, None] * self.scorer.rows(row.indices)
+        values = self.weights.apply(row)[0]
+        # A measurement speaks by how far it lies from the mean: 1990 may be an early year.
+        is_measured = self.weights.factors[row.indices] < 0
+        values[is_measured] -= self.total_graph[row.indices[is_measured]] / self.n_texts
+        parts = values[:, None] * self.scorer.rows(row.indices)
         return np.asarray(_for_each_class(parts, self.multilabel) * rate)
 
     def strengths(self, class_index: int) -> Array:
@@ -204,6 +208,13 @@ class MarginGraphs:
         parts = run_parallel(of_block, row_blocks(matrix), n_jobs, shares_memory=True)
         sums, lengths = map(np.concatenate, zip(*parts, strict=True))
         return sums.astype(np.float64) + self.intercepts, lengths
+
+
+def _coarsen_edges(totals: Array, weights: EdgeWeights) -> Array:
+    """Measurements stay exact, as their mean may be many times their spread."""
+    rounded, measured = coarsen(totals), np.flatnonzero(weights.factors < 0)
+    rounded[measured] = totals[measured]
+    return rounded
 
 
 def _starting_scores(targets: csr_array, weights: Array, multilabel: bool) -> Array:

@@ -292,7 +292,17 @@ def test_batches_that_are_built_again_give_the_same_model():
 
 
 def test_balancing_keeps_a_label_that_every_text_has():
-    sets = np.column_stack([LABELS == LABELS[0], np.ones(len(LABELS)), np.zeros(len(LABELS))])
+    sets = np.column_stack([LABELS[0] == LABELS, np.ones(len(LABELS)), np.zeros(len(LABELS))])
     weights = np.random.default_rng(0).random(len(LABELS))
     model = Classifier(class_weight="balanced").fit(X, sets.astype(int), weights)
     assert (model.predict(X_NEW)[:, 1:] == [1, 0]).all()
+
+
+def test_a_measurement_is_explained_by_its_distance_from_the_mean(tmp_path):
+    years = np.random.default_rng(0).integers(1990, 2020, (len(TEXTS), 1))
+    joined = hstack([X, csr_array(years)], "csr")
+    ngraph.save_model(Classifier().fit(joined, years[:, 0] >= 2005), tmp_path / "model")
+    model = ngraph.load_model(tmp_path / "model")
+    for row in np.flatnonzero(np.abs(years - 2005) > 2)[:20]:
+        for_late = model.edge_contributions(joined[[row]])[1][-1, 1]
+        assert 0 < for_late * np.sign(years[row, 0] - 2005) < 50
