@@ -14,7 +14,17 @@ from .chunks import Corpus
 from .corpus import build_matrix
 
 _SAMPLE_PAIRS, _FEWEST_SAMPLED = 1 << 22, 16
-_SPARE = 0.8  # advice aims this far below the limit
+_SPARE = 0.5  # advice aims this far below the limit, as the costs are the least that was seen
+
+
+class Size(NamedTuple):
+    n_entries: float
+    n_edges: float
+    edge_rate: float  # the edges grow with this power of the amount of text
+
+    def times(self, growth: float) -> "Size":
+        """For this many times the text."""
+        return Size(self.n_entries * growth, self.n_edges * growth**self.edge_rate, self.edge_rate)
 
 
 class Cost(NamedTuple):
@@ -24,6 +34,9 @@ class Cost(NamedTuple):
     per_entry: float
     per_edge: float
     other_remedy: str = ""
+
+    def of(self, size: Size) -> float:
+        return size.n_entries * self.per_entry + size.n_edges * self.per_edge
 
 
 GRAPHS = Cost("Building these graphs", 9, 35)
@@ -45,9 +58,9 @@ def require_room(documents: list[Any], parts: Sequence[GraphParams], cost: Cost)
     at_most = n_pairs * (cost.per_entry + cost.per_edge)
     if at_most <= (room := room_for(at_most)):
         return
-    sizes = np.sum([estimate_size(corpus._replace(params=each)) for each in parts], axis=0)
-    if (needed := sizes[0] * cost.per_entry + sizes[1] * cost.per_edge) > room:
-        remedy = _remedy(parts[0], _SPARE * max(room, 0) / needed) + cost.other_remedy
+    sizes = [estimate_size(corpus._replace(params=each)) for each in parts]
+    if (needed := sum(map(cost.of, sizes))) > room:
+        remedy = _remedy(parts[0], sizes, cost, _SPARE * room) + cost.other_remedy
         raise lack_of_room(cost.work, needed, room, remedy)
 
 
@@ -59,8 +72,7 @@ def require_room_to_learn(matrix: csr_array) -> None:
         raise lack_of_room(TRAINING.work, needed, room, remedy)
 
 
-def estimate_size(corpus: Corpus) -> tuple[float, float]:
-    """The number of entries, and of distinct edges."""
+def estimate_size(corpus: Corpus) -> Size:
     documents, total = corpus.documents, float(corpus.lengths.sum())
     budget = _SAMPLE_PAIRS // _pairs_per_symbol(corpus.params)
     stride = max(min(int(total // budget), len(documents) // _FEWEST_SAMPLED), 1)
@@ -71,24 +83,29 @@ def estimate_size(corpus: Corpus) -> tuple[float, float]:
     with without_progress():
         matrix, _ = build_matrix(sample, corpus.params, np.float32, None, warn=False)
     if not matrix.nnz:
-        return 0, 0
-    growth = total / sum(map(len, sample))
+        return Size(0, 0, 1)
     # By Good and Turing, the edges seen once tell how fast new ones come.
     rate = np.mean(column_sums(matrix, presence=False) <= 1)
-    return matrix.nnz * growth, matrix.shape[1] * growth**rate
+    return Size(matrix.nnz, matrix.shape[1], float(rate)).times(total / sum(map(len, sample)))
 
 
 def _pairs_per_symbol(params: GraphParams) -> int:
     return params.reach * len(params.ranks)
 
 
-def _remedy(params: GraphParams, share: float) -> str:
-    """The settings that would each take only this share of the memory."""
+def _remedy(params: GraphParams, sizes: list[Size], cost: Cost, room: float) -> str:
+    """The settings that would each fit in this room. They shrink only the first kind of graph."""
+    own, *others = map(cost.of, sizes)
+    share = max(room - sum(others), 0) / max(own, 1)
     n_ranks, dwin = int(len(params.ranks) * share), int(params.dwin * share)
     options = [f"`lmax={params.lmin + n_ranks - 1}`"] * (n_ranks > 0)
     options += [f"`dwin={dwin}`"] * (dwin > 0)
     if not options and (dwin := int(params.dwin * len(params.ranks) * share)):
         options = [f"`lmax={params.lmin}` and `dwin={dwin}`"]
-    return (
-        f"It would fit with {', or with '.join([*options, f'{max(share, 0.01):.0%} of the text'])}."
-    )
+    for percent in range(99, 0, -1):
+        if sum(cost.of(size.times(percent / 100)) for size in sizes) <= room:
+            options.append(f"{percent}% of the text")
+            break
+    if not options:
+        return "Not even a hundredth of the text would surely fit."
+    return f"It should fit with {', or with '.join(options)}."

@@ -8,10 +8,16 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from ngraph import CentroidGraphClassifier, GraphSet, NGramGraphTransformer, linear_pipeline
+from ngraph import (
+    CentroidGraphClassifier,
+    CharWordGraphTransformer,
+    GraphSet,
+    NGramGraphTransformer,
+    linear_pipeline,
+)
 from ngraph.exceptions import InputError
 from ngraph.extraction.chunks import Corpus
-from ngraph.extraction.size import estimate_size
+from ngraph.extraction.size import GRAPHS, Size, estimate_size
 from ngraph.params import GraphParams
 from ngraph.utils.memory import room_for
 
@@ -34,18 +40,38 @@ def with_room(n_bytes):
 def test_a_sample_tells_the_size(params):
     checked, matrix = GraphParams.check(**params), GraphSet.from_texts(TEXTS, **params).matrix
     with patch("ngraph.extraction.size._SAMPLE_PAIRS", 16_000 * checked.reach * len(checked.ranks)):
-        entries, edges = estimate_size(Corpus.read(TEXTS, checked))
+        entries, edges, _ = estimate_size(Corpus.read(TEXTS, checked))
     assert entries == pytest.approx(matrix.nnz, rel=0.1)
     assert edges == pytest.approx(matrix.shape[1], rel=0.3)
 
 
 def test_each_setting_that_the_refusal_names_fits():
     wide = {"lmax": 6, "dwin": 8}
-    with with_room(2e7):
+    with with_room(4e7):
         with pytest.raises(InputError, match=r"lmax=.*dwin=.*% of the text") as refusal:
             NGramGraphTransformer(**wide).fit(TEXTS)
         for name, value in re.findall(r"`(\w+)=(\d+)`", str(refusal.value)):
             assert NGramGraphTransformer(**wide | {name: int(value)}).fit_transform(TEXTS).nnz
+
+
+@pytest.mark.parametrize("room", [1e6, 4e6, 2e7])
+def test_the_advice_counts_the_words_too_and_that_edges_shrink_slower_than_text(room):
+    wide = {"lmax": 6, "dwin": 8, "word_dwin": 20}
+    with with_room(room), pytest.raises(InputError, match="GB of memory") as refusal:
+        CharWordGraphTransformer(**wide).fit(TEXTS)
+    advice = str(refusal.value)
+    for option in advice.split(", or with "):
+        changes = {name: int(value) for name, value in re.findall(r"`(\w+)=(\d+)`", option)}
+        percents = list(map(int, re.findall(r"(\d+)% of the text", option)))
+        if changes or percents:
+            texts = TEXTS[: len(TEXTS) * min(percents, default=100) // 100]
+            matrix = CharWordGraphTransformer(**wide | changes).fit_transform(texts)
+            assert GRAPHS.of(Size(matrix.nnz, matrix.shape[1], 1)) < 0.6 * room, advice
+
+
+def test_no_setting_is_promised_without_any_room():
+    with with_room(0), pytest.raises(InputError, match="Not even a hundredth"):
+        NGramGraphTransformer().fit(TEXTS)
 
 
 def test_every_door_refuses():
