@@ -15,6 +15,7 @@ import click
 
 from .. import __version__
 from ..exceptions import InputError, MissingExtraError, ModelRebuildError
+from ..utils.progress import bars_lifted
 from ..utils.terminal import printable
 
 # Exit code 1 is left for a check that ran and did not pass.
@@ -53,7 +54,8 @@ def tell(message: str) -> None:
             return option.opts[-1]
         return f"{option.opts[-1]} {shlex.quote(match[2].strip(_QUOTES))}"
 
-    click.echo(printable(re.sub(r"(?<!')`(\w+)(?:=([^`]+))?`", as_option, message)), err=True)
+    with bars_lifted():
+        click.echo(printable(re.sub(r"(?<!')`(\w+)(?:=([^`]+))?`", as_option, message)), err=True)
 
 
 def _running_options() -> list[click.Option]:

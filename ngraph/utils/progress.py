@@ -6,7 +6,7 @@ An estimator's ``verbose`` turns them on for all the work below it, so inner cod
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 
 Advance = Callable[..., object]
@@ -32,6 +32,16 @@ def showing_progress(verbose: bool) -> AbstractContextManager[None]:
 
 def without_progress() -> AbstractContextManager[None]:
     return _shown(False)
+
+
+def bars_lifted() -> AbstractContextManager[None]:
+    """A line that is written to standard error inside stands above any open bar."""
+    if "tqdm" not in sys.modules:  # then there is none, and the import would slow each start
+        return nullcontext()
+    from tqdm import tqdm
+
+    lifted: AbstractContextManager[None] = tqdm.external_write_mode(file=sys.stderr)
+    return lifted
 
 
 @contextmanager
