@@ -1,6 +1,7 @@
 """Estimating from a sample how large some graphs will be, to refuse at once what cannot fit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,8 @@ from .chunks import Corpus
 from .corpus import build_matrix
 
 _SAMPLE_PAIRS, _FEWEST_SAMPLED = 1 << 22, 16
-_SPARE = 0.5  # advice aims this far below the limit, as the costs are the least that was seen
+# Advice aims at this share of the room: the costs are low estimates, and threads take room too.
+_SPARE = 1 / 3
 
 
 class Size(NamedTuple):
@@ -60,7 +62,7 @@ def require_room(documents: list[Any], parts: Sequence[GraphParams], cost: Cost)
         return
     sizes = [estimate_size(corpus._replace(params=each)) for each in parts]
     if (needed := sum(map(cost.of, sizes))) > room:
-        remedy = _remedy(parts[0], sizes, cost, _SPARE * room) + cost.other_remedy
+        remedy = _remedy(corpus, sizes, cost, _SPARE * room) + cost.other_remedy
         raise lack_of_room(cost.work, needed, room, remedy)
 
 
@@ -93,14 +95,18 @@ def _pairs_per_symbol(params: GraphParams) -> int:
     return params.reach * len(params.ranks)
 
 
-def _remedy(params: GraphParams, sizes: list[Size], cost: Cost, room: float) -> str:
+def _remedy(corpus: Corpus, sizes: list[Size], cost: Cost, room: float) -> str:
     """The settings that would each fit in this room. They shrink only the first kind of graph."""
-    own, *others = map(cost.of, sizes)
-    share = max(room - sum(others), 0) / max(own, 1)
-    n_ranks, dwin = int(len(params.ranks) * share), int(params.dwin * share)
-    options = [f"`lmax={params.lmin + n_ranks - 1}`"] * (n_ranks > 0)
-    options += [f"`dwin={dwin}`"] * (dwin > 0)
-    if not options and (dwin := int(params.dwin * len(params.ranks) * share)):
+    params, (own, *others) = corpus.params, map(cost.of, sizes)
+    left, options, lowest = max(room - sum(others), 0), [], own
+    if n_higher := len(params.ranks) - 1:
+        # Each rank costs more than the one before, so a straight line errs on the safe side.
+        lowest = cost.of(estimate_size(corpus._replace(params=replace(params, lmax=params.lmin))))
+        if lowest < left:
+            options = [f"`lmax={params.lmin + int(n_higher * (left - lowest) / (own - lowest))}`"]
+    if dwin := int(params.dwin * left / max(own, 1)):
+        options.append(f"`dwin={dwin}`")
+    if not options and (dwin := int(params.dwin * left / max(lowest, 1))):
         options = [f"`lmax={params.lmin}` and `dwin={dwin}`"]
     for percent in range(99, 0, -1):
         if sum(cost.of(size.times(percent / 100)) for size in sizes) <= room:

@@ -120,5 +120,5 @@ def test_train_names_its_options_under_a_real_limit(tmp_path):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30)),
     )
     assert result.returncode == 2
-    assert re.search(r"needs about .* GB .* --dwin \d", result.stderr)
+    assert re.search(r"needs about .* GB .* fit with --(lmax|dwin) \d", result.stderr)
     assert not (tmp_path / "model").exists()
