@@ -100,6 +100,11 @@ class GraphParams:
         """The greatest distance in each of the rows that extraction gives a text."""
         return (self.reach,)
 
+    @property
+    def pairs_per_symbol(self) -> int:
+        """What a text's graphs cost in time and memory, for each of its symbols."""
+        return self.reach * len(self.ranks)
+
     def padding(self, rank: int) -> int:
         """The number of boundary symbols on each side of a text."""
         return max(1, rank - 1) if self.pad else 0

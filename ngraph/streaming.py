@@ -156,7 +156,9 @@ def count_rows(
     """Count the rows for a pipeline that passed :func:`check_additive`. None if there are none."""
     total = None
     rows = frame_pairs(rows, ("text", "label")) if is_frame(rows) else rows
-    small_batches = batches(map(_check_row, rows), lambda row: text_size(row[0]))
+    # Larger graphs get fewer texts at a time, so that a batch takes about the same memory.
+    cost = max(GraphParams.of(model[-2]).pairs_per_symbol // GraphParams().pairs_per_symbol, 1)
+    small_batches = batches(map(_check_row, rows), lambda row: text_size(row[0]) * cost)
     with progress("Training", verbose=verbose) as advance:
         while batch := list(chain.from_iterable(islice(small_batches, _BATCHES_AT_ONCE))):
             total = add_counts(total, _count_batch(model, batch))

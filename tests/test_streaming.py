@@ -128,3 +128,21 @@ def test_the_merge_command_spells_each_class_one_way(tmp_path):
     merged = load_model(tmp_path / "both")
     assert merged.classes_.tolist() == ["ham", "spam"]
     assert merged[-1].class_count_.tolist() == [2, 3]
+
+
+def test_larger_graphs_are_counted_in_smaller_batches(monkeypatch):
+    from ngraph import streaming
+
+    def largest_batch(**params):
+        sizes, count = [], streaming._count_batch
+        graphs = NGramGraphTransformer(n_features=64, **params)
+        with monkeypatch.context() as patched:
+            patched.setattr("ngraph.utils.batches.BATCH_CHARACTERS", 400)
+            patched.setattr(
+                streaming, "_count_batch", lambda m, rows: sizes.append(len(rows)) or count(m, rows)
+            )
+            rows = [("ten chars.", number % 2) for number in range(400)]
+            streaming.fit_stream(rows, make_pipeline(graphs, CentroidGraphClassifier()))
+        return max(sizes)
+
+    assert largest_batch() == 8 * largest_batch(lmax=4, dwin=12)

@@ -56,7 +56,7 @@ def require_room(documents: list[Any], parts: Sequence[GraphParams], cost: Cost)
     if callable(parts[0].analyzer):  # a document's length may then say nothing
         return
     corpus = Corpus.read(documents, parts[0])
-    n_pairs = float(corpus.lengths.sum()) * sum(map(_pairs_per_symbol, parts))
+    n_pairs = float(corpus.lengths.sum()) * sum(each.pairs_per_symbol for each in parts)
     at_most = n_pairs * (cost.per_entry + cost.per_edge)
     if at_most <= (room := room_for(at_most)):
         return
@@ -76,7 +76,7 @@ def require_room_to_learn(matrix: csr_array) -> None:
 
 def estimate_size(corpus: Corpus) -> Size:
     documents, total = corpus.documents, float(corpus.lengths.sum())
-    budget = _SAMPLE_PAIRS // _pairs_per_symbol(corpus.params)
+    budget = _SAMPLE_PAIRS // corpus.params.pairs_per_symbol
     stride = max(min(int(total // budget), len(documents) // _FEWEST_SAMPLED), 1)
     chosen = (
         each for each in documents[::stride] if isinstance(each, str | list | tuple | np.ndarray)
@@ -89,10 +89,6 @@ def estimate_size(corpus: Corpus) -> Size:
     # By Good and Turing, the edges seen once tell how fast new ones come.
     rate = np.mean(column_sums(matrix, presence=False) <= 1)
     return Size(matrix.nnz, matrix.shape[1], float(rate)).times(total / sum(map(len, sample)))
-
-
-def _pairs_per_symbol(params: GraphParams) -> int:
-    return params.reach * len(params.ranks)
 
 
 def _remedy(corpus: Corpus, sizes: list[Size], cost: Cost, room: float) -> str:

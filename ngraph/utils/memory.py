@@ -9,6 +9,7 @@ from ..exceptions import InputError
 
 LIMIT_VARIABLE = "NGRAPH_MEMORY_GB"
 _CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
+_BUFFERS = 2e8  # what the threads and their chunks take, whatever the size of a job
 _ALWAYS_THERE = 1 << 28  # asking the system would take longer than a job this small
 
 
@@ -25,7 +26,7 @@ def room_for(needed: float) -> float:
     used = process.memory_info()
     if (given := os.environ.get(LIMIT_VARIABLE)) is not None:
         try:
-            return float(given) * 1e9 - used.rss
+            return float(given) * 1e9 - used.rss - _BUFFERS
         except ValueError:
             raise InputError(f"{LIMIT_VARIABLE} must be a number, got {given!r}.") from None
     rooms = [psutil.virtual_memory().total - used.rss]
@@ -36,7 +37,7 @@ def room_for(needed: float) -> float:
         for kind, taken in (psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.rss):
             if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
                 rooms.append(limit - taken)
-    return float(min(rooms))
+    return float(min(rooms)) - _BUFFERS
 
 
 def lack_of_room(work: str, needed: float, room: float, remedy: str) -> InputError:

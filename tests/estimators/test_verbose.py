@@ -4,10 +4,10 @@ import re
 
 import pytest
 from sklearn.pipeline import make_pipeline
+from support import labelled_texts
 
 from ngraph import CentroidGraphClassifier, NGramGraphTransformer, fit_stream, linear_pipeline
 from ngraph.exceptions import ShortTextWarning
-from tests.support import labelled_texts
 
 TEXTS, LABELS = labelled_texts(60)
 
