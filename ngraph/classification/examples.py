@@ -12,6 +12,7 @@ from ..utils.sparse import row_blocks, row_range
 
 # Held-out texts are learned too, but scoring them first takes time. A small class needs them all.
 _HELD_OUT_SHARES, _HELD_OUT_ENTRIES, _SMALL_CLASS = (0.1, 0.25), 1 << 22, 10
+_HELD_OUT_SCORES = 1 << 22  # calibration holds several tables of texts x classes
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Examples:
         n_entries = np.diff(matrix.indptr)[firsts].sum(dtype=float)
         share = np.clip(_HELD_OUT_ENTRIES / (n_entries + 1), *_HELD_OUT_SHARES) * hold_out
         is_held_out = _first_of_each(number_keys(distinct[:, 2])[1], targets[firsts], share)
+        is_held_out &= is_held_out.cumsum() * targets.shape[1] <= _HELD_OUT_SCORES
         order = np.argsort(is_held_out, kind="stable")
         summed = np.bincount(examples, weights[rows])[order]
         return cls(matrix, firsts[order], targets[firsts[order]], summed, int(is_held_out.sum()))

@@ -17,6 +17,7 @@ from support import labelled_texts, load_rows, load_split, tiny_limits
 import ngraph
 from ngraph import CentroidGraphClassifier as Classifier
 from ngraph import GraphSet, NGramGraphTransformer, linear_pipeline
+from ngraph.classification.calibration import Calibration
 from ngraph.classification.margin_solver import Batch, MarginSolver
 from ngraph.exceptions import InputError
 from ngraph.utils.sparse import row_range
@@ -306,3 +307,12 @@ def test_a_measurement_is_explained_by_its_distance_from_the_mean(tmp_path):
     for row in np.flatnonzero(np.abs(years - 2005) > 2)[:20]:
         for_late = model.edge_contributions(joined[[row]])[1][-1, 1]
         assert 0 < for_late * np.sign(years[row, 0] - 2005) < 50
+
+
+def test_the_table_for_calibration_is_bounded():
+    with (
+        patch("ngraph.classification.examples._HELD_OUT_SCORES", 30),
+        patch.object(Calibration, "fit", wraps=Calibration.fit) as calibrate,
+    ):
+        assert Classifier().fit(X, LABELS).score(X_NEW, NEW_LABELS) > 0.7
+    assert calibrate.call_args.args[0].shape == (10, 3)
