@@ -309,3 +309,18 @@ def test_rouge_floors(name, max_words, floor):
         text = GraphSummarizer(max_words).summarize(row["documents"]).text
         scores.append(fmean(scorer.score(r, text)["rouge1"].fmeasure for r in row["references"]))
     assert 100 * fmean(scores) >= floor
+
+
+@pytest.mark.parametrize("redundancy", REDUNDANCIES)
+def test_the_last_bits_of_a_score_decide_nothing(redundancy, monkeypatch):
+    def summaries():
+        summarizer = GraphSummarizer(scoring="sentence", redundancy=redundancy)
+        return [in_order_chosen(summarizer.summarize(random_documents(seed))) for seed in range(5)]
+
+    def rounded_otherwise(*arguments):
+        scores = similarity(*arguments)
+        return scores * [1 + 2e-16 * (row % 3) for row in range(len(scores))]
+
+    expected = summaries()
+    monkeypatch.setattr("ngraph.summarizing.mudos.similarity", rounded_otherwise)
+    assert summaries() == expected
