@@ -25,7 +25,7 @@ from ..matrix import GraphMatrix
 from ..overlap.formulas import Measure
 from ..overlap.index import SimilarityIndex
 from ..params import MEASURES, Document, MeasureName
-from ..utils.arrays import Array
+from ..utils.arrays import Array, comparable
 from ..utils.checks import check_choice, check_flag, check_number
 from ..utils.sparse import make_csr
 from ..vocab import Vocabulary
@@ -406,9 +406,12 @@ class CentroidGraphClassifier(Classifier):
         model, sizes = self._counts_.model, self.class_count_
         if isinstance(self._scorer_, SimilarityIndex):
             graphs, left_out = read_whole_graphs(self, X, reset=False)
-            decisions = scores = self._scorer_.against(graphs, left_out, self.n_jobs)
-            is_known = np.diff(graphs.matrix.indptr) > 0
-        elif isinstance(model, MarginGraphs):
+            scores = self._scorer_.against(graphs, left_out, self.n_jobs)
+            best = best_classes(comparable(scores), sizes)
+            return Assessment(
+                self.classes_[best], scores, scores, np.diff(graphs.matrix.indptr) > 0
+            )
+        if isinstance(model, MarginGraphs):
             weights = np.log(self._class_weights(self.classes_))
             if self.class_weight == "balanced":
                 # A label that no text has, or every text, has nothing to be balanced against.

@@ -9,7 +9,7 @@ from .. import ops
 from ..exceptions import InputError
 from ..graphs import NGramGraph
 from ..measures import similarity
-from ..utils.arrays import Array
+from ..utils.arrays import Array, comparable
 from .mudos import MEASURE
 from .pool import Pool
 
@@ -67,13 +67,8 @@ class Novelty:
         so_far = " ".join([*self.seen, *(self.pool.texts[each] for each in chosen)])
         said = ops.delta(self.pool.build([so_far])[0], self.content)
         redundancy = similarity(self.particular[candidates], said, MEASURE)
-        ranks: Array = rankdata(_rounded(scores)) - rankdata(_rounded(redundancy))
+        ranks: Array = rankdata(comparable(scores)) - rankdata(comparable(redundancy))
         return ranks
-
-
-def _rounded(scores: Array) -> Array:
-    """So that equal scores tie, in whatever order their terms were added."""
-    return np.round(scores / (np.abs(scores).max() or 1), 12)
 
 
 def choose(
@@ -91,7 +86,7 @@ def choose(
         scores = scorer.scores()[candidates]
         if novelty is not None:
             scores = novelty.rerank(scores, candidates, chosen)
-        chosen.append(best := int(candidates[_rounded(scores).argmax()]))
+        chosen.append(best := int(candidates[comparable(scores).argmax()]))
         scorer.add(best)
         is_open[best] = False
         if max_overlap is not None:

@@ -59,6 +59,12 @@ class GrowingArray:
         return self._room
 
 
+def comparable(scores: Array) -> Array:
+    """Each row scaled and rounded, so that equal sums tie whatever the order of their terms."""
+    largest = np.abs(scores).max(axis=-1, keepdims=True)
+    return np.round(scores / np.where(largest > 0, largest, 1), 12)
+
+
 def lengths_of(items: Sequence[Sized]) -> Array:
     return np.fromiter(map(len, items), np.int64, len(items))
 
