@@ -81,7 +81,8 @@ def _heaviest(graph: NGramGraph, entries: Array, count: int) -> Array:
     seeds = np.append(heavy, busiest[is_light])
     hops = dijkstra(links, directed=False, indices=seeds, unweighted=True, min_only=True)[ends]
     turns = is_light * (1 + np.argsort(np.argsort(-np.bincount(parts), kind="stable")))
-    return entries.take(np.lexsort([hops.sum(axis=0), turns[parts[ends[0]]], is_tied])[:count])
+    order = np.lexsort([hops.sum(axis=0), turns[parts[ends[0]]], is_tied])
+    return np.asarray(entries[order[:count]])
 
 
 def write_graphml(graph: NGramGraph | networkx.Graph, path: str | Path) -> None:
