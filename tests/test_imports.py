@@ -132,8 +132,9 @@ def test_the_classes_that_public_functions_return_are_exported():
     )
     returned = set()
     for value in (getattr(ngraph, name) for name in ngraph.__all__):
-        methods = vars(value) if isinstance(value, type) else {"function": value}
-        for name, method in methods.items():
+        bases = [each for each in getattr(value, "__mro__", ()) if "ngraph" in each.__module__]
+        methods = [item for each in bases for item in vars(each).items()] or [("function", value)]
+        for name, method in methods:
             if not name.startswith("_") and inspect.isfunction(method):
                 returned.update(re.findall(r"\w+", str(method.__annotations__.get("return"))))
     assert "Linkage" in returned

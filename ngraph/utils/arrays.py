@@ -62,7 +62,7 @@ class GrowingArray:
 def comparable(scores: Array) -> Array:
     """Each row scaled and rounded, so that equal sums tie whatever the order of their terms."""
     largest = np.abs(scores).max(axis=-1, keepdims=True)
-    return np.round(scores / np.where(largest > 0, largest, 1), 12)
+    return np.asarray(scores / np.where(largest > 0, largest, 1)).round(12)
 
 
 def lengths_of(items: Sequence[Sized]) -> Array:
