@@ -23,7 +23,9 @@ def centre_measurements(matrix: csr_array, weights: Array) -> tuple[csr_array, c
     values = matrix[:, columns].toarray().astype(np.float64)
     sizes = np.log1p(np.diff(matrix.indptr) - np.count_nonzero(values, axis=1))
     shares = weights / weights.sum()
-    means, sizes = shares @ values, sizes - shares @ sizes
+    # A sum's last bits follow the order of the rows, and would shuffle the order of learning.
+    means = (shares @ values).astype(np.float32).astype(np.float64)
+    sizes -= shares @ sizes
     is_varied = np.array(
         [np.bincount(number_keys(each)[1], shares).max() <= _MOSTLY for each in values.T], bool
     )

@@ -263,6 +263,16 @@ def test_a_numeric_column_counts_by_its_value_without_scaling(low):
     assert Classifier().fit(table[:n], is_high[:n]).score(table[n:], is_high[n:]) > 0.8
 
 
+def test_the_order_of_the_rows_changes_nothing_for_measurements():
+    rng = np.random.default_rng(0)
+    table = rng.random((400, 12))
+    labels, order = table[:, :3].argmax(axis=1), rng.permutation(400)
+    assert_allclose(
+        Classifier().fit(table[order], labels[order]).predict_proba(table),
+        Classifier().fit(table, labels).predict_proba(table),
+    )
+
+
 def test_an_edge_of_every_text_is_no_measurement():
     rng = np.random.default_rng(0)
     texts = [
