@@ -85,7 +85,7 @@ def _fingerprints(matrix: csr_array, is_used: Array, n_jobs: int | None) -> Arra
     blocks = (row_range(matrix, *block) for block in row_blocks(matrix))
     sums = run_parallel(lambda block: block @ noise, blocks, n_jobs, shares_memory=True)
     # Reversing the bytes puts the least significant, and so most random, first.
-    return np.concatenate(sums).astype("<f8").view(">i8") & (2**63 - 1)
+    return np.asarray(np.concatenate(sums).astype("<f8").view(">i8") & (2**63 - 1))
 
 
 def _first_of_each(groups: Array, targets: csr_array, share: float) -> Array:

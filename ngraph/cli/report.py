@@ -83,7 +83,7 @@ def _by_confidence(is_right: list[bool], confidences: list[float] | None) -> lis
         {
             "min_confidence": level,
             "answered": kept.mean(),
-            "accuracy": np.mean(is_right, where=kept),
+            "accuracy": float(np.mean(is_right, where=kept)),
         }
         for level, kept in answers.items()
     ]

@@ -424,7 +424,7 @@ class CentroidGraphClassifier(Classifier):
                 return Assessment((decisions > 0).astype(int), scores, decisions, is_known)
         else:
             decisions = scores = self._scorer_(self._read(X, reset=False), self.n_jobs)
-            is_known = scores.any(axis=1)
+            is_known = np.asarray(scores.any(axis=1))
             scores[~is_known] = sizes if sizes.any() else 1
             scores /= scores.sum(axis=1, keepdims=True)
         return Assessment(

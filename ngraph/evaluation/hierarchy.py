@@ -128,7 +128,7 @@ class HierarchicalGraphs:
         return len(self.levels[0].texts)
 
     @overload
-    def similarity(self, first: _Position, second: _Position) -> float: ...  # type: ignore[overload-overlap]
+    def similarity(self, first: _Position, second: _Position) -> float: ...  # type: ignore[overload-overlap, unused-ignore]
     @overload
     def similarity(self, first: ArrayLike, second: ArrayLike) -> Array: ...
     def similarity(self, first: Any, second: Any) -> float | Array:

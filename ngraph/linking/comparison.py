@@ -67,7 +67,7 @@ class Column:
             [Outcome.DIFFERENT, Outcome.EXTENDED],
             Outcome.ALIKE,
         )
-        outcomes = np.zeros(len(is_known), np.int8)
+        outcomes = np.zeros(pairs.shape[1], np.int8)
         outcomes[is_known] = found[indices]
         return outcomes
 

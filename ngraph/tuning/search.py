@@ -340,7 +340,8 @@ def _parameter_columns(params: list[dict[str, Any]]) -> dict[str, Any]:
     for name in dict.fromkeys(chain.from_iterable(params)):
         given = [each[name] for each in params if name in each]
         is_numeric = all(isinstance(value, Real) for value in given)
-        column = np.ma.masked_all(len(params), np.array(given).dtype if is_numeric else object)
+        dtype = np.array(given).dtype if is_numeric else object
+        column = np.ma.masked_all(len(params), dtype)  # type: ignore[no-untyped-call, unused-ignore]
         column[[name in each for each in params]] = np.fromiter(given, column.dtype)
         columns[f"param_{name}"] = column
     return columns
