@@ -8,6 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
 from ..utils.arrays import Array
+from ..utils.parallel import single_threaded_blas
 
 # A normal prior, which stands where few texts are held out. Its scale grows with the logarithm of
 # the number of classes, as the winner must outweigh all its rivals.
@@ -82,7 +83,8 @@ class Calibration:
             return float((weights * errors**2).sum() + steps @ steps / 2), gradient
 
         bounds = [(-8, 8), (0, 1 / _DEVIATIONS[1]), *[(-8, 8)] * (len(deviations) - 2)]
-        steps = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, tol=1e-5).x
+        with single_threaded_blas:
+            steps = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, tol=1e-5).x
         return cls(*unpack(steps), min_spread, min_length)
 
     def rates(self, scores: Array, lengths: Array) -> tuple[Array, Array]:

@@ -53,8 +53,9 @@ class Batch:
         single = SingleEdges(edges[end:], owners[end:] + texts.start, weights[end:])
         starts = run_offsets(edges[:end])
         shared = make_csr(weights[:end], owners[:end], starts, len(costs))
-        common = shared[np.flatnonzero(np.diff(shared.indptr) > 1)].toarray()
-        gram, own = common.T @ common, (0.5 / costs).astype(np.float32)
+        # Few texts hold any one edge, so sparse x dense beats both a dense and a sparse product.
+        common = shared[np.flatnonzero(np.diff(shared.indptr) > 1)]
+        gram, own = common.T @ common.toarray(), (0.5 / costs).astype(np.float32)
         np.fill_diagonal(gram, row_squares(rows) + own)
         own += np.bincount(owners[end:], np.square(single.weights), len(costs))
         gram += _BIAS_FEATURE**2
