@@ -242,7 +242,7 @@ class Vocabulary:
         for offset, (gram_keys, edge_keys), table in zip(
             self.rank_offsets, self._search_keys, other.tables, strict=False
         ):
-            grams = symbol_ids[table.grams]
+            grams = symbol_ids.take(table.grams)
             vertex_ids = find_sorted(gram_keys, _gram_keys(grams, len(self.alphabet)))
             vertex_ids[(grams < 0).any(axis=1)] = -1
             is_known = vertex_ids >= 0

@@ -89,6 +89,7 @@ def tiny_limits(size):
         "extraction.chunks.MAX_SYMBOLS": size,
         "extraction.chunks.MAX_PIECES": 3,
         "classification.evidence._THREADED_ENTRIES": size,
+        "utils.arrays._FEW_KEYS": size // 4,
         "utils.arrays._MERGE_PART_SIZE": 40 * size,
         "utils.sparse._BLOCK_ENTRIES": 5 * size,
         "utils.sparse._CACHED_ENTRIES": 5 * size,

@@ -40,7 +40,7 @@ def count_entries(chunk: Chunk, params: GraphParams) -> tuple[list[Array], Vocab
     alphabet, symbols = encode(chunk.pieces, params)
     lengths = lengths_of(chunk.pieces)
     n_rows = len(lengths) * len(params.rings)
-    pieces = np.repeat(np.arange(0, n_rows, len(params.rings)), lengths)  # each one's first row
+    pieces = np.arange(0, n_rows, len(params.rings)).repeat(lengths)  # each one's first row
     tables, entries_by_rank = [], []
     for rank, gram_ids, n_grams in _number_ngrams(symbols, len(alphabet), params):
         positions, room = _gram_positions(chunk, lengths, rank, params)
@@ -81,7 +81,7 @@ def _gram_positions(
     counts = lengths - head - tail - rank + 1
     counts[counts < 2] = 0
     positions = concatenated_ranges(offsets_of(lengths)[:-1] + head, counts)
-    room = np.repeat(counts.cumsum() - 1, counts) - np.arange(len(positions))
+    room = (counts.cumsum() - 1).repeat(counts) - np.arange(len(positions))
     if chunk.owned is not None:
         room[positions >= chunk.owned] = 0
     return positions, room
@@ -95,7 +95,7 @@ def _vertices(
     example = np.full(n_grams, -1)
     example[ids] = positions
     is_used = example >= 0  # the others straddle two documents
-    grams = symbols[example[is_used, None] + np.arange(rank)]
+    grams = symbols.take(np.add.outer(example[is_used], np.arange(rank)))
     return grams, (is_used.cumsum() - 1).take(ids)
 
 
@@ -191,9 +191,9 @@ def _pair_keys(as_source: Array, as_target: Array, reach: int, symmetric: bool) 
 
 def _sort_pairs(keys: Array, room: Array) -> Array:
     """Sort the keys in place, and leave out the pairs that run past the end of a piece."""
-    near_end = np.flatnonzero(room < len(keys))
+    near_end = (room < len(keys)).nonzero()[0]
     is_outside = np.arange(len(keys))[:, None] >= room.take(near_end)
-    keys[:, near_end] = np.where(is_outside, _NO_PAIR, keys[:, near_end])
+    keys[:, near_end] = np.where(is_outside, _NO_PAIR, keys.take(near_end, axis=1))
     flat = keys.reshape(-1)
     flat.sort()
     return flat[: len(flat) - np.count_nonzero(is_outside)]

@@ -19,6 +19,7 @@ FloatArray = NDArray[np.float64]
 Item = TypeVar("Item", bound=Hashable)
 
 KEY_BITS = 63
+_FEW_KEYS = 200  # looking these up takes less time than the further calls that would spare it
 _MERGE_PART_SIZE = 1 << 18
 _MAX_MERGE_PARTS = 128
 _SPARE_ROOM = 1.25
@@ -85,7 +86,7 @@ def split_new(lengths: Sequence[int], dtype: DTypeLike) -> list[Array]:
 def concatenated_ranges(starts: Array, lengths: Array) -> Array:
     """``range(start, start + length)`` for each pair, one after another."""
     offsets = offsets_of(lengths)
-    positions: Array = np.repeat(starts - offsets[:-1], lengths)
+    positions: Array = (starts - offsets[:-1]).repeat(lengths)
     positions += np.arange(len(positions))
     return positions
 
@@ -119,6 +120,10 @@ def sort_with_order(keys: Array) -> tuple[Array, Array]:
 
 def number_keys(keys: Array) -> tuple[Array, Array]:
     """Return the distinct keys, sorted, and each key's index among them."""
+    if len(keys) <= _FEW_KEYS and keys.dtype == np.int64:
+        ordered = np.sort(keys)
+        distinct = ordered.take(run_offsets(ordered)[:-1])
+        return distinct, distinct.searchsorted(keys)
     if keys.dtype.kind in "iu" and (bound := int(keys.max(initial=0)) + 1) <= 4 * len(keys):
         is_present = np.zeros(bound, bool)
         is_present[keys] = True

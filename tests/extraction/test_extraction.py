@@ -105,9 +105,9 @@ def test_hash_seed_changes_nothing():
     assert len(outputs) == 1
 
 
-@given(st.lists(st.integers(0, 7) | st.integers(0, 2**62), max_size=30))
-def test_numbering_equals_numpy_unique(values):
-    keys = np.array(values, np.int64)
+@given(st.lists(st.integers(0, 7) | st.integers(0, 2**62), max_size=30), st.sampled_from([1, 20]))
+def test_numbering_equals_numpy_unique(values, n_copies):
+    keys = np.array(values * n_copies, np.int64)
     for got, expected in zip(
         arrays.number_keys(keys), np.unique(keys, return_inverse=True), strict=True
     ):
