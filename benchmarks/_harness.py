@@ -55,7 +55,10 @@ def _run(prepare, arguments):
     work = prepare(*arguments)
     start_mb, start = _peak_mb(), time.perf_counter()
     result = work()
-    return Measured(result, time.perf_counter() - start, _peak_mb(), start_mb)
+    measured = Measured(result, time.perf_counter() - start, _peak_mb(), start_mb)
+    for worker in multiprocessing.active_children():  # joblib's would idle for five minutes
+        worker.terminate()
+    return measured
 
 
 def measure(prepare, *arguments, repeats=REPEATS):
