@@ -65,4 +65,4 @@ def main():
     rows = [
         [name, run.result, f"{run.seconds:.1f}", f"{run.peak_mb:.0f}"] for name, run in runs.items()
     ]
-    print_table("Semantics", ["Job", "Result", "Seconds", "Peak MB"], rows)
+    print_table("Time and memory", ["Job", "Result", "Seconds", "Peak MB"], rows)
