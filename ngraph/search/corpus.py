@@ -90,7 +90,7 @@ class Corpus:
         """The best k other texts for each text. Equal graphs are searched for only once."""
         ends = list(pairwise(self.counts.indptr.tolist()))
         graphs = (_row(self.counts, self.in_opening, *each) for each in ends)
-        _, kinds = number_as_seen(b"".join(map(np.ndarray.tobytes, graph)) for graph in graphs)
+        _, kinds = number_as_seen(map(b"".join, graphs))  # type: ignore[arg-type, unused-ignore]
         examples = np.unique(kinds, return_index=True)[1]
 
         def read(rows: slice) -> Iterable[Query]:
