@@ -4,6 +4,7 @@
 python3 run.py example              classify the example table
 python3 run.py test [PYTEST ARGS]   run the tests
 python3 run.py quick [PYTEST ARGS]  the same, without the slow ones
+python3 run.py bounds               the kernels' tests, with bounds checks compiled in
 python3 run.py lint                 ruff on everything, mypy on the source
 python3 run.py docs                 build the manual into build/docs
 python3 run.py package              train and predict from an installed wheel and git URL
@@ -22,11 +23,13 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
+KERNEL_TESTS = [f"tests/{name}" for name in ("kernels", "extraction", "estimators", "search")]
 # Each task's extra, and the modules that it runs.
 TASKS = {
     "example": ("", [["ngraph", "crossval", "examples/requests.csv"]]),
     "test": ("test", [["pytest", "--numprocesses=2"]]),
     "quick": ("test", [["pytest", "--numprocesses=2", "-m", "not slow"]]),
+    "bounds": ("test", [["pytest", "--numprocesses=2", "-m", "not slow", *KERNEL_TESTS]]),
     "docs": ("docs", [["sphinx", "--quiet", "--fail-on-warning", "docs", "build/docs"]]),
     "package": ("release", [["tests.installed", "package"]]),
     "oldest": ("release", [["tests.installed", "oldest"]]),
@@ -68,6 +71,10 @@ def main() -> None:
     install(extra)
     if "NGRAPH_DATA" in os.environ:  # tasks run in ROOT, wherever the user stands
         os.environ["NGRAPH_DATA"] = os.path.abspath(os.environ["NGRAPH_DATA"])
+    if sys.argv[1] == "bounds":
+        os.environ["NUMBA_BOUNDSCHECK"] = "1"
+    if extra in ("", "test", "benchmark"):  # these run kernels; a full cache takes a second
+        run_module("ngraph.kernels")
     for command in commands:
         run_module(*command, *sys.argv[2:])
 

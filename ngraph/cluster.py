@@ -21,8 +21,8 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from .classification.counts import ClassCounts
+from .classification.prediction import predict_with_scores, require_text_classifier
 from .estimators.evaluator import SummaryEvaluator
-from .estimators.prediction import predict_with_scores, require_text_classifier
 from .evaluation.rows import frame_rows
 from .exceptions import InputError, MissingExtraError
 from .io.text_files import TextFile, unify_counted_labels

@@ -17,6 +17,7 @@ from .utils.arrays import Array, concatenated_ranges, number_keys, offsets_of, r
 from .utils.sparse import (
     full_row,
     make_csr,
+    require_valid_indices,
     row_blocks,
     row_range,
     stack_rows,
@@ -55,6 +56,7 @@ class Graphs:
     def __init__(self, matrix: csr_array, vocabulary: Vocabulary, counters: Array | None = None):
         if matrix.shape[1] != len(vocabulary):
             raise InputError(f"{matrix.shape[1]} columns do not fit {len(vocabulary)} edges.")
+        require_valid_indices(matrix)
         own = with_data(matrix, matrix.data.astype(np.float64, copy=False))
         self._arrays = [read_only(array) for array in (own.data, own.indices, own.indptr)]
         self._vocabulary = vocabulary

@@ -96,11 +96,6 @@ class GraphParams:
         return 3 * self.dwin if self.window == "gauss" else self.dwin
 
     @property
-    def rings(self) -> tuple[int, ...]:
-        """The greatest distance in each of the rows that extraction gives a text."""
-        return (self.reach,)
-
-    @property
     def pairs_per_symbol(self) -> int:
         """What a text's graphs cost in time and memory, for each of its symbols."""
         return self.reach * len(self.ranks)
@@ -129,17 +124,6 @@ class GraphParams:
             for field in fields(self)
             if field.name in ("lmin", "lmax", "dwin") or getattr(self, field.name) != field.default
         )
-
-
-@dataclass(frozen=True)
-class NestedWindows(GraphParams):
-    """For extracting several windows at once. A window's graph is the sum of its rings."""
-
-    narrower: tuple[int, ...] = ()  # sorted, and below `dwin`; Gaussian windows do not nest
-
-    @property
-    def rings(self) -> tuple[int, ...]:
-        return *self.narrower, self.reach
 
 
 def as_param_grid(settings: Iterable[Setting], step: str | None) -> list[dict[str, list[int]]]:

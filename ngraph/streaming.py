@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
-from .classification.counts import AdditiveModel, ClassCounts
+from .classification.counts import AdditiveModel, ClassCounts, one_hot
 from .classification.evidence import ClassMass
 from .estimators.centroid import CentroidGraphClassifier
 from .estimators.inputs import check_labels, require_two_classes
@@ -141,7 +141,7 @@ def check_additive(model: Pipeline | None) -> Pipeline:
         raise InputError("`min_df` and `sequential` need all texts at once; leave them out.")
     classifier._check_params()
     if (
-        not isinstance(classifier._empty_counts(np.arange(2), 1, None).model, ClassMass)
+        not isinstance(ClassCounts.empty(classifier, np.arange(2), 1, None).model, ClassMass)
         and graphs.n_features is not None
     ):
         raise InputError(
@@ -190,8 +190,8 @@ def _count_batch(model: Pipeline, batch: list[Any]) -> ClassCounts:
     else:
         matrix, vocabulary = transformer.transform(texts), None
     classes, indices = np.unique(check_labels(classifier, labels, len(batch)), return_inverse=True)
-    counts: ClassCounts = classifier._empty_counts(classes, matrix.shape[1], vocabulary)
-    return counts.learn(matrix, indices, np.ones(len(batch)), classifier.n_jobs)
+    counts = ClassCounts.empty(classifier, classes, matrix.shape[1], vocabulary)
+    return counts.learn(matrix, one_hot(indices, len(classes)), np.ones(len(batch)), classifier)
 
 
 def add_counts(first: ClassCounts | None, second: ClassCounts | None) -> ClassCounts | None:

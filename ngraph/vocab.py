@@ -6,10 +6,11 @@ sorted stays sorted.
 """
 
 import hashlib
+import threading
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import chain, count, pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -17,13 +18,15 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from .exceptions import InputError
+from .kernels.compiling import NO_INDEX
+from .kernels.edges import EdgeTable
+from .kernels.ngrams import NGramTable
 from .params import GraphParams
 from .text.analyzers import Alphabet, encode, index_symbols, join_ngrams, sort_symbols
 from .utils.arrays import (
     KEY_BITS,
     Array,
     bits_for,
-    find_sorted,
     index_dtype,
     lengths_of,
     merge_sorted,
@@ -34,6 +37,7 @@ from .utils.arrays import (
     split_new,
 )
 from .utils.checks import check_integer
+from .utils.parallel import run_parallel, split_for_threads
 from .utils.sparse import move_entries
 
 
@@ -66,7 +70,7 @@ def symbol_dtype(n_symbols: int) -> np.dtype[Any]:
     return np.min_scalar_type(max(n_symbols - 1, 0))
 
 
-def _gram_keys(grams: Array, n_symbols: int) -> Array:
+def gram_keys(grams: Array, n_symbols: int) -> Array:
     """One key per n-gram that sorts as its symbols do: an integer if it fits, or else bytes."""
     rank, bits = grams.shape[1], bits_for(n_symbols)
     if rank * bits <= KEY_BITS:
@@ -74,6 +78,47 @@ def _gram_keys(grams: Array, n_symbols: int) -> Array:
         return keys
     big_endian = np.ascontiguousarray(grams, symbol_dtype(n_symbols).newbyteorder(">"))
     return big_endian.view(f"S{rank * big_endian.itemsize}").reshape(-1)
+
+
+class LookUpTables:
+    """Hash tables of a vocabulary's n-grams and edges, each built when it is first needed."""
+
+    def __init__(self, tables: Sequence[RankTable], symbol_codes: Array, rank_offsets: Array):
+        self._tables, self._symbol_codes, self._rank_offsets = tables, symbol_codes, rank_offsets
+        self._edges: list[EdgeTable] = []
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._tables, self._symbol_codes, self._rank_offsets)
+
+    @cached_property
+    def ngrams(self) -> list[NGramTable]:
+        """For each rank. They number n-grams of symbols' codes as the vocabulary does."""
+        found = [NGramTable(table.grams.shape[1]) for table in self._tables]
+        for own, table in zip(found, self._tables, strict=True):
+            own.number(self._symbol_codes.take(table.grams))
+        return found
+
+    def build_edges(self, n_jobs: int | None = 1) -> list[EdgeTable]:
+        with self._lock:  # they are large, so other threads wait instead of building their own
+            self._edges = self._edges or [_edge_table(table, n_jobs) for table in self._tables]
+        return self._edges
+
+    def find_edges(self, rank_index: int, pairs: Array, columns: Array) -> None:
+        """Fill in the column of each pair, source << 32 | target, or NO_INDEX."""
+        self.build_edges()[rank_index].find(pairs, self._rank_offsets[rank_index], columns)
+
+
+def _edge_table(table: RankTable, n_jobs: int | None) -> EdgeTable:
+    sources, edges = table.sources, EdgeTable(table.sources, len(table.grams))
+    starts = [part.start for part in split_for_threads(len(sources), n_jobs)[1:]]
+    cuts = [0, *sources.searchsorted(sources[starts]).tolist(), len(sources)]  # between sources
+
+    def fill(ends: tuple[int, int]) -> None:
+        edges.fill(sources[slice(*ends)], table.targets[slice(*ends)], ends[0])
+
+    run_parallel(fill, pairwise(cuts), n_jobs, shares_memory=True)
+    return edges
 
 
 class Vocabulary:
@@ -215,14 +260,25 @@ class Vocabulary:
         return index_symbols(self.alphabet)
 
     @cached_property
-    def _search_keys(self) -> list[tuple[Array, Array]]:
-        return [
-            (
-                _gram_keys(table.grams, len(self.alphabet)),
-                table.sources.astype(np.int64) * len(table.grams) + table.targets,
-            )
-            for table in self.tables
-        ]
+    def _symbol_codes(self) -> Array:
+        """What stands for each symbol in a look-up: a character's code point, or else its index."""
+        if self.params.analyzer == "char":
+            return np.fromiter(map(ord, self.alphabet), np.uint32, len(self.alphabet))  # type: ignore[arg-type]
+        return np.arange(len(self.alphabet), dtype=np.uint32)
+
+    @cached_property
+    def _look_up_tables(self) -> LookUpTables:
+        return LookUpTables(self.tables, self._symbol_codes, self.rank_offsets)
+
+    def _codes_of(self, alphabet: Alphabet) -> Array:
+        """As ``_symbol_codes``, for another alphabet. An unknown symbol gets a code of its own."""
+        unknown = count(len(self.alphabet))
+        codes = (
+            map(ord, alphabet)  # type: ignore[arg-type]
+            if self.params.analyzer == "char"
+            else map(self._symbol_indices.get, alphabet, unknown)
+        )
+        return np.fromiter(codes, np.uint32, len(alphabet))
 
     def locate(self, other: "Vocabulary") -> Array:
         """Find the edges of another vocabulary in this one, without scanning this one.
@@ -237,19 +293,20 @@ class Vocabulary:
         ndarray of shape (len(other),)
             For each of its columns, the column here, or -1.
         """
-        symbol_ids = _look_up(self._symbol_indices, other.alphabet)
-        columns = []
-        for offset, (gram_keys, edge_keys), table in zip(
-            self.rank_offsets, self._search_keys, other.tables, strict=False
+        codes, columns = self._codes_of(other.alphabet), np.empty(len(other), np.uint32)
+        for index, (known, table) in enumerate(
+            zip(self._look_up_tables.ngrams, other.tables, strict=True)
         ):
-            grams = symbol_ids.take(table.grams)
-            vertex_ids = find_sorted(gram_keys, _gram_keys(grams, len(self.alphabet)))
-            vertex_ids[(grams < 0).any(axis=1)] = -1
-            is_known = vertex_ids >= 0
-            found = find_sorted(edge_keys, _RenamedEdges(table, vertex_ids, len(gram_keys))[:])
-            is_found = is_known.take(table.sources) & is_known.take(table.targets) & (found >= 0)
-            columns.append(np.where(is_found, found + offset, -1))
-        return np.concatenate(columns, dtype=index_dtype(len(self)))
+            vertices = np.full(len(table.grams), NO_INDEX, np.uint32)
+            known.find(codes[table.grams].reshape(-1), vertices, step=known.rank)
+            # An unknown n-gram gets the first number that no known one has.
+            ends = np.minimum(vertices, known.size, dtype=np.uint64)
+            pairs = (ends << 32).take(table.sources) | ends.take(table.targets)
+            own = columns[other.rank_offsets[index] : other.rank_offsets[index + 1]]
+            self._look_up_tables.find_edges(index, pairs, own)
+        if index_dtype(len(self)) is np.int32:
+            return columns.view(np.int32)
+        return np.where(columns == NO_INDEX, -1, columns.astype(np.int64))
 
     def select(self, columns: Array) -> "Vocabulary":
         """The vocabulary of some columns alone, without the n-grams that they do not use.
@@ -384,8 +441,8 @@ def _merge_tables(
     tables: Sequence[RankTable], symbol_ids: Sequence[Array], n_symbols: int, n_jobs: int | None
 ) -> tuple[RankTable, list[Array]]:
     renamed = [ids[table.grams] for ids, table in zip(symbol_ids, tables, strict=True)]
-    gram_keys, vertex_ids = merge_sorted([_gram_keys(rows, n_symbols) for rows in renamed], n_jobs)
-    grams = np.empty((len(gram_keys), renamed[0].shape[1]), renamed[0].dtype)
+    keys, vertex_ids = merge_sorted([gram_keys(rows, n_symbols) for rows in renamed], n_jobs)
+    grams = np.empty((len(keys), renamed[0].shape[1]), renamed[0].dtype)
     for ids, rows in zip(vertex_ids, renamed, strict=True):
         grams[ids] = rows
     keys_by_table = [

@@ -129,3 +129,52 @@ def evidence(documents, labels):
         strength = signals[edge] * math.log(1 + holders[edge])
         table[edge] = {label: share * strength for label, share in shares.items()}
     return table, signals
+
+
+def edge_factors(documents, labels, weights, with_idf=True, smoothing=1.5):
+    """sqrt(signal) x idf of each edge, from a set of edges, a label and a weight for each text."""
+    mass, totals, frequencies = defaultdict(Counter), Counter(), Counter()
+    for edges, label, weight in zip(documents, labels, weights, strict=True):
+        for edge in edges:
+            mass[edge][label] += weight / math.sqrt(len(edges))
+            totals[label] += weight / math.sqrt(len(edges))
+            frequencies[edge] += weight
+    factors, n_classes = {}, max(len(totals), 2)
+    for edge, frequency in frequencies.items():
+        shares = [amount / totals[label] for label, amount in mass[edge].items()]
+        counts = [frequency * share / sum(shares) for share in shares]
+        counts += [0] * (n_classes - len(counts))
+        chances = [(count + smoothing / n_classes) / (frequency + smoothing) for count in counts]
+        signal = 1 + sum(p * math.log(p) for p in chances) / math.log(n_classes)
+        idf = math.log((1 + sum(weights)) / (1 + frequency)) + 1
+        factors[edge] = math.sqrt(max(signal, 1e-4)) * (idf if with_idf else 1)
+    return factors
+
+
+def weigh(counts, factors, max_count):
+    """One text's weights and its length. A negative factor marks a numeric feature."""
+    edges = {
+        edge: factors[edge] * (math.sqrt(min(count, max_count)) if max_count else count)
+        for edge, count in counts.items()
+        if factors[edge] >= 0
+    }
+    numeric = {edge: -factors[edge] * counts[edge] for edge in counts.keys() - edges.keys()}
+    length = math.hypot(*edges.values())
+    scaled = {edge: weight / (length or 1) for edge, weight in edges.items()}
+    return scaled | numeric, math.inf if numeric else length
+
+
+def descend(texts, signs, penalties, rates, bias):
+    """Dual coordinate descent for one class. Returns its graph, its intercept and the duals."""
+    graph, intercept, duals = defaultdict(float), 0.0, [0.0] * len(texts)
+    for rate in rates:
+        for i, (text, sign, penalty) in enumerate(zip(texts, signs, penalties, strict=True)):
+            score = sum(graph[edge] * weight for edge, weight in text.items()) + intercept
+            curvature = sum(weight**2 for weight in text.values()) + bias**2 + penalty
+            moved = duals[i] + rate * (sign - score - penalty * duals[i]) / curvature
+            change = sign * max(sign * moved, 0) - duals[i]
+            duals[i] += change
+            intercept += bias**2 * change
+            for edge, weight in text.items():
+                graph[edge] += change * weight
+    return graph, intercept, duals

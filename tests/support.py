@@ -86,9 +86,12 @@ def assert_same_graph(fast, expected):
 def tiny_limits(size):
     """Shrink every block size, so that small inputs cross every kind of boundary."""
     limits = {
-        "extraction.chunks.MAX_SYMBOLS": size,
-        "extraction.chunks.MAX_PIECES": 3,
-        "classification.evidence._THREADED_ENTRIES": size,
+        "extraction.chunks.CHUNK_PAIRS": 3 * size,
+        "extraction.chunks._ANALYZED_AT_ONCE": 2 * size,
+        "kernels.ngrams._FIRST_ROOM": 2,
+        "kernels.ngrams._HASHED_AT_ONCE": size,
+        "utils.parallel._WORTH_THREADS": size,
+        "classification.examples._BATCH_ENTRIES": 50 * size,
         "utils.arrays._FEW_KEYS": size // 4,
         "utils.arrays._MERGE_PART_SIZE": 40 * size,
         "utils.sparse._BLOCK_ENTRIES": 5 * size,

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from support import ROOT, labelled_texts, run_cli
 
 from ngraph import CentroidGraphClassifier, NGramGraphTransformer, SummaryEvaluator, cluster
-from ngraph.estimators.prediction import predict_with_scores
+from ngraph.classification.prediction import predict_with_scores
 from ngraph.io.text_files import TextFile
 
 pytestmark = pytest.mark.slow
@@ -72,7 +72,7 @@ def test_workers_killed_in_training_and_in_prediction(client, tmp_path):
 
 
 def test_n_jobs_uses_the_active_backend(client, tmp_path, monkeypatch):
-    monkeypatch.setattr("ngraph.extraction.chunks.MAX_PIECES", 40)
+    monkeypatch.setattr("ngraph.extraction.chunks.CHUNK_PAIRS", 4000)
     for n_features in (None, 2**14):
         transformer = NGramGraphTransformer(n_features=n_features, n_jobs=2)
         expected = transformer.fit_transform(TEXTS)

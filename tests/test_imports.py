@@ -32,6 +32,7 @@ LAYERS = [
     "text sentences trees",
     "params",
     "utils",
+    "kernels",
     "exceptions",
 ]
 DEPTH = {part: depth for depth, line in enumerate(LAYERS) for part in line.split()}
@@ -76,7 +77,7 @@ def test_the_root_holds_only_the_listed_topics():
 def test_no_cycle():
     graph = IMPORTS | {"ngraph.graphs": IMPORTS["ngraph.graphs"] - {"ngraph.ops"}}
     order = list(graphlib.TopologicalSorter(graph).static_order())
-    assert order.index("ngraph.extraction.kernel") < order.index("ngraph.graphs")
+    assert order.index("ngraph.extraction.counting") < order.index("ngraph.graphs")
 
 
 @pytest.mark.parametrize("package", ["ngraph", "ngraph.io", "ngraph.plot", "ngraph.semantics"])

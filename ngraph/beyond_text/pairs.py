@@ -1,4 +1,4 @@
-"""Graphs from listed pairs of n-grams. A neighbourhood lists them; the extraction kernel counts."""
+"""Graphs from listed pairs of n-grams. A neighbourhood lists them, and they are counted here."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -9,9 +9,10 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from ..exceptions import InputError
-from ..extraction.corpus import Block, join_blocks, warn_of_empty
-from ..extraction.kernel import count_pairs
+from ..extraction.chunks import warn_of_empty
+from ..extraction.corpus import Block
 from ..graphs import GraphSet
+from ..kernels.entries import sum_entries
 from ..params import GraphParams
 from ..text.analyzers import Alphabet
 from ..utils.arrays import (
@@ -19,13 +20,14 @@ from ..utils.arrays import (
     bounded_slices,
     concatenated_ranges,
     merge_sorted,
+    number_keys,
     number_rows,
     offsets_of,
     run_offsets,
 )
 from ..utils.checks import check_choice
 from ..utils.parallel import run_parallel
-from ..utils.sparse import canonical, with_columns
+from ..utils.sparse import as_csr, canonical, with_columns
 from ..vocab import RankTable, Vocabulary, symbol_dtype
 
 CHUNK_SYMBOLS = 1 << 18
@@ -60,7 +62,7 @@ def build_in_chunks(
     cuts = np.union1d(run_offsets(groups), np.flatnonzero(loads > CHUNK_SYMBOLS))
     chunks = [items[start:stop] for start, stop in pairwise(cuts)] or [[]]
     blocks = run_parallel(extract, chunks, n_jobs)
-    graphs = GraphSet(*join_blocks(blocks, np.float64, n_jobs)).compact()
+    graphs = GraphSet.from_graphs(GraphSet(*block) for block in blocks).compact()
     empty = np.flatnonzero((np.diff(graphs.matrix.indptr) == 0) & (np.array(sizes) > 0))
     warn_of_empty(empty.tolist(), len(graphs), f"{kind} have no edge", remedy)
     return graphs
@@ -84,12 +86,17 @@ def _count_rank(
         for part in bounded_slices(counts, BATCH_PAIRS):  # a bounded number of pairs at a time
             earlier = np.repeat(firsts[part], counts[part])
             later = concatenated_ranges(starts[part], counts[part])
-            pairs = vertices[earlier], vertices[later], neighborhood.rows[earlier]
-            sources, targets, matrix = count_pairs(*pairs, n_rows, symmetric=symmetric)
-            keys.append(sources.astype(np.int64) * len(grams) + targets)
-            weights.append(matrix.astype(np.float64))
-    edge_keys, columns = merge_sorted(keys or [np.zeros(0, np.int64)])
-    moved = map(with_columns, weights, columns, repeat(len(edge_keys)))
+            sources, targets = vertices[earlier], vertices[later]
+            if symmetric:
+                sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
+            distinct, columns = number_keys(sources * len(grams) + targets)
+            is_loop = symmetric & (sources == targets)  # which receives both directions' amounts
+            entries = neighborhood.rows[earlier], columns, is_loop, np.array([1.0, 2.0])
+            rows = sum_entries(*entries, (n_rows, len(distinct)), np.float64)
+            keys.append(distinct)
+            weights.append(as_csr(rows))
+    edge_keys, places = merge_sorted(keys or [np.zeros(0, np.int64)])
+    moved = map(with_columns, weights, places, repeat(len(edge_keys)))
     total = sum(moved, csr_array((n_rows, len(edge_keys))))
     return RankTable.from_keys(grams.astype(symbol_dtype(n_symbols)), edge_keys), total
 

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, softmax
 
 from ..utils.arrays import Array
 from ..utils.parallel import single_threaded_blas
@@ -26,7 +24,12 @@ _SHORTEST, _FLATTEST = 0.02, 0.1
 
 
 def to_probabilities(logits: Array, multilabel: bool) -> Array:
-    return np.asarray(expit(logits) if multilabel else softmax(logits, axis=1))
+    """Of texts x classes. SciPy's functions would take longer to import, and to check one text."""
+    if multilabel:
+        return np.exp(-np.logaddexp(0, -logits))
+    odds: Array = np.exp(logits - logits.max(axis=1, keepdims=True))
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds
 
 
 @dataclass(frozen=True)
@@ -48,10 +51,12 @@ class Calibration:
         cls, scores: Array, lengths: Array, is_member: Array, weights: Array, multilabel: bool
     ) -> Self:
         """Minimise the Brier score. Under the log loss, wrong labels would make all too timid."""
+        from scipy.optimize import minimize  # late, as predicting does not need it
+
         has_edges = lengths > 0
         scores, is_member = scores[has_edges].astype(np.float64), is_member[has_edges]
-        weights = _LOG_LOSS_PER_BRIER * weights[has_edges, None]
-        spreads, min_spread, min_length = scores.std(axis=1, keepdims=True), 1.0, 0.0
+        weights = _LOG_LOSS_PER_BRIER * weights[has_edges]
+        spreads, min_spread, min_length = scores.std(axis=1), 1.0, 0.0
         if len(scores) and not multilabel:  # each label's odds stand alone, so none is rescaled
             min_spread = max(float(np.quantile(spreads, _FLATTEST)), 1e-6)
             finite = np.nan_to_num(lengths[has_edges], posinf=0)  # measurements have no length
@@ -68,19 +73,29 @@ class Calibration:
             offsets = common + (_FREQUENCY_POWER + power) * log_shares + values[4:]
             return float(usual * np.exp(log_scale)), float(damping), offsets
 
+        # With a row for each class, NumPy sums over few classes many times faster.
+        by_class, wanted = np.ascontiguousarray(scores.T), np.ascontiguousarray(is_member.T, float)
+
         def loss(steps: Array) -> tuple[float, Array]:
             scale, damping, offsets = unpack(steps)
-            scaled = scale * np.exp(-damping * log_spreads) * scores
-            found = to_probabilities(scaled + offsets, multilabel)
-            errors = found - is_member
-            pulls = 2 * weights * errors * found
-            slopes = pulls - found * (pulls if multilabel else pulls.sum(axis=1, keepdims=True))
-            by_text, by_class = (slopes * scaled).sum(axis=1), slopes.sum(axis=0)
-            shared = by_text.sum(), -(by_text * log_spreads[:, 0]).sum(), by_class.sum()
-            gradient = (
-                np.concatenate([shared, [by_class @ log_shares], by_class]) * deviations + steps
+            rates = scale * np.exp(-damping * log_spreads)
+            found = by_class * rates
+            found += offsets[:, None]
+            found = to_probabilities(found.T, multilabel).T
+            errors = found - wanted
+            value = np.einsum("ct,ct->t", errors, errors) @ weights + steps @ steps / 2
+            # The slopes are those of each text's loss by its logits, halved.
+            pulls = errors * found if multilabel else np.einsum("ct,ct->t", errors, found)
+            slopes = np.multiply(errors - pulls, found, out=errors)
+            of_texts = 2 * weights * rates * np.einsum("ct,ct->t", slopes, by_class)
+            of_classes = slopes @ (2 * weights)
+            shared = (
+                of_texts.sum(),
+                -of_texts @ log_spreads,
+                of_classes.sum(),
+                of_classes @ log_shares,
             )
-            return float((weights * errors**2).sum() + steps @ steps / 2), gradient
+            return float(value), np.concatenate([shared, of_classes]) * deviations + steps
 
         bounds = [(-8, 8), (0, 1 / _DEVIATIONS[1]), *[(-8, 8)] * (len(deviations) - 2)]
         with single_threaded_blas:

@@ -1,17 +1,63 @@
 """The published class model: a centroid graph per class, kept so that batches can be added."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array, vstack
 
-from ..utils.arrays import Array
+from ..graphs import GraphSet
+from ..matrix import Attachment, require_attachment
+from ..overlap.formulas import Measure
+from ..overlap.index import SimilarityIndex
+from ..utils.arrays import Array, comparable
 from ..utils.groups import fold_rows, mean_rows, sum_rows
 from ..utils.sparse import canonical, with_columns
+from ..vocab import Vocabulary
+from .interface import Context, Scores, Settings
+
+
+class CentroidPredictor:
+    """The most similar centroid wins."""
+
+    def __init__(self, centroids: GraphSet, settings: Settings):
+        self.centroids = centroids
+        measure = Measure(settings.measure, centroids.params, settings.rank_weights)
+        self._index = SimilarityIndex(centroids, measure)
+
+    def score(self, matrix: csr_array, attachment: Attachment | None, context: Context) -> Scores:
+        scores = self._index.against(*_whole(matrix, attachment), context.settings.n_jobs)
+        return Scores(scores, scores, comparable(scores), np.diff(matrix.indptr) > 0)
+
+    def contributions(self, row: csr_array, attachment: Attachment | None) -> Array:
+        return self._index.contributions(*_whole(row, attachment), self.centroids)
+
+    def strengths(self, class_index: int) -> Array:
+        weights: Array = self.centroids.matrix[[class_index]].toarray()[0]
+        return weights
+
+
+def _whole(matrix: csr_array, attachment: Attachment | None) -> tuple[GraphSet, Array]:
+    whole = require_attachment(attachment, "A classic measure")
+    return GraphSet(matrix, whole.vocabulary), whole.left_out
+
+
+class _Centroids:
+    """What both kinds of centroid share."""
+
+    multilabel = False
+    centroids: csr_array  # classes x edges
+
+    def predictor(self, vocabulary: Vocabulary | None, settings: Settings) -> CentroidPredictor:
+        assert vocabulary is not None
+        return CentroidPredictor(GraphSet(self.centroids, vocabulary), settings)
+
+    def export_state(self) -> dict[str, Any]:
+        return vars(self)
 
 
 @dataclass(frozen=True)
-class MeanGraphs:
+class MeanGraphs(_Centroids):
     """Classes x edges: each edge's summed weight, and its document frequency (``holders``)."""
 
     sums: csr_array
@@ -27,9 +73,11 @@ class MeanGraphs:
         return tuple(self.sums.shape)
 
     def learn(
-        self, matrix: csr_array, class_indices: Array, weights: Array, n_jobs: int | None
+        self, matrix: csr_array, targets: csr_array, weights: Array, settings: Settings
     ) -> "MeanGraphs":
-        return self.merge(MeanGraphs(*sum_rows(matrix, class_indices, self.sums.shape[0], weights)))
+        return self.merge(
+            MeanGraphs(*sum_rows(matrix, targets.indices, self.sums.shape[0], weights))
+        )
 
     def merge(self, other: "MeanGraphs") -> "MeanGraphs":
         return MeanGraphs(
@@ -50,7 +98,7 @@ class MeanGraphs:
 
 
 @dataclass(frozen=True)
-class FoldedGraphs:
+class FoldedGraphs(_Centroids):
     """Classes x edges: the sequential centroids, and how many documents each has absorbed."""
 
     centroids: csr_array
@@ -66,11 +114,11 @@ class FoldedGraphs:
         return tuple(self.centroids.shape)
 
     def learn(
-        self, matrix: csr_array, class_indices: Array, weights: Array, n_jobs: int | None
+        self, matrix: csr_array, targets: csr_array, weights: Array, settings: Settings
     ) -> "FoldedGraphs":
         # The centroid so far acts as a first graph that counts for all its documents.
         n_classes = len(self.counts)
-        class_indices = np.append(np.arange(n_classes), class_indices)
+        class_indices = np.append(np.arange(n_classes), targets.indices)
         weights = np.append(self.counts, weights)
         rows = vstack([self.centroids, matrix], format="csr")
         return FoldedGraphs(

@@ -1,7 +1,7 @@
 """All that a centroid classifier has learned, as a plain value."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,15 +9,36 @@ from scipy.sparse import csr_array
 
 from ..exceptions import InputError
 from ..graphs import Graphs
+from ..matrix import Attachment
+from ..params import MEASURES
 from ..utils.arrays import Array
+from ..utils.sparse import make_csr
 from ..vocab import Vocabulary
 from .class_graphs import FoldedGraphs, MeanGraphs
 from .evidence import ClassMass
+from .interface import ClassModel, Context, Predictor, Settings
 from .margin import MarginGraphs
+from .prediction import Prediction
 
 AdditiveModel = ClassMass | MeanGraphs  # the order of the documents does not matter to these
-CountedModel = AdditiveModel | FoldedGraphs
-ClassModel = CountedModel | MarginGraphs
+
+
+def counted_kind(settings: Settings) -> type[ClassMass | MeanGraphs | FoldedGraphs]:
+    """The model for these settings, unless it is learned by margin."""
+    if settings.measure in MEASURES:
+        return FoldedGraphs if settings.sequential else MeanGraphs
+    return ClassMass
+
+
+def one_hot(indices: Array, n_classes: int) -> csr_array:
+    return make_csr(np.ones(len(indices)), indices, np.arange(len(indices) + 1), n_classes)
+
+
+def best_classes(scores: Array, class_counts: Array) -> Array:
+    """The index of each row's highest score; of equals, that of the most frequent class."""
+    by_frequency = np.argsort(-class_counts, kind="stable")
+    best: Array = by_frequency[scores[:, by_frequency].argmax(axis=1)]
+    return best
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,18 +56,55 @@ class ClassCounts:
 
     @classmethod
     def empty(
-        cls, kind: type[CountedModel], classes: Array, n_columns: int, vocabulary: Vocabulary | None
+        cls, settings: Settings, classes: Array, n_columns: int, vocabulary: Vocabulary | None
     ) -> Self:
-        return cls(classes, np.zeros(len(classes)), kind.empty(len(classes), n_columns), vocabulary)
+        if (
+            settings.measure == "margin"
+            or settings.class_weight is not None
+            or settings.preweighted
+        ):
+            raise InputError(
+                "Learning by margin, as `class_weight` needs, starts from all texts at once. "
+                'Call fit first, or use `measure="evidence"`.'
+            )
+        model = counted_kind(settings).empty(len(classes), n_columns)
+        return cls(classes, np.zeros(len(classes)), model, vocabulary)
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], settings: Settings) -> Self:
+        """From the state of a saved classifier."""
+        kind: Any = counted_kind(settings)
+        if "graphs" in state:
+            model = MarginGraphs.from_state(state)
+        else:
+            model = kind(**{field.name: state[field.name] for field in fields(kind)})
+        return cls(state["classes_"], state["class_count_"], model, state["vocabulary_"])
+
+    @property
+    def is_by_margin(self) -> bool:
+        return isinstance(self.model, MarginGraphs)
 
     def learn(
-        self, matrix: csr_array, class_indices: Array, weights: Array, n_jobs: int | None
+        self, matrix: csr_array, targets: csr_array, weights: Array, settings: Settings
     ) -> Self:
-        """These counts with more documents, which are on the same columns."""
-        sizes = self.sizes + np.bincount(class_indices, weights, len(self.classes))
-        assert not isinstance(self.model, MarginGraphs)
-        model = self.model.learn(matrix, class_indices, weights, n_jobs)
-        return replace(self, sizes=sizes, model=model)
+        """With more documents, on the same columns. ``targets`` is documents x classes, 0/1."""
+        model = self.model.learn(matrix, targets, weights, settings)
+        return replace(self, sizes=self.sizes + weights @ targets, model=model)
+
+    def predict(
+        self,
+        predictor: Predictor,
+        matrix: csr_array,
+        attachment: Attachment | None,
+        settings: Settings,
+    ) -> Prediction:
+        """``predictor`` is that of this model."""
+        found = predictor.score(matrix, attachment, Context(self.classes, self.sizes, settings))
+        if self.model.multilabel:
+            labels = (found.decisions > 0).astype(int)
+        else:
+            labels = self.classes[best_classes(found.ranking, self.sizes)]
+        return Prediction(labels, found.scores, found.decisions, found.is_known)
 
     def with_edges_of(self, graphs: Graphs) -> Self:
         """These counts with an empty column for each edge of the graphs that they lack."""
@@ -81,7 +139,7 @@ class ClassCounts:
         return replace(first, sizes=first.sizes + second.sizes, model=model.merge(second.model))
 
     def require_counted(self) -> None:
-        if isinstance(self.model, MarginGraphs):
+        if self.is_by_margin:
             raise InputError(
                 "Class graphs that were learned by margin cannot be merged. Train each part with "
                 'measure="evidence" (ngraph train --measure evidence), or train once on all texts.'

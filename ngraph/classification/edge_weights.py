@@ -1,18 +1,21 @@
 """How much each edge counts in a text, for class graphs that are learned by margin."""
 
+import threading
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..kernels.entries import Rows
+from ..kernels.rows import weigh_rows
+from ..kernels.signal import add_mass, take_mass
 from ..ops import inverse_frequency
 from ..utils.arrays import Array
-from ..utils.groups import add_members
-from ..utils.sparse import column_sums, scale_to_unit
-from .evidence import ClassMass, mass_of_edge, signal_of_single_edge
+from ..utils.parallel import run_parallel
+from ..utils.sparse import as_csr, keep_entries, row_batches, stack_rows
 from .examples import Examples
-from .measurements import measurement_scales
+from .signal import edge_signal, mass_of_edge
 
 _SMOOTHING, _MAX_COUNT = 1.5, 3
 _LEAST_SIGNAL = 1e-4  # so that a weight of 0 always means an unknown edge
@@ -21,7 +24,8 @@ _LEAST_SIGNAL = 1e-4  # so that a weight of 0 always means an unknown edge
 def coarsen(values: Array) -> Array:
     """Round to five binary digits, which costs no accuracy and lets a file compress well."""
     bits = np.asarray(values, np.float32).view(np.uint32) + np.uint32(1 << 18)
-    return (bits & np.uint32(0xFFF80000)).view(np.float32)
+    bits &= np.uint32(0xFFF80000)
+    return bits.view(np.float32)
 
 
 @dataclass(frozen=True)
@@ -36,85 +40,92 @@ class EdgeWeights:
     factors: Array
     preweighted: bool
 
-    @classmethod
-    def fit(
-        cls,
-        examples: Examples,
-        frequencies: Array,
-        n_texts: float,
-        preweighted: bool,
-        n_jobs: int | None,
-    ) -> tuple[Self, Self]:
-        """The weights from all examples, and from those that are not held out."""
-        # Most edges occur once, and all of those have the same signal.
-        repeated, parts = np.flatnonzero(frequencies > 1), (examples.kept, examples.held_out)
-        counts = column_sums(examples.matrix, examples.row_weights(), rows=examples.rows[parts[1]])
-        is_new = np.subtract(frequencies, counts, out=counts) < examples.weights.min() / 2
-        counts = counts.take(repeated)
-        mass, totals = _class_mass(examples, parts[0], repeated, n_jobs)
-        blind = _signal_factors(ClassMass(mass, counts), totals, repeated, len(is_new), n_jobs)
-        factors = blind.copy()
-        if examples.n_held_out:
-            more_mass, more_totals = _class_mass(examples, parts[1], repeated, n_jobs)
-            mass, totals = mass + more_mass, totals + more_totals
-            whole = ClassMass(mass, frequencies.take(repeated))
-            factors = _signal_factors(whole, totals, repeated, len(is_new), n_jobs)
-        blind[is_new], factors[frequencies == 0] = 0, 0
-        rarity = 1 if preweighted else inverse_frequency(frequencies.astype(np.float32), n_texts)
-        columns, scales = measurement_scales(examples)
-        for each in (factors, blind):
-            each *= rarity
-            each[columns] = -scales
-        return cls(coarsen(factors), preweighted), cls(coarsen(blind), preweighted)
+    @property
+    def max_count(self) -> float:
+        return 0.0 if self.preweighted else float(_MAX_COUNT)
 
-    def apply(self, matrix: csr_array) -> tuple[Array, Array]:
-        """Each entry's weight as float32, and the lengths that the rows were scaled down from."""
-        values, given = (
-            self.factors.take(matrix.indices),
-            matrix.data.astype(np.float32, copy=False),
-        )
-        measured = (values < 0).nonzero()[0]
-        measurements = -values[measured] * given[measured]
-        values *= given if self.preweighted else damp_counts(given, _MAX_COUNT)
-        values[measured] = 0
-        lengths = scale_to_unit(matrix, values)
-        values[measured] = measurements
-        lengths[matrix.indptr.searchsorted(measured, side="right") - 1] = np.inf
-        return values, lengths
+    def apply(self, indptr: Array, edges: Array, counts: Array) -> tuple[Array, Array]:
+        """The weights of some CSR rows' entries, and the rows' lengths before scaling."""
+        weights = self.factors.take(edges)
+        return weights, weigh_rows(indptr, weights, counts, self.max_count)
 
 
-def damp_counts(counts: Array, max_count: int) -> Array:
-    """An edge that recurs in a text says more than one that does not, but not in proportion."""
-    damped: Array = counts.clip(0, max_count)
-    return np.sqrt(damped, out=damped)
+def weigh_graphs(matrix: csr_array, factors: Array, max_count: int) -> csr_array:
+    """Graphs whose edges weigh their factor times the root of their capped count, at length 1.
+
+    With a ``max_count`` of 1 the counts play no part, however small.
+    """
+
+    def weigh(rows: Rows) -> Rows | csr_array:
+        weights = factors.take(rows.indices).astype(np.float64, copy=False)
+        counts = rows.data if max_count > 1 else np.ones(len(weights))
+        weigh_rows(rows.indptr, weights, counts, max_count)
+        weighted = rows._replace(data=weights.astype(matrix.dtype), indices=rows.indices.copy())
+        is_kept = weighted.data != 0
+        return weighted if is_kept.all() else keep_entries(as_csr(weighted), is_kept)
+
+    return stack_rows(map(weigh, row_batches(matrix)), matrix.dtype, n_entries=matrix.nnz)
 
 
-def _signal_factors(
-    mass: ClassMass, totals: Array, edges: Array, n_edges: int, n_jobs: int | None
-) -> Array:
-    """From the mass of some edges. Each of the others is in one text."""
-    signal = np.full(n_edges, signal_of_single_edge(totals, _SMOOTHING), np.float32)
-    signal[edges] = mass.signal(_SMOOTHING, n_jobs, totals)
-    return np.sqrt(np.maximum(signal, _LEAST_SIGNAL, out=signal), out=signal)
+def fit_factors(
+    examples: Examples, n_texts: float, preweighted: bool, n_jobs: int | None
+) -> tuple[Array, Array]:
+    """Each column's factor: from all the examples, and from those that are kept."""
+    of_all, of_kept = _class_mass(examples, n_jobs)
 
+    def factors_of(mass: _ClassMass, counted: Array, frequencies: Array) -> Array:
+        signal = edge_signal(mass.shares, counted, mass.n_classes, _SMOOTHING)
+        factors: Array = np.sqrt(np.maximum(signal, _LEAST_SIGNAL, out=signal), out=signal)
+        factors *= 1 if preweighted else inverse_frequency(frequencies, n_texts)
+        factors *= counted > 0
+        return coarsen(factors)
 
-def _class_mass(
-    examples: Examples, part: slice, edges: Array, n_jobs: int | None
-) -> tuple[csr_array, Array]:
-    """Of some examples: the mass of some edges in each class, and each class's whole."""
-    targets, rows = examples.targets[part], examples.rows[part]
-    # A text stands once in each of its classes, and those without one form a class of their own.
-    by_class, unlabelled = targets.tocsc(), rows[np.diff(targets.indptr) == 0]
-    members = [*np.split(rows[by_class.indices], by_class.indptr[1:-1]), unlabelled]
-    sizes = np.diff(examples.matrix.indptr)
-    amounts = mass_of_edge(sizes, examples.row_weights(part))
-    totals = np.array([(amounts[each] * sizes[each]).sum() for each in members])
-    mass = add_members(
-        examples.matrix,
-        members,
-        amounts.astype(np.float32),
-        presence=True,
-        columns=edges,
-        n_jobs=n_jobs,
+    one = np.ones(1, np.float32)
+    alone = of_all._replace(shares=[(np.zeros(1, np.uint32), one)])
+    [of_single] = factors_of(alone, one, one * examples.single_frequency)
+    parts = [(of_all, examples.frequencies), (of_kept, examples.kept_frequencies)]
+    found = run_parallel(
+        lambda part: factors_of(*part, examples.frequencies),
+        parts if examples.n_held_out else parts[:1],
+        n_jobs,
+        shares_memory=True,
     )
-    return mass.T.tocsr(), totals
+    return examples.by_column(found[0], of_single), examples.by_column(found[-1], 0)
+
+
+class _ClassMass(NamedTuple):
+    shares: list[tuple[Array, Array]]  # for each class: shared edges, and their shares of its mass
+    n_classes: int  # that have any mass
+
+
+def _class_mass(examples: Examples, n_jobs: int | None) -> tuple[_ClassMass, _ClassMass]:
+    """Of all the examples, and of those that are kept."""
+    # A text stands once in each of its classes, and those without one form a class of their own.
+    by_class = examples.targets.tocsc().sorted_indices()
+    unlabelled = np.flatnonzero(np.diff(examples.targets.indptr) == 0)
+    classes = [*np.split(by_class.indices, by_class.indptr[1:-1]), unlabelled]
+    sizes, n_kept = examples.sizes(), examples.kept.stop
+    amounts = mass_of_edge(sizes, examples.weights)
+    amounts = np.maximum(amounts / amounts.max(), np.finfo(np.float32).tiny)
+    scratch: Any = threading.local()  # fresh memory is slow, so a thread keeps its arrays
+
+    def of_class(members: Array) -> tuple[Array, Array, Array]:
+        if not hasattr(scratch, "mass"):
+            scratch.mass = np.zeros(2 * len(examples.numbers), np.float32)
+            scratch.seen = np.empty(len(examples.numbers) + 1, np.uint32)
+        texts = examples.indptr, examples.indices, examples.rows[members], amounts[members]
+        n_own_kept = int(members.searchsorted(n_kept))
+        seen = scratch.seen[: add_mass(*texts, n_own_kept, scratch.mass, scratch.seen)]
+        seen.sort()  # so that all further passes run through memory in order
+        masses = np.empty((2, len(seen)), np.float32)
+        size = take_mass(seen, examples.numbers, examples.n_shared, scratch.mass, *masses)
+        wholes = amounts[members] * sizes[members]
+        totals = float(wholes.sum()) or 1, float(wholes[:n_own_kept].sum()) or 1
+        return seen[:size].copy(), masses[0, :size] / totals[0], masses[1, :size] / totals[1]
+
+    found = run_parallel(of_class, classes, n_jobs, shares_memory=True)
+    firsts = np.array([each[sizes[each] > 0].min(initial=len(sizes)) for each in classes])
+    return (
+        _ClassMass([(edges, own) for edges, own, _ in found], int((firsts < len(sizes)).sum())),
+        _ClassMass([(edges, own) for edges, _, own in found], int((firsts < n_kept).sum())),
+    )

@@ -1,45 +1,63 @@
 """Evidence: how strongly each edge speaks for each class. It is noise removal made gradual."""
 
+from collections.abc import Sized
 from dataclasses import dataclass
-from operator import call
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import entr
 
+from ..exceptions import InputError
+from ..matrix import Attachment
 from ..utils.arrays import Array
 from ..utils.groups import add_rows
 from ..utils.parallel import run_parallel
 from ..utils.sparse import (
     canonical,
     column_sums,
+    entry_rows,
     row_blocks,
     row_range,
     with_columns,
     with_data,
     with_rows,
 )
-
-_THREADED_ENTRIES = 1 << 20
+from ..vocab import Vocabulary
+from .interface import Context, Scores, Settings
+from .scorer import EdgeScorer
+from .signal import edge_signal, mass_of_edge
 
 
 @dataclass(frozen=True)
 class ClassMass:
     """The additive state behind evidence, so batches may arrive in any order."""
 
-    mass: (
-        csr_array  # edges x classes: each document with the edge adds 1 / sqrt(its number of edges)
-    )
+    # Edges x classes: each document with the edge adds 1 / sqrt(its number of edges).
+    mass: csr_array
     holders: Array  # per edge: its document frequency
+    multilabel = False
+
+    def __post_init__(self) -> None:
+        if self.holders.shape != self.mass.shape[:1]:  # as in a damaged file
+            raise InputError("the document frequencies do not fit the edges")
 
     @classmethod
     def empty(cls, n_classes: int, n_columns: int) -> "ClassMass":
         return cls(csr_array((n_columns, n_classes)), np.zeros(n_columns))
 
     @classmethod
-    def of(cls, matrix: csr_array, classes: Array, class_indices: Array) -> "ClassMass":
-        empty = cls.empty(len(classes), matrix.shape[1])
-        return empty.learn(matrix, class_indices, np.ones(len(class_indices)), None)
+    def of(
+        cls,
+        matrix: csr_array,
+        classes: Sized,
+        class_indices: Array,
+        weights: Array | None = None,
+        n_jobs: int | None = None,
+    ) -> "ClassMass":
+        weights = np.ones(len(class_indices)) if weights is None else weights
+        amounts = mass_of_edge(np.diff(matrix.indptr), weights)
+        mass = add_rows(matrix, class_indices, len(classes), amounts, presence=True, n_jobs=n_jobs)
+        return cls(mass.T.tocsr(), column_sums(matrix, weights, n_jobs=n_jobs))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -47,15 +65,16 @@ class ClassMass:
         return tuple(self.mass.shape[::-1])
 
     def learn(
-        self, matrix: csr_array, class_indices: Array, weights: Array, n_jobs: int | None
+        self, matrix: csr_array, targets: csr_array, weights: Array, settings: Settings
     ) -> "ClassMass":
-        amounts = mass_of_edge(np.diff(matrix.indptr), weights)
-        by_class = add_rows(
-            matrix, class_indices, self.mass.shape[1], amounts, presence=True, n_jobs=n_jobs
-        )
-        steps = by_class.T.tocsr, lambda: column_sums(matrix, weights)
-        threads = n_jobs if matrix.nnz > _THREADED_ENTRIES else None
-        return self.merge(ClassMass(*run_parallel(call, steps, threads, shares_memory=True)))
+        classes = range(self.shape[0])
+        return self.merge(ClassMass.of(matrix, classes, targets.indices, weights, settings.n_jobs))
+
+    def predictor(self, vocabulary: Vocabulary | None, settings: Settings) -> "EvidencePredictor":
+        return EvidencePredictor(self.evidence(settings.n_jobs))
+
+    def export_state(self) -> dict[str, Any]:
+        return vars(self)
 
     def merge(self, other: "ClassMass") -> "ClassMass":
         if not self.mass.nnz:
@@ -117,32 +136,34 @@ class ClassMass:
     ) -> tuple[Array, Array]:
         """For a range of edges: each entry's share of its edge, and each edge's signal."""
         mass, ones = row_range(self.mass, start, stop), np.ones(len(totals))
-        n_with_edge = np.diff(mass.indptr)
-        shares = mass.data / totals.take(mass.indices)
-        shares /= np.repeat(with_data(mass, shares) @ ones, n_with_edge)
+        shares = np.divide(mass.data, totals.take(mass.indices), dtype=np.float64)
         # A class without examples so far is no alternative, and must not dilute the entropy.
-        n_classes = max(int(np.count_nonzero(totals)), 2)
-        entropy = np.zeros(stop - start)
-        if smoothing:
-            even = smoothing / (self.holders[start:stop] + smoothing) / n_classes
-            shares += np.repeat(even, n_with_edge) * (1 - n_classes * shares)
-            entropy += (n_classes - n_with_edge) * entr(even)
-        entropy += with_data(mass, entr(shares)) @ ones
-        signal = 1 - entropy / np.log(n_classes)
-        signal[signal < 1e-12] = 0  # rounding error is not evidence
+        n_classes, frequencies = (
+            int(np.count_nonzero(totals)),
+            self.holders[start:stop].astype(float),
+        )
+        signal = edge_signal([(entry_rows(mass), shares)], frequencies, n_classes, smoothing)
+        shares /= np.repeat(with_data(mass, shares) @ ones, np.diff(mass.indptr))
         return shares, signal
 
 
-def mass_of_edge(sizes: Array, weights: Array) -> Array:
-    """What each edge of a document adds, for documents with these numbers of edges."""
-    return np.asarray(weights / np.sqrt(np.maximum(sizes, 1)))
+class EvidencePredictor:
+    """Each of a text's edges votes once, with its row of a table of edges x classes."""
 
+    def __init__(self, table: csr_array):
+        self.table, self._scorer = table, EdgeScorer(table)
 
-def signal_of_single_edge(totals: Array, smoothing: float) -> float:
-    """The signal of an edge of one document, among classes with these masses."""
-    n_classes = max(int(np.count_nonzero(totals)), 2)
-    return float(
-        ClassMass(csr_array(np.eye(1, n_classes)), np.ones(1)).signal(
-            smoothing, None, np.ones(n_classes)
-        )[0]
-    )
+    def score(self, matrix: csr_array, attachment: Attachment | None, context: Context) -> Scores:
+        scores, sizes = self._scorer(matrix, context.settings.n_jobs), context.class_sizes
+        is_known = np.any(scores, axis=1)
+        scores[~is_known] = sizes if sizes.any() else 1
+        scores /= scores.sum(axis=1, keepdims=True)
+        return Scores(scores, scores, scores, is_known)
+
+    def contributions(self, row: csr_array, attachment: Attachment | None) -> Array:
+        evidence = self._scorer.rows(row.indices)
+        return np.divide(evidence, evidence.sum() or 1)
+
+    def strengths(self, class_index: int) -> Array:
+        column: Array = self.table @ np.eye(1, self.table.shape[1], class_index)[0]
+        return column

@@ -6,13 +6,22 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..utils.arrays import Array, number_keys, number_rows, run_offsets, sort_with_order
-from ..utils.parallel import run_parallel
-from ..utils.sparse import row_blocks, row_range
+from ..kernels.compiling import as_input
+from ..kernels.numbering import number_edges, spread_values
+from ..kernels.rows import add_presence, fingerprint_rows
+from ..utils.arrays import (
+    Array,
+    bounded_slices,
+    number_keys,
+    run_offsets,
+    sort_with_order,
+)
+from ..utils.sparse import column_sums
 
 # Held-out texts are learned too, but scoring them first takes time. A small class needs them all.
 _HELD_OUT_SHARES, _HELD_OUT_ENTRIES, _SMALL_CLASS = (0.1, 0.25), 1 << 22, 10
 _HELD_OUT_SCORES = 1 << 22  # calibration holds several tables of texts x classes
+_BATCH_ENTRIES = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -21,13 +30,22 @@ class Examples:
 
     Order and choice follow from the rows' content alone. So a weight acts as repetition, the
     order of the texts does not matter, and no copy of a held-out text is learned before it.
+
+    The edges are numbered anew: first those that several texts share, and then those of a
+    single text. A column that no text holds gets NO_INDEX.
     """
 
-    matrix: csr_array
+    indptr: Array
+    indices: Array
+    counts: Array
     rows: Array
     targets: csr_array  # examples x classes, 0/1
     weights: Array
     n_held_out: int
+    numbers: Array  # of each column
+    frequencies: Array  # of each shared edge, in all the examples
+    kept_frequencies: Array  # and in those that are not held out
+    single_frequency: float
 
     @classmethod
     def arrange(
@@ -35,63 +53,89 @@ class Examples:
         matrix: csr_array,
         targets: csr_array,
         weights: Array,
-        frequencies: Array,
+        numeric: Array,
         hold_out: bool,
         n_jobs: int | None,
     ) -> Self:
+        """``numeric`` lists columns that count as shared, however few texts hold them."""
+        indptr, counts = matrix.indptr.astype(np.int64), as_input(matrix.data, np.float32)
         rows = np.flatnonzero(weights)
-        # The order follows the edges that are too rare for every class to hold, which removing
-        # noise leaves in place.
-        own = _fingerprints(
-            matrix, (frequencies > 0) & (frequencies <= max(targets.shape[1] - 1, 1)), n_jobs
-        )
-        numbers, whole = number_keys(own)[1], np.zeros_like(own)
-        if len(alike := np.flatnonzero((np.bincount(numbers)[numbers] > 1) | (own == 0))):
-            whole[alike] = _fingerprints(matrix[alike], frequencies > 0, n_jobs)
-        labels = _fingerprints(targets, weights @ targets > 0, None)
-        keys = np.column_stack([np.where(own, own, whole), whole, labels])
-        distinct, examples = number_rows(keys[rows])
-        firsts = np.full(len(distinct), len(weights))
-        np.minimum.at(firsts, examples, rows)
-        n_entries = np.diff(matrix.indptr)[firsts].sum(dtype=float)
+        lightest = min(float(weights[rows].min()), 1)
+        frequencies = column_sums(matrix, weights, n_jobs=n_jobs)
+        ranked = frequencies
+        if len(numeric):
+            ranked = frequencies.copy()
+            ranked[numeric] = np.inf
+        # An edge of two texts has at least twice the lightest weight.
+        numbers, shared = number_edges(ranked, 1.5 * lightest)
+
+        # A text's place follows from its single edges if it has any. Removing noise leaves those.
+        graphs, labels = np.empty((2, len(rows)), np.int64)
+        bits = counts.view(np.uint32)
+        fingerprint_rows(indptr, matrix.indices, bits, rows, numbers, len(shared), graphs)
+        classes, no_bits = np.cumsum(weights @ targets > 0), np.zeros(targets.nnz, np.uint32)
+        label_sets = targets.indptr, targets.indices, no_bits, rows
+        fingerprint_rows(*label_sets, classes, len(classes) + 1, labels)
+        order = np.lexsort([labels, graphs])
+        graphs, labels, rows = graphs[order], labels[order], rows[order]
+        starts = np.union1d(run_offsets(graphs), run_offsets(labels))[:-1]
+        summed, rows = np.add.reduceat(weights[rows], starts), rows[starts]
+
+        n_entries = np.diff(indptr)[rows].sum(dtype=float)
         share = np.clip(_HELD_OUT_ENTRIES / (n_entries + 1), *_HELD_OUT_SHARES) * hold_out
-        is_held_out = _first_of_each(number_keys(distinct[:, 2])[1], targets[firsts], share)
+        has_one_label = (np.diff(targets.indptr)[rows] == 1).all()  # sets of labels hardly recur
+        is_held_out = _first_of_each(number_keys(labels[starts] * has_one_label)[1], share)
         is_held_out &= is_held_out.cumsum() * targets.shape[1] <= _HELD_OUT_SCORES
+
+        of_all = frequencies.take(shared).astype(np.float32)
+        add_presence(
+            indptr,
+            matrix.indices,
+            rows[is_held_out],
+            -summed[is_held_out],
+            0,
+            len(numbers),
+            frequencies,
+        )
+        of_kept = frequencies.take(shared).astype(np.float32)
+        of_kept[of_kept < lightest / 2] = 0  # what rounding leaves is no text
         order = np.argsort(is_held_out, kind="stable")
-        summed = np.bincount(examples, weights[rows])[order]
-        return cls(matrix, firsts[order], targets[firsts[order]], summed, int(is_held_out.sum()))
+        examples = rows[order], targets[rows[order]], summed[order], int(is_held_out.sum())
+        edges = numbers, of_all, of_kept, lightest
+        return cls(indptr, as_input(matrix.indices, np.uint32), counts, *examples, *edges)
 
     @property
-    def n_kept(self) -> int:
-        return len(self.rows) - self.n_held_out
+    def n_shared(self) -> int:
+        return len(self.frequencies)
 
     @property
     def kept(self) -> slice:
-        return slice(0, self.n_kept)
+        return slice(0, len(self.rows) - self.n_held_out)
 
     @property
     def held_out(self) -> slice:
-        return slice(self.n_kept, len(self.rows))
+        return slice(self.kept.stop, len(self.rows))
 
-    def row_weights(self, part: slice = slice(None)) -> Array:
-        """The weight of each row of the matrix, 0 outside this part of the examples."""
-        return np.bincount(self.rows[part], self.weights[part], self.matrix.shape[0])
+    def sizes(self, examples: slice = slice(None)) -> Array:
+        """The number of edges in each."""
+        rows = self.rows[examples]
+        sizes: Array = self.indptr[rows + 1] - self.indptr[rows]
+        return sizes
+
+    def batches(self, examples: slice) -> list[slice]:
+        """Parts of these examples that fit the processor's cache."""
+        spans = bounded_slices(self.sizes(examples) + 1, _BATCH_ENTRIES)
+        return [slice(examples.start + span.start, examples.start + span.stop) for span in spans]
+
+    def by_column(self, of_shared: Array, of_single: float) -> Array:
+        """From a value for each shared edge, and one for all single ones. Other columns get 0."""
+        values = np.empty(len(self.numbers), np.float32)
+        spread_values(self.numbers, of_shared, float(of_single), values)
+        return values
 
 
-def _fingerprints(matrix: csr_array, is_used: Array, n_jobs: int | None) -> Array:
-    """A random-looking integer per row, from some columns, whatever other columns exist."""
-    noise = np.zeros(matrix.shape[1])
-    noise[is_used] = np.random.default_rng(0).random(np.count_nonzero(is_used))
-    blocks = (row_range(matrix, *block) for block in row_blocks(matrix))
-    sums = run_parallel(lambda block: block @ noise, blocks, n_jobs, shares_memory=True)
-    # Reversing the bytes puts the least significant, and so most random, first.
-    return np.asarray(np.concatenate(sums).astype("<f8").view(">i8") & (2**63 - 1))
-
-
-def _first_of_each(groups: Array, targets: csr_array, share: float) -> Array:
+def _first_of_each(groups: Array, share: float) -> Array:
     """A share of each class, which a few more or fewer examples hardly change."""
-    if (np.diff(targets.indptr) != 1).any():  # sets of labels hardly recur
-        groups = np.zeros_like(groups)
     ordered, order = sort_with_order(groups)
     starts = run_offsets(ordered)
     ranks = np.empty(len(groups), np.int64)

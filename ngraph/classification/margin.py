@@ -1,5 +1,6 @@
 """Class graphs that are learned by margin, with calibrated probabilities."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -7,21 +8,20 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..exceptions import InputError
+from ..kernels.entries import Rows
+from ..kernels.rows import weigh_rows
+from ..matrix import Attachment
 from ..utils.arrays import Array
 from ..utils.parallel import run_parallel
-from ..utils.sparse import (
-    canonical,
-    column_sums,
-    row_blocks,
-    row_range,
-    with_data,
-    with_rows,
-)
-from .calibration import Calibration
-from .edge_weights import EdgeWeights, coarsen
+from ..utils.sparse import canonical, row_batches, with_data, with_rows
+from ..vocab import Vocabulary
+from .calibration import Calibration, to_probabilities
+from .edge_weights import EdgeWeights, coarsen, fit_factors
 from .examples import Examples
+from .interface import Context, Scores, Settings
 from .margin_learning import TableLearner, row_medians
-from .measurements import centre_measurements
+from .measurements import centre_measurements, measurement_scales
 from .scorer import EdgeScorer
 
 _LOG_RIVALS_PER_MARGIN = 3
@@ -45,33 +45,33 @@ class MarginGraphs:
         matrix: csr_array,
         targets: csr_array,
         sample_weight: Array,
+        settings: Settings,
         *,
-        C: float,
-        preweighted: bool,
         only_edges: bool,
         multilabel: bool,
-        n_jobs: int | None,
     ) -> Self:
         """``targets`` is texts x classes, 0/1. Unless ``only_edges``, columns may be numbers.
 
         Some texts are scored before they are learned, with weights that did not see their labels.
         Those scores calibrate the probabilities, at little cost.
         """
-        centres = None
+        centres, preweighted, n_jobs = None, bool(settings.preweighted), settings.n_jobs
         if not only_edges:
             matrix, centres = centre_measurements(matrix, sample_weight)
-        frequencies, n_texts = column_sums(matrix, sample_weight), float(sample_weight.sum())
-        examples = Examples.arrange(matrix, targets, sample_weight, frequencies, True, n_jobs)
-        weights, blind = EdgeWeights.fit(examples, frequencies, n_texts, preweighted, n_jobs)
-        learner = TableLearner(examples, weights, frequencies, C, n_jobs)
-        del frequencies
+        n_texts = float(sample_weight.sum())
+        examples, factors, blind = _prepare(
+            matrix, targets, sample_weight, n_texts, preweighted, True, n_jobs
+        )
+        weights = EdgeWeights(factors, preweighted)
+        learner = TableLearner(examples, weights, blind, float(settings.C), n_jobs)
+        del blind
         wanted = _for_each_graph(examples.targets, multilabel)
         is_centred = _is_centred(wanted, multilabel)
         start = _starting_scores(wanted, examples.weights, multilabel)
         base_scores = np.broadcast_to(start, wanted.shape)
-        learned = learner.learn(wanted, base_scores, is_centred, blind)
-        total_graph, intercepts = learner.total_graph, learned.intercepts + start
-        del learner, blind
+        learned = learner.learn(wanted, base_scores, is_centred)
+        total_graph, intercepts = learned.total_graph, learned.intercepts + start
+        del learner
         if centres is not None:  # new texts come uncentred, which the intercepts make up for
             shifts = centres.data * -weights.factors[centres.indices]
             intercepts = intercepts - shifts @ learned.graphs[centres.indices]
@@ -93,28 +93,27 @@ class MarginGraphs:
             multilabel,
         )
 
-    def learn_more(
-        self,
-        matrix: csr_array,
-        targets: csr_array,
-        sample_weight: Array,
-        C: float,
-        n_jobs: int | None,
+    def learn(
+        self, matrix: csr_array, targets: csr_array, sample_weight: Array, settings: Settings
     ) -> Self:
         """Move the graphs as little as gives these texts their margins too."""
         if not sample_weight.any():
             return self
-        frequencies = column_sums(matrix, sample_weight)
+        n_jobs = settings.n_jobs
         n_texts, old = self.n_texts + float(sample_weight.sum()), self.weights
-        examples = Examples.arrange(matrix, targets, sample_weight, frequencies, False, n_jobs)
-        new, _ = EdgeWeights.fit(examples, frequencies, n_texts, old.preweighted, n_jobs)
-        weights = replace(old, factors=np.where(old.factors == 0, new.factors, old.factors))
+        examples, factors, _ = _prepare(
+            matrix, targets, sample_weight, n_texts, old.preweighted, False, n_jobs
+        )
+        weights = replace(old, factors=np.where(old.factors == 0, factors, old.factors))
         wanted = _for_each_graph(examples.targets, self.multilabel)
-        scores = self._scores(matrix[examples.rows], weights, n_jobs)[0]
+        scores = replace(self, weights=weights)._scores(matrix[examples.rows], n_jobs)[0]
         if is_centred := _is_centred(wanted, self.multilabel):
-            scores -= row_medians(scores, n_jobs) + 1  # the median class lay on its margin
-        learner = TableLearner(examples, weights, frequencies, C, n_jobs)
-        change = learner.learn(wanted, scores, is_centred, weights).graphs
+            # Fitting subtracted each edge's median. Put the median class back at -1, where the
+            # solver expects it.
+            scores -= row_medians(scores) + 1
+        learner = TableLearner(examples, weights, weights.factors, float(settings.C), n_jobs)
+        learned = learner.learn(wanted, scores, is_centred)
+        change = learned.graphs
         graphs = canonical(self.graphs + change)
         return replace(
             self,
@@ -122,7 +121,7 @@ class MarginGraphs:
             graphs=with_data(graphs, coarsen(graphs.data)),
             # The earlier texts keep their mean scores, or a batch of one class would take them all.
             intercepts=self.intercepts - self.total_graph @ change / self.n_texts,
-            total_graph=_coarsen_edges(self.total_graph + learner.total_graph, weights),
+            total_graph=_coarsen_edges(self.total_graph + learned.total_graph, weights),
             n_texts=n_texts,
         )
 
@@ -141,26 +140,35 @@ class MarginGraphs:
         )
         return replace(self, weights=weights, graphs=graphs, total_graph=total_graph)
 
-    def logits(
-        self, matrix: csr_array, class_counts: Array, log_weights: Array, n_jobs: int | None
-    ) -> tuple[Array, Array]:
-        """Texts x classes, and which texts have a known edge. The others get the priors."""
-        scores, lengths = self._scores(matrix, self.weights, n_jobs)
+    def predictor(self, vocabulary: Vocabulary | None, settings: Settings) -> Self:
+        _ = self.scorer  # now, so that the first prediction is as fast as the others
+        return self
+
+    def score(self, matrix: csr_array, attachment: Attachment | None, context: Context) -> Scores:
+        """A text without any known edge gets the classes' frequencies."""
+        classes, sizes, settings = context
+        log_weights = np.log(class_weights(classes, settings.class_weight))
+        if settings.class_weight == "balanced":
+            # A label that no text has, or every text, has nothing to be balanced against.
+            is_mixed = (sizes > 0) & (sizes < self.n_texts * (1 - 1e-12))
+            log_weights = np.where(is_mixed, -self.prior_logits(sizes), 0)
+        scores, lengths = self._scores(matrix, settings.n_jobs)
         scores = _for_each_class(scores, self.multilabel)
         of_scores, of_offsets = self.calibration.rates(scores, lengths)
         logits = of_scores * scores + of_offsets * (self.calibration.offsets + log_weights)
-        logits[lengths == 0] = self.prior_logits(class_counts) + log_weights
-        return logits, lengths > 0
+        if not lengths.all():
+            logits[lengths == 0] = self.prior_logits(sizes) + log_weights
+        return Scores(to_probabilities(logits, self.multilabel), logits, logits, lengths > 0)
 
     def prior_logits(self, class_counts: Array) -> Array:
         shares = np.clip(class_counts / self.n_texts, 1e-12, 1 - 1e-12)
         return np.asarray(np.log(shares / (1 - shares) if self.multilabel else shares))
 
-    def contributions(self, row: csr_array) -> Array:
+    def contributions(self, row: csr_array, attachment: Attachment | None) -> Array:
         """One text's edges x classes: each edge's part in each logit."""
-        scores, lengths = self._scores(row, self.weights, None)
+        scores, lengths = self._scores(row, None)
         rate, _ = self.calibration.rates(_for_each_class(scores, self.multilabel), lengths)
-        values = self.weights.apply(row)[0]
+        values = self.weights.apply(row.indptr, row.indices, row.data)[0]
         # A measurement speaks by how far it lies from the mean: 1990 may be an early year.
         is_measured = self.weights.factors[row.indices] < 0
         values[is_measured] -= self.total_graph[row.indices[is_measured]] / self.n_texts
@@ -185,7 +193,7 @@ class MarginGraphs:
     def from_state(cls, state: dict[str, Any]) -> Self:
         fitted = ("scale", "damping", "offsets", "min_spread", "min_length")
         return cls(
-            EdgeWeights(state["factors"], state["preweighted"]),
+            EdgeWeights(state["factors"].astype(np.float32, copy=False), state["preweighted"]),
             state["graphs"],
             state["intercepts"],
             state["total_graph"],
@@ -196,24 +204,51 @@ class MarginGraphs:
 
     @cached_property
     def scorer(self) -> EdgeScorer:
-        return EdgeScorer(self.graphs)
+        return EdgeScorer(self.graphs, self.total_graph != 0, self.weights.factors)
 
-    def _scores(
-        self, matrix: csr_array, weights: EdgeWeights, n_jobs: int | None
-    ) -> tuple[Array, Array]:
-        def of_block(block: tuple[int, int]) -> tuple[Array, Array]:
-            values, lengths = weights.apply(rows := row_range(matrix, *block))
-            return self.scorer.weighted_sums(rows, values), lengths
+    def _scores(self, matrix: csr_array, n_jobs: int | None) -> tuple[Array, Array]:
+        def of_rows(rows: Rows) -> tuple[Array, Array]:
+            places, factors = self.scorer.look_up(rows.indices)
+            lengths = weigh_rows(rows.indptr, factors, rows.data, self.weights.max_count)
+            return self.scorer.weighted_sums(rows, places, factors), lengths
 
-        parts = run_parallel(of_block, row_blocks(matrix), n_jobs, shares_memory=True)
-        sums, lengths = map(np.concatenate, zip(*parts, strict=True))
+        parts = run_parallel(of_rows, row_batches(matrix), n_jobs, shares_memory=True)
+        sums, lengths = (
+            parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        )
         return sums.astype(np.float64) + self.intercepts, lengths
+
+
+def class_weights(classes: Array, class_weight: object) -> Array:
+    """The weight that a dict gives each class, and otherwise 1."""
+    if not isinstance(class_weight, Mapping):
+        return np.ones(len(classes))
+    if unknown := class_weight.keys() - set(classes.tolist()):
+        raise InputError(f"`class_weight` names {unknown.pop()!r}, which is no class.")
+    return np.maximum([class_weight.get(label, 1.0) for label in classes.tolist()], 1e-300)
+
+
+def _prepare(
+    matrix: csr_array,
+    targets: csr_array,
+    sample_weight: Array,
+    n_texts: float,
+    preweighted: bool,
+    hold_out: bool,
+    n_jobs: int | None,
+) -> tuple[Examples, Array, Array]:
+    """The examples, and the two results of ``fit_factors`` with those of numeric features."""
+    numeric, scales = measurement_scales(matrix, sample_weight)
+    examples = Examples.arrange(matrix, targets, sample_weight, numeric, hold_out, n_jobs)
+    factors, blind = fit_factors(examples, n_texts, preweighted, n_jobs)
+    factors[numeric] = blind[numeric] = coarsen(-scales)
+    return examples, factors, blind
 
 
 def _coarsen_edges(totals: Array, weights: EdgeWeights) -> Array:
     """Measurements stay exact, as their mean may be many times their spread."""
-    rounded, measured = coarsen(totals), np.flatnonzero(weights.factors < 0)
-    rounded[measured] = totals[measured]
+    rounded = coarsen(totals)
+    np.copyto(rounded, totals, where=weights.factors < 0)
     return rounded
 
 

@@ -1,122 +1,116 @@
-"""A one-against-rest linear SVM with the squared hinge, solved for many classes at once.
+"""The solver's input and state: weighted texts in batches, and a dense table for some classes."""
 
-This is dual block coordinate descent. For a batch of texts, one product gives all their scores, a
-few steps on the batch's own Gram matrix improve their dual variables, and one product moves the
-class graphs. That is the update operator with a rate that is 0 once a margin is wide enough.
-"""
-
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from ..utils.arrays import Array, run_offsets
-from ..utils.sparse import make_csr, row_squares
+from ..kernels.machine import aligned_zeros
+from ..kernels.margin import (
+    BLIND_FACTOR,
+    FACTOR,
+    NUMBER,
+    descend,
+    score_batch,
+    weigh_examples,
+)
+from ..kernels.tables import new_row, padded_width
+from ..utils.arrays import Array, offsets_of
+from .edge_weights import EdgeWeights
+from .examples import Examples
 
-BATCH_TEXTS, BATCH_ENTRIES = 96, 1 << 17
-# Every text holds a feature of this size. A larger one lets the last batch sway the intercepts.
-_BIAS_FEATURE = 0.03
-_STEPS = 12
-_TEXT_BITS = 8  # a text's index in its batch takes the place of its weight's last bits
+_KEPT_ENTRIES = 1 << 24  # more are weighted again each time that they are needed
+_LARGEST_PENALTY = 1e30
 
 
-class SingleEdges(NamedTuple):
-    """Entries of the edges that only one text holds."""
+class Batch(NamedTuple):
+    """Weighted texts as CSR rows of their shared edges: the first arguments of ``descend``."""
 
-    numbers: Array
-    texts: Array
+    indptr: Array
+    edges: Array
     weights: Array
+    lengths: Array
+    single_squares: Array
+    penalties: Array
 
 
-@dataclass(frozen=True)
-class Batch:
-    """Some weighted texts of unit length, ready to be learned.
+class WeightedExamples:
+    """Weights the examples a batch at a time, and tallies their edges in ``records``.
 
-    Most edges occur in a single text. Such an edge needs no row in the solver's table: its value
-    is its weight times the text's dual variable.
+    ``blind`` has the factors for scoring the held-out examples.
     """
 
-    texts: slice
-    table_rows: Array
-    shared: csr_array  # len(table_rows) x texts
-    gram: Array  # with the loss's penalty on its diagonal
-    own: Array  # texts x 1: what a dual variable adds to its own text's score, past the table
+    def __init__(
+        self, examples: Examples, weights: EdgeWeights, blind: Array, C: float, is_revisited: bool
+    ):
+        self._examples, self._max_count = examples, weights.max_count
+        self._penalties = np.minimum(0.5 / C / examples.weights, _LARGEST_PENALTY)
+        self.records = aligned_zeros(4 * len(blind), np.float32).reshape(-1, 4)
+        self.records.view(np.uint32)[:, NUMBER] = examples.numbers
+        self.records[:, FACTOR], self.records[:, BLIND_FACTOR] = weights.factors, blind
+        self._starts = offsets_of(examples.sizes())
+        # One allocation, as the system gives a large one its memory much faster than many small.
+        is_kept = is_revisited and self._starts[-1] < _KEPT_ENTRIES
+        self._kept = np.empty((2, self._starts[-1]), np.uint32) if is_kept else None
+        self._seen: dict[int, Batch | None] = {}  # by their first text
 
-    @classmethod
-    def build(
-        cls, texts: slice, rows: csr_array, numbers: Array, n_shared: int, costs: Array
-    ) -> tuple[Self, SingleEdges]:
-        """``numbers`` renumbers the edges, so that the table's ``n_shared`` come first."""
-        edges, owners, weights = _sort_by_edge(rows, numbers)
-        end = edges.searchsorted(edges.dtype.type(n_shared))
-        single = SingleEdges(edges[end:], owners[end:] + texts.start, weights[end:])
-        starts = run_offsets(edges[:end])
-        shared = make_csr(weights[:end], owners[:end], starts, len(costs))
-        # Few texts hold any one edge, so sparse x dense beats both a dense and a sparse product.
-        common = shared[np.flatnonzero(np.diff(shared.indptr) > 1)]
-        gram, own = common.T @ common.toarray(), (0.5 / costs).astype(np.float32)
-        np.fill_diagonal(gram, row_squares(rows) + own)
-        own += np.bincount(owners[end:], np.square(single.weights), len(costs))
-        gram += _BIAS_FEATURE**2
-        return cls(texts, edges.take(starts[:-1]), shared, gram, own[:, None]), single
+    def batch(self, texts: slice) -> Batch:
+        """The first call for some texts tallies them, so only one thread may make such calls."""
+        if batch := self._seen.get(texts.start):
+            return batch
+        entries = slice(self._starts[texts.start], self._starts[texts.stop])
+        room = None if self._kept is None else self._kept[:, entries]
+        batch = self._weigh(texts, room, is_new=texts.start not in self._seen, is_blind=False)
+        self._seen[texts.start] = None if room is None else batch
+        return batch
 
+    def blind_batch(self, texts: slice) -> Batch:
+        return self._weigh(texts, None, is_new=False, is_blind=True)
 
-def _sort_by_edge(rows: csr_array, numbers: Array) -> tuple[Array, Array, Array]:
-    """Each entry's edge, text and weight, by one plain sort, which beats following an order."""
-    of_text = np.uint32((1 << _TEXT_BITS) - 1)
-    low = rows.data.view(np.uint32) & ~of_text
-    low |= np.repeat(np.arange(rows.shape[0], dtype=np.uint32), np.diff(rows.indptr))
-    keys = np.left_shift(numbers.take(rows.indices), 32, dtype=np.int64)
-    keys |= low
-    keys.sort()
-    low = keys.astype(np.uint32)
-    keys >>= 32
-    owners = (low & of_text).view(np.int32)
-    low &= ~of_text
-    return keys.astype(numbers.dtype), owners, low.view(np.float32)
+    def forget_batches(self) -> None:
+        self._kept, self._seen = None, dict.fromkeys(self._seen)
+
+    def _weigh(self, texts: slice, room: Array | None, is_new: bool, is_blind: bool) -> Batch:
+        examples, n_texts = self._examples, texts.stop - texts.start
+        if room is None:
+            room = np.empty((2, self._starts[texts.stop] - self._starts[texts.start]), np.uint32)
+        indptr, edges, weights = np.zeros(n_texts + 1, np.int64), room[0], room[1].view(np.float32)
+        lengths, single_squares = np.empty((2, n_texts), np.float32)
+        weigh_examples(
+            *(examples.indptr, examples.indices, examples.counts, examples.rows[texts]),
+            *(self.records.reshape(-1), examples.n_shared, self._max_count, is_blind),
+            *(examples.weights[texts if is_new else slice(0)], texts.start),
+            *(indptr[1:], edges, weights, lengths, single_squares),
+        )
+        filled, penalties = slice(indptr[-1]), self._penalties[texts]
+        return Batch(indptr, edges[filled], weights[filled], lengths, single_squares, penalties)
 
 
 class MarginSolver:
-    """The graphs of some classes: ``table`` is shared edges x classes, ``duals`` texts x classes.
+    """Learns, for some classes, what to add to ``base_scores``, which is texts x classes.
 
-    It learns what to add to ``base_scores``, texts x classes.
+    ``table`` is flat, shared edges x ``width``, and ``duals`` is texts x ``width``.
     """
 
     def __init__(self, n_shared: int, is_member: Array, base_scores: Array):
-        self.table = np.zeros((n_shared, is_member.shape[1]), np.float32)
-        self.intercepts = np.zeros(is_member.shape[1], np.float32)
-        self.duals = np.zeros(is_member.shape, np.float32)
-        self._is_member, self._base_scores = is_member, base_scores
-        # One item a row, which NumPy moves several times faster than it does rows of numbers.
-        self._records = self.table.view(f"V{4 * is_member.shape[1]}").reshape(-1)
+        n_texts, self.n_classes = is_member.shape
+        self.width = padded_width(self.n_classes)
+        self.table = aligned_zeros(n_shared * self.width, np.float32)
+        self.intercepts = np.zeros(self.width, np.float32)
+        self.duals = np.zeros((n_texts, self.width), np.float32)
+        self._signs, self._base_scores = np.zeros((2, n_texts, self.width), np.float32)
+        self._signs[:, : self.n_classes] = np.where(is_member, np.float32(1), np.float32(-1))
+        self._base_scores[:, : self.n_classes] = base_scores
 
-    def learn(self, batch: Batch) -> None:
-        records = self._records.take(batch.table_rows)
-        graphs = records.view(np.float32).reshape(-1, len(self.intercepts))
-        is_member, duals = self._is_member[batch.texts], self.duals[batch.texts]
-        scores = batch.shared.T @ graphs + self.intercepts + batch.own * duals
-        scores += self._base_scores[batch.texts]
-        errors = np.where(is_member, 1 - scores, -1 - scores)
-        change = _improve(batch.gram, errors, duals, is_member)
-        duals += change
-        graphs += batch.shared @ change
-        self._records.put(batch.table_rows, records)
-        self.intercepts += _BIAS_FEATURE**2 * change.sum(axis=0)
+    def learn(self, texts: slice, batch: Batch, rate: float) -> None:
+        """One step for each text, which goes ``rate`` of the way to its optimum."""
+        wanted = self._signs[texts].ravel(), self._base_scores[texts].ravel()
+        state = self.duals[texts].ravel(), self.table, self.intercepts
+        descend(*batch, *wanted, rate, *state, new_row(self.width, np.float32))
 
-
-def _improve(gram: Array, errors: Array, duals: Array, is_member: Array) -> Array:
-    """The change of a batch's dual variables, by accelerated projected gradient steps."""
-    # A member's variable is never negative, and any other's never positive.
-    lowest = np.where(is_member, -duals, np.float32(-np.inf))
-    highest = np.where(is_member, np.float32(np.inf), -duals)
-    rates = 1 / np.abs(gram).sum(axis=1, keepdims=True)
-    step, pull = np.eye(len(gram), dtype=np.float32) - rates * gram, rates * errors
-    change = ahead = np.zeros_like(duals)
-    for number in range(_STEPS):
-        moved = step @ ahead
-        moved += pull
-        np.minimum(np.maximum(moved, lowest, out=moved), highest, out=moved)
-        ahead = moved + number / (number + 3) * (moved - change)
-        change = moved
-    return change
+    def score(self, batch: Batch) -> Array:
+        """Texts x classes, for texts that were not learned."""
+        scores = np.empty((len(batch.lengths), self.width), np.float32)
+        rows, sums = (batch.indptr, batch.edges, batch.weights), new_row(self.width, np.float32)
+        score_batch(*rows, self.table, self.width, sums, scores.ravel())
+        scores += self.intercepts
+        return scores[:, : self.n_classes]

@@ -5,7 +5,6 @@ from scipy.sparse import csr_array
 
 from ..utils.arrays import Array, number_keys
 from ..utils.sparse import canonical, column_sums, make_csr
-from .examples import Examples
 
 # Of one standard deviation beside a text of length 1, and of all the measurements together.
 _SIZE, _WHOLE_SIZE = 0.3, 1.0
@@ -40,14 +39,12 @@ def centre_measurements(matrix: csr_array, weights: Array) -> tuple[csr_array, c
     return canonical(matrix - centres[np.zeros(len(weights), int)]), centres
 
 
-def measurement_scales(examples: Examples) -> tuple[Array, Array]:
+def measurement_scales(matrix: csr_array, weights: Array) -> tuple[Array, Array]:
     """The columns that hold a negative value, and what brings each to its size."""
-    matrix = examples.matrix
     if matrix.data.min(initial=0) >= 0:
         return np.zeros(0, int), np.zeros(0)
     columns = np.unique(matrix.indices[matrix.data < 0])
     values = matrix[:, columns].astype(np.float64)
-    weights = examples.row_weights()
     squares = weights @ values.power(2) / weights.sum()
     size = min(_SIZE, _WHOLE_SIZE / len(columns) ** 0.5)
     return columns, size / np.sqrt(np.where(squares > 0, squares, np.inf))

@@ -3,67 +3,84 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..utils.arrays import Array, concatenated_ranges, offsets_of
+from ..kernels.compiling import as_input
+from ..kernels.entries import Rows
+from ..kernels.machine import aligned_zeros
+from ..kernels.scoring import score_texts, spread_rows, take_records
+from ..kernels.tables import new_row, padded_width
+from ..utils.arrays import Array
 from ..utils.parallel import run_parallel
-from ..utils.sparse import (
-    keep_entries,
-    make_csr,
-    move_entries,
-    row_blocks,
-    row_range,
-    row_sums,
-    with_data,
-)
+from ..utils.sparse import row_batches
 
-_FEW_CELLS = 1 << 15  # gathering these takes less time than SciPy needs to set up two products
+_CLASSES_PER_VALUE = 8  # a row that is fuller than this is faster to add as a dense one
 
 
 class EdgeScorer:
     """A table of edges x classes, laid out for summing the rows of a document's edges.
 
-    A few edges are held by many classes and occur in most documents. Their rows are dense.
+    A few edges have values for many classes and occur in most documents. Their rows are dense too.
     """
 
-    def __init__(self, table: csr_array):
-        filled = np.diff(table.indptr)
-        is_dense = filled * 6 > table.shape[1]
-        dense_edges = np.flatnonzero(is_dense)
-        # The last row, which -1 selects, stays empty.
-        self.dense = np.zeros((len(dense_edges) + 1, table.shape[1]), table.dtype)
-        table[dense_edges].toarray(out=self.dense[:-1])
-        self.dense_rows = np.full(len(filled), -1, np.int32)
-        self.dense_rows[dense_edges] = np.arange(len(dense_edges))
-        is_kept = np.repeat(~is_dense, filled)
-        filled[dense_edges] = 0
-        self.sparse = make_csr(
-            table.data[is_kept], table.indices[is_kept], offsets_of(filled), table.shape[1]
+    def __init__(
+        self, table: csr_array, common_edges: Array | None = None, factors: Array | None = None
+    ):
+        """``common_edges`` masks the edges that may be dense; by default all.
+
+        ``factors`` has a number for each edge that is needed with its row, and is kept beside it.
+        """
+        n_edges, self._n_classes = table.shape
+        dtype = np.float32 if table.dtype == np.float32 else np.float64
+        self._width = padded_width(self._n_classes)
+        self._sparse = (
+            as_input(table.indptr, np.uint32),
+            as_input(table.indices, np.uint32),
+            as_input(table.data, dtype),
         )
+        is_dense = np.diff(table.indptr) > self._n_classes // _CLASSES_PER_VALUE
+        dense_edges = np.flatnonzero(is_dense if common_edges is None else is_dense & common_edges)
+        self._dense = aligned_zeros((len(dense_edges) + 1) * self._width, dtype)
+        self._records = np.empty((n_edges, 2), np.uint32)
+        self._records.view(np.float32)[:, 1] = 1 if factors is None else factors
+        spread_rows(*self._sparse, dense_edges, self._width, self._records.ravel(), self._dense)
 
     def __call__(self, matrix: csr_array, n_jobs: int | None = None) -> Array:
         """Documents x classes, where each of a document's edges counts once."""
 
-        def of_block(block: tuple[int, int]) -> Array:
-            rows = row_range(matrix, *block)
-            return self.weighted_sums(rows, np.ones(rows.nnz))
+        def of_rows(rows: Rows) -> Array:
+            return self.weighted_sums(rows, *self.look_up(rows.indices))
 
-        blocks = row_blocks(matrix)
-        return np.concatenate(run_parallel(of_block, blocks, n_jobs, shares_memory=True))
+        parts = run_parallel(of_rows, row_batches(matrix), n_jobs, shares_memory=True)
+        return np.concatenate(parts, dtype=np.float64)
 
     def rows(self, columns: Array) -> Array:
         """The table's rows for some edges, dense."""
-        starts = self.sparse.indptr.take(columns)
-        lengths = self.sparse.indptr.take(columns + 1) - starts
-        entries = concatenated_ranges(starts, lengths)
-        rows = self.dense.take(self.dense_rows.take(columns), axis=0)
-        owners = np.arange(len(columns)).repeat(lengths)
-        rows[owners, self.sparse.indices.take(entries)] = self.sparse.data.take(entries)
-        return rows
+        ones = np.ones(len(columns), self._dense.dtype)
+        shape = len(columns), len(self._records)
+        return self.weighted_sums(
+            Rows(ones, columns, np.arange(len(columns) + 1), shape), self.look_up(columns)[0], ones
+        )
 
-    def weighted_sums(self, matrix: csr_array, values: Array) -> Array:
-        """The product of the table and a matrix that has these values as its entries."""
-        if len(values) * self.sparse.shape[1] <= _FEW_CELLS:
-            return row_sums(matrix, values[:, None] * self.rows(matrix.indices).astype(float))
-        matrix, dense_rows = with_data(matrix, values), self.dense_rows.take(matrix.indices)
-        common = move_entries(matrix, dense_rows, len(self.dense))
-        rare = keep_entries(matrix, dense_rows < 0)
-        return np.asarray(common @ self.dense + (rare @ self.sparse).toarray())
+    def look_up(self, edges: Array) -> tuple[Array, Array]:
+        """Where the rows of some edges are, and their factors."""
+        places, factors = np.empty((2, len(edges)), np.uint32)
+        take_records(edges, self._records.ravel(), places, factors)
+        return places, factors.view(np.float32)
+
+    def weighted_sums(self, rows: Rows, places: Array, weights: Array) -> Array:
+        """The product of the table and rows that have these weights as their entries."""
+        scores = np.empty((rows.shape[0], self._width), self._dense.dtype)
+        scratch = np.empty(len(weights), np.uint32)
+        sums = new_row(self._width, scores.dtype)
+        table = *self._sparse, self._width
+        score_texts(
+            rows.indptr,
+            rows.indices,
+            self._dense,
+            weights,
+            *table,
+            places,
+            scratch,
+            sums,
+            scores.ravel(),
+        )
+        return scores[:, : self._n_classes]

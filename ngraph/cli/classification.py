@@ -67,7 +67,7 @@ def takes_several_labels(pipeline: Any) -> bool:
 
 def load_classifier(path: str, n_jobs: int) -> Any:
     from .. import load_model
-    from ..estimators.prediction import require_text_classifier
+    from ..classification.prediction import require_text_classifier
 
     model = require_text_classifier(load_model(path), path)
     return model.set_params(**{key: n_jobs for key in model.get_params() if key.endswith("n_jobs")})

@@ -19,7 +19,7 @@ from ..graphs import GraphSet
 from ..matrix import Attachment, GraphMatrix, attach
 from ..utils.arrays import Array
 from ..utils.checks import check_verbose
-from ..utils.parallel import run_parallel
+from ..utils.parallel import check_n_jobs
 from ..utils.progress import showing_progress
 from ..utils.tables import keeps_row_index
 from .inputs import Labels, project_graphs, read_classes
@@ -62,7 +62,7 @@ def _is_learned(name: str) -> bool:
 
 
 def _check_shared_params(estimator: object) -> None:
-    run_parallel(str, [], getattr(estimator, "n_jobs", None))  # refuses a bad n_jobs
+    check_n_jobs(getattr(estimator, "n_jobs", None))
     check_verbose(getattr(estimator, "verbose", False))
     try:
         check_random_state(getattr(estimator, "random_state", None))

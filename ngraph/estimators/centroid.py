@@ -1,39 +1,31 @@
 """CentroidGraphClassifier: one graph per class, and the best match wins."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import fields, replace
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
-from ..classification.calibration import to_probabilities
-from ..classification.class_graphs import FoldedGraphs, MeanGraphs
-from ..classification.counts import ClassCounts, CountedModel
-from ..classification.evidence import ClassMass
-from ..classification.margin import MarginGraphs
-from ..classification.scorer import EdgeScorer
+from ..classification.class_graphs import CentroidPredictor
+from ..classification.counts import ClassCounts, counted_kind, one_hot
+from ..classification.margin import MarginGraphs, class_weights
+from ..classification.prediction import Prediction
 from ..exceptions import InputError
 from ..explaining.explanation import Explanation, explain
 from ..extraction.size import require_room_to_learn
 from ..graphs import Graphs, GraphSet
-from ..matrix import GraphMatrix
-from ..overlap.formulas import Measure
-from ..overlap.index import SimilarityIndex
+from ..matrix import Attachment, GraphMatrix, require_attachment
 from ..params import MEASURES, Document, MeasureName
-from ..utils.arrays import Array, comparable
+from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_flag, check_number
-from ..utils.sparse import make_csr
 from ..vocab import Vocabulary
 from .base import Classifier, fit_method
 from .inputs import (
     GraphInput,
     Labels,
-    best_classes,
     check_labels,
     check_sample_weight,
     index_label_sets,
@@ -43,22 +35,14 @@ from .inputs import (
     read_classes,
     read_graphs,
     read_label_sets,
-    read_whole_graphs,
 )
 
 _BY_MARGIN = ("auto", "margin")
 
 
-class Assessment(NamedTuple):
-    labels: Array
-    scores: Array
-    decisions: Array  # texts x classes
-    is_known: Array  # whether a text has an edge that the model knows
-
-
 def _gives_probabilities(classifier: "CentroidGraphClassifier") -> bool:
     counts = getattr(classifier, "_counts_", None)
-    if not (isinstance(counts.model, MarginGraphs) if counts else classifier.measure in _BY_MARGIN):
+    if not (counts.is_by_margin if counts else classifier.measure in _BY_MARGIN):
         raise AttributeError('Probabilities need class graphs that fit has learned by "margin".')
     return True
 
@@ -123,7 +107,7 @@ class CentroidGraphClassifier(Classifier):
     vocabulary_: Vocabulary | None
     class_count_: Array
     _hashing_: str | None
-    _scorer_: EdgeScorer | SimilarityIndex
+    _counts_: ClassCounts
     _takes = "matrix"
     _saved = ("vocabulary_", "n_features_in_", "classes_", "class_count_")
 
@@ -165,28 +149,22 @@ class CentroidGraphClassifier(Classifier):
         self
         """
         by_margin = self.measure in _BY_MARGIN
-        matrix = self._read(X, reset=True)
+        matrix, _ = self._read(X, reset=True)
         weights = check_sample_weight(sample_weight, matrix.shape[0])
         label_sets = read_label_sets(y, len(weights)) if by_margin else None
         classes, indices = label_sets or read_classes(self, y, len(weights), weights)
+        targets = indices if label_sets else one_hot(indices, len(classes))
         if not by_margin:
-            counts = self._empty_counts(classes, matrix.shape[1], self.vocabulary_)
-            return self._set_counts(counts.learn(matrix, indices, weights, self.n_jobs))
+            counts = ClassCounts.empty(self, classes, matrix.shape[1], self.vocabulary_)
+            return self._set_counts(counts.learn(matrix, targets, weights, self))
         if not weights.any():
             raise InputError("Every sample weight is zero; some texts need a positive one.")
         weights = _as_repetitions(weights)
-        targets = indices if label_sets else _one_hot(indices, len(classes))
-        self._class_weights(classes)  # before the long part
+        class_weights(classes, self.class_weight)  # refuses a wrong name before the long part
         require_room_to_learn(matrix)
+        only_edges = self.vocabulary_ is not None or isinstance(X, GraphMatrix)
         model = MarginGraphs.fit(
-            matrix,
-            targets,
-            weights,
-            C=float(self.C),
-            preweighted=bool(self.preweighted),
-            only_edges=self.vocabulary_ is not None or isinstance(X, GraphMatrix),
-            multilabel=bool(label_sets),
-            n_jobs=self.n_jobs,
+            matrix, targets, weights, self, only_edges=only_edges, multilabel=bool(label_sets)
         )
         return self._set_counts(ClassCounts(classes, weights @ targets, model, self.vocabulary_))
 
@@ -223,8 +201,7 @@ class CentroidGraphClassifier(Classifier):
         if isinstance(X, Graphs):
             counts = counts.with_edges_of(X)
             return self._learn(counts, project_graphs(X, counts.vocabulary)[0], y, sample_weight)
-        matrix = self._read(X, reset=False)
-        return self._learn(counts, matrix, y, sample_weight)
+        return self._learn(counts, self._read(X, reset=False)[0], y, sample_weight)
 
     def merge(self, other: "CentroidGraphClassifier") -> Self:
         """Add what another classifier has learned, as if this one had seen its documents too.
@@ -264,7 +241,7 @@ class CentroidGraphClassifier(Classifier):
         -------
         ndarray of shape (n_graphs, n_classes)
         """
-        return self._assess(X).scores
+        return self._predict_fully(X).scores
 
     @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: GraphInput) -> Array:
@@ -281,7 +258,7 @@ class CentroidGraphClassifier(Classifier):
         ndarray of shape (n_graphs, n_classes)
             With several labels a text, each label's own probability.
         """
-        return self._assess(X).scores
+        return self._predict_fully(X).scores
 
     def decision_function(self, X: GraphInput) -> Array:
         """By margin the logits, otherwise :meth:`class_scores`; of two, the second less the first.
@@ -294,10 +271,10 @@ class CentroidGraphClassifier(Classifier):
         -------
         ndarray of shape (n_graphs, n_classes), or (n_graphs,) for two classes
         """
-        scores = self._assess(X).decisions
+        scores = self._predict_fully(X).decisions
         return (
             scores[:, 1] - scores[:, 0]
-            if scores.shape[1] == 2 and not self._is_multilabel()
+            if scores.shape[1] == 2 and not self._counts_.model.multilabel
             else scores
         )
 
@@ -313,7 +290,7 @@ class CentroidGraphClassifier(Classifier):
         ndarray of shape (n_graphs,)
             With several labels a text, a 0/1 matrix whose columns are ``classes_``.
         """
-        return self._assess(X).labels
+        return self._predict_fully(X).labels
 
     def score(self, X: GraphInput, y: Labels, sample_weight: ArrayLike | None = None) -> float:
         """The share of graphs whose label, or whole set of labels, is predicted.
@@ -328,7 +305,7 @@ class CentroidGraphClassifier(Classifier):
         float
         """
         predicted = self.predict(X)
-        if self._is_multilabel():
+        if self._counts_.model.multilabel:
             y = index_label_sets(self.classes_, y, len(predicted), ignore_new=True).toarray()
         return float(accuracy_score(y, predicted, sample_weight=sample_weight))
 
@@ -363,16 +340,10 @@ class CentroidGraphClassifier(Classifier):
         parts : ndarray of shape (n_columns, n_classes)
         """
         self._require_fitted()
-        model, matrix = self._counts_.model, self._read(X, reset=False)
+        matrix, attachment = self._read(X, reset=False)
         if matrix.shape[0] != 1:
             raise InputError(f"Expected one graph, got {matrix.shape[0]}.")
-        if isinstance(model, MarginGraphs):
-            return matrix.indices, model.contributions(matrix)
-        if isinstance(self._scorer_, SimilarityIndex):
-            graph, left_out = read_whole_graphs(self, X, reset=False)
-            return matrix.indices, self._scorer_.contributions(graph, left_out, self.centroids_)
-        evidence = self._scorer_.rows(matrix.indices)
-        return matrix.indices, evidence / (evidence.sum() or 1)
+        return matrix.indices, self._predictor_.contributions(matrix, attachment)
 
     def edge_strengths(self, class_index: int) -> Array:
         """For one class, each column's weight in the class graph, or its evidence.
@@ -387,58 +358,19 @@ class CentroidGraphClassifier(Classifier):
         ndarray of shape (n_edges,)
         """
         self._require_fitted()
-        model = self._counts_.model
-        if isinstance(model, MarginGraphs):
-            return model.strengths(class_index)
-        table = model.evidence() if isinstance(model, ClassMass) else model.centroids.T
-        return np.asarray(table @ np.eye(1, len(self.classes_), class_index)[0])
+        return self._predictor_.strengths(class_index)
 
     @property
     def centroids_(self) -> GraphSet:
         self._require_fitted()
-        if isinstance(self._counts_.model, ClassMass | MarginGraphs) or self.vocabulary_ is None:
+        if not isinstance(self._predictor_, CentroidPredictor):
             raise AttributeError('centroids_ needs a classic measure, such as "normalized_value".')
-        return GraphSet(self._counts_.model.centroids, self.vocabulary_)
+        return self._predictor_.centroids
 
-    def _assess(self, X: GraphInput) -> Assessment:
+    def _predict_fully(self, X: GraphInput) -> Prediction:
         """All that there is to say of some graphs, from one pass over them."""
         self._require_fitted()
-        model, sizes = self._counts_.model, self.class_count_
-        if isinstance(self._scorer_, SimilarityIndex):
-            graphs, left_out = read_whole_graphs(self, X, reset=False)
-            scores = self._scorer_.against(graphs, left_out, self.n_jobs)
-            best = best_classes(comparable(scores), sizes)
-            return Assessment(
-                self.classes_[best], scores, scores, np.diff(graphs.matrix.indptr) > 0
-            )
-        if isinstance(model, MarginGraphs):
-            weights = np.log(self._class_weights(self.classes_))
-            if self.class_weight == "balanced":
-                # A label that no text has, or every text, has nothing to be balanced against.
-                is_mixed = (sizes > 0) & (sizes < model.n_texts * (1 - 1e-12))
-                weights = np.where(is_mixed, -model.prior_logits(sizes), 0)
-            matrix = self._read(X, reset=False)
-            decisions, is_known = model.logits(matrix, sizes, weights, self.n_jobs)
-            scores = to_probabilities(decisions, model.multilabel)
-            if model.multilabel:
-                return Assessment((decisions > 0).astype(int), scores, decisions, is_known)
-        else:
-            decisions = scores = self._scorer_(self._read(X, reset=False), self.n_jobs)
-            is_known = np.asarray(scores.any(axis=1))
-            scores[~is_known] = sizes if sizes.any() else 1
-            scores /= scores.sum(axis=1, keepdims=True)
-        return Assessment(
-            self.classes_[best_classes(decisions, sizes)], scores, decisions, is_known
-        )
-
-    def _is_multilabel(self) -> bool:
-        return isinstance(self._counts_.model, MarginGraphs) and self._counts_.model.multilabel
-
-    def _class_weights(self, classes: Array) -> Array:
-        given = self.class_weight if isinstance(self.class_weight, Mapping) else {}
-        if unknown := given.keys() - set(classes.tolist()):
-            raise InputError(f"`class_weight` names {unknown.pop()!r}, which is no class.")
-        return np.maximum([given.get(label, 1.0) for label in classes.tolist()], 1e-300)
+        return self._counts_.predict(self._predictor_, *self._read(X, reset=False), self)
 
     def _check_params(self) -> None:
         check_choice("measure", self.measure, (*_BY_MARGIN, "evidence", *MEASURES))
@@ -459,92 +391,57 @@ class CentroidGraphClassifier(Classifier):
                 'Choose a classic measure, such as "normalized_value".'
             )
 
-    def _counted_kind(self) -> type[CountedModel]:
-        if self.measure in MEASURES:
-            return FoldedGraphs if self.sequential else MeanGraphs
-        return ClassMass
-
-    def _empty_counts(
-        self, classes: Array, n_columns: int, vocabulary: Vocabulary | None
-    ) -> ClassCounts:
-        if self.measure == "margin" or self.class_weight is not None or self.preweighted:
-            raise InputError(
-                "Learning by margin, as `class_weight` needs, starts from all texts at once. "
-                'Call fit first, or use `measure="evidence"`.'
-            )
-        return ClassCounts.empty(self._counted_kind(), classes, n_columns, vocabulary)
-
     def _current_counts(self) -> ClassCounts:
         self._check_params()
-        if isinstance(self._counts_.model, MarginGraphs):
+        if self._counts_.is_by_margin:
             is_current = self.measure in _BY_MARGIN
         else:
-            is_current = isinstance(self._counts_.model, self._counted_kind())
+            is_current = isinstance(self._counts_.model, counted_kind(self))
         if not is_current:
             raise InputError("`measure` or `sequential` changed since fit; call fit again.")
         return self._counts_
 
-    def _read(self, X: GraphInput, *, reset: bool) -> csr_array:
+    def _read(self, X: GraphInput, *, reset: bool) -> tuple[csr_array, Attachment | None]:
         if reset:
             self._hashing_ = getattr(X, "hashing", None)
+        matrix, attachment = read_graphs(self, X, reset=reset, signed=self.measure in _BY_MARGIN)
         if self.measure in MEASURES:
-            return read_whole_graphs(self, X, reset=reset)[0].matrix
-        return read_graphs(self, X, reset=reset, signed=self.measure in _BY_MARGIN)[0]
+            require_attachment(attachment, type(self).__name__)
+        return matrix, attachment
 
     @fit_method
     def _learn_first_batch(
         self, X: GraphInput, y: Labels, classes: Array, sample_weight: ArrayLike | None
     ) -> Self:
-        matrix = self._read(X, reset=True)
-        counts = self._empty_counts(classes, matrix.shape[1], self.vocabulary_)
+        matrix, _ = self._read(X, reset=True)
+        counts = ClassCounts.empty(self, classes, matrix.shape[1], self.vocabulary_)
         return self._learn(counts, matrix, y, sample_weight)
 
     def _learn(
         self, counts: ClassCounts, matrix: csr_array, y: Labels, sample_weight: ArrayLike | None
     ) -> Self:
-        weights, model = check_sample_weight(sample_weight, matrix.shape[0]), counts.model
-        if isinstance(model, MarginGraphs) and model.multilabel:
+        weights = check_sample_weight(sample_weight, matrix.shape[0])
+        if counts.model.multilabel:
             targets = index_label_sets(counts.classes, y, len(weights))
         else:
             indices = index_labels(counts.classes, check_labels(self, y, len(weights)))
-            targets = _one_hot(indices, len(counts.classes))
-        if not isinstance(model, MarginGraphs):
-            return self._set_counts(counts.learn(matrix, indices, weights, self.n_jobs))
-        weights = _as_repetitions(weights)
-        model = model.learn_more(matrix, targets, weights, float(self.C), self.n_jobs)
-        return self._set_counts(
-            replace(counts, sizes=counts.sizes + weights @ targets, model=model)
-        )
+            targets = one_hot(indices, len(counts.classes))
+        weights = _as_repetitions(weights) if counts.is_by_margin else weights
+        return self._set_counts(counts.learn(matrix, targets, weights, self))
 
     def _set_counts(self, counts: ClassCounts) -> Self:
-        """Prepare now whatever prediction needs, so that predicting never scans the model."""
-        model, vocabulary = counts.model, counts.vocabulary
-        if isinstance(model, MarginGraphs):
-            self._scorer_ = model.scorer
-        elif isinstance(model, ClassMass):
-            self._scorer_ = EdgeScorer(model.evidence(self.n_jobs))
-        else:
-            assert vocabulary is not None
-            measure = Measure(self.measure, vocabulary.params, self.rank_weights)
-            self._scorer_ = SimilarityIndex(GraphSet(model.centroids, vocabulary), measure)
+        self._predictor_ = counts.model.predictor(counts.vocabulary, self)
         self._counts_, self.classes_, self.class_count_ = counts, counts.classes, counts.sizes
-        self.vocabulary_, self.n_features_in_ = vocabulary, model.shape[1]
+        self.vocabulary_, self.n_features_in_ = counts.vocabulary, counts.model.shape[1]
         return self
 
     def _export_state(self) -> dict[str, Any]:
-        model = self._current_counts().model
-        learned = model.export_state() if isinstance(model, MarginGraphs) else vars(model)
+        learned = self._current_counts().model.export_state()
         return super()._export_state() | {"hashing": self._hashing_} | learned
 
     def _import_state(self, state: dict[str, Any]) -> None:
-        super()._import_state(state)
         self._hashing_ = state.get("hashing")  # format version 1 lacks it
-        kind: Any = self._counted_kind()
-        if "graphs" in state:
-            model = MarginGraphs.from_state(state)
-        else:
-            model = kind(**{field.name: state[field.name] for field in fields(kind)})
-        self._set_counts(ClassCounts(self.classes_, self.class_count_, model, self.vocabulary_))
+        self._set_counts(ClassCounts.from_state(state, self))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -556,7 +453,3 @@ class CentroidGraphClassifier(Classifier):
 def _as_repetitions(weights: Array) -> Array:
     """Weights that are shares, as when they sum to 1, must not read as a lack of examples."""
     return weights / min(float(weights[weights > 0].mean()), 1) if weights.any() else weights
-
-
-def _one_hot(indices: Array, n_classes: int) -> csr_array:
-    return make_csr(np.ones(len(indices)), indices, np.arange(len(indices) + 1), n_classes)

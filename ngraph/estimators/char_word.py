@@ -7,6 +7,7 @@ from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
 from ..exceptions import InputError
+from ..extraction.corpus import join_kinds
 from ..extraction.size import GRAPHS, HASHED, require_room
 from ..matrix import GraphMatrix, attach
 from ..params import MAX_WINDOW, Analyzer, GraphParams, Preprocessor, Window
@@ -14,7 +15,6 @@ from ..text.documents import check_documents
 from ..utils.arrays import Array
 from ..utils.checks import check_integer
 from ..utils.progress import showing_progress
-from ..utils.sparse import canonical, join_columns
 from ..vocab import Vocabulary
 from .base import GraphStep, fit_method
 from .inputs import Documents
@@ -187,8 +187,7 @@ class CharWordGraphTransformer(GraphStep):
         return parts
 
     def _join(self, parts: list[csr_array]) -> GraphMatrix:
-        is_hashed = self.parts_[0].n_features is not None
-        joined = canonical(sum(parts[1:], parts[0])) if is_hashed else join_columns(parts)
+        joined = join_kinds(parts, is_hashed=self.parts_[0].n_features is not None)
         if not joined.shape[1]:
             raise InputError(
                 "These texts have no edge at all. Lower `lmin` or `min_df`, or set `pad=True`."

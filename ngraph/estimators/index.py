@@ -3,23 +3,13 @@
 from collections.abc import Iterable
 from typing import Any, Self
 
-from ..exceptions import InputError
-from ..measures import MAX_DENSE_CELLS, Neighbors
-from ..search.corpus import SEARCH_MEASURES, Corpus, SearchMeasure
-from ..search.graphs import spell
-from ..text.documents import check_documents
+from ..measures import Neighbors
+from ..search.index import SearchMeasure, TextIndex
 from ..utils.checks import (
-    check_choice,
     check_flag,
-    check_fraction,
-    check_integer,
-    is_ordered_collection,
 )
 from ..utils.progress import showing_progress
-from ..utils.tables import column_values
 from .base import Estimator, fit_method
-
-EXCERPT_LENGTH = 200
 
 
 class GraphIndex(Estimator):
@@ -65,8 +55,6 @@ class GraphIndex(Estimator):
     [[2], [-1], [0]]
     """
 
-    _saved = ("names_", "excerpts_")
-
     def __init__(
         self, *, strip_accents: bool = True, n_jobs: int | None = None, verbose: bool = False
     ):
@@ -92,13 +80,7 @@ class GraphIndex(Estimator):
         -------
         self
         """
-        texts = check_documents(X)
-        if not texts:
-            raise InputError("Cannot index no texts. A generator can be read only once.")
-        self.names_ = None if names is None else _read_names(names, len(texts))
-        self.excerpts_ = [excerpt(text) for text in texts]
-        self._strips_accents_ = bool(self.strip_accents)  # queries must be spelled as texts were
-        self._corpus_ = Corpus.build(self._spell(texts), self.n_jobs)
+        self._index_ = TextIndex.build(X, names, bool(self.strip_accents), self.n_jobs)
         return self
 
     def search(
@@ -132,57 +114,28 @@ class GraphIndex(Estimator):
             For a single string, both are flat and hold only its matches.
         """
         self._require_fitted()
-        k = min(check_integer("k", k, 1), self.n_texts_ - (queries is None))
-        threshold = check_fraction("threshold", threshold)
-        if measure is None:
-            measure = "cosine" if queries is None else "bm25"
-        check_choice("measure", measure, SEARCH_MEASURES)
-        if isinstance(queries, str):
-            spelled = spell(queries, self._strips_accents_)
-            return Neighbors(*self._corpus_.search_one(spelled, measure, k, threshold))
-        options = measure, k, threshold, self.n_jobs
-        texts = None if queries is None else check_documents(queries)
-        if (self.n_texts_ if texts is None else len(texts)) * k > MAX_DENSE_CELLS:
-            raise InputError(f"More than {MAX_DENSE_CELLS:,} neighbours in all; lower `k`.")
         with showing_progress(self.verbose):
-            if texts is None:
-                return self._corpus_.search_itself(*options)
-            return self._corpus_.search(self._spell(texts), *options)
+            return self._index_.search(queries, k, threshold, measure, self.n_jobs)
 
     @property
     def n_texts_(self) -> int:
-        self._require_fitted()
         return len(self.excerpts_)
 
-    def _spell(self, texts: list[str]) -> list[str]:
-        return [spell(text, self._strips_accents_) for text in texts]
+    @property
+    def names_(self) -> list[str] | None:
+        self._require_fitted()
+        return self._index_.names
+
+    @property
+    def excerpts_(self) -> list[str]:
+        self._require_fitted()
+        return self._index_.excerpts
 
     def _check_params(self) -> None:
         check_flag("strip_accents", self.strip_accents)
 
     def _export_state(self) -> dict[str, Any]:
-        corpus = self._corpus_
-        return super()._export_state() | {
-            "strips_accents": self._strips_accents_,
-            "vocabulary_": corpus.vocabulary,
-            "edge_counts": corpus.counts,
-            "in_opening": corpus.in_opening,
-        }
+        return self._index_.export_state()
 
     def _import_state(self, state: dict[str, Any]) -> None:
-        super()._import_state(state)
-        self._strips_accents_ = state["strips_accents"]
-        self._corpus_ = Corpus(state["vocabulary_"], state["edge_counts"], state["in_opening"])
-
-
-def excerpt(text: str) -> str:
-    """The start of a text, on one line."""
-    line = " ".join(text.lstrip()[: 10 * EXCERPT_LENGTH].split())
-    return line if len(line) <= EXCERPT_LENGTH else f"{line[: EXCERPT_LENGTH - 1]}…"
-
-
-def _read_names(names: Iterable[object], n_texts: int) -> list[str]:
-    listed = column_values(names) if is_ordered_collection(names) else []
-    if len(listed) != n_texts:
-        raise InputError(f"`names` must list one name for each of the {n_texts:,} texts.")
-    return list(map(str, listed))
+        self._index_ = TextIndex.from_state(state)

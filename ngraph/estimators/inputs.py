@@ -16,7 +16,7 @@ from ..extraction.corpus import project_in_blocks
 from ..graphs import Graphs, GraphSet, NGramGraph
 from ..matrix import Attachment, GraphMatrix, require_attachment
 from ..utils.arrays import Array, find_sorted
-from ..utils.sparse import kept_column_indices, make_csr, move_entries
+from ..utils.sparse import kept_column_indices, make_csr, move_entries, require_valid_indices
 from ..utils.tables import is_missing
 from ..vocab import Vocabulary
 
@@ -116,6 +116,8 @@ def read_label_sets(y: Any, n_rows: int) -> tuple[Array, csr_array] | None:
 
 
 def _indicator(y: Any, n_rows: int) -> csr_array:
+    if issparse(y):
+        require_valid_indices(y)
     values = y.tocsr().data if issparse(y) else y
     if y.shape[0] != n_rows:
         raise InputError(f"Got {n_rows} documents but {y.shape[0]} rows of labels.")
@@ -149,12 +151,6 @@ def index_label_sets(classes: Array, y: Any, n_rows: int, ignore_new: bool = Fal
     return found[1]
 
 
-def best_classes(scores: Array, class_counts: Array) -> Array:
-    """The index of each row's highest score; of equals, that of the most frequent class."""
-    by_frequency = np.argsort(-class_counts, kind="stable")
-    return np.asarray(by_frequency[scores[:, by_frequency].argmax(axis=1)])
-
-
 def read_graphs(
     estimator: Any, X: Any, *, reset: bool, signed: bool = False
 ) -> tuple[csr_array, Attachment | None]:
@@ -163,6 +159,8 @@ def read_graphs(
     With ``reset``, X defines the columns: sets ``n_features_in_`` and ``vocabulary_``.
     """
     X = join_graphs(X)
+    if issparse(X):
+        require_valid_indices(X)
     fitted = None if reset else estimator.vocabulary_
     matrix, attachment, is_checked = X, None, False
     if isinstance(X, Graphs):
@@ -252,6 +250,7 @@ def _check_attachment(
 def _canonical(matrix: Any) -> csr_array:
     if not issparse(matrix):
         matrix = csr_array(matrix)
+    require_valid_indices(matrix)
     # A fresh wrapper, because SciPy caches its verdict on the object that it checks.
     matrix = make_csr(matrix.data, matrix.indices, matrix.indptr, matrix.shape[1])
     if not (matrix.has_canonical_format and matrix.data.all()):

@@ -3,24 +3,15 @@
 from typing import Literal, Self
 
 import numpy as np
-from scipy.sparse import csr_array
 from sklearn.base import OneToOneFeatureMixin
 
-from ..classification.edge_weights import damp_counts
+from ..classification.edge_weights import weigh_graphs
 from ..classification.evidence import ClassMass
 from ..matrix import GraphMatrix, attach
 from ..ops import inverse_frequency
 from ..utils.arrays import Array
 from ..utils.checks import check_integer, check_number
-from ..utils.sparse import (
-    column_sums,
-    keep_entries,
-    row_blocks,
-    row_range,
-    scale_to_unit,
-    stack_rows,
-    with_data,
-)
+from ..utils.sparse import column_sums
 from ..vocab import Vocabulary
 from .base import GraphStep, fit_method
 from .inputs import GraphInput, Labels, read_classes, read_graphs
@@ -116,18 +107,7 @@ class EdgeWeighter(OneToOneFeatureMixin, GraphStep):
         """
         self._require_fitted()
         matrix, _ = read_graphs(self, X, reset=False)
-
-        def weigh(block: tuple[int, int]) -> csr_array:
-            rows = row_range(matrix, *block)
-            values = self.weights_.take(rows.indices)
-            if self.max_count > 1:
-                values *= damp_counts(rows.data, self.max_count)
-            scale_to_unit(rows, values)
-            values = values.astype(rows.dtype, copy=False)
-            return keep_entries(with_data(rows, values), values != 0)
-
-        blocks = map(weigh, row_blocks(matrix))
-        return attach(stack_rows(blocks, matrix.dtype, np.diff(matrix.indptr) + 1), None)
+        return attach(weigh_graphs(matrix, self.weights_, self.max_count), None)
 
     def _check_params(self) -> None:
         if self.signal_power != "auto":

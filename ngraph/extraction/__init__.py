@@ -1,1 +1,1 @@
-"""From documents to a sparse matrix of graphs. ``kernel`` counts the edges."""
+"""From documents to a sparse matrix of graphs. ``corpus`` has the entry points."""

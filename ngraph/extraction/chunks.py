@@ -1,21 +1,63 @@
-"""Grouping short documents, and cutting long ones, into chunks for the extraction kernel."""
+"""Documents as arrays of integer symbols, in chunks that fit the processor's cache."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from itertools import pairwise
 from operator import length_hint
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..exceptions import ShortTextWarning
+from ..kernels.ngrams import blank_vertices
 from ..params import GraphParams
-from ..text.analyzers import Symbols
+from ..text.analyzers import Alphabet, add_padding, analyze_each, code_points, encode
 from ..text.documents import check_documents
-from ..utils.arrays import Array
+from ..utils.arrays import Array, bounded_slices, lengths_of, offsets_of, run_offsets
+from ..utils.terminal import warn_user
 
-# The kernel packs (source, target, piece, distance) into 20 + 20 + 13 + 10 bits.
-MAX_SYMBOLS = 1 << 19
-MAX_PIECES = 1 << 13
-MAX_PAIRS = 3 << 19
+CHUNK_PAIRS = 1 << 17
+_ANALYZED_AT_ONCE = 1 << 18  # symbols; as Python's lists of words they take much room
+
+
+class Chunk(NamedTuple):
+    """Whole documents end to end, each padded, and followed by one position that holds nothing."""
+
+    symbols: Array  # indices into the alphabet
+    offsets: Array  # where each document starts, and last of all where they end
+    alphabet: Alphabet | None  # None for characters, whose symbols are their code points
+
+    @classmethod
+    def of(cls, padded: list[Any], params: GraphParams) -> "Chunk":
+        """From analysed and padded documents."""
+        offsets = offsets_of(lengths_of(padded) + 1)
+        if params.analyzer == "char":
+            return cls(code_points("\0".join([*padded, ""])), offsets, None)
+        alphabet, indices = encode(padded, params)
+        ends = offsets[1:] - np.arange(1, len(offsets))
+        return cls(np.insert(indices.astype(np.uint32), ends, 0), offsets, alphabet)
+
+    def blank_vertices(self, rank: int, params: GraphParams) -> Array:
+        """NO_INDEX where an n-gram with a neighbour starts, and GAP at the other positions."""
+        spare_padding = params.padding(params.lmax) - params.padding(rank)
+        return blank_vertices(self.offsets, spare_padding, spare_padding + rank)
+
+
+def chunk_slices(n_positions: Array, params: GraphParams) -> list[slice]:
+    """Groups of documents with a moderate number of pairs each; at least one.
+
+    A document with more pairs than that stands alone.
+    """
+    most = most_positions(params)
+    if n_positions.sum() <= most:
+        return [slice(0, len(n_positions))]
+    cuts = np.union1d(
+        run_offsets(n_positions.cumsum() // most), np.flatnonzero(n_positions > most) + 1
+    )
+    return [slice(*ends) for ends in pairwise(cuts.tolist())]
+
+
+def most_positions(params: GraphParams) -> int:
+    return max(CHUNK_PAIRS // params.pairs_per_symbol, 1)
 
 
 class Corpus(NamedTuple):
@@ -33,37 +75,34 @@ class Corpus(NamedTuple):
     @property
     def loads(self) -> Array:
         """Roughly in proportion to the entries in each row of the matrix."""
-        return (self.lengths + 1).repeat(len(self.params.rings))
+        return self.lengths + 1
+
+    def chunks(self, warn: bool) -> Iterator[Chunk]:
+        """Yield at least one chunk.
+
+        Without ``warn``, texts that are too short for an edge pass in silence: for sentences,
+        senses and batches, whose positions would mean nothing to the user.
+        """
+        params, too_short = self.params, []
+        for rows in bounded_slices(self.loads, _ANALYZED_AT_ONCE) or [slice(0, 0)]:
+            analyzed = analyze_each(self.documents[rows], params)
+            if params.pad:
+                analyzed = [add_padding(symbols, params) for symbols in analyzed]
+            lengths = lengths_of(analyzed)
+            for row in (lengths <= params.lmin).nonzero()[0].tolist() if warn else ():
+                document = self.documents[rows.start + row]
+                if lengths[row] or (isinstance(document, str) and document):
+                    too_short.append(rows.start + row)
+            for part in chunk_slices(lengths + 1, params):
+                yield Chunk.of(analyzed[part], params)
+        remedy = f"An edge needs over `lmin={params.lmin}` symbols; lower it or set `pad=True`."
+        warn_of_empty(too_short, len(self.documents), "texts are too short for an edge", remedy)
 
 
-@dataclass(frozen=True)
-class Chunk:
-    """Several whole documents, or one piece of a long document."""
-
-    first_row: int
-    pieces: list[Symbols]
-    before: int = 0  # symbols of the document that precede the piece
-    after: int = 0  # symbols of the document that follow the piece
-    owned: int | None = None  # arcs that start at this position or later belong to the next piece
-
-
-def cut_into_chunks(documents: Iterable[Symbols], params: GraphParams) -> Iterator[Chunk]:
-    """Yield at least one chunk. Where a document is cut depends on that document alone."""
-    size = max(min(MAX_SYMBOLS, MAX_PAIRS // params.reach), 1)
-    overlap = params.reach + params.lmax - 1
-    pieces: list[Symbols] = []
-    filled, row = 0, -1
-    for row, symbols in enumerate(documents):
-        if pieces and (filled + len(symbols) > size or len(pieces) == MAX_PIECES):
-            yield Chunk(row - len(pieces), pieces)
-            pieces, filled = [], 0
-        if len(symbols) <= size + overlap:
-            pieces.append(symbols)
-            filled += len(symbols)
-            continue
-        for start in range(0, len(symbols) - overlap, size):
-            after = max(len(symbols) - (start + size + overlap), 0)
-            piece = symbols[start : start + size + overlap]
-            yield Chunk(row, [piece], start, after, size if after else None)
-    if pieces or row < 0:
-        yield Chunk(row + 1 - len(pieces), pieces)
+def warn_of_empty(positions: list[int], total: int, complaint: str, remedy: str) -> None:
+    if positions:
+        message = (
+            f"{len(positions)} of {total} {complaint} (the first is at position {positions[0]}): "
+            f"their graphs are empty and score 0. {remedy}"
+        )
+        warn_user(message, ShortTextWarning)

@@ -1,37 +1,51 @@
-"""Documents -> one matrix: runs the extraction kernel on chunks and joins the results."""
+"""Documents -> one matrix, over their own vocabulary or over a fitted one."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
-from ..exceptions import ShortTextWarning
+from ..kernels.entries import Rows, drop_unknown
 from ..params import GraphParams
-from ..text.analyzers import Symbols, add_padding, analyze
-from ..utils.arrays import Array, index_dtype, offsets_of
-from ..utils.parallel import iter_parallel, peek, run_parallel
+from ..utils.arrays import Array
+from ..utils.parallel import iter_parallel
 from ..utils.progress import progress_of_step
-from ..utils.sparse import full_row, make_csr, row_blocks, row_range, shares_done, stack_rows
-from ..utils.terminal import warn_user
+from ..utils.sparse import canonical, join_columns, row_blocks, row_range, stack_rows
 from ..vocab import Vocabulary, project
-from .chunks import Chunk, Corpus, cut_into_chunks
-from .kernel import extract
-from .waiting import WaitingVocabularies
+from .chunks import Chunk, Corpus
+from .counting import Span, count_edges, count_on_vocabulary
+from .fitting import number_corpus
 
 Block = tuple[csr_array, Vocabulary]
-Finished = TypeVar("Finished")
+Part = TypeVar("Part")
+
+# A larger look-up table is built again when needed, which leaves its memory for training.
+_KEPT_EDGES = 1 << 21
+_CHUNKS_SENT_AT_ONCE = 64  # to another process, which needs a copy of the vocabulary each time
 
 
 def build_matrix(
     documents: Any, params: GraphParams, dtype: DTypeLike, n_jobs: int | None, warn: bool = True
-) -> tuple[csr_array, Vocabulary]:
+) -> Block:
     """Return documents x edges, and the vocabulary of all the edges."""
     corpus = Corpus.read(documents, params)
-    return join_blocks(map_blocks(corpus, _as_block, n_jobs, warn), dtype, n_jobs, corpus.loads)
+    guess = int(corpus.loads.sum()) + 2 * params.padding(params.lmax) * len(corpus.documents)
+    vocabulary, vertices, spans = number_corpus(corpus.chunks(warn), params, guess, n_jobs)
+    parts = (
+        ([each[offsets[0] : limit] for each in vertices], offsets - offsets[0])
+        for offsets, limit in spans
+    )
+    vocabulary._look_up_tables.build_edges(n_jobs)
+    precision = np.float32 if dtype == np.float32 else np.float64
+    work = partial(_count_known, vocabulary=vocabulary, dtype=precision)
+    matrices = map_chunks(work, parts, n_jobs)
+    matrix = stack_chunks(matrices, corpus, dtype)
+    if len(vocabulary) > _KEPT_EDGES:
+        del vocabulary._look_up_tables
+    return matrix, vocabulary
 
 
 def project_matrix(
@@ -39,19 +53,9 @@ def project_matrix(
 ) -> tuple[csr_array, Array]:
     """Return documents x the vocabulary's edges, and the totals of the other edges."""
     corpus = Corpus.read(documents, vocabulary.params)
-    finish = partial(_project_block, vocabulary=vocabulary)
-    return _stack_projected(map_blocks(corpus, finish, n_jobs, warn), dtype, corpus.loads)
-
-
-# These two are module-level functions: not every joblib backend can send a closure to a worker.
-def _as_block(matrix: csr_array, own: Vocabulary) -> Block:
-    return matrix, own
-
-
-def _project_block(
-    matrix: csr_array, own: Vocabulary, vocabulary: Vocabulary
-) -> tuple[csr_array, Array]:
-    return project(matrix, own, vocabulary.locate(own), len(vocabulary))
+    vocabulary._look_up_tables.build_edges(n_jobs)
+    parts = map_chunks(partial(_project_chunk, vocabulary=vocabulary), corpus.chunks(warn), n_jobs)
+    return _with_totals(parts, lambda matrices: stack_chunks(matrices, corpus, dtype))
 
 
 def project_in_blocks(
@@ -62,11 +66,36 @@ def project_in_blocks(
         project(row_range(matrix, *block), vocabulary, columns, n_columns)
         for block in row_blocks(matrix)
     )
-    return _stack_projected(parts, matrix.dtype, np.diff(matrix.indptr) + 1)
+    loads = np.diff(matrix.indptr) + 1
+    return _with_totals(parts, lambda matrices: stack_rows(matrices, matrix.dtype, loads))
 
 
-def _stack_projected(
-    parts: Iterable[tuple[csr_array, Array]], dtype: DTypeLike, loads: Array
+def join_kinds(matrices: Sequence[csr_array], is_hashed: bool) -> csr_array:
+    """Several kinds of graph of the same texts in one matrix. Hashed ones share their columns."""
+    return canonical(sum(matrices[1:], matrices[0])) if is_hashed else join_columns(matrices)
+
+
+def map_chunks(
+    work: Callable[[Any], Part], chunks: Iterable[Any], n_jobs: int | None
+) -> Iterator[Part]:
+    """On threads, or on joblib's active backend. ``work`` is no closure, so that it can be sent."""
+    return iter_parallel(work, chunks, n_jobs, batch_size=_CHUNKS_SENT_AT_ONCE)
+
+
+def stack_chunks(matrices: Iterable[Rows], corpus: Corpus, dtype: DTypeLike) -> csr_array:
+    """Stack the matrices of a corpus's chunks as they arrive, and show the progress."""
+    with progress_of_step("Building graphs", len(corpus.documents)) as advance:
+
+        def counted() -> Iterator[Rows]:
+            for matrix in matrices:
+                advance(matrix.shape[0])
+                yield matrix
+
+        return stack_rows(counted(), dtype, corpus.loads)
+
+
+def _with_totals(
+    parts: Iterable[tuple[csr_array, Array]], stack: Callable[[Iterable[csr_array]], csr_array]
 ) -> tuple[csr_array, Array]:
     left_out = []
 
@@ -75,104 +104,20 @@ def _stack_projected(
             left_out.append(totals)
             yield matrix
 
-    return stack_rows(matrices(), dtype, loads), np.concatenate(left_out)
+    return stack(matrices()), np.concatenate(left_out)
 
 
-def map_blocks(
-    corpus: Corpus,
-    finish: Callable[[csr_array, Vocabulary], Finished],
-    n_jobs: int | None,
-    warn: bool = True,
-) -> Iterator[Finished]:
-    """Yield what ``finish`` makes of the graphs of consecutive groups of whole documents.
+def _count_known(part: tuple[list[Array], Array], vocabulary: Vocabulary, dtype: Any) -> Rows:
+    def find_columns(rank_index: int, pairs: Array, kinds: Array, columns: Array) -> int:
+        vocabulary._look_up_tables.find_edges(rank_index, pairs, columns)
+        return len(vocabulary)
 
-    Without ``warn``, texts that are too short for an edge pass in silence: for sentences, senses
-    and batches, whose positions would mean nothing to the user.
-    """
-    documents, params = corpus.documents, corpus.params
-    too_short: list[int] = []
-    chunks = cut_into_chunks(_analyze_all(documents, params, too_short), params)
-    results = iter_parallel(partial(_process, params=params, finish=finish), chunks, n_jobs)
-    with progress_of_step("Building graphs", len(documents)) as advance:
-        for long_row, group in groupby(results, key=lambda result: result[0]):
-            if long_row is None:
-                for _, n_documents, part in group:
-                    advance(n_documents)
-                    yield part
-            else:
-                yield finish(*_add_pieces((part for *_, part in group), n_jobs))
-                advance()
-    if warn:
-        remedy = f"An edge needs over `lmin={params.lmin}` symbols; lower it or set `pad=True`."
-        warn_of_empty(too_short, len(documents), "texts are too short for an edge", remedy)
+    vertices, offsets = part
+    return count_edges(vertices, Span.whole(offsets), vocabulary.params, find_columns, dtype)
 
 
-def warn_of_empty(positions: list[int], total: int, complaint: str, remedy: str) -> None:
-    if positions:
-        message = (
-            f"{len(positions)} of {total} {complaint} (the first is at position {positions[0]}): "
-            f"their graphs are empty and score 0. {remedy}"
-        )
-        warn_user(message, ShortTextWarning)
-
-
-def _analyze_all(
-    documents: list[Any], params: GraphParams, too_short: list[int]
-) -> Iterator[Symbols]:
-    for position, document in enumerate(documents):
-        symbols = add_padding(analyze(document, params), params)
-        has_edge = bool(symbols) if params.pad else len(symbols) > params.lmin
-        if not has_edge and (symbols or (isinstance(document, str) and document)):
-            too_short.append(position)
-        yield symbols
-
-
-def _process(
-    chunk: Chunk, params: GraphParams, finish: Callable[..., Any]
-) -> tuple[int | None, int, Any]:
-    """A piece of a long document stays unfinished, under its row, until the rest are done."""
-    block = extract(chunk, params)
-    is_whole = chunk.owned is None and not chunk.before
-    return (None, len(chunk.pieces), finish(*block)) if is_whole else (chunk.first_row, 0, block)
-
-
-def _add_pieces(pieces: Iterable[Block], n_jobs: int | None) -> Block:
-    # A piece holds each of its own edges, as a rule in one row, so dense weights take least room.
-    amounts, waiting = [], WaitingVocabularies()
-    for matrix, own in pieces:
-        amounts.append(matrix.toarray())
-        waiting.add(own)
-    vocabulary, columns = waiting.merge(n_jobs)
-    weights = np.zeros((len(amounts[0]), len(vocabulary)))
-    for own_amounts, own_columns in zip(amounts, columns, strict=True):
-        for row, own_row in zip(weights, own_amounts, strict=True):
-            row[own_columns] += own_row
-    return full_row(weights[0]) if len(weights) == 1 else csr_array(weights), vocabulary
-
-
-def join_blocks(
-    blocks: Iterable[Block], dtype: DTypeLike, n_jobs: int | None, loads: Array | None = None
-) -> Block:
-    """Stack blocks over the union of their vocabularies, holding no block longer than needed."""
-    first, blocks = peek(blocks)
-    if len(first) == 1:
-        return stack_rows([first[0][0]], dtype), first[0][1]
-    waiting, sizes, shares = WaitingVocabularies(), [], shares_done(loads)
-
-    def matrices() -> Iterator[csr_array]:
-        for matrix, own in blocks:
-            waiting.add(own, shares(matrix.shape[0]))
-            sizes.append(matrix.nnz)
-            yield matrix
-
-    stacked = stack_rows(matrices(), dtype, loads)  # each block still on its own columns
-    vocabulary, columns = waiting.merge(n_jobs)
-    indices = stacked.indices.astype(index_dtype(max(stacked.nnz, len(vocabulary))), copy=False)
-    starts = offsets_of(sizes)
-
-    def move(block: int) -> None:
-        own = indices[starts[block] : starts[block + 1]]
-        own[:] = columns[block].take(own)
-
-    run_parallel(move, range(len(sizes)), n_jobs, shares_memory=True)
-    return make_csr(stacked.data, indices, stacked.indptr, len(vocabulary)), vocabulary
+def _project_chunk(chunk: Chunk, vocabulary: Vocabulary) -> tuple[Rows, Array]:
+    (weights, columns, indptr, (n_rows, _)), unknown = count_on_vocabulary(chunk, vocabulary)
+    left_out = np.zeros((n_rows, len(vocabulary.tables), 2))
+    size = drop_unknown(indptr, columns, weights, len(vocabulary), *unknown, left_out.reshape(-1))
+    return Rows(weights[:size], columns[:size], indptr, (n_rows, len(vocabulary))), left_out

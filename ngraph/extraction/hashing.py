@@ -14,19 +14,18 @@ from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
 from ..exceptions import InputError
+from ..kernels.entries import Rows
+from ..kernels.hashing import hash_ngrams, hash_pairs
 from ..params import GraphParams
 from ..text.analyzers import BOUNDARY
-from ..utils.arrays import Array, bits_for, run_offsets, sort_with_order
+from ..utils.arrays import Array
 from ..utils.checks import check_integer
-from ..utils.sparse import make_csr, stack_rows
-from ..vocab import Vocabulary
-from .chunks import Corpus
-from .corpus import map_blocks
+from .chunks import Chunk, Corpus
+from .corpus import map_chunks, stack_chunks
+from .counting import Span, count_edges
 
 # Estimators hold arrays with a value per column, so a mistyped width must not fill the memory.
 MAX_FEATURES = 1 << 30
-
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def check_n_features(n_features: Any) -> int:
@@ -43,54 +42,25 @@ def hashed_matrix(
 ) -> csr_array:
     """Return documents x ``n_features``. The weights of edges that share a column add up."""
     n_features = check_n_features(n_features)
-    finish = partial(_hash_block, n_features=n_features, dtype=dtype)
+    work = partial(_hash_chunk, params=params, n_features=n_features, dtype=dtype)
     corpus = Corpus.read(documents, params)
-    return stack_rows(map_blocks(corpus, finish, n_jobs, warn), dtype, corpus.loads)
+    return stack_chunks(map_chunks(work, corpus.chunks(warn), n_jobs), corpus, dtype)
 
 
-def edge_columns(vocabulary: Vocabulary, n_features: int) -> Array:
-    """The hashed column of each of a vocabulary's edges.
+def _hash_chunk(chunk: Chunk, params: GraphParams, n_features: int, dtype: Any) -> Rows:
+    numbers = chunk.symbols.astype(np.uint64)
+    if chunk.alphabet:
+        numbers = np.frombuffer(b"".join(map(_digest, chunk.alphabet)), "<u8").take(chunk.symbols)
+    vertices = [chunk.blank_vertices(rank, params) for rank in params.ranks]
+    hashes = np.empty((len(vertices), len(numbers)), np.uint64)
+    for rank, own, own_hashes in zip(params.ranks, vertices, hashes, strict=True):
+        hash_ngrams(numbers, rank, own, own_hashes)
 
-    Examples
-    --------
-    >>> from ngraph import NGramGraph
-    >>> edge_columns(NGramGraph.from_text("abcd").vocabulary, 2**20).tolist()
-    [587442]
-    """
-    symbols = _symbol_numbers(vocabulary)
-    hashes = []
-    for table in vocabulary.tables:
-        vertices = np.full(len(table.grams), table.grams.shape[1], np.uint64)
-        for nth_symbols in table.grams.T:
-            vertices = _combine(vertices, symbols.take(nth_symbols))
-        first, second = vertices.take(table.sources), vertices.take(table.targets)
-        if vocabulary.params.symmetric:
-            first, second = np.minimum(first, second), np.maximum(first, second)
-        hashes.append(_combine(first, second))
-    columns = np.concatenate(hashes)
-    columns >>= 32  # scaling the upper half is several times faster than a remainder
-    columns *= np.uint64(n_features)
-    columns >>= 32
-    return columns.view(np.int64)
+    def find_columns(rank_index: int, pairs: Array, kinds: Array, columns: Array) -> int:
+        hash_pairs(pairs, hashes[rank_index], params.symmetric, n_features, kinds, columns)
+        return n_features
 
-
-def _combine(state: Array, value: Array) -> Array:
-    """Mix a value into a hash with SplitMix64's finaliser. Arithmetic wraps at 64 bits."""
-    mixed: Array = state * _MULTIPLIER
-    mixed += value
-    mixed ^= mixed >> 30
-    mixed *= np.uint64(0xBF58476D1CE4E5B9)
-    mixed ^= mixed >> 27
-    mixed *= np.uint64(0x94D049BB133111EB)
-    mixed ^= mixed >> 31
-    return mixed
-
-
-def _symbol_numbers(vocabulary: Vocabulary) -> Array:
-    alphabet: Any = vocabulary.alphabet
-    if vocabulary.params.analyzer == "char":
-        return np.fromiter(map(ord, alphabet), np.uint64, len(alphabet))
-    return np.frombuffer(b"".join(map(_digest, alphabet)), "<u8").astype(np.uint64)
+    return count_edges(vertices, Span.whole(chunk.offsets), params, find_columns, dtype)
 
 
 def _digest(symbol: Hashable) -> bytes:
@@ -118,20 +88,3 @@ def _spell(symbol: Any) -> bytes:
         f"`n_features` cannot hash the symbol {symbol!r:.40} ({type(symbol).__name__}) alike on "
         "every machine. Use strings, bytes, numbers, None, or tuples or frozensets of those."
     )
-
-
-def _hash_block(
-    matrix: csr_array, vocabulary: Vocabulary, n_features: int, dtype: DTypeLike
-) -> csr_array:
-    column_bits = bits_for(n_features)
-    row_keys = np.arange(matrix.shape[0] + 1) << column_bits
-    cells = edge_columns(vocabulary, n_features).take(matrix.indices)
-    cells |= np.repeat(row_keys[:-1], np.diff(matrix.indptr))
-    cells, order = sort_with_order(cells)
-    weights = matrix.data.take(order).astype(np.float64)
-    starts = run_offsets(cells)[:-1]
-    if len(starts) < len(cells):
-        cells, weights = cells.take(starts), np.add.reduceat(weights, starts)
-    indptr = cells.searchsorted(row_keys)
-    cells &= (1 << column_bits) - 1
-    return make_csr(weights.astype(dtype, copy=False), cells, indptr, n_features)

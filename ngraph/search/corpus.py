@@ -1,34 +1,33 @@
 """The indexed texts, and the best of them for each query."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Literal, Self, get_args
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ..measures import Neighbors
-from ..utils.arrays import Array, number_as_seen
+from ..utils.arrays import (
+    Array,
+    bounded_slices,
+    concatenated_ranges,
+    lengths_of,
+    number_as_seen,
+    offsets_of,
+)
 from ..utils.parallel import iter_parallel
 from ..utils.progress import progress
-from ..utils.sparse import row_range, with_data
+from ..utils.sparse import make_csr
 from ..vocab import Vocabulary
-from .graphs import count_edges, count_short
-from .scoring import BM25, Cosine, Query, Scorer
+from .graphs import Counts, count_queries, count_texts
+from .scoring import BM25, Cosine, Scorer
 
-SearchMeasure = Literal["bm25", "cosine"]
-SEARCH_MEASURES = get_args(SearchMeasure)
-NO_MATCH = -1
-
-_DECIMALS = 6  # scores are rounded, so that a copy scores exactly 1 and equal scores tie
-_ROUNDING = 10.0**-_DECIMALS
-_SAMPLE_STEP = 16
-_BLOCK_QUERIES = 256
-_SHORT_QUERY = 10_000  # characters, well within one chunk
+_BLOCK_QUERIES, _BLOCK_SIZE = 256, 1 << 17  # at most so many, with about so many edges in all
 
 
-class Corpus:
+class IndexedGraphs:
     """The graphs of the indexed texts. Each scorer is derived from them when first used."""
 
     def __init__(self, vocabulary: Vocabulary, counts: csr_array, in_opening: Array):
@@ -36,10 +35,10 @@ class Corpus:
 
     @classmethod
     def build(cls, spelled: list[str], n_jobs: int | None) -> Self:
-        both, vocabulary, in_opening = count_edges(spelled, n_jobs)
-        counts = row_range(both, 0, len(spelled))
-        narrow = counts.data.astype(np.min_scalar_type(counts.data.max(initial=0)))
-        return cls(vocabulary, with_data(counts, narrow), in_opening)
+        (indptr, edges, counts, in_opening), vocabulary = count_texts(spelled, n_jobs)
+        narrow = counts.astype(np.min_scalar_type(counts.max(initial=0)))
+        matrix = make_csr(narrow, edges, indptr, len(vocabulary))
+        return cls(vocabulary, matrix, in_opening.astype(np.uint8))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.vocabulary, self.counts, self.in_opening)
@@ -52,52 +51,34 @@ class Corpus:
     def cosine(self) -> Cosine:
         return Cosine(self.counts)
 
-    def search_one(
-        self, spelled: str, measure: str, k: int, threshold: float
-    ) -> tuple[Array, Array]:
-        """The matches of one query and their scores, without the fixed costs of a batch."""
-        if len(spelled) > _SHORT_QUERY:
-            [query] = self._read([spelled])
-        else:
-            counts, own, in_opening = count_short(spelled)
-            query = Query(self.vocabulary.locate(own), counts, in_opening)
-        return _best(getattr(self, measure), query, k, threshold)
-
     def search(
         self, spelled: list[str], measure: str, k: int, threshold: float, n_jobs: int | None
     ) -> Neighbors:
         """The best k texts for each query."""
-        if len(spelled) == 1:
-            found = _no_matches(1, k)
-            _put(found, 0, *self.search_one(spelled[0], measure, k, threshold))
-            return found
+        scorer = getattr(self, measure)
+        if len(spelled) == 1:  # without the fixed costs of a batch
+            return _rank(count_queries(spelled, self.vocabulary), scorer, k, threshold)
 
-        def read(rows: slice) -> Iterable[Query]:
-            return self._read(spelled[rows])
+        def read(rows: slice) -> Counts:
+            return count_queries(spelled[rows], self.vocabulary)
 
-        return _rank(read, len(spelled), getattr(self, measure), k, threshold, n_jobs)
-
-    def _read(self, spelled: list[str]) -> Iterable[Query]:
-        counts, own, in_opening = count_edges(spelled, None)
-        columns = self.vocabulary.locate(own)
-        for ends in pairwise(counts.indptr[: len(spelled) + 1].tolist()):
-            edges, *amounts = _row(counts, in_opening, *ends)
-            yield Query(columns.take(edges), *amounts)
+        return _rank_in_blocks(read, lengths_of(spelled), scorer, k, threshold, n_jobs)
 
     def search_itself(
         self, measure: str, k: int, threshold: float, n_jobs: int | None
     ) -> Neighbors:
         """The best k other texts for each text. Equal graphs are searched for only once."""
-        ends = list(pairwise(self.counts.indptr.tolist()))
-        graphs = (_row(self.counts, self.in_opening, *each) for each in ends)
+        indptr, parts = self.counts.indptr, (self.counts.indices, self.counts.data, self.in_opening)
+        graphs = ([each[start:stop] for each in parts] for start, stop in pairwise(indptr.tolist()))
         _, kinds = number_as_seen(map(b"".join, graphs))  # type: ignore[arg-type, unused-ignore]
         examples = np.unique(kinds, return_index=True)[1]
+        sizes = np.diff(indptr)[examples]
 
-        def read(rows: slice) -> Iterable[Query]:
-            for row in examples[rows]:
-                yield Query(*_row(self.counts, self.in_opening, *ends[row]))
+        def read(rows: slice) -> Counts:
+            entries = concatenated_ranges(indptr[examples[rows]], sizes[rows])
+            return Counts(offsets_of(sizes[rows]), *(each.take(entries) for each in parts))
 
-        found = _rank(read, len(examples), getattr(self, measure), k + 1, threshold, n_jobs)
+        found = _rank_in_blocks(read, sizes, getattr(self, measure), k + 1, threshold, n_jobs)
         indices, scores = found.indices[kinds], found.scores[kinds]
         is_other = indices != np.arange(len(kinds))[:, None]
         is_other[is_other.all(axis=1), -1] = False
@@ -105,56 +86,29 @@ class Corpus:
         return Neighbors(indices[is_other].reshape(shape), scores[is_other].reshape(shape))
 
 
-def _row(counts: csr_array, in_opening: Array, start: int, stop: int) -> tuple[Array, Array, Array]:
-    return counts.indices[start:stop], counts.data[start:stop], in_opening[start:stop]
+def _rank(queries: Counts, scorer: Scorer, k: int, threshold: float) -> Neighbors:
+    texts, scores = scorer.postings.rank(queries, scorer.weigh(queries, threshold), k, threshold)
+    # By BM25, a text that repeats the query can outscore a copy of it.
+    return Neighbors(texts, np.minimum(scores, 1))
 
 
-def _rank(
-    read: Callable[[slice], Iterable[Query]],
-    n_queries: int,
+def _rank_in_blocks(
+    read: Callable[[slice], Counts],
+    sizes: Array,
     scorer: Scorer,
     k: int,
     threshold: float,
     n_jobs: int | None,
 ) -> Neighbors:
-    """Score the queries that ``read(rows)`` gives, holding one row of scores a thread."""
-    found = _no_matches(n_queries, k)
+    """Rank the queries that ``read(rows)`` gives, which have about these ``sizes``."""
+    found = Neighbors(np.empty((len(sizes), k), np.int64), np.empty((len(sizes), k)))
 
-    def fill(start: int) -> int:
-        stop = min(start + _BLOCK_QUERIES, n_queries)
-        for row, query in enumerate(read(slice(start, stop)), start):
-            _put(found, row, *_best(scorer, query, k, threshold))
-        return stop - start
+    def fill(rows: slice) -> int:
+        found.indices[rows], found.scores[rows] = _rank(read(rows), scorer, k, threshold)
+        return int(rows.stop - rows.start)
 
-    starts = range(0, n_queries, _BLOCK_QUERIES)
-    with progress("Searching", n_queries) as advance:
-        for n_done in iter_parallel(fill, starts, n_jobs, shares_memory=True):
+    blocks = bounded_slices(np.maximum(sizes, _BLOCK_SIZE // _BLOCK_QUERIES), _BLOCK_SIZE)
+    with progress("Searching", len(sizes)) as advance:
+        for n_done in iter_parallel(fill, blocks, n_jobs, shares_memory=True):
             advance(n_done)
     return found
-
-
-def _no_matches(n_queries: int, k: int) -> Neighbors:
-    return Neighbors(np.full((n_queries, k), NO_MATCH, np.int64), np.zeros((n_queries, k)))
-
-
-def _put(found: Neighbors, row: int, texts: Array, scores: Array) -> None:
-    found.indices[row, : len(texts)], found.scores[row, : len(texts)] = texts, scores
-
-
-def _best(scorer: Scorer, query: Query, k: int, threshold: float) -> tuple[Array, Array]:
-    """The k best texts that match and reach the threshold; of equals, the earlier."""
-    if not (query.edges >= 0).any():
-        return np.empty(0, np.int64), np.empty(0)
-    scores = scorer.score(query, threshold - _ROUNDING)
-    floor = threshold
-    if len(sample := scores[::_SAMPLE_STEP]) > k:  # the kth best of some is reached by k of all
-        floor = max(floor, np.sort(sample)[-k])
-    texts = (scores > max(floor - _ROUNDING, 0)).nonzero()[0]
-    scores = scores.take(texts)
-    if len(texts) > k:
-        kept = (scores >= np.partition(scores, -k)[-k] - _ROUNDING).nonzero()[0]
-        texts, scores = texts.take(kept), scores.take(kept)
-    scores = np.maximum(scores.round(_DECIMALS), _ROUNDING)
-    best = (-scores).argsort(kind="stable")[: min(k, np.count_nonzero(scores >= threshold))]
-    # By BM25, a text that repeats the query can outscore a copy of it.
-    return texts.take(best), np.minimum(scores.take(best), 1.0)

@@ -2,6 +2,7 @@
 
 import unicodedata
 from operator import methodcaller
+from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -9,7 +10,9 @@ from scipy.sparse import csr_array
 
 from ..extraction.chunks import Chunk
 from ..extraction.corpus import build_matrix
-from ..extraction.kernel import count_entries
+from ..extraction.counting import count_on_vocabulary
+from ..kernels.entries import Rows
+from ..kernels.search import count_in_openings
 from ..params import GraphParams
 from ..text.analyzers import normalize
 from ..text.words import IDEOGRAPH, UNSPACED
@@ -63,30 +66,39 @@ def _as_typed(text: str) -> str:
     return normalize(text, _WITHOUT_ACCENTS)
 
 
-def count_edges(spelled: list[str], n_jobs: int | None) -> tuple[csr_array, Vocabulary, Array]:
-    """The texts' graphs, and for each entry how much of its count lies in the text's opening.
+class Counts(NamedTuple):
+    """Graphs as CSR rows, and for each entry how much of its count lies in the text's opening."""
 
-    The graphs of the longer texts' openings follow as further rows.
-    """
+    indptr: Array
+    edges: Array
+    counts: Array
+    in_opening: Array
+
+
+def count_texts(spelled: list[str], n_jobs: int | None) -> tuple[Counts, Vocabulary]:
+    texts, long_rows = _with_openings(spelled)
+    matrix, vocabulary = build_matrix(texts, PARAMS, np.uint32, n_jobs, warn=False)
+    return _without_openings(matrix, long_rows), vocabulary
+
+
+def count_queries(spelled: list[str], vocabulary: Vocabulary) -> Counts:
+    """Edges that the vocabulary lacks get the columns after its own."""
+    texts, long_rows = _with_openings(spelled)
+    return _without_openings(count_on_vocabulary(Chunk.of(texts, PARAMS), vocabulary)[0], long_rows)
+
+
+def _with_openings(spelled: list[str]) -> tuple[list[str], list[int]]:
+    """The texts and then the openings of the longer ones, and which those are."""
     long_rows = [row for row, text in enumerate(spelled) if len(text) > OPENING]
-    texts = spelled + [spelled[row][:OPENING] for row in long_rows]
-    counts, vocabulary = build_matrix(texts, PARAMS, np.uint32, n_jobs, warn=False)
-    edges, starts = counts.indices, counts.indptr.tolist()
-    in_opening: Array = counts.data[: starts[len(spelled)]].astype(np.uint8)
-    for opening, row in enumerate(long_rows, len(spelled)):
-        whole, part = slice(*starts[row : row + 2]), slice(*starts[opening : opening + 2])
-        in_opening[whole] = 0
-        in_opening[whole][edges[whole].searchsorted(edges[part])] = counts.data[part]
-    return counts, vocabulary, in_opening
+    return spelled + [spelled[row][:OPENING] for row in long_rows], long_rows
 
 
-def count_short(spelled: str) -> tuple[Array, Vocabulary, Array]:
-    """:func:`count_edges` for one text that fits a chunk: a count for each edge, and no matrix."""
-    if len(spelled) <= OPENING:
-        (_, _, counts), vocabulary = count_entries(Chunk(0, [spelled]), PARAMS)
-        return counts, vocabulary, counts
-    chunk = Chunk(0, [spelled, spelled[:OPENING]])
-    (n_rows, rows, counts), vocabulary = count_entries(chunk, PARAMS)
-    in_opening = np.zeros(len(vocabulary), np.uint8)
-    in_opening[n_rows == 2] = counts[rows == 1]
-    return counts[rows == 0], vocabulary, in_opening
+def _without_openings(matrix: Rows | csr_array, long_rows: list[int]) -> Counts:
+    indptr = matrix.indptr[: len(matrix.indptr) - len(long_rows)]
+    counts = in_opening = matrix.data[: indptr[-1]]
+    if long_rows:
+        in_opening = counts.astype(np.uint32)
+        count_in_openings(
+            matrix.indptr, matrix.indices, matrix.data, np.array(long_rows), in_opening
+        )
+    return Counts(indptr, matrix.indices[: indptr[-1]], counts, in_opening)

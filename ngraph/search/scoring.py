@@ -1,36 +1,32 @@
 """The two scores of a search: BM25 for relevance, and a cosine for similarity."""
 
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..utils.arrays import Array, concatenated_ranges, find_sorted
+from ..utils.arrays import Array, sort_with_order
 from ..utils.sparse import column_sums, row_sums, with_data
-from .postings import Postings
-
-Lengths = TypeVar("Lengths", float, Array)
+from .graphs import Counts
+from .postings import Postings, QueryWeights
 
 K1, B = 2.0, 0.75
 OPENING_BONUS = 2  # an occurrence in the opening counts this many times more
 MAX_RECURRENCE = 8  # or one text of a repeated word would decide that word's weight
 LONG_QUERY, LENGTH_DISCOUNT = 0.25, 0.25
 _CHANCE_COSINE = 0.1  # unrelated texts seldom reach this on their rarer edges
-_SEARCH_COST = 10  # of looking up an entry of a row, against adding one of the postings
-
-
-class Query(NamedTuple):
-    """The graph of one query."""
-
-    edges: Array  # increasing columns of the index, between which -1 stands for an unknown edge
-    counts: Array
-    in_opening: Array
+_NO_FACTORS = np.zeros(0)
 
 
 class Scorer(Protocol):
-    def score(self, query: Query, threshold: float) -> Array:
-        """Each text's score. One that is below ``threshold`` may be given too low."""
-        ...
+    postings: Postings
+
+    def weigh(self, queries: Counts, threshold: float) -> QueryWeights: ...
+
+
+def _rows_of_entries(queries: Counts) -> tuple[Array, int]:
+    sizes = queries.indptr[1:] - queries.indptr[:-1]
+    return np.arange(len(sizes)).repeat(sizes), len(sizes)
 
 
 def _damp(counts: Array) -> Array:
@@ -51,32 +47,32 @@ class BM25:
 
     def __init__(self, counts: csr_array, in_opening: Array):
         boosted = in_opening * np.float32(OPENING_BONUS)
-        boosted += counts.data
+        np.add(boosted, counts.data, out=boosted, casting="unsafe")
         lengths = row_sums(counts, boosted)
         self._mean_length = float(lengths.sum() / max(np.count_nonzero(lengths), 1)) or 1.0
         boosted /= boosted + np.repeat(self._half_point(lengths), np.diff(counts.indptr))
-        self._postings = Postings(with_data(counts, boosted))
+        discounts = np.maximum(lengths, 1, dtype=np.float64) ** -LENGTH_DISCOUNT
+        self.postings = Postings(with_data(counts, boosted), discounts, keeps_rows=False)
         recurrences = with_data(counts, np.minimum(counts.data, MAX_RECURRENCE))
-        frequencies = self._postings.frequencies
+        frequencies = self.postings.frequencies
         mean_counts = column_sums(recurrences, presence=False) / np.maximum(frequencies, 1)
         idf = np.log((counts.shape[0] + 1) / (np.pad(frequencies, (0, 1)) + 0.5))
         self._edge_weights = idf * np.append(mean_counts, 1)  # the last is an unknown edge's
-        self._discounts = np.maximum(lengths, 1, dtype=np.float64) ** -LENGTH_DISCOUNT
 
-    def _half_point(self, lengths: Lengths) -> Lengths:
+    def _half_point(self, lengths: Array) -> Array:
         """The count at which an edge gives half of its weight, in texts of these lengths."""
         return K1 * (1 - B) + lengths * (K1 * B / self._mean_length)
 
-    def score(self, query: Query, threshold: float) -> Array:
-        factors = _damp(query.counts) * self._edge_weights.take(query.edges)
-        boosted = query.in_opening * float(OPENING_BONUS) + query.counts
-        length = float(boosted.sum())
-        factors /= factors @ (boosted / (boosted + self._half_point(length)))
-        is_known = query.edges >= 0
-        scores = self._postings.sums(query.edges[is_known], factors[is_known])
-        if length >= LONG_QUERY * self._mean_length:
-            scores *= np.minimum(self._discounts * length**LENGTH_DISCOUNT, 1)
-        return scores
+    def weigh(self, queries: Counts, threshold: float) -> QueryWeights:
+        rows, n_rows = _rows_of_entries(queries)
+        factors = _damp(queries.counts) * self._edge_weights.take(queries.edges, mode="clip")
+        boosted = queries.in_opening * float(OPENING_BONUS) + queries.counts
+        lengths = np.bincount(rows, boosted, n_rows)
+        of_copy = factors * boosted / (boosted + self._half_point(lengths).take(rows))
+        factors /= np.bincount(rows, of_copy, n_rows).take(rows)
+        is_long = lengths >= LONG_QUERY * self._mean_length
+        boosts = np.where(is_long, lengths**LENGTH_DISCOUNT, np.inf)
+        return QueryWeights(factors, _NO_FACTORS, np.zeros(n_rows), boosts)
 
 
 class Cosine:
@@ -86,40 +82,27 @@ class Cosine:
         frequencies = np.append(column_sums(counts), 0)  # the last is an unknown edge's
         # This idf is at least 1, so that what near-copies share counts in a tiny corpus too.
         self._edge_weights = np.sqrt(1 + np.log((1 + counts.shape[0]) / (1 + frequencies)))
+        self._n_lacking = (counts.shape[0] - frequencies).astype(np.int64)  # texts, for each edge
         weights = _damp(counts.data)
         weights *= self._edge_weights.take(counts.indices)
         weights /= np.repeat(np.sqrt(row_sums(counts, weights**2)), np.diff(counts.indptr))
-        self._rows = with_data(counts, weights)
-        self._postings = Postings(self._rows)
+        rows = with_data(counts, weights.astype(np.float32))
+        self.postings = Postings(rows, np.ones(counts.shape[0]), keeps_rows=True)
 
-    def score(self, query: Query, threshold: float) -> Array:
-        weights = _damp(query.counts) * self._edge_weights.take(query.edges)
-        is_known = query.edges >= 0
-        edges, weights = query.edges[is_known], weights[is_known] / np.sqrt(weights @ weights)
+    def weigh(self, queries: Counts, threshold: float) -> QueryWeights:
+        rows, n_rows = _rows_of_entries(queries)
+        weights = _damp(queries.counts) * self._edge_weights.take(queries.edges, mode="clip")
+        weights /= np.sqrt(np.bincount(rows, weights**2, n_rows)).take(rows)
         if threshold <= _CHANCE_COSINE:
-            return self._postings.sums(edges, weights)
+            return QueryWeights(weights, _NO_FACTORS, np.zeros(n_rows), np.ones(n_rows))
 
         # The commonest edges take most of the time, and add at most their norm to any cosine.
         # So the others are summed first, and show which texts can still reach the threshold.
-        frequencies = self._postings.frequencies.take(edges)
-        order = np.argsort(-frequencies, kind="stable")
-        norms = np.sqrt(np.square(weights.take(order)).cumsum())
-        n_common = norms.searchsorted(threshold - _CHANCE_COSINE)
-        common, rare = np.sort(order[:n_common]), order[n_common:]
-        scores = self._postings.sums(edges.take(rare), weights.take(rare))
-        if n_common:
-            candidates = np.flatnonzero(scores >= threshold - norms[n_common - 1])
-            scores[candidates] += self._products(candidates, edges[common], weights[common])
-        return scores
-
-    def _products(self, texts: Array, edges: Array, weights: Array) -> Array:
-        """``Postings.sums`` for a few texts alone, from their own rows if those are shorter."""
-        rows = self._rows
-        starts = rows.indptr.take(texts)
-        lengths = rows.indptr.take(texts + 1) - starts
-        if _SEARCH_COST * lengths.sum() > self._postings.frequencies.take(edges).sum():
-            return self._postings.sums(edges, weights).take(texts)
-        entries = concatenated_ranges(starts, lengths)
-        found = find_sorted(edges, rows.indices.take(entries))
-        terms = np.append(weights, 0).take(found) * rows.data.take(entries)
-        return np.bincount(np.repeat(np.arange(len(texts)), lengths), terms, len(texts))
+        weights[queries.edges >= len(self.postings.frequencies)] = 0
+        order = sort_with_order(rows << 32 | self._n_lacking.take(queries.edges, mode="clip"))[1]
+        squares = np.square(weights.take(order)).cumsum()
+        squares -= np.append(0, squares).take(queries.indptr.take(rows))
+        late = np.zeros(len(weights))
+        late[order] = weights.take(order) * (squares < (threshold - _CHANCE_COSINE) ** 2)
+        norms = np.sqrt(np.bincount(rows, late**2, n_rows))
+        return QueryWeights(weights - late, late, norms, np.ones(n_rows))

@@ -1,8 +1,9 @@
 """Text, words or any sequence -> integer symbols."""
 
 import unicodedata
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from enum import Enum
+from functools import partial
 from itertools import chain
 from numbers import Real
 from typing import Any
@@ -21,6 +22,8 @@ WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 # Only the generic diacritics: the marks of Indic, Thai or Japanese script are not accents.
 _ACCENTS = regex.compile(r"(?<=\p{L})[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f]+")
 
+_compose = partial(unicodedata.normalize, "NFC")
+
 # A raised dot that NFC always replaces and that is no part of a word, so no text can hold it.
 TEXT_BOUNDARY = "\u0387"
 
@@ -38,31 +41,45 @@ BOUNDARY = Boundary.BOUNDARY
 
 
 def normalize(text: str, params: GraphParams) -> str:
+    return next(_normalize_each([text], params))
+
+
+def _normalize_each(texts: Iterable[str], params: GraphParams) -> Iterator[str]:
     if params.lowercase:
-        text = text.lower()
-    if params.strip_accents and not text.isascii():
-        text = _ACCENTS.sub("", unicodedata.normalize("NFD", text))
-    return unicodedata.normalize("NFC", text)
+        texts = map(str.lower, texts)
+    if params.strip_accents:
+        texts = map(_strip_accents, texts)
+    return map(_compose, texts)
+
+
+def _strip_accents(text: str) -> str:
+    return text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", text))
 
 
 def analyze(document: Any, params: GraphParams) -> Symbols:
     """Return a document's symbols, without padding: a string of characters, or a list."""
+    return analyze_each([document], params)[0]
+
+
+def analyze_each(documents: Iterable[Any], params: GraphParams) -> list[Symbols]:
+    """:func:`analyze` for many. Plain texts pass through built-in functions alone."""
     if params.preprocessor is not None:
-        is_text = isinstance(document, str)
-        document = params.preprocessor(
-            unicodedata.normalize("NFC", document) if is_text else document
-        )
-        if params.analyzer in ("char", "word") and not isinstance(document, str):
-            raise InputError(f"`preprocessor` must return a string, got {document!r:.40}.")
-    if isinstance(document, str):
-        document = normalize(document, params)
-    if params.analyzer == "char":
-        return str(document)
-    if params.analyzer == "word":
-        return WORD.findall(document)
+        documents = (_preprocess(document, params) for document in documents)
+    if params.analyzer in ("char", "word"):
+        texts = _normalize_each(documents, params)
+        return list(texts if params.analyzer == "char" else map(WORD.findall, texts))
+    documents = (normalize(each, params) if isinstance(each, str) else each for each in documents)
     if callable(params.analyzer):
-        document = params.analyzer(document)
-    return list(document.tolist() if hasattr(document, "tolist") else document)
+        documents = map(params.analyzer, documents)
+    return [list(each.tolist() if hasattr(each, "tolist") else each) for each in documents]
+
+
+def _preprocess(document: Any, params: GraphParams) -> Any:
+    assert params.preprocessor is not None
+    document = params.preprocessor(_compose(document) if isinstance(document, str) else document)
+    if params.analyzer in ("char", "word") and not isinstance(document, str):
+        raise InputError(f"`preprocessor` must return a string, got {document!r:.40}.")
+    return document
 
 
 def boundary_of(params: GraphParams) -> Hashable:
@@ -81,12 +98,15 @@ def add_padding(symbols: Symbols, params: GraphParams) -> Symbols:
     return [*margin, *symbols, *margin]
 
 
+def code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
 def encode(pieces: Sequence[Any], params: GraphParams) -> tuple[Alphabet, Array]:
     """Return the sorted alphabet of the pieces, and their symbols as indices into it, joined."""
     if params.analyzer == "char":
-        joined = "".join(pieces).encode("utf-32-le", "surrogatepass")
-        code_points, symbols = number_keys(np.frombuffer(joined, "<u4").astype(np.int64))
-        return tuple(map(chr, code_points.tolist())), symbols
+        distinct, symbols = number_keys(code_points("".join(pieces)).astype(np.int64))
+        return tuple(map(chr, distinct.tolist())), symbols
     items = list(chain.from_iterable(pieces))
     try:
         spellings = list(dict.fromkeys(items))

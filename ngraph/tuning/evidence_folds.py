@@ -7,10 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from ..classification.counts import best_classes
 from ..classification.evidence import ClassMass
 from ..classification.scorer import EdgeScorer
 from ..estimators.centroid import CentroidGraphClassifier
-from ..estimators.inputs import best_classes, keep_columns, read_classes
+from ..estimators.inputs import keep_columns, read_classes
 from ..utils.arrays import Array, number_keys
 from ..utils.groups import add_rows
 from ..utils.sparse import with_data, with_rows

@@ -16,13 +16,13 @@ from ..estimators.char_word import CharWordGraphTransformer
 from ..estimators.transformer import NGramGraphTransformer
 from ..estimators.weighter import EdgeWeighter
 from ..exceptions import InputError
-from ..extraction.corpus import Block, project_in_blocks
+from ..extraction.corpus import Block, build_matrix, project_in_blocks
+from ..extraction.size import GRAPHS, require_room
 from ..matrix import Attachment, attach
 from ..params import GraphParams
 from ..utils.arrays import Array
 from ..utils.sparse import column_sums, join_columns, kept_column_indices
 from .evidence_folds import EvidenceFolds
-from .shared_graphs import SharedGraphs
 
 # Training rows and test rows -> a fitted classifier, and the test rows as it reads them.
 FoldFitter = Callable[[Array, Array], tuple[Any, Any]]
@@ -51,16 +51,18 @@ def fold_fitter(
     texts: Sequence[Any],
     labels: Array,
     splits: Sequence[tuple[Array, Array]],
-    shared: SharedGraphs,
     labels_suffice: bool,
+    n_jobs: int | None,
 ) -> FoldFitter:
     """Do the part of a pipeline's work that its folds have in common.
 
     With ``labels_suffice``, the scorer will ask for nothing but predicted labels.
     """
-    parts = [shared.build(params) for params in shareable_graphs(pipeline)]
-    if not parts:
+    if not (graphs := shareable_graphs(pipeline)):
         return partial(_fit_on_texts, pipeline, texts, labels)
+    require_room(list(texts), graphs, GRAPHS)
+    # A setting that leaves texts without edges shows it in its score.
+    parts = [build_matrix(texts, params, np.float32, n_jobs, warn=False) for params in graphs]
     if not any(matrix.nnz for matrix, _ in parts):
         raise InputError("These texts have no edge at all. Try lower ranks, or set `pad=True`.")
     rest = pipeline[1:] if len(pipeline) > 2 else pipeline[1]

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain, product
+from itertools import product
 from typing import Any, TypeAlias, Unpack
 
 import numpy as np
@@ -27,13 +27,12 @@ from ..estimators.transformer import NGramGraphTransformer
 from ..exceptions import InputError
 from ..params import GraphOptions, GraphParams, Setting
 from ..text.documents import check_documents
-from ..utils.arrays import Array, number_as_seen
+from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_integer
 from ..utils.parallel import iter_parallel, run_parallel
 from ..utils.progress import progress, showing_progress
 from ..utils.terminal import warn_user
-from .folds import FoldFitter, fold_fitter, shareable_graphs
-from .shared_graphs import SharedGraphs, family_of
+from .folds import FoldFitter, fold_fitter
 
 Splitter: TypeAlias = int | BaseCrossValidator | Iterable[tuple[ArrayLike, ArrayLike]]
 Metric = str | Callable[..., float]
@@ -213,13 +212,11 @@ def _run(
 ) -> list[list[Result]]:
     scorer = read_scorer(pipelines[0], scoring)
     labels_suffice = all(str(metric).startswith(_ON_LABELS) for metric in _metrics(scoring))
-    graphs = list(map(shareable_graphs, pipelines))
-    shared = SharedGraphs(texts, chain.from_iterable(graphs), n_jobs)
     results: list[list[Result]] = [[] for _ in pipelines]
 
     def prepare(index: int) -> FoldFitter | InputError:
         try:
-            return fold_fitter(pipelines[index], texts, labels, splits, shared, labels_suffice)
+            return fold_fitter(pipelines[index], texts, labels, splits, labels_suffice, n_jobs)
         except InputError as error:
             return InputError(str(error))
 
@@ -240,20 +237,12 @@ def _run(
             advance()
 
     # Only as many settings are in memory as give each thread two fits.
-    n_threads, order = effective_n_jobs(n_jobs), _sharing_order(graphs)
+    n_threads, order = effective_n_jobs(n_jobs), list(range(len(pipelines)))
     size = -(-2 * n_threads // len(splits)) if n_threads > 1 else 1
     with progress("Tuning", len(pipelines) * len(splits)) as advance:
         for start in range(0, len(order), size):
             run_batch(order[start : start + size], advance)
     return results
-
-
-def _sharing_order(graphs: list[list[GraphParams]]) -> list[int]:
-    """The order that :class:`SharedGraphs` asks for, by each pipeline's first graph."""
-    firsts = [parts[0] if parts else GraphParams() for parts in graphs]
-    families = number_as_seen(map(family_of, firsts))[1]
-    keys = [(family, p.lmin, p.lmax, p.dwin) for family, p in zip(families, firsts, strict=True)]
-    return sorted(range(len(keys)), key=keys.__getitem__)
 
 
 def _tabulate(results: list[list[Result]], candidates: Sequence[Candidate]) -> dict[str, Array]:

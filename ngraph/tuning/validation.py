@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import StratifiedKFold
 
-from ..estimators.prediction import predict_fully
+from ..classification.prediction import predict_fully
 from ..exceptions import InputError
 from ..utils.arrays import Array, number_as_seen
 from ..utils.terminal import note

@@ -8,9 +8,11 @@ import threading
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..kernels.compiling import as_input
+from ..kernels.rows import add_presence
 from .arrays import Array, lengths_of, number_keys, offsets_of, sort_with_order
 from .parallel import run_parallel
-from .sparse import add_to_columns, entry_rows, make_csr, with_data
+from .sparse import entry_rows, make_csr, with_data
 
 _DENSE_CELLS_PER_ENTRY = 8
 
@@ -28,43 +30,28 @@ def add_rows(
     rows = np.flatnonzero(row_weights)
     rows = rows[sort_with_order(groups[rows])[1]]
     starts = offsets_of(np.bincount(groups[rows], minlength=n_groups))
-    members = np.split(rows, starts[1:-1])[:n_groups]
-    return add_members(matrix, members, row_weights.astype(float), presence=presence, n_jobs=n_jobs)
-
-
-def add_members(
-    matrix: csr_array,
-    members: list[Array],
-    row_weights: Array,
-    *,
-    presence: bool,
-    columns: Array | None = None,
-    n_jobs: int | None = None,
-) -> csr_array:
-    """:func:`add_rows` for groups that list their rows. It sums in the type of the weights."""
-    n_columns = matrix.shape[1] if columns is None else len(columns)
-    if not members or len(members) * n_columns > _DENSE_CELLS_PER_ENTRY * matrix.nnz:
-        values = with_data(matrix, np.ones(matrix.nnz, row_weights.dtype)) if presence else matrix
-        rows, starts = np.concatenate([np.zeros(0, int), *members]), offsets_of(lengths_of(members))
-        sums = make_csr(row_weights[rows], rows, starts, matrix.shape[0]) @ values
+    weights, n_columns = row_weights.astype(float), matrix.shape[1]
+    if not presence or not n_groups or n_groups * n_columns > _DENSE_CELLS_PER_ENTRY * matrix.nnz:
+        values = with_data(matrix, np.ones(matrix.nnz)) if presence else matrix
+        sums = make_csr(weights[rows], rows, starts, matrix.shape[0]) @ values
         sums.sort_indices()
-        return sums if columns is None else sums[:, columns]
+        return sums
 
     # With few groups, a dense row each is faster than the sparse product, and far leaner.
     def add_group(group: Array) -> tuple[Array, Array]:
         if not hasattr(scratch, "row"):  # fresh memory is slow, so a thread keeps its row
-            scratch.row = np.zeros(matrix.shape[1], row_weights.dtype)
-        dense = add_to_columns(scratch.row, matrix, group, row_weights, presence)
-        chosen = dense if columns is None else dense.take(columns)
-        filled = np.flatnonzero(chosen != 0)
-        totals = chosen.take(filled)
-        dense.fill(0)
+            scratch.row = np.zeros(n_columns)
+        add_presence(indptr, indices, group, weights[group], 0, n_columns, scratch.row)
+        filled = np.flatnonzero(scratch.row != 0)
+        totals = scratch.row.take(filled)
+        scratch.row.fill(0)
         return filled.astype(matrix.indices.dtype), totals
 
-    scratch = threading.local()
+    scratch, members = threading.local(), np.split(rows, starts[1:-1])
+    indptr, indices = matrix.indptr.astype(np.int64), as_input(matrix.indices, np.uint32)
     filled, totals = zip(*run_parallel(add_group, members, n_jobs, shares_memory=True), strict=True)
-    indptr = offsets_of(lengths_of(filled))
-    return make_csr(np.concatenate(totals), np.concatenate(filled), indptr, n_columns)
+    starts = offsets_of(lengths_of(filled))
+    return make_csr(np.concatenate(totals), np.concatenate(filled), starts, n_columns)
 
 
 def sum_rows(

@@ -1,8 +1,10 @@
-"""Running independent pieces of array work through joblib."""
+"""Running independent pieces of array work on threads, or through joblib."""
 
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from itertools import chain, islice
 from numbers import Integral
@@ -13,6 +15,8 @@ from ..exceptions import InputError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_WORTH_THREADS = 1 << 18
+
 
 def peek(items: Iterable[Item]) -> tuple[Sequence[Item], Iterator[Item]]:
     """The first two items, which are let go once they are drawn, and all the items."""
@@ -21,30 +25,89 @@ def peek(items: Iterable[Item]) -> tuple[Sequence[Item], Iterator[Item]]:
     return first, chain((first.popleft() for _ in range(len(first))), remaining)
 
 
+def check_n_jobs(n_jobs: Any) -> None:
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise InputError(
+            f"`n_jobs` must be a positive integer, -1 for all or None, got {n_jobs!r}."
+        )
+
+
+def _is_sequential(n_jobs: int | None) -> bool:
+    """Whether that is plain without importing joblib, which a command on one text never needs."""
+    return n_jobs == 1 or (n_jobs is None and "joblib" not in sys.modules)
+
+
+def count_threads(n_jobs: int | None) -> int:
+    """The threads that ``n_jobs`` stands for, which ``joblib.parallel_config`` may set."""
+    check_n_jobs(n_jobs)
+    if _is_sequential(n_jobs):
+        return 1
+    from joblib.parallel import get_active_backend
+
+    backend, usual = get_active_backend("threads", "sharedmem")
+    return int(backend.effective_n_jobs(n_jobs or usual or 1))
+
+
 def iter_parallel(
     work: Callable[[Item], Result],
     items: Iterable[Item],
     n_jobs: int | None,
     *,
     shares_memory: bool = False,
+    batch_size: int | str = "auto",
 ) -> Iterator[Result]:
-    """Yield ``work(item)`` for each item, in order. Items are drawn as workers come free."""
-    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
-        raise InputError(
-            f"`n_jobs` must be a positive integer, -1 for all or None, got {n_jobs!r}."
-        )
-    first, items = peek(items)
-    if len(first) < 2:  # starting a pool takes longer than one short text does
-        return map(work, items)
-    from joblib import Parallel, delayed  # late, as a command on one text never needs it
+    """Yield ``work(item)`` for each item, in order.
 
-    options = {"prefer": "threads", "require": "sharedmem" if shares_memory else None}
-    try:
-        pool = Parallel(n_jobs, return_as="generator", **options)
-    except ValueError:  # the active backend can only hand over all results at once
-        pool = Parallel(n_jobs, **options)
+    The work runs on threads, unless joblib's active backend is another and ``shares_memory`` is
+    false. That backend gets ``batch_size`` items at a time.
+    """
+    check_n_jobs(n_jobs)
+    first, items = peek(items)
+    if len(first) < 2 or _is_sequential(n_jobs):  # starting a pool takes longer than a short text
+        return map(work, items)
+    from joblib import Parallel, delayed
+    from joblib.parallel import get_active_backend
+
+    backend, _ = get_active_backend("threads")
+    if shares_memory or getattr(backend, "supports_sharedmem", False):
+        n_threads = count_threads(n_jobs)
+        return _iter_on_threads(work, items, n_threads) if n_threads > 1 else map(work, items)
+    mode = "generator" if backend.supports_return_generator else "list"
+    pool = Parallel(n_jobs, return_as=mode, batch_size=batch_size)
     results: Iterable[Result] = pool(map(delayed(work), items))
     return iter(results)
+
+
+def _iter_on_threads(
+    work: Callable[[Item], Result], items: Iterator[Item], n_threads: int
+) -> Iterator[Result]:
+    """Unlike joblib's threads, these run only a few items ahead, and nobody polls for them."""
+    pool, running = ThreadPoolExecutor(n_threads), deque[Future[Result]]()
+    try:
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > 2 * n_threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def iter_ahead(
+    work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None
+) -> Iterator[Result]:
+    """As :func:`iter_parallel`, but one at a time, on a thread beside the caller's own work."""
+    first, items = peek(items)
+    if len(first) < 2 or count_threads(n_jobs) == 1:
+        return map(work, items)
+    return _iter_on_threads(work, items, 1)
+
+
+def split_for_threads(size: int, n_jobs: int | None) -> list[slice]:
+    """A slice of a large array for each thread."""
+    n_parts = 1 if size < _WORTH_THREADS else count_threads(n_jobs)
+    return [slice(size * part // n_parts, size * (part + 1) // n_parts) for part in range(n_parts)]
 
 
 def run_parallel(

@@ -4,13 +4,17 @@ Every matrix here is canonical: sorted columns, no duplicates, no stored zeros. 
 costs time in proportion to the number of columns unless it returns a value per column.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
+from ..exceptions import InputError
+from ..kernels.compiling import as_input
+from ..kernels.entries import Rows
+from ..kernels.rows import add_presence
 from .arrays import (
     Array,
     GrowingArray,
@@ -19,9 +23,8 @@ from .arrays import (
     find_sorted,
     index_dtype,
     offsets_of,
-    run_offsets,
 )
-from .parallel import peek
+from .parallel import peek, run_parallel, split_for_threads
 
 _BLOCK_ENTRIES, _CACHED_ENTRIES = 1 << 20, 1 << 17
 
@@ -35,9 +38,60 @@ def make_csr(data: Array, indices: Array, indptr: Array, n_columns: int) -> csr_
     )
 
 
+def as_csr(rows: Rows | csr_array) -> csr_array:
+    """A kernel's result as a matrix."""
+    if not isinstance(rows, Rows):
+        return rows
+    return make_csr(rows.data, rows.indices, rows.indptr, rows.shape[1])
+
+
 def full_row(weights: Array) -> csr_array:
     """One row with an entry in every column."""
     return make_csr(weights, np.arange(len(weights)), np.array([0, len(weights)]), len(weights))
+
+
+def require_valid_indices(matrix: Any) -> None:
+    """Refuse a sparse matrix whose indices would send compiled code out of bounds.
+
+    SciPy checks them only on request, and its arrays can be changed in place.
+    """
+    if matrix.format == "coo":
+        is_valid = all(
+            axis.shape == matrix.data.shape and _are_below(axis, size)
+            for axis, size in zip(matrix.coords, matrix.shape, strict=True)
+        )
+    elif matrix.format in ("csr", "csc", "bsr") and matrix.ndim == 2:
+        sizes = (
+            np.floor_divide(matrix.shape, matrix.blocksize)
+            if matrix.format == "bsr"
+            else matrix.shape
+        )
+        n_major, n_minor = sizes[::-1] if matrix.format == "csc" else sizes
+        indptr, indices = matrix.indptr, matrix.indices
+        is_valid = (
+            indptr.shape == (n_major + 1,)
+            and indices.shape == matrix.data.shape[:1]
+            and indptr.dtype.kind == "i"
+            and indptr[0] == 0
+            and indptr[-1] <= len(indices)
+            and (indptr[1:] >= indptr[:-1]).all()
+            and _are_below(indices[: indptr[-1]], n_minor)
+        )
+    else:  # the other formats are converted safely, and checked afterwards
+        return
+    if not is_valid:
+        raise InputError(
+            "This sparse matrix is corrupt: its indices do not fit its shape and its data. Build "
+            "it again, and do not change its index arrays in place."
+        )
+
+
+def _are_below(indices: Array, bound: int) -> bool:
+    if indices.dtype not in (np.int32, np.int64):
+        return False
+    # Read without their sign, negative indices are larger than any valid one.
+    largest = indices.view(np.uint32 if indices.itemsize == 4 else np.uint64).max(initial=0)
+    return not len(indices) or int(largest) < min(bound, np.iinfo(indices.dtype).max + 1)
 
 
 def canonical(result: Any) -> csr_array:
@@ -74,23 +128,6 @@ def row_range(matrix: csr_array, start: int, stop: int) -> csr_array:
     return make_csr(matrix.data[span], matrix.indices[span], indptr - indptr[0], matrix.shape[1])
 
 
-def take_rows(matrix: csr_array, rows: Array) -> csr_array:
-    """Any rows, without SciPy's pass over their columns."""
-    data, indices = (
-        _row_entries(each, matrix.indptr, rows) for each in (matrix.data, matrix.indices)
-    )
-    indptr = offsets_of(matrix.indptr[rows + 1] - matrix.indptr[rows])
-    return make_csr(data, indices, indptr, matrix.shape[1])
-
-
-def _row_entries(values: Array, indptr: Array, rows: Array) -> Array:
-    """Of a value per entry, those in some rows. Rows that follow each other are copied as one."""
-    runs = run_offsets(rows - np.arange(len(rows)))
-    starts, stops = indptr[rows[runs[:-1]]], indptr[rows[runs[1:] - 1] + 1]
-    pieces = list(map(values.__getitem__, map(slice, starts.tolist(), stops.tolist())))
-    return pieces[0] if len(pieces) == 1 else np.concatenate([values[:0], *pieces])
-
-
 def row_blocks(matrix: csr_array) -> list[tuple[int, int]]:
     """(start, stop) of groups of rows with a moderate number of entries each; at least one."""
     if matrix.nnz <= _BLOCK_ENTRIES:
@@ -98,8 +135,25 @@ def row_blocks(matrix: csr_array) -> list[tuple[int, int]]:
     return [(s.start, s.stop) for s in bounded_slices(np.diff(matrix.indptr), _BLOCK_ENTRIES)]
 
 
+def row_batches(matrix: csr_array) -> Iterator[Rows]:
+    """Groups of rows for the kernels, which fit the processor's cache; at least one."""
+    indptr = matrix.indptr.astype(np.int64)
+    is_small = indptr[-1] <= _CACHED_ENTRIES
+    for rows in (
+        [slice(0, len(indptr) - 1)]
+        if is_small
+        else bounded_slices(np.diff(indptr), _CACHED_ENTRIES)
+    ):
+        own = indptr[rows.start : rows.stop + 1]
+        entries, shape = slice(own[0], own[-1]), (len(own) - 1, matrix.shape[1])
+        yield Rows(matrix.data[entries], matrix.indices[entries], own - own[0], shape)
+
+
 def stack_rows(
-    matrices: Iterable[csr_array], dtype: DTypeLike, loads: Array | None = None, n_entries: int = 0
+    matrices: Iterable[csr_array | Rows],
+    dtype: DTypeLike,
+    loads: Array | None = None,
+    n_entries: int = 0,
 ) -> csr_array:
     """Stack one or more matrices as they arrive. The result is as wide as the widest.
 
@@ -108,18 +162,19 @@ def stack_rows(
     """
     first, matrices = peek(matrices)
     if len(first) == 1:
-        only = first[0]
+        only = as_csr(first[0])
         return only if only.dtype == dtype else with_data(only, only.data.astype(dtype))
     data, indices = (
         GrowingArray(each, n_entries) for each in (dtype, index_dtype(first[0].shape[1]))
     )
-    lengths, width, shares = [], 0, shares_done(loads)
+    ends, size, width, shares = [np.zeros(1, np.int32)], 0, 0, shares_done(loads)
     for matrix in matrices:
         share, width = shares(matrix.shape[0]), max(width, matrix.shape[1])
         data.append(matrix.data, share)
         indices.append(matrix.indices, share)
-        lengths.append(np.diff(matrix.indptr))
-    return make_csr(data.finish(), indices.finish(), offsets_of(np.concatenate(lengths)), width)
+        ends.append(np.add(matrix.indptr[1:], size, dtype=index_dtype(size + len(matrix.data))))
+        size += len(matrix.data)
+    return make_csr(data.finish(), indices.finish(), np.concatenate(ends), width)
 
 
 def shares_done(loads: Array | None) -> Callable[[int], float]:
@@ -170,13 +225,6 @@ def row_sums(matrix: csr_array, values: Array | None = None) -> Array:
     return sums
 
 
-def scale_to_unit(matrix: csr_array, values: Array) -> Array:
-    """Scale a value per entry in place, so that rows have length 1. Returns the old lengths."""
-    lengths: Array = np.sqrt(row_sums(matrix, np.square(values)))
-    values /= np.where(lengths > 0, lengths, 1).repeat(matrix.indptr[1:] - matrix.indptr[:-1])
-    return lengths
-
-
 def row_squares(matrix: csr_array) -> Array:
     return row_sums(matrix, np.square(matrix.data))
 
@@ -205,29 +253,24 @@ def column_sums(
     *,
     rows: Array | None = None,
     presence: bool = True,
+    n_jobs: int | None = 1,
 ) -> Array:
     """The weighted sum of some rows, or of their 0/1 patterns: by default, each column's count."""
     rows = np.arange(matrix.shape[0]) if rows is None else rows
-    if row_weights is not None and (row_weights[rows] == 1).all():
-        row_weights = None
-    # Counts take half the room as integers, and the processor's cache decides the speed here.
-    dtype = index_dtype(len(rows)) if presence and row_weights is None else np.float64
-    sums = add_to_columns(np.zeros(matrix.shape[1], dtype), matrix, rows, row_weights, presence)
-    return sums.astype(np.float64, copy=False)
-
-
-def add_to_columns(
-    sums: Array, matrix: csr_array, rows: Array, row_weights: Array | None, presence: bool
-) -> Array:
-    """:func:`column_sums`, added to a value per column in place."""
-    lengths = matrix.indptr[rows + 1] - matrix.indptr[rows]
-    for span in bounded_slices(lengths, _CACHED_ENTRIES):
-        amounts: Any = sums.dtype.type(1)
-        if row_weights is not None:
-            amounts = row_weights[rows[span]].repeat(lengths[span])
-        if not presence:
-            amounts = amounts * _row_entries(matrix.data, matrix.indptr, rows[span])
-        np.add.at(sums, _row_entries(matrix.indices, matrix.indptr, rows[span]), amounts)
+    weights = np.ones(len(rows)) if row_weights is None else row_weights[rows]
+    sums = np.zeros(matrix.shape[1])
+    if presence:
+        texts = matrix.indptr, as_input(matrix.indices, np.uint32), rows, weights
+        run_parallel(
+            lambda columns: add_presence(*texts, columns.start, columns.stop, sums),
+            split_for_threads(len(sums), n_jobs),
+            n_jobs,
+            shares_memory=True,
+        )
+        return sums
+    for span in bounded_slices(np.diff(matrix.indptr)[rows], _BLOCK_ENTRIES):
+        block = matrix[rows[span]]
+        np.add.at(sums, block.indices, weights[span].repeat(np.diff(block.indptr)) * block.data)
     return sums
 
 

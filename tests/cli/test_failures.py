@@ -36,7 +36,7 @@ def break_extraction(monkeypatch, kind):
     def broken(*arguments, **options):
         raise kind("resize is read-only")
 
-    monkeypatch.setattr("ngraph.extraction.kernel._by_row", broken)
+    monkeypatch.setattr("ngraph.extraction.counting.sum_entries", broken)
 
 
 @pytest.mark.parametrize("kind", [ValueError, TypeError, ImportError])

@@ -5,10 +5,14 @@ import io
 import json
 import random
 
+import numpy as np
 import pytest
+from sklearn.pipeline import make_pipeline
 from support import labelled_texts, run_cli
 
 import ngraph
+from ngraph.classification.prediction import predict_fully
+from ngraph.io.models.plain_classifier import load_plain_classifier
 
 TEXTS, LABELS = labelled_texts(90)
 
@@ -162,3 +166,22 @@ def test_class_weight_reaches_the_model(data, tmp_path):
             "crossval", data, "--class-weight", "balanced", "--measure", "value", code=2
         ).stderr
     )
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: ngraph.linear_pipeline(),
+        lambda: ngraph.linear_pipeline(n_features=2**12, word_dwin=2),
+        lambda: make_pipeline(
+            ngraph.NGramGraphTransformer(2, 3, window="gauss", min_df=2, dtype=np.float64),
+            ngraph.CentroidGraphClassifier(class_weight="balanced"),
+        ),
+    ],
+)
+def test_the_plain_classifier_answers_as_its_pipeline(make, tmp_path):
+    model, new = make().fit(*labelled_texts()), [*labelled_texts(9, seed=1)[0], "", "ЖЖЖЖЖЖ"]
+    ngraph.save_model(model, tmp_path / "model")
+    plain = load_plain_classifier(tmp_path / "model", 1)
+    for found, expected in zip(predict_fully(plain, new), predict_fully(model, new), strict=True):
+        assert found.tolist() == expected.tolist()

@@ -12,9 +12,8 @@ pytestmark = pytest.mark.slow
 
 SLOW_TO_IMPORT = {
     "chardet", "dask", "filelock", "joblib", "matplotlib", "narwhals", "networkx", "rustworkx",
-    "scipy.linalg", "scipy.spatial", "scipy.special", "scipy.stats", "sklearn", "tqdm", "wcwidth",
+    "scipy.spatial", "scipy.special", "scipy.stats", "sklearn", "tqdm", "wcwidth",
 }  # fmt: skip
-GRAPH_SEARCH = {"scipy.linalg"}  # which scipy.sparse.csgraph imports
 PROGRAM = """
 import sys
 from ngraph.cli import main
@@ -24,6 +23,10 @@ print("\\n", code or 0, *sys.modules, file=sys.stderr)
 
 
 def slow_imports(command):
+    return SLOW_TO_IMPORT & imports(command)
+
+
+def imports(command):
     result = subprocess.run(
         [sys.executable, "-c", PROGRAM, *shlex.split(command)],
         input=(ROOT / "examples" / "offer.eml").read_bytes(),
@@ -34,7 +37,7 @@ def slow_imports(command):
     code, *modules = result.stderr.decode().splitlines()[-1].split()
     assert code == "0", result.stderr
     assert b"unchecked" not in result.stdout
-    return SLOW_TO_IMPORT.intersection(modules)
+    return set(modules)
 
 
 @pytest.fixture(scope="module")
@@ -58,10 +61,11 @@ def test_one_message(command, needed, trained, tmp_path):
     ("command", "needed"),
     [
         ("compare examples/harbour", set()),
+        ("search examples/requests.csv parcel", set()),
         ("summarize examples/harbour", set()),
-        ("link examples/customers.csv", GRAPH_SEARCH | {"scipy.special"}),
-        ("evaluate examples/summaries.jsonl --show systems", GRAPH_SEARCH),
-        ("stemma examples/manuscripts", GRAPH_SEARCH | {"networkx"}),
+        ("link examples/customers.csv", {"scipy.special"}),
+        ("evaluate examples/summaries.jsonl --show systems", set()),
+        ("stemma examples/manuscripts", {"networkx"}),
         ("related bank loan --thesaurus examples/thesaurus.csv", set()),
         ("related Mercury Venus --links examples/links.csv", set()),
     ],
@@ -69,3 +73,14 @@ def test_one_message(command, needed, trained, tmp_path):
 def test_commands_without_a_model(command, needed):
     # These read files, whose encoding chardet tells, and joblib runs their threads.
     assert slow_imports(command) <= needed | {"chardet", "joblib"}
+
+
+@pytest.mark.parametrize("options", ["", "--classifier centroid"])
+def test_predicting_needs_no_scikit_learn(options, tmp_path):
+    slow_imports(f"train examples/requests.csv {options} --output '{tmp_path}/model'")
+    assert slow_imports(f"predict '{tmp_path}/model' examples/orchard.txt") <= {"chardet", "joblib"}
+
+
+@pytest.mark.parametrize("command", ["--help", "train --help", "search --help"])
+def test_help_imports_neither_numpy_nor_numba(command):
+    assert not imports(command) & {"numpy", "numba"}

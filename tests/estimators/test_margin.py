@@ -11,16 +11,13 @@ from scipy.sparse import csr_array, hstack, vstack
 from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer, normalize
-from sklearn.svm import LinearSVC
 from support import labelled_texts, load_rows, load_split, tiny_limits
 
 import ngraph
 from ngraph import CentroidGraphClassifier as Classifier
 from ngraph import GraphSet, NGramGraphTransformer, linear_pipeline
 from ngraph.classification.calibration import Calibration
-from ngraph.classification.margin_solver import Batch, MarginSolver
 from ngraph.exceptions import InputError
-from ngraph.utils.sparse import row_range
 
 TEXTS, LABELS = map(np.array, labelled_texts(150))
 NEW, NEW_LABELS = map(np.array, labelled_texts(90, seed=1))
@@ -30,24 +27,6 @@ X, X_NEW = TRANSFORMER.fit_transform(TEXTS), TRANSFORMER.transform(NEW)
 
 def default(**params):
     return make_pipeline(NGramGraphTransformer(), Classifier(**params))
-
-
-def test_the_solver_converges_to_the_svm_of_liblinear():
-    rows = csr_array(normalize(X))
-    is_shared = (rows > 0).sum(axis=0) > 1
-    is_member = LABELS[:, None] == np.unique(LABELS)
-    numbers, n_shared = np.argsort(np.argsort(~is_shared, kind="stable")), is_shared.sum()
-    batches = [
-        Batch.build(slice(a, a + 50), row_range(rows, a, a + 50), numbers, n_shared, np.full(50, 2))
-        for a in (0, 50, 100)
-    ]
-    solver = MarginSolver(n_shared, is_member, np.zeros(is_member.shape, np.float32))
-    for batch, _ in batches * 40:
-        solver.learn(batch)
-    svm = LinearSVC(C=2, intercept_scaling=0.03, tol=1e-8, max_iter=10**5).fit(rows, LABELS)
-    assert_allclose(rows.T @ solver.duals, svm.coef_.T, atol=1e-3)
-    assert_allclose(solver.table, svm.coef_.T[is_shared], atol=1e-3)
-    assert_allclose(solver.intercepts, svm.intercept_, atol=1e-3)
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
@@ -80,7 +59,7 @@ def test_order_threads_and_unused_columns_change_nothing():
     )
     assert_allclose(Classifier().fit(wide, LABELS).predict_proba(wide_new), expected)
     many = [f"{label}{row % 4}" for row, label in enumerate(LABELS)]
-    limits = {"_MOST_CLASSES": 4, "_CELLS_AT_ONCE": 500, "BATCH_ENTRIES": 3000}
+    limits = {"_MOST_CLASSES": 4, "_CELLS_AT_ONCE": 500}
     with tiny_limits(40), patch.multiple("ngraph.classification.margin_learning", **limits):
         one, two = (Classifier(n_jobs=n).fit(X, many) for n in (1, 2))
         assert_array_equal(one.predict_proba(X_NEW), two.predict_proba(X_NEW))
@@ -294,9 +273,11 @@ def test_a_text_scores_the_same_alone_and_among_many():
 
 
 def test_batches_that_are_built_again_give_the_same_model():
-    def probabilities(cheap_entries):
-        limits = {"_MOST_CLASSES": 2, "_MOST_PASSES": 2, "_CHEAP_ENTRIES": cheap_entries}
-        with patch.multiple("ngraph.classification.margin_learning", **limits):
+    def probabilities(kept_entries):
+        with (
+            patch("ngraph.classification.margin_learning._MOST_CLASSES", 2),
+            patch("ngraph.classification.margin_solver._KEPT_ENTRIES", kept_entries),
+        ):
             return Classifier().fit(X, LABELS).predict_proba(X_NEW)
 
     assert_array_equal(probabilities(0), probabilities(10**9))

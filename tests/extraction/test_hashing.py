@@ -87,9 +87,8 @@ def test_the_hash_never_changes(params, document, columns):
 def test_another_process_gives_the_same_columns():
     params, document, columns = PINNED[-1]
     code = (
-        "from ngraph.extraction.hashing import *; import ngraph;"
-        f"graph = ngraph.NGramGraph.from_text({document!r}, **{params!r});"
-        "print(sorted(edge_columns(graph.vocabulary, 2**20).tolist()))"
+        f"import ngraph; hasher = ngraph.NGramGraphTransformer(**{params!r}, n_features=2**20);"
+        f"print(hasher.transform([{document!r}]).indices.tolist())"
     )
     environment = os.environ | {"PYTHONHASHSEED": "123"}
     assert subprocess.check_output([sys.executable, "-c", code], env=environment, text=True) == (

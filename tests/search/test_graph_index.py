@@ -77,12 +77,12 @@ def as_table(found, n_texts):
 
 @pytest.mark.slow
 @every_measure
-@given(texts=corpora, size=sizes, few=st.sampled_from([0, 10**6]))
-def test_scores_equal_the_dict_version(measure, texts, size, few):
+@given(texts=corpora, size=sizes, share=st.sampled_from([0, 0.5, 1]))
+def test_scores_equal_the_dict_version(measure, texts, size, share):
     expected = np.minimum([PLAIN[measure](query, texts) for query in texts], 1)
     with (
         tiny_limits(10 * size),
-        patch.multiple(postings, _FEW_ENTRIES=few, _COMMON_SHARE=0.5, _DENSE_CELLS=size),
+        patch.object(postings, "_COMMON_SHARE", share),
     ):
         index = GraphIndex().fit(texts)
         given_texts, among = (index.search(each, 9, measure=measure) for each in (texts, None))
@@ -108,7 +108,7 @@ def test_a_threshold_only_cuts_the_lists(measure, threshold, cost):
     index = GraphIndex(n_jobs=2).fit(texts + [text[:-6] for text in texts] + texts[:3])
     full = index.search(k=5, measure=measure)
     with (
-        patch.object(scoring, "_SEARCH_COST", cost),
+        patch.object(postings, "_ROW_COST", cost),
         patch("ngraph.search.corpus._BLOCK_QUERIES", 7),
     ):
         cut = index.search(k=5, measure=measure, threshold=threshold)

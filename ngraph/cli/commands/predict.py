@@ -18,7 +18,7 @@ from ..output import print_rows, progress, say
 from ..scheduler import scheduler_option, shared_paths
 
 if TYPE_CHECKING:
-    from ...estimators.prediction import Prediction
+    from ...classification.prediction import Prediction
 
 
 def _explain(model: Any, text: str) -> Any:
@@ -66,6 +66,7 @@ def predict(
       ngraph predict requests.ngraph new.xlsx --keep-columns > labelled.csv
       echo "Where is my parcel?" | ngraph predict requests.ngraph --explain
     """
+    from ...io.models.plain_classifier import load_plain_classifier
     from ...io.text_files import TextFile
 
     files = files or ("-",)
@@ -73,7 +74,8 @@ def predict(
         raise click.UsageError("Standard input can be read only once.")
     paths = files if scheduler is None else shared_paths(files)
     sources = [TextFile(path, labelled=False, **reading) for path in paths]
-    model = load_classifier(model_file, n_jobs if scheduler is None else 1)
+    model: Any = None if explain or scheduler else load_plain_classifier(model_file, n_jobs)
+    model = model or load_classifier(model_file, n_jobs if scheduler is None else 1)
     if min_confidence is not None and (
         math.isnan(min_confidence) or not hasattr(model, "predict_proba")
     ):
@@ -108,7 +110,7 @@ class _Job(NamedTuple):
 
 def _table(job: _Job, source: Any) -> Iterator[list[Any]]:
     """The output for one file: the names of the columns, and then the rows."""
-    from ...estimators.prediction import predict_fully
+    from ...classification.prediction import predict_fully
     from ...utils.batches import batches
 
     added = ["label", "score"]

@@ -13,9 +13,11 @@ from ..destinations import INDEX, check_output, force_option
 from ..output import print_rows, progress_of_steps
 
 if TYPE_CHECKING:
-    from ... import GraphIndex, Neighbors
+    from ... import Neighbors
+    from ...search.index import TextIndex
 
 _TABLE_EXCERPT = 60
+_STORED_AS = "GraphIndex"
 
 
 @click.command()
@@ -74,9 +76,10 @@ def search(
       ngraph search tickets.csv --output tickets.ngraph
       ngraph search tickets.ngraph --queries new.csv --measure cosine --threshold 0.8
     """
-    from ... import save_model
-    from ...estimators.index import excerpt
+    from ...io.models.archive import save_model
+    from ...io.models.values import StoredEstimator
     from ...io.named import read_named_rows
+    from ...search.index import excerpt
     from ...utils.checks import check_fraction
 
     check_fraction("threshold", threshold)
@@ -95,18 +98,19 @@ def search(
     click.get_current_context().with_resource(progress_of_steps())
     index = _open_index(source, strip_accents, name_column, reading, n_jobs)
     if output:
-        save_model(index, output)
-        note(f"Saved the index of {index.n_texts_:,} texts as {output}.")
+        params = {"strip_accents": index.strips_accents}
+        save_model(StoredEstimator(_STORED_AS, params, index.export_state()), output)
+        note(f"Saved the index of {len(index.excerpts):,} texts as {output}.")
         if not (typed or query_file or any(map(options.was_given, ("k", "threshold", "measure")))):
             return
 
-    names = index.names_ or [f"row {number}" for number in range(1, index.n_texts_ + 1)]
+    names = index.names or [f"row {number}" for number in range(1, len(index.excerpts) + 1)]
     if typed or query_file:
-        found = index.search(queries, k, threshold=threshold, measure=measure)
+        found = index.search(queries, k, threshold, measure, n_jobs)
         query_texts = list(map(excerpt, queries))
     else:
-        found = index.search(None, k, threshold=threshold, measure=measure)
-        query_names, query_texts = names, index.excerpts_
+        found = index.search(None, k, threshold, measure, n_jobs)
+        query_names, query_texts = names, index.excerpts
     width = _TABLE_EXCERPT if output_format == "table" else None
     rows = (
         [
@@ -114,7 +118,7 @@ def search(
             names[match],
             score,
             *([] if typed else [_cut(query_texts[query], width)]),
-            _cut(index.excerpts_[match], width),
+            _cut(index.excerpts[match], width),
         ]
         for query, match, score in _matches(found)
     )
@@ -128,22 +132,26 @@ def search(
 
 def _open_index(
     source: str, strip_accents: bool, name_column: str | None, reading: dict[str, Any], n_jobs: int
-) -> "GraphIndex":
-    from ... import GraphIndex, load_model
-    from ...io.models.archive import is_model_file
+) -> "TextIndex":
+    from ...io.models.archive import is_model_file, read_model
     from ...io.named import read_named_rows
+    from ...search.index import TextIndex
 
     if not is_model_file(source):
         names, texts = read_named_rows(source, name_column, **reading)
         if not any(map(str.strip, texts)):
             raise InputError(f"{source} holds no text.")
-        return GraphIndex(strip_accents=strip_accents, n_jobs=n_jobs).fit(texts, names=names)
-    index = load_model(source)
-    if not isinstance(index, GraphIndex) or not index.__sklearn_is_fitted__():
+        return TextIndex.build(texts, names, strip_accents, n_jobs)
+
+    def rebuild(stored: Any) -> TextIndex | None:
+        is_index = stored.name == _STORED_AS and stored.state is not None
+        return TextIndex.from_state(stored.state) if is_index else None
+
+    index = read_model(source, rebuild)
+    if not isinstance(index, TextIndex):
         raise InputError(f"{source} is a model, but no index of texts. Make one with --output.")
-    if options.was_given("strip_accents") and strip_accents != index.strip_accents:
+    if options.was_given("strip_accents") and strip_accents != index.strips_accents:
         raise InputError(f"{source} treats accents the other way. Index the texts again.")
-    index.set_params(n_jobs=n_jobs)
     return index
 
 

@@ -138,13 +138,26 @@ def is_model_file(path: str | Path) -> bool:
 
 def stored_class(path: str | Path) -> str | None:
     """The name of the estimator in a model file, without loading it; None for any other file."""
+    return next(iter(stored_classes(path)), None)
+
+
+def stored_classes(path: str | Path) -> list[str]:
+    """The names of all the estimators in a model file, the outermost first."""
+    names = []
+
+    def note_class(node: dict[str, Any]) -> dict[str, Any]:
+        if "estimator" in node and len(node) == 1:
+            names.append(str(node["estimator"]["class"]))
+        return node
+
     try:
         with zipfile.ZipFile(path) as archive, archive.open(_DOCUMENT) as member:
-            document = json.loads(member.read(_unpacking_limit(os.path.getsize(path))))
-        is_ours = document["format"] == FORMAT_NAME
-        return str(document["model"]["estimator"]["class"]) if is_ours else None
+            text = member.read(_unpacking_limit(os.path.getsize(path)))
+        document = json.loads(text, object_hook=note_class)
+        is_ours = document["format"] == FORMAT_NAME and "estimator" in document["model"]
+        return names[::-1] if is_ours else []
     except _DAMAGE:
-        return None
+        return []
 
 
 def _unpacking_limit(file_size: int) -> int:

@@ -5,15 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import issparse
-from sklearn.base import is_classifier
-from sklearn.pipeline import Pipeline
 
 from ..exceptions import InputError
 from ..utils.arrays import Array
-from .centroid import CentroidGraphClassifier
 
 
 def require_text_classifier(model: Any, name: str) -> Any:
+    from sklearn.base import is_classifier  # late, as a plain model predicts without it
+
     if not (hasattr(model, "predict") and is_classifier(model) and hasattr(model, "classes_")):
         raise InputError(f"{name} holds a {type(model).__name__}, not a trained classifier.")
     return model
@@ -24,6 +23,7 @@ class Prediction(NamedTuple):
 
     labels: Array  # with several labels a text, a 0/1 matrix
     scores: Array  # texts x classes
+    decisions: Array  # the same, but logits where the scores are calibrated probabilities
     is_known: Array  # False for a text without any edge that the model knows
 
     def label_scores(self, classes: Array) -> Array:
@@ -36,17 +36,19 @@ class Prediction(NamedTuple):
 def predict_fully(model: Any, texts: Sequence[str]) -> Prediction:
     """Labels and scores, which are probabilities if the model has any. Graphs are built once."""
     features: Any = texts
-    while isinstance(model, Pipeline):
+    while hasattr(model, "named_steps"):
         features = model[:-1].transform(features) if len(model) > 1 else features
         model = model[-1]
-    if isinstance(model, CentroidGraphClassifier):
-        labels, scores, _, is_known = model._assess(features)
-        return Prediction(labels, scores, is_known)
+    if hasattr(model, "_predict_fully"):
+        found: Prediction = model._predict_fully(features)
+        return found
     method = "predict_proba" if hasattr(model, "predict_proba") else "decision_function"
     labels, scores = model.predict(features), getattr(model, method)(features)
+    scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
     return Prediction(
         labels.toarray() if issparse(labels) else labels,
-        np.column_stack([-scores, scores]) if scores.ndim == 1 else scores,
+        scores,
+        scores,
         np.diff(features.tocsr().indptr) > 0 if issparse(features) else np.ones(len(texts), bool),
     )
 

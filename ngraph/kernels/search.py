@@ -1,0 +1,181 @@
+"""Searching an inverted index: summing the postings of a query's edges, and keeping the best texts.
+
+The index is a CSC matrix of texts x edges. The columns of its commonest edges are dense rows too.
+Queries are CSR rows. An edge that is beyond the index's columns is unknown, and is skipped.
+"""
+
+import numpy as np
+
+from .compiling import (
+    NO_INDEX,
+    Array,
+    Doubles,
+    Indices,
+    Offsets,
+    Singles,
+    Writable,
+    inlined,
+    kernel,
+)
+
+# Scores are rounded to this part of 1, so that a copy scores exactly 1 and equal scores tie.
+SCORE_STEPS = 10**6
+_LAST_TEXT = 0xFFFFFFFF
+
+
+@inlined
+def _add_postings(
+    edges: Array, factors: Array, index: tuple[Array, Array, Array, Array, Array], scores: Array
+) -> None:
+    starts, texts, weights, dense_rows, dense = index
+    for i in range(len(edges)):
+        edge, factor = edges[i], factors[i]
+        if edge >= len(dense_rows) or not factor:
+            continue
+        if dense_rows[edge] == NO_INDEX:
+            own, own_weights = texts[starts[edge] : starts[edge + 1]], weights[starts[edge] :]
+            for j in range(len(own)):
+                scores[own[j]] += factor * own_weights[j]
+        else:
+            row = dense[dense_rows[edge] * len(scores) :]
+            for text in range(len(scores)):
+                scores[text] += factor * row[text]
+
+
+@inlined
+def _add_late(
+    edges: Array,
+    factors: Array,
+    least: float,
+    index: tuple[Array, Array, Array, Array, Array],
+    rows: tuple[Array, Array, Array, int],
+    by_edge: Array,
+    scores: Array,
+) -> None:
+    """As :func:`_add_postings`, but only the scores above ``least`` have to be right.
+
+    If those are few, their texts' own rows are shorter than the postings.
+    """
+    (row_starts, row_edges, row_weights, row_cost), starts, saving = rows, index[0], 0
+    for i in range(len(edges)):
+        if factors[i]:
+            by_edge[edges[i]] = factors[i]
+            saving += starts[edges[i] + 1] - starts[edges[i]]
+    for text in range(len(scores)):
+        if scores[text] > least:
+            saving -= row_cost * (row_starts[text + 1] - row_starts[text])
+    if saving < 0:
+        _add_postings(edges, factors, index, scores)
+    else:
+        for text in range(len(scores)):
+            if scores[text] > least:
+                for j in range(row_starts[text], row_starts[text + 1]):
+                    scores[text] += by_edge[row_edges[j]] * row_weights[j]
+    for i in range(len(edges)):
+        if factors[i]:
+            by_edge[edges[i]] = 0
+
+
+@inlined
+def _take_best(
+    scores: Array, discounts: Array, boost: float, threshold: float, best: Array
+) -> None:
+    """Put the keys of the best texts into the heap ``best``, and clear the scores."""
+    least = max(threshold - 1 / SCORE_STEPS, 0.0)
+    for text in range(len(scores)):
+        if scores[text] > least:
+            score = scores[text] * min(discounts[text] * boost, 1.0)
+            steps = max(int(np.rint(score * SCORE_STEPS)), 1)
+            key = steps << 32 | _LAST_TEXT - text
+            if key > best[0] and steps / SCORE_STEPS >= threshold:
+                _keep(best, key)
+                least = max(least, (best[0] >> 32) / SCORE_STEPS)
+    for text in range(len(scores)):
+        scores[text] = 0
+
+
+@inlined
+def _keep(best: Array, key: int) -> None:
+    """Put a key in place of the least one in ``best``, which is a binary heap."""
+    parent = 0
+    while 2 * parent + 1 < len(best):
+        child = 2 * parent + 1
+        if child + 1 < len(best) and best[child + 1] < best[child]:
+            child += 1
+        if key <= best[child]:
+            break
+        best[parent], parent = best[child], child
+    best[parent] = key
+
+
+@kernel
+def rank_texts(
+    indptr: Offsets,
+    edges: Indices,
+    factors: Doubles,
+    late_factors: Doubles,
+    most_late: Doubles,
+    boosts: Doubles,
+    starts: Offsets,
+    texts: Indices,
+    weights: Singles,
+    dense_rows: Indices,
+    dense: Singles,
+    row_starts: Offsets,
+    row_edges: Indices,
+    row_weights: Singles,
+    row_cost: int,
+    discounts: Doubles,
+    threshold: float,
+    scores: Writable[Doubles],
+    by_edge: Writable[Doubles],
+    best: Writable[Offsets],
+) -> None:
+    """Fill ``best``, queries x k and at first zeros, with the keys of each query's best texts.
+
+    A key holds a rounded score in its high half, and a text's distance from the last possible one
+    in its low half. So of equal scores, the earlier text has the larger key. The keys are unsorted.
+
+    A text's score is the sum of factor x weight over the query's edges. It is multiplied by the
+    text's discount times the query's boost, if that is below 1.
+
+    Where ``most_late`` is above 0, the ``late_factors`` are added only for the texts that can still
+    reach the ``threshold`` by gaining that much. That needs the index as CSR rows too, an
+    entry of which costs as much as ``row_cost`` postings.
+
+    ``scores`` is scratch for each text, and ``by_edge`` for each edge. They come and end as zeros.
+    """
+    index = starts, texts, weights, dense_rows, dense
+    rows = row_starts, row_edges, row_weights, row_cost
+    k = len(best) // len(boosts)
+    for query in range(len(boosts)):
+        own = slice(indptr[query], indptr[query + 1])
+        _add_postings(edges[own], factors[own], index, scores)
+        if most_late[query]:
+            least = threshold - 1 / SCORE_STEPS - most_late[query]
+            _add_late(edges[own], late_factors[own], least, index, rows, by_edge, scores)
+        _take_best(scores, discounts, boosts[query], threshold, best[query * k : (query + 1) * k])
+
+
+def read_keys(best: Array) -> tuple[Array, Array]:
+    """The texts and scores of the keys of :func:`rank_texts`, the best first; -1 and 0 for none."""
+    best.sort()
+    best = best[:, ::-1]
+    return np.where(best > 0, ~best & _LAST_TEXT, -1), (best >> 32) / SCORE_STEPS
+
+
+@kernel
+def count_in_openings(
+    indptr: Offsets, edges: Indices, counts: Indices, long_rows: Offsets, out: Writable[Indices]
+) -> None:
+    """For each entry of the ``long_rows`` of a CSR matrix, copy its count in that text's opening.
+
+    The openings are the matrix's last rows, in the same order. Rows are sorted.
+    """
+    for k in range(len(long_rows)):
+        opening = len(indptr) - 1 - len(long_rows) + k
+        other, stop = indptr[opening], indptr[opening + 1]
+        for entry in range(indptr[long_rows[k]], indptr[long_rows[k] + 1]):
+            is_in_opening = other < stop and edges[other] == edges[entry]
+            out[entry] = counts[other] if is_in_opening else 0
+            other += is_in_opening
