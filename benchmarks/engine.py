@@ -4,15 +4,17 @@ import random
 import timeit
 from functools import partial
 from itertools import product
+from statistics import geometric_mean
 
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
+from threadpoolctl import threadpool_limits
 
 from ngraph import GraphSet, NGramGraphTransformer, pairwise_similarity
 from tests import plain
 
-from ._classifiers import DEFAULT, LINEAR, WORDS, make_model
-from ._harness import load_rows, load_split, measure, print_table
+from ._classifiers import DEFAULT, LINEAR, SUITE, WORDS, make_model
+from ._harness import REPEATS, load_rows, load_split, measure, print_table
 
 PARTS = {"All": 1, "A quarter": 4}
 
@@ -37,6 +39,7 @@ def extraction():
         ),
         "Graphs, `n_jobs=1`": NGramGraphTransformer(n_jobs=1),
         "Graphs, `n_jobs=2`": NGramGraphTransformer(n_jobs=2),
+        "Hashed graphs, `n_jobs=1`": NGramGraphTransformer(n_features=2**22, n_jobs=1),
     }
     rows = []
     for part, every in PARTS.items():
@@ -76,6 +79,23 @@ def training():
             )
     columns = ["Posts", "Model", "Seconds", "Time / peer's", "Peak MB", "Added peak / matrix"]
     print_table("Fit and predict on 20news, two threads", columns, rows)
+
+
+def suite():
+    def seconds(name, train, labels, test, _):
+        return timeit.timeit(lambda: make_model(name).fit(train, labels).predict(test), number=1)
+
+    rows, ratios = [], []
+    with threadpool_limits(1):
+        for data_set in SUITE:
+            data = load_split(data_set)
+            runs = [[seconds(name, *data) for name in (WORDS, DEFAULT)] for _ in range(REPEATS)]
+            peer, ours = np.median(runs, axis=0)
+            ratios.append(ours / peer)
+            rows.append([data_set, f"{peer:.2f}", f"{ours:.2f}", f"{ratios[-1]:.2f}"])
+    rows.append(["Geometric mean", "", "", f"{geometric_mean(ratios):.2f}"])
+    columns = ["Set", f"{WORDS}, seconds", f"{DEFAULT}, seconds", "Time / peer's"]
+    print_table("Fit and predict on one thread", columns, rows)
 
 
 def short_texts(count):
@@ -138,6 +158,7 @@ def one_text():
 
 def main():
     extraction()
+    suite()
     training()
     all_pairs()
     one_text()

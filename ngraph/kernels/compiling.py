@@ -99,7 +99,8 @@ def as_input(array: Array, dtype: Any) -> Array:
     if array.dtype != dtype:
         is_index = array.dtype == np.int32 and dtype == np.uint32
         array = array.view(dtype) if is_index else array.astype(dtype)
-    return array if array.flags.c_contiguous and array.flags.aligned else array.copy()
+    flags = array.flags
+    return array if flags.c_contiguous and flags.aligned else array.copy()
 
 
 def _compile(function: Any, signature: tuple[Any, ...], variant: list[str]) -> Callable[..., Any]:

@@ -32,8 +32,8 @@ class Postings:
         self.frequencies: Array = np.diff(by_edge.indptr)  # document frequencies
         is_common = self.frequencies > _COMMON_SHARE * weights.shape[0]
         dense = by_edge[:, is_common].T.toarray(order="C").ravel()
-        self._index = *_parts(by_edge), kept_column_indices(is_common), dense
-        self._rows = _parts(weights if keeps_rows else weights[:0])
+        dense_rows, rows = kept_column_indices(is_common), weights if keeps_rows else weights[:0]
+        self._index = *_parts(by_edge), as_input(dense_rows, np.uint32), dense, *_parts(rows)
 
     def rank(
         self, queries: Counts, weights: QueryWeights, k: int, threshold: float
@@ -43,12 +43,18 @@ class Postings:
         if best.size:
             n_edges = len(self.frequencies) if len(weights.late_factors) else 0
             scratch = np.zeros(n_texts), np.zeros(n_edges)
-            index: tuple[Any, ...] = *self._index, *self._rows, _ROW_COST, self._discounts
-            rank_texts(
-                queries.indptr, queries.edges, *weights, *index, threshold, *scratch, best.ravel()
+            rest: tuple[Any, ...] = (
+                *self._index,
+                _ROW_COST,
+                self._discounts,
+                threshold,
+                *scratch,
+                best.ravel(),
             )
+            rank_texts(queries.indptr, queries.edges, *weights, *rest)
         return read_keys(best)
 
 
 def _parts(matrix: csr_array) -> tuple[Array, Array, Array]:
-    return matrix.indptr.astype(np.int64), as_input(matrix.indices, np.uint32), matrix.data
+    weights = matrix.data.astype(np.float32, copy=False)
+    return matrix.indptr.astype(np.int64), as_input(matrix.indices, np.uint32), weights

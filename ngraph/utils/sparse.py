@@ -162,7 +162,9 @@ def stack_rows(
     """
     first, matrices = peek(matrices)
     if len(first) == 1:
-        only = as_csr(first[0])
+        only = first[0]
+        if isinstance(only, Rows):  # a copy, which frees the unused end of the kernel's arrays
+            return as_csr(only._replace(data=only.data.astype(dtype), indices=only.indices.copy()))
         return only if only.dtype == dtype else with_data(only, only.data.astype(dtype))
     data, indices = (
         GrowingArray(each, n_entries) for each in (dtype, index_dtype(first[0].shape[1]))

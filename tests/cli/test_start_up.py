@@ -61,7 +61,7 @@ def test_one_message(command, needed, trained, tmp_path):
     ("command", "needed"),
     [
         ("compare examples/harbour", set()),
-        ("search examples/requests.csv parcel", set()),
+        ("search examples/requests.csv parcel", {"wcwidth"}),
         ("summarize examples/harbour", set()),
         ("link examples/customers.csv", {"scipy.special"}),
         ("evaluate examples/summaries.jsonl --show systems", set()),
