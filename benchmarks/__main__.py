@@ -12,7 +12,7 @@ import benchmarks
 
 def main():
     modules = pkgutil.iter_modules(benchmarks.__path__)
-    known = [module.name for module in modules if not module.name.startswith("_")]
+    known = [each.name for each in modules if not (each.ispkg or each.name.startswith("_"))]
     if unknown := set(sys.argv[1:]) - set(known):
         sys.exit(f"No benchmark {unknown.pop()!r}; choose from {', '.join(known)}.")
     if not os.path.isdir(os.environ.get("NGRAPH_DATA", "")):

@@ -30,10 +30,10 @@ from ngraph.io.messages import filter_text
 from ngraph.spam import learn_messages
 
 from . import _peers as peers
-from ._copying import simulate
 from ._harness import REPEATS, load_rows, print_table
-from ._linking import two_tables
 from .spam import load_mail
+from .tasks.copying import simulate
+from .tasks.linking import two_tables
 
 ROOT = Path(__file__).parents[1]
 GRID = {"lmin": [3, 4], "dwin": [1, 2]}

@@ -14,9 +14,9 @@ from ngraph.linking.matching import choose
 from ngraph.linking.merging import components
 
 from ._harness import load_rows, print_table
-from ._linking import joined, link_f1, one_table, pair_counts, pairwise_f1, two_tables
-from ._lookalikes import clothes, contacts, devices, ledger
-from ._people import mistype, overlapping_lists, people
+from .tasks.linking import joined, link_f1, one_table, pair_counts, pairwise_f1, two_tables
+from .tasks.lookalikes import clothes, contacts, devices, ledger
+from .tasks.people import mistype, overlapping_lists, people
 
 TWO_TABLES = "dblp_acm", "abt_buy", "walmart_amazon", "amazon_google", "imdb_tmdb"
 ONE_TABLE = "chicago_ece", "cora", "dblp_acm", "abt_buy"

@@ -5,9 +5,9 @@ import random
 from ngraph import RecordLinker
 
 from ._harness import measure, print_table
-from ._linking import link_f1
-from ._people import mistype, people
 from .linking import link_by_tfidf
+from .tasks.linking import link_f1
+from .tasks.people import mistype, people
 
 SMALL, LARGE = 10_000, 100_000
 

@@ -7,7 +7,7 @@ import numpy as np
 from ngraph import GraphIndex
 
 from ._harness import load_rows, print_table
-from ._search import (
+from .tasks.search import (
     ENGINES,
     articles,
     cranfield,

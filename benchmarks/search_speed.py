@@ -7,7 +7,7 @@ import time
 from ngraph import GraphIndex
 
 from ._harness import REPEATS, load_rows, measure, print_table
-from ._search import ENGINES, articles, cranfield, with_typos
+from .tasks.search import ENGINES, articles, cranfield, with_typos
 
 
 def seconds_of(work, *arguments):

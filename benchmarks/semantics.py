@@ -26,8 +26,8 @@ from ngraph.semantics import (
 )
 from ngraph.semantics.disambiguation import choose_senses
 
-from . import _semantics_tasks as tasks
 from ._harness import load_rows, load_split, print_table
+from .tasks import semantics as tasks
 
 TOPICS = {
     "r8": ("earn", "crude", "trade", "ship"),

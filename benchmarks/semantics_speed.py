@@ -13,8 +13,8 @@ from ngraph.semantics import (
     prune_concepts,
 )
 
-from . import _semantics_tasks as tasks
 from ._harness import load_rows, measure, print_table
+from .tasks import semantics as tasks
 
 
 def commonest_lemmas(count):

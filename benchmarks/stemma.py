@@ -7,8 +7,8 @@ import numpy as np
 from ngraph import GraphSet, build_stemma, pairwise_similarity
 from ngraph.stemma import sign_similarity
 
-from ._copying import Scribes, neighbour_joining, simulate, spanning_tree
 from ._harness import load_rows, print_table
+from .tasks.copying import Scribes, neighbour_joining, simulate, spanning_tree
 
 N_TRADITIONS = 40
 # None of these texts or seeds was used to choose a setting.

@@ -7,7 +7,7 @@ from . import plot as plot
 from . import semantics as semantics
 from . import stemma as stemma
 from .beyond_text.events import event_graphs as event_graphs
-from .beyond_text.grids import grid_graphs as grid_graphs
+from .beyond_text.patches import grid_graphs as grid_graphs
 from .estimators.centroid import CentroidGraphClassifier as CentroidGraphClassifier
 from .estimators.char_word import CharWordGraphTransformer as CharWordGraphTransformer
 from .estimators.clustering import CentroidGraphClustering as CentroidGraphClustering
@@ -15,9 +15,9 @@ from .estimators.evaluator import SummaryEvaluator as SummaryEvaluator
 from .estimators.evaluator import summary_scorer as summary_scorer
 from .estimators.events import EventGraphTransformer as EventGraphTransformer
 from .estimators.features import GraphSimilarityFeatures as GraphSimilarityFeatures
-from .estimators.grids import GridGraphTransformer as GridGraphTransformer
+from .estimators.graph_kernel import GraphKernel as GraphKernel
+from .estimators.grid_transformer import GridGraphTransformer as GridGraphTransformer
 from .estimators.index import GraphIndex as GraphIndex
-from .estimators.kernel import GraphKernel as GraphKernel
 from .estimators.likelihood import LikelihoodGraphClassifier as LikelihoodGraphClassifier
 from .estimators.linear import linear_pipeline as linear_pipeline
 from .estimators.linker import RecordLinker as RecordLinker
@@ -42,7 +42,6 @@ from .explaining.highlight import Highlighted as Highlighted
 from .explaining.highlight import Span as Span
 from .explaining.phrases import Phrase as Phrase
 from .explaining.phrases import strongest_phrases as strongest_phrases
-from .explaining.reconstruction import reconstruct as reconstruct
 from .graphs import Graphs as Graphs
 from .graphs import GraphSet as GraphSet
 from .graphs import NGramGraph as NGramGraph
@@ -57,6 +56,7 @@ from .measures import nearest as nearest
 from .measures import pairwise_similarity as pairwise_similarity
 from .measures import similarity as similarity
 from .params import GraphParams as GraphParams
+from .reconstruction import reconstruct as reconstruct
 from .stemma import Stemma as Stemma
 from .stemma import build_stemma as build_stemma
 from .streaming import fit_stream as fit_stream

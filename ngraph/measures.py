@@ -25,9 +25,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from .exceptions import InputError
 from .graphs import Graphs, GraphSet, NGramGraph, align, as_graphs, require_pairs
+from .overlap.all_pairs import paired_overlap
 from .overlap.formulas import Measure
 from .overlap.index import SimilarityIndex, Tile, run_tiles
-from .overlap.kernel import paired_overlap
 from .params import MeasureName
 from .utils.arrays import Array, FloatArray
 from .utils.checks import check_integer

@@ -23,7 +23,7 @@ LAYERS = [
     "tuning streaming semantics",
     "estimators",
     "classification evaluation summarizing linking search stemma beyond_text",
-    "explaining",
+    "explaining reconstruction rarity",
     "measures correlation",
     "matrix ops overlap",
     "graphs",

@@ -62,7 +62,7 @@ def test_degraded_graphs_equal_the_dict_version(corpus, params, measure):
 def test_sparse_and_dense_products_agree(free, window):
     corpus, params = labelled_texts(12)[0], {"lmin": 2, "window": window}
     costs = dict.fromkeys(["_SPARSE_COST", "_MIXED_COST", "_DENSE_COST"], 1e6) | {free: 0}
-    with patch.multiple("ngraph.overlap.kernel", **costs):
+    with patch.multiple("ngraph.overlap.all_pairs", **costs):
         table = pairwise_similarity(GraphSet.from_texts(corpus, **params))
     assert_allclose(table, slow_table(corpus, corpus, params, "value"))
     assert (table == table.T).all()

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from ..overlap.all_pairs import Term
 from ..overlap.formulas import Measure
-from ..overlap.kernel import Term
 from ..params import GraphParams
 from ..utils.arrays import Array
 from .running import HashedGraph, RunningModel

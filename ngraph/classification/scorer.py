@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..kernels.class_scores import score_texts, spread_rows, take_records
 from ..kernels.compiling import as_input
 from ..kernels.entries import Rows
 from ..kernels.machine import aligned_zeros
-from ..kernels.scoring import score_texts, spread_rows, take_records
 from ..kernels.tables import new_row, padded_width
 from ..utils.arrays import Array
 from ..utils.parallel import run_parallel

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from .output import print_json, print_rows, say
 
 if TYPE_CHECKING:
-    from ..tuning import Outcome
+    from ..tuning import Predictions
 
 _ANSWERED = (1.0, 0.9, 0.75, 0.5)
 
 
 def print_report(
-    outcome: "Outcome", output_format: str, *, method: str, with_confusion: bool = False
+    outcome: "Predictions", output_format: str, *, method: str, with_confusion: bool = False
 ) -> None:
     """Accuracy, each class's precision, recall and F1, and which classes were mixed up."""
     from sklearn.metrics import confusion_matrix, f1_score, precision_recall_fscore_support

@@ -14,8 +14,8 @@ from ..params import MAX_WINDOW
 from ..utils.arrays import Array
 from ..utils.checks import check_fraction, check_integer
 from .base import Classifier, fit_method
+from .graph_kernel import GraphKernel
 from .inputs import Labels, RandomState, Series, check_labels, require_two_classes
-from .kernel import GraphKernel
 from .symbolizer import SeriesSymbolizer
 from .transformer import NGramGraphTransformer
 

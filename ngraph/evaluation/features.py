@@ -11,14 +11,14 @@ import regex
 from ..extraction.corpus import build_matrix
 from ..graphs import GraphSet
 from ..ops import reweight
+from ..overlap.all_pairs import Term
 from ..overlap.grouped import Pairing, grouped_overlap, grouped_similarity
-from ..overlap.kernel import Term
 from ..params import GraphParams, MeasureName
+from ..rarity import Rarity as Rarity
 from ..text.analyzers import WORD, analyze
 from ..utils.arrays import Array, concatenated_ranges, number_keys, offsets_of
 from ..utils.groups import add_rows
 from .metrics import SummaryMetrics
-from .rarity import Rarity as Rarity
 from .rows import SummaryRows
 
 STEM_LENGTH = 5

@@ -15,7 +15,7 @@ from ..utils.arrays import Array
 from ..vocab import Vocabulary
 
 
-class Term(NamedTuple):
+class ScorePart(NamedTuple):
     """One classifier's part in a score: its class scores times ``weights``."""
 
     steps: list[Any]
@@ -57,8 +57,8 @@ def _wrapped(model: Any) -> Any:
     return model.estimator if type(model).__name__ == "FrozenEstimator" else None
 
 
-def terms_of(model: Any, weights: Array) -> Iterator[Term]:
-    """The terms whose sum is a model's class scores times ``weights``, before any calibration."""
+def parts_of(model: Any, weights: Array) -> Iterator[ScorePart]:
+    """The parts whose sum is a model's class scores times ``weights``, before any calibration."""
     *steps, last = steps_of(model)
     if members := getattr(last, "calibrated_classifiers_", None):
         inner = [(member.estimator, weights / len(members)) for member in members]
@@ -69,21 +69,21 @@ def terms_of(model: Any, weights: Array) -> Iterator[Term]:
             (last.estimators_[i], weights[i] * np.array([-1, 1])) for i in weights.nonzero()[0]
         ]
     elif hasattr(last, "edge_contributions") or hasattr(last, "coef_"):
-        yield Term(steps, last, weights)
+        yield ScorePart(steps, last, weights)
         return
     else:
         raise InputError(f"Can explain centroid and linear models, not {type(last).__name__}.")
     for estimator, own in inner:
-        for term in terms_of(estimator, own):
-            yield term._replace(steps=steps + term.steps)
+        for part in parts_of(estimator, own):
+            yield part._replace(steps=steps + part.steps)
 
 
-def columns_of(term: Term) -> list[Columns]:
-    columns = _columns(term.steps)
-    if not term.steps and getattr(term.classifier, "vocabulary_", None) is not None:
-        columns = [Columns(0, term.classifier.vocabulary_, transformed([]))]
+def columns_of(part: ScorePart) -> list[Columns]:
+    columns = _columns(part.steps)
+    if not part.steps and getattr(part.classifier, "vocabulary_", None) is not None:
+        columns = [Columns(0, part.classifier.vocabulary_, transformed([]))]
     has_edges = any(isinstance(each.names, Vocabulary) for each in columns)
-    if not has_edges or sum(len(each.names) for each in columns) != term.classifier.n_features_in_:
+    if not has_edges or sum(len(each.names) for each in columns) != part.classifier.n_features_in_:
         raise InputError(
             "This model cannot name its edges. That takes NGramGraphTransformer without "
             "`n_features`, and later steps that keep its columns."

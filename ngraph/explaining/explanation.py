@@ -20,7 +20,7 @@ from ..text.documents import as_list
 from ..utils.arrays import Array, find_sorted, lengths_of
 from ..utils.checks import check_integer
 from ..vocab import Vocabulary
-from .anatomy import Columns, Term, columns_of, has_threshold, steps_of, terms_of, transformed
+from .anatomy import Columns, ScorePart, columns_of, has_threshold, parts_of, steps_of, transformed
 from .highlight import Highlighted, highlight
 
 Totals = defaultdict[tuple[Any, ...], float]  # by where an edge comes from, and its two ends
@@ -103,10 +103,10 @@ def _class_index(classifier: Any, label: Any) -> int:
     return classes.index(label)
 
 
-def _coefficients(term: Term, columns: Any) -> Array:
+def _coefficients(part: ScorePart, columns: Any) -> Array:
     """A linear model of two classes has one row, which speaks for the second."""
-    rows = np.atleast_2d(term.classifier.coef_)[:, columns]
-    return np.asarray(term.weights @ (np.vstack([-rows, rows]) / 2 if len(rows) == 1 else rows))
+    rows = np.atleast_2d(part.classifier.coef_)[:, columns]
+    return np.asarray(part.weights @ (np.vstack([-rows, rows]) / 2 if len(rows) == 1 else rows))
 
 
 def _class_scores(classifier: Any, X: Any) -> Array:
@@ -128,17 +128,19 @@ def _features(steps: list[Any], classifier: Any, X: Any) -> Any:
     return transformed(steps)(X)
 
 
-def _parts(term: Term, features: Any) -> tuple[Array, Array]:
-    """A text's columns, sorted, and what each adds to the term."""
-    if hasattr(term.classifier, "edge_contributions"):
-        columns, by_class = term.classifier.edge_contributions(features)
-        return columns, by_class @ term.weights
+def _contributions(part: ScorePart, features: Any) -> tuple[Array, Array]:
+    """A text's columns, sorted, and what each adds to the part."""
+    if hasattr(part.classifier, "edge_contributions"):
+        columns, by_class = part.classifier.edge_contributions(features)
+        return columns, by_class @ part.weights
     row = csr_array(features).sorted_indices()
-    return row.indices, row.data * _coefficients(term, row.indices)
+    return row.indices, row.data * _coefficients(part, row.indices)
 
 
-def _by_group(term: Term, columns: Array, values: Array) -> Iterator[tuple[Columns, Array, Array]]:
-    for group in columns_of(term):
+def _by_group(
+    part: ScorePart, columns: Array, values: Array
+) -> Iterator[tuple[Columns, Array, Array]]:
+    for group in columns_of(part):
         span = slice(*columns.searchsorted([group.start, group.start + len(group.names)]))
         yield group, columns[span] - group.start, values[span]
 
@@ -206,7 +208,7 @@ def explain(
     top = check_integer("top", top, 0)
     *steps, last = every = steps_of(model)
     check_is_fitted(last)
-    X = _as_input(text, next(terms_of(model, np.eye(len(last.classes_))[0])).steps or every)
+    X = _as_input(text, next(parts_of(model, np.eye(len(last.classes_))[0])).steps or every)
     features = _features(steps, last, X)
     scores, predicted = _class_scores(last, features), last.predict(features)[0]
     if np.ndim(predicted):  # several labels a text: each stands against its own absence
@@ -219,15 +221,15 @@ def explain(
         rival = int(np.where(np.arange(len(scores)) == index, -np.inf, scores).argmax())
     weights = (np.arange(len(scores)) == index) * 1.0 - (np.arange(len(scores)) == rival)
 
-    terms, margin = list(terms_of(model, weights)), 0.0
+    parts, margin = list(parts_of(model, weights)), 0.0
     totals: Totals = defaultdict(float)
     strengths: dict[tuple[str, str], Any] = defaultdict(float)  # by column and text
-    for term in terms:
-        if term.classifier is not last:
-            features = _features(term.steps, term.classifier, X)
-        margin += float(_class_scores(term.classifier, features) @ term.weights)
-        for group, columns, parts in _by_group(term, *_parts(term, features)):
-            _add_edges(totals, group, columns, parts, top if len(terms) == 1 else None)
+    for part in parts:
+        if part.classifier is not last:
+            features = _features(part.steps, part.classifier, X)
+        margin += float(_class_scores(part.classifier, features) @ part.weights)
+        for group, columns, added in _by_group(part, *_contributions(part, features)):
+            _add_edges(totals, group, columns, added, top if len(parts) == 1 else None)
             if isinstance(group.names, Vocabulary):
                 [document] = as_list(group.select(X))
                 shown = highlight(document, group.names, partial(_look_up, columns, parts))
@@ -275,14 +277,14 @@ def class_weights(model: BaseEstimator, label: Hashable) -> Iterator[tuple[Colum
     """Each group of columns of each classifier in a model, and their weights for a class."""
     last = steps_of(model)[-1]
     check_is_fitted(last)
-    for term in terms_of(model, np.eye(1, len(last.classes_), _class_index(last, label))[0]):
-        if hasattr(term.classifier, "edge_strengths"):
-            chosen = term.weights.nonzero()[0]
-            weights: Any = sum(term.weights[i] * term.classifier.edge_strengths(i) for i in chosen)
+    for part in parts_of(model, np.eye(1, len(last.classes_), _class_index(last, label))[0]):
+        if hasattr(part.classifier, "edge_strengths"):
+            chosen = part.weights.nonzero()[0]
+            weights: Any = sum(part.weights[i] * part.classifier.edge_strengths(i) for i in chosen)
         else:
-            weights = _coefficients(term, slice(None))
-        groups = columns_of(term)  # first, as it checks that the steps keep the columns
-        for step in term.steps:
+            weights = _coefficients(part, slice(None))
+        groups = columns_of(part)  # first, as it checks that the steps keep the columns
+        for step in part.steps:
             weights = weights * getattr(step, "weights_", 1)
         for group in groups:
             yield group, weights[group.start : group.start + len(group.names)]

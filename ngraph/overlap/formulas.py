@@ -13,7 +13,7 @@ from ..params import MEASURES, GraphParams
 from ..utils.arrays import Array
 from ..utils.checks import check_choice
 from ..vocab import sum_by_rank
-from .kernel import Term
+from .all_pairs import Term
 
 
 def _divide(numerator: Array, denominator: Array) -> Array:

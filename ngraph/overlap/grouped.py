@@ -23,8 +23,8 @@ from ..utils.arrays import (
 )
 from ..utils.sparse import make_csr
 from ..vocab import sum_by_rank
+from .all_pairs import Term, arc_terms, weight_kinds
 from .formulas import Measure
-from .kernel import Term, arc_terms, weight_kinds
 
 _TABLE_CELLS = 1 << 20
 _MIN_TABLE_ENTRIES = 1 << 15

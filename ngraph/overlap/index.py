@@ -13,8 +13,8 @@ from ..graphs import Graphs, GraphSet
 from ..utils.arrays import Array
 from ..utils.parallel import run_parallel, single_threaded_blas
 from ..utils.sparse import common_entries, row_range
+from .all_pairs import EdgeIndex, arc_terms, cross_overlap
 from .formulas import Measure
-from .kernel import EdgeIndex, arc_terms, cross_overlap
 
 TILE_ROWS = 1000  # not a power of two, whose columns would collide in the cache
 

@@ -21,8 +21,8 @@ from ..utils.parallel import iter_parallel
 from ..utils.progress import progress
 from ..utils.sparse import make_csr
 from ..vocab import Vocabulary
-from .graphs import Counts, count_queries, count_texts
-from .scoring import BM25, Cosine, Scorer
+from .scorers import BM25, Cosine, QueryScorer
+from .spelling import Counts, count_queries, count_texts
 
 _BLOCK_QUERIES, _BLOCK_SIZE = 256, 1 << 17  # at most so many, with about so many edges in all
 
@@ -86,7 +86,7 @@ class IndexedGraphs:
         return Neighbors(indices[is_other].reshape(shape), scores[is_other].reshape(shape))
 
 
-def _rank(queries: Counts, scorer: Scorer, k: int, threshold: float) -> Neighbors:
+def _rank(queries: Counts, scorer: QueryScorer, k: int, threshold: float) -> Neighbors:
     texts, scores = scorer.postings.rank(queries, scorer.weigh(queries, threshold), k, threshold)
     # By BM25, a text that repeats the query can outscore a copy of it.
     return Neighbors(texts, np.minimum(scores, 1))
@@ -95,7 +95,7 @@ def _rank(queries: Counts, scorer: Scorer, k: int, threshold: float) -> Neighbor
 def _rank_in_blocks(
     read: Callable[[slice], Counts],
     sizes: Array,
-    scorer: Scorer,
+    scorer: QueryScorer,
     k: int,
     threshold: float,
     n_jobs: int | None,

@@ -9,7 +9,7 @@ from ..text.documents import check_documents
 from ..utils.checks import check_choice, check_fraction, check_integer, is_ordered_collection
 from ..utils.tables import column_values
 from .corpus import IndexedGraphs
-from .graphs import spell
+from .spelling import spell
 
 SearchMeasure = Literal["bm25", "cosine"]
 SEARCH_MEASURES = get_args(SearchMeasure)

@@ -9,7 +9,7 @@ from ..kernels.compiling import as_input
 from ..kernels.search import rank_texts, read_keys
 from ..utils.arrays import Array
 from ..utils.sparse import kept_column_indices
-from .graphs import Counts
+from .spelling import Counts
 
 _COMMON_SHARE = 1 / 4  # an edge of more texts than this is faster to add as a dense row
 _ROW_COST = 2  # of reading an entry of a text's row, against adding one of the postings

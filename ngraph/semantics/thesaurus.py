@@ -8,7 +8,6 @@ from typing import Any, Self, Unpack
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..evaluation.rarity import Rarity
 from ..exceptions import InputError
 from ..extraction.corpus import build_matrix
 from ..graphs import GraphSet
@@ -16,6 +15,7 @@ from ..measures import pairwise_similarity
 from ..ops import reweight
 from ..overlap.formulas import Measure
 from ..params import GraphOptions, GraphParams, MeasureName
+from ..rarity import Rarity
 from ..utils.arrays import Array, number_as_seen
 from ..utils.checks import check_choice
 from ..utils.groups import add_rows

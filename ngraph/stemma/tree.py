@@ -8,8 +8,8 @@ import networkx as nx
 from ..exceptions import InputError
 from ..graphs import GraphSet, NGramGraph
 from ..trees import Edges, format_tree
+from .accuracy import sign_similarity
 from .newick import read_newick, write_newick
-from .scoring import sign_similarity
 
 
 @dataclass(frozen=True, repr=False)

@@ -14,7 +14,7 @@ _LENGTH_POWER = 0.9
 _LEAD_POWER = 0.75
 
 
-class Coverage:
+class CoverageScorer:
     """Scores that fall as the summary covers the edges that the sentences share.
 
     Parameters

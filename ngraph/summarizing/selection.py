@@ -16,7 +16,7 @@ from .pool import Pool
 MAX_NOVELTY_PAIRS = 10**7
 
 
-class Scorer(Protocol):
+class SentenceScorer(Protocol):
     def scores(self) -> Array:
         """A score for every sentence, given those added so far."""
 
@@ -73,7 +73,7 @@ class Novelty:
 
 def choose(
     pool: Pool,
-    scorer: Scorer,
+    scorer: SentenceScorer,
     budget: Budget,
     allowed: Array,
     max_overlap: float | None,

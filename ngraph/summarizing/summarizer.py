@@ -17,12 +17,12 @@ from ..text.words import bare_words, count_words
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_fraction, check_integer
 from ..utils.terminal import warn_user
-from .coverage import Coverage
+from .coverage import CoverageScorer
 from .mudos import chunk_scores, common_content, sentence_scores
 from .pool import Pool
 from .query import Synonyms, check_synonyms, expand, relevance
 from .result import Summary, SummarySentence
-from .selection import Budget, Novelty, Scorer, choose
+from .selection import Budget, Novelty, SentenceScorer, choose
 
 DEFAULT_WORDS = 100
 _DEFAULT_OVERLAP = {"coverage": 0.7, "sentence": 0.4, "chunk": 0.4}
@@ -123,10 +123,10 @@ class Summarizer:
         _warn_if_none_fits(budget, allowed)
 
         content = partial(self._content, pool, query, terms, background)
-        scorer: Scorer
+        scorer: SentenceScorer
         if self.scoring == "coverage":
             usual = build(background) if isinstance(background, list) and background else None
-            scorer = Coverage(pool, weights, usual, known.graphs if len(known) else None)
+            scorer = CoverageScorer(pool, weights, usual, known.graphs if len(known) else None)
         else:
             scorer = (chunk_scores if self.scoring == "chunk" else sentence_scores)(pool, content())
         novelty = None

@@ -3,11 +3,11 @@
 from .grids import full_param_grid, full_settings
 from .scoring import score_settings
 from .search import GraphGridSearchCV
-from .validation import Outcome, choose_splits, predict_splits
+from .validation import Predictions, choose_splits, predict_splits
 
 __all__ = [
     "GraphGridSearchCV",
-    "Outcome",
+    "Predictions",
     "choose_splits",
     "full_param_grid",
     "full_settings",

@@ -67,7 +67,7 @@ def _own_split(marks: Sequence[str]) -> tuple[Array, Array]:
     return train, test
 
 
-class Outcome(NamedTuple):
+class Predictions(NamedTuple):
     """True and predicted labels, or tuples of them, and the probabilities of the predictions."""
 
     labels: list[Any]
@@ -75,7 +75,7 @@ class Outcome(NamedTuple):
     confidences: list[float] | None
 
     @classmethod
-    def of(cls, model: Any, texts: Sequence[str], labels: list[Any]) -> "Outcome":
+    def of(cls, model: Any, texts: Sequence[str], labels: list[Any]) -> "Predictions":
         found, classes = predict_fully(model, texts), np.asarray(model.classes_)
         if found.labels.ndim == 2:
             return cls(labels, [tuple(map(str, classes[row > 0])) for row in found.labels], None)
@@ -83,7 +83,7 @@ class Outcome(NamedTuple):
         return cls(labels, list(map(str, found.labels)), scores)
 
     @classmethod
-    def join(cls, parts: Iterable["Outcome"]) -> "Outcome":
+    def join(cls, parts: Iterable["Predictions"]) -> "Predictions":
         labels, predicted, confidences = zip(*parts, strict=True)
         joined = None if None in confidences else list(chain(*confidences))
         return cls(list(chain(*labels)), list(chain(*predicted)), joined)
@@ -95,7 +95,7 @@ def predict_splits(
     labels: Sequence[Any],
     splits: list[tuple[Array, Array]],
     advance: Callable[[], object] = lambda: None,
-) -> Outcome:
+) -> Predictions:
     """Train on each split, and predict its test rows."""
     parts = []
     for train, test in splits:
@@ -104,7 +104,7 @@ def predict_splits(
         ]
         fitted = clone(model).fit([texts[row] for row in train], known)
         parts.append(
-            Outcome.of(fitted, [texts[row] for row in test], [labels[row] for row in test])
+            Predictions.of(fitted, [texts[row] for row in test], [labels[row] for row in test])
         )
         advance()
-    return Outcome.join(parts)
+    return Predictions.join(parts)

@@ -6,9 +6,16 @@ import numpy as np
 import pytest
 from support import load_rows
 
-from benchmarks._linking import joined, link_f1, one_table, pair_counts, pairwise_f1, two_tables
-from benchmarks._lookalikes import clothes, contacts, devices, ledger
-from benchmarks._people import mistype, overlapping_lists, people
+from benchmarks.tasks.linking import (
+    joined,
+    link_f1,
+    one_table,
+    pair_counts,
+    pairwise_f1,
+    two_tables,
+)
+from benchmarks.tasks.lookalikes import clothes, contacts, devices, ledger
+from benchmarks.tasks.people import mistype, overlapping_lists, people
 from ngraph import RecordLinker
 
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 
 import ngraph
-from benchmarks._linking import joined, link_f1, pairwise_f1, share_merged
-from benchmarks._people import GIVEN, mistype, people
+from benchmarks.tasks.linking import joined, link_f1, pairwise_f1, share_merged
+from benchmarks.tasks.people import GIVEN, mistype, people
 from ngraph import GraphSet, RecordLinker, ops, pairwise_similarity
 
 NAN = float("nan")

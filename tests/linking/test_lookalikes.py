@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from support import ROOT
 
-from benchmarks._lookalikes import contacts, devices, ledger
-from benchmarks._people import mistype, people
+from benchmarks.tasks.lookalikes import contacts, devices, ledger
+from benchmarks.tasks.people import mistype, people
 from ngraph import RecordLinker
 
 

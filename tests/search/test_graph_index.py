@@ -16,8 +16,8 @@ from support import labelled_texts, load_rows, sizes, tiny_limits
 import ngraph
 from ngraph import GraphIndex
 from ngraph.exceptions import InputError, ModelFileError
-from ngraph.search import postings, scoring
-from ngraph.search.graphs import OPENING, spell
+from ngraph.search import postings, scorers
+from ngraph.search.spelling import OPENING, spell
 
 TEXTS = ["The island ferry is late.", "", "Butter and flour", "the island ferry is late again"]
 
@@ -44,20 +44,20 @@ def plain_cosine(query, texts):
 
 def plain_bm25(query, texts):
     def boosted(text):
-        return sum([edges(text, OPENING)] * scoring.OPENING_BONUS, edges(text))
+        return sum([edges(text, OPENING)] * scorers.OPENING_BONUS, edges(text))
 
     graphs, own_length = list(map(edges, texts)), boosted(query).total()
     mean_length = np.mean([boosted(text).total() for text in texts if edges(text)] or [1])
 
     def score(text):
         graph, total = boosted(text), 0
-        half = scoring.K1 * (1 - scoring.B + scoring.B * graph.total() / mean_length)
+        half = scorers.K1 * (1 - scorers.B + scorers.B * graph.total() / mean_length)
         for edge, count in edges(query).items():
-            held = [min(g[edge], scoring.MAX_RECURRENCE) for g in graphs if edge in g]
+            held = [min(g[edge], scorers.MAX_RECURRENCE) for g in graphs if edge in g]
             weight = math.log((len(texts) + 1) / (len(held) + 0.5)) * np.mean(held or [1])
             total += (1 + math.log(count)) * weight * graph[edge] / (graph[edge] + half)
-        if graph.total() > own_length >= scoring.LONG_QUERY * mean_length:
-            total *= (own_length / graph.total()) ** scoring.LENGTH_DISCOUNT
+        if graph.total() > own_length >= scorers.LONG_QUERY * mean_length:
+            total *= (own_length / graph.total()) ** scorers.LENGTH_DISCOUNT
         return total
 
     return [score(text) / (score(query) or 1) for text in texts]
@@ -288,7 +288,7 @@ def test_parts_that_disagree_are_refused(name, change, tmp_path):
 
 @pytest.mark.slow
 def test_quality_on_real_data():
-    from benchmarks._search import ndcg, reciprocal_ranks
+    from benchmarks.tasks.search import ndcg, reciprocal_ranks
 
     rows = load_rows("cranfield")
     texts, queries = ([r for r in rows if r["kind"] == kind] for kind in ("document", "query"))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from semantics_support import small_thesaurus, small_wiki, wordnet
 from support import load_rows
 
-from benchmarks import _semantics_tasks as tasks
+from benchmarks.tasks import semantics as tasks
 from ngraph.semantics import Thesaurus, disambiguate, disambiguate_text, find_mentions
 from ngraph.semantics.reading import disambiguate_documents
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from semantics_support import small_thesaurus, small_wiki, wordnet
 from support import load_rows
 
-from benchmarks import _semantics_tasks as tasks
+from benchmarks.tasks import semantics as tasks
 from ngraph import NGramGraph, load_model, save_model, similarity
 from ngraph.semantics import (
     LinkGraph,

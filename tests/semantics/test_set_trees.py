@@ -10,7 +10,7 @@ from scipy import sparse, stats
 from semantics_support import small_thesaurus
 from support import labelled_texts, load_rows
 
-from benchmarks import _semantics_tasks as tasks
+from benchmarks.tasks import semantics as tasks
 from ngraph import GraphSet
 from ngraph.plot import draw_sets
 from ngraph.semantics import LinkGraph, layered_clustering, prune_concepts

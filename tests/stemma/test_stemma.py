@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import ROOT, load_rows
 
-from benchmarks._copying import Scribes, neighbour_joining, simulate, spanning_tree
+from benchmarks.tasks.copying import Scribes, neighbour_joining, simulate, spanning_tree
 from ngraph import build_stemma, pairwise_similarity
 from ngraph.stemma import read_newick, sign_similarity
 from ngraph.stemma.parsimony import Parsimony

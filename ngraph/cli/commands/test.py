@@ -37,7 +37,7 @@ def test(
       ngraph test requests.ngraph held-out.csv --format json
     """
     from ...io.texts import read_texts, unify_label_sets
-    from ...tuning import Outcome
+    from ...tuning import Predictions
     from ...utils.batches import batches
     from ...utils.terminal import note
 
@@ -56,6 +56,8 @@ def test(
     parts = []
     with progress("Testing", len(labels)) as advance:
         for batch in batches(zip(data.texts, labels, strict=True), lambda row: len(row[0])):
-            parts.append(Outcome.of(model, [row[0] for row in batch], [row[1] for row in batch]))
+            parts.append(
+                Predictions.of(model, [row[0] for row in batch], [row[1] for row in batch])
+            )
             advance(len(batch))
-    print_report(Outcome.join(parts), output_format, method="saved model", with_confusion=True)
+    print_report(Predictions.join(parts), output_format, method="saved model", with_confusion=True)

@@ -8,7 +8,7 @@ from scipy.sparse import issparse
 
 from ...exceptions import InputError
 from ...graphs import Graphs
-from ...search.graphs import PARAMS as SEARCH_PARAMS
+from ...search.spelling import PARAMS as SEARCH_PARAMS
 from ...vocab import Vocabulary
 
 # The axes of the fitted state, by name: edges or features, classes, and others that must match.

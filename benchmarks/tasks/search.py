@@ -7,7 +7,7 @@ import numpy as np
 
 from ngraph import GraphIndex
 
-from ._harness import load_rows
+from .._harness import load_rows
 
 
 class Ours:

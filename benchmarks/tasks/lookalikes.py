@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 
-from ._people import made_up_name, people
+from .people import made_up_name, people
 
 
 def _drop_letter(text, rng):

@@ -4,11 +4,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..graphs import GraphSet
-from ..ops import inverse_frequency
-from ..utils.arrays import Array
-from ..utils.sparse import column_sums
-from ..vocab import Vocabulary
+from .graphs import GraphSet
+from .ops import inverse_frequency
+from .utils.arrays import Array
+from .utils.sparse import column_sums
+from .vocab import Vocabulary
 
 
 class Rarity(NamedTuple):

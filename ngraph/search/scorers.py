@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 
 from ..utils.arrays import Array, sort_with_order
 from ..utils.sparse import column_sums, row_sums, with_data
-from .graphs import Counts
 from .postings import Postings, QueryWeights
+from .spelling import Counts
 
 K1, B = 2.0, 0.75
 OPENING_BONUS = 2  # an occurrence in the opening counts this many times more
@@ -18,7 +18,7 @@ _CHANCE_COSINE = 0.1  # unrelated texts seldom reach this on their rarer edges
 _NO_FACTORS = np.zeros(0)
 
 
-class Scorer(Protocol):
+class QueryScorer(Protocol):
     postings: Postings
 
     def weigh(self, queries: Counts, threshold: float) -> QueryWeights: ...

@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..beyond_text.grids import grid_graphs
 from ..beyond_text.levels import GAP, MAX_LEVELS, as_numbers, equal_parts, find_cuts, to_levels
+from ..beyond_text.patches import grid_graphs
 from ..exceptions import InputError
 from ..graphs import GraphSet
 from ..utils.arrays import Array

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..exceptions import InputError, SearchLimitError
-from ..extraction.corpus import build_matrix
-from ..graphs import NGramGraph
-from ..params import GraphParams
-from ..text.analyzers import analyze, boundary_of, join_ngrams
-from ..utils.arrays import Array, number_rows
-from ..utils.checks import check_integer
+from .exceptions import InputError, SearchLimitError
+from .extraction.corpus import build_matrix
+from .graphs import NGramGraph
+from .params import GraphParams
+from .text.analyzers import analyze, boundary_of, join_ngrams
+from .utils.arrays import Array, number_rows
+from .utils.checks import check_integer
 
 _STEPS_PER_GRAPH = 2000  # building a small graph takes about as long as this many steps
 
