@@ -232,7 +232,7 @@ def explain(
             _add_edges(totals, group, columns, added, top if len(parts) == 1 else None)
             if isinstance(group.names, Vocabulary):
                 [document] = as_list(group.select(X))
-                shown = highlight(document, group.names, partial(_look_up, columns, parts))
+                shown = highlight(document, group.names, partial(_look_up, columns, added))
                 strengths[group.source, shown.text] += shown.strengths
     joined = np.concatenate([np.append(each, 0) for each in strengths.values()])[:-1]
     shown = Highlighted("\n".join(text for _, text in strengths), joined)
