@@ -25,11 +25,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from .exceptions import InputError
 from .graphs import Graphs, GraphSet, NGramGraph, align, as_graphs, require_pairs
+from .kernels.top_k import TopK
 from .overlap.all_pairs import paired_overlap
 from .overlap.formulas import Measure
 from .overlap.index import SimilarityIndex, Tile, run_tiles
 from .params import MeasureName
-from .utils.arrays import Array, FloatArray
+from .utils.arrays import FloatArray
 from .utils.checks import check_integer
 from .utils.sparse import row_blocks
 
@@ -204,30 +205,16 @@ def nearest(
     result = Neighbors(np.empty((queries.n_graphs, k), np.int64), np.empty((queries.n_graphs, k)))
 
     def fill(first: Tile) -> None:
-        rows = np.empty((first.index.n_rows, 0), np.int64)
-        scores = np.empty(rows.shape)
+        best = TopK.empty(first.index.n_rows, k)
         for second in index.tiles:
             block = index.compare(first, second)
             if first is second:
                 np.fill_diagonal(block, -1)
-            numbers = np.broadcast_to(np.arange(second.rows.start, second.rows.stop), block.shape)
-            rows, scores = _keep_best(np.hstack([rows, numbers]), np.hstack([scores, block]), k)
-        order = np.argsort(-scores, axis=1, kind="stable")
-        result.indices[first.rows] = np.take_along_axis(rows, order, axis=1)
-        result.scores[first.rows] = np.take_along_axis(scores, order, axis=1)
+            best.offer_dense(block, second.rows.start)
+        result.indices[first.rows], result.scores[first.rows] = best.finish()
 
     if others is None:
         run_tiles(fill, index.tiles, n_jobs)
     else:
         index.map_tiles(fill, queries, None, n_jobs)
     return result
-
-
-def _keep_best(rows: Array, scores: Array, k: int) -> tuple[Array, Array]:
-    """The k highest scores of each row, still in their order; of equals, the first."""
-    if scores.shape[1] <= k:
-        return rows, scores
-    cutoff = np.partition(scores, -k, axis=1)[:, -k, None]
-    keep, is_tied = scores > cutoff, scores == cutoff
-    keep |= is_tied & (is_tied.cumsum(axis=1) <= k - keep.sum(axis=1, keepdims=True))
-    return rows[keep].reshape(-1, k), scores[keep].reshape(-1, k)

@@ -9,8 +9,8 @@ import hashlib
 import threading
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain, count, pairwise, repeat
+from functools import cached_property, partial
+from itertools import chain, count, pairwise
 from typing import Any
 
 import numpy as np
@@ -34,7 +34,6 @@ from .utils.arrays import (
     number_rows,
     offsets_of,
     read_only,
-    split_new,
 )
 from .utils.checks import check_integer
 from .utils.parallel import run_parallel, split_for_threads
@@ -353,20 +352,20 @@ class Vocabulary:
             return parts[0], [np.arange(len(parts[0]), dtype=index_dtype(len(parts[0])))]
         alphabet = sort_symbols(dict.fromkeys(chain.from_iterable(p.alphabet for p in parts)))
         indices, dtype = index_symbols(alphabet), symbol_dtype(len(alphabet))
-        symbol_ids = [_look_up(indices, part.alphabet).astype(dtype) for part in parts]
-        tables, indices_by_rank = [], []
-        for rank_tables in zip(*(part.tables for part in parts), strict=True):
-            table, edge_indices = _merge_tables(rank_tables, symbol_ids, len(alphabet), n_jobs)
-            tables.append(table)
-            indices_by_rank.append(edge_indices)
+        symbol_ids = [np.fromiter(map(indices.get, part.alphabet), dtype) for part in parts]
+        merged = run_parallel(
+            partial(_merge_tables, symbol_ids=symbol_ids, n_symbols=len(alphabet)),
+            zip(*(part.tables for part in parts), strict=True),
+            n_jobs,
+            shares_memory=True,
+        )
+        tables, indices_by_rank = zip(*merged, strict=True)
         union = Vocabulary(parts[0].params, alphabet, tables)
-        if len(tables) == 1:
-            return union, indices_by_rank[0]
-        columns = split_new([len(part) for part in parts], index_dtype(len(union)))
-        for part, own, *by_rank in zip(parts, columns, *indices_by_rank, strict=True):
-            np.concatenate(by_rank, out=own, casting="same_kind")
-            own += union.rank_offsets[:-1].astype(own.dtype).repeat(np.diff(part.rank_offsets))
-        return union, columns
+        offsets = union.rank_offsets.astype(index_dtype(len(union)))
+        return union, [
+            np.concatenate([own + offset for own, offset in zip(by_rank, offsets, strict=False)])
+            for by_rank in zip(*indices_by_rank, strict=True)
+        ]
 
     @classmethod
     def from_pairs(
@@ -411,44 +410,19 @@ class Vocabulary:
         return cls(params, alphabet, tables), columns
 
 
-def _look_up(indices: dict[Hashable, int], symbols: Alphabet) -> Array:
-    return np.fromiter(map(indices.get, symbols, repeat(-1)), np.int64, len(symbols))
-
-
-class _RenamedEdges:
-    """A table's edge keys over more vertices, made a slice at a time to save memory."""
-
-    def __init__(self, table: RankTable, vertex_ids: Array, n_vertices: int):
-        self.table, self.n_vertices = table, n_vertices
-        self.as_target = vertex_ids.astype(np.int64)
-        self.as_source = self.as_target * n_vertices
-
-    def __len__(self) -> int:
-        return len(self.table.sources)
-
-    def __getitem__(self, span: slice) -> Array:
-        keys: Array = self.as_source.take(self.table.sources[span])
-        keys += self.as_target.take(self.table.targets[span])
-        return keys
-
-    def searchsorted(self, keys: Array) -> Array:
-        """Where each key's source starts: a coarser cut, but the same one in every table."""
-        sources = self.as_target.searchsorted(keys // self.n_vertices)
-        return np.asarray(self.table.sources.searchsorted(sources.astype(self.table.sources.dtype)))
-
-
 def _merge_tables(
-    tables: Sequence[RankTable], symbol_ids: Sequence[Array], n_symbols: int, n_jobs: int | None
+    tables: Sequence[RankTable], symbol_ids: Sequence[Array], n_symbols: int
 ) -> tuple[RankTable, list[Array]]:
+    """The union of one rank's tables, and for each table its edges' indices in the union."""
     renamed = [ids[table.grams] for ids, table in zip(symbol_ids, tables, strict=True)]
-    keys, vertex_ids = merge_sorted([gram_keys(rows, n_symbols) for rows in renamed], n_jobs)
+    keys, vertex_ids = merge_sorted([gram_keys(rows, n_symbols) for rows in renamed])
     grams = np.empty((len(keys), renamed[0].shape[1]), renamed[0].dtype)
-    for ids, rows in zip(vertex_ids, renamed, strict=True):
+    keys_by_table = []
+    for table, ids, rows in zip(tables, vertex_ids, renamed, strict=True):
         grams[ids] = rows
-    keys_by_table = [
-        _RenamedEdges(table, ids, len(grams)) for table, ids in zip(tables, vertex_ids, strict=True)
-    ]
-    edge_keys, edge_indices = merge_sorted(keys_by_table, n_jobs)
+        as_source = ids.astype(np.int64) * len(grams)
+        keys_by_table.append(as_source.take(table.sources) + ids.take(table.targets))
+    edge_keys, edge_indices = merge_sorted(keys_by_table)
     return RankTable.from_keys(grams, edge_keys), edge_indices
 
 

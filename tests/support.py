@@ -93,7 +93,6 @@ def tiny_limits(size):
         "utils.parallel._WORTH_THREADS": size,
         "classification.examples._BATCH_ENTRIES": 50 * size,
         "utils.arrays._FEW_KEYS": size // 4,
-        "utils.arrays._MERGE_PART_SIZE": 40 * size,
         "utils.sparse._BLOCK_ENTRIES": 5 * size,
         "utils.sparse._CACHED_ENTRIES": 5 * size,
         "overlap.kernel._BATCH_CELLS": 10 * size,

@@ -20,9 +20,9 @@ LAYERS = [
     "cluster",
     "plot spam",
     "io",
-    "tuning streaming semantics",
+    "tuning streaming",
     "estimators",
-    "classification evaluation summarizing linking search stemma beyond_text",
+    "classification evaluation summarizing linking search stemma beyond_text semantics",
     "explaining reconstruction rarity",
     "measures correlation",
     "matrix ops overlap",
@@ -36,7 +36,10 @@ LAYERS = [
     "exceptions",
 ]
 DEPTH = {part: depth for depth, line in enumerate(LAYERS) for part in line.split()}
-AGAINST_THE_FLOW = {("graphs", "ops")}  # `a | b` and its kin
+AGAINST_THE_FLOW = {
+    ("graphs", "ops"),  # `a | b` and its kin
+    ("semantics", "estimators"),  # only to export PolarityClassifier
+}
 
 
 def imported_modules(path):

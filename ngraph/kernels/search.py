@@ -17,10 +17,10 @@ from .compiling import (
     inlined,
     kernel,
 )
+from .top_k import offer
 
 # Scores are rounded to this part of 1, so that a copy scores exactly 1 and equal scores tie.
 SCORE_STEPS = 10**6
-_LAST_TEXT = 0xFFFFFFFF
 
 
 @inlined
@@ -78,34 +78,19 @@ def _add_late(
 
 @inlined
 def _take_best(
-    scores: Array, discounts: Array, boost: float, threshold: float, best: Array
+    scores: Array, discounts: Array, boost: float, threshold: float, best: tuple[Array, Array]
 ) -> None:
-    """Put the keys of the best texts into the heap ``best``, and clear the scores."""
-    least = max(threshold - 1 / SCORE_STEPS, 0.0)
+    """Offer the texts that reach the threshold to the heap ``best``, and clear the scores."""
+    (best_texts, best_scores), least = best, max(threshold - 1 / SCORE_STEPS, 0.0)
     for text in range(len(scores)):
         if scores[text] > least:
             score = scores[text] * min(discounts[text] * boost, 1.0)
-            steps = max(int(np.rint(score * SCORE_STEPS)), 1)
-            key = steps << 32 | _LAST_TEXT - text
-            if key > best[0] and steps / SCORE_STEPS >= threshold:
-                _keep(best, key)
-                least = max(least, (best[0] >> 32) / SCORE_STEPS)
+            rounded = max(np.rint(score * SCORE_STEPS), 1.0) / SCORE_STEPS
+            if rounded > best_scores[0] and rounded >= threshold:
+                offer(best_texts, best_scores, text, rounded)
+                least = max(least, best_scores[0])
     for text in range(len(scores)):
         scores[text] = 0
-
-
-@inlined
-def _keep(best: Array, key: int) -> None:
-    """Put a key in place of the least one in ``best``, which is a binary heap."""
-    parent = 0
-    while 2 * parent + 1 < len(best):
-        child = 2 * parent + 1
-        if child + 1 < len(best) and best[child + 1] < best[child]:
-            child += 1
-        if key <= best[child]:
-            break
-        best[parent], parent = best[child], child
-    best[parent] = key
 
 
 @kernel
@@ -129,12 +114,10 @@ def rank_texts(
     threshold: float,
     scores: Writable[Doubles],
     by_edge: Writable[Doubles],
-    best: Writable[Offsets],
+    best_texts: Writable[Offsets],
+    best_scores: Writable[Doubles],
 ) -> None:
-    """Fill ``best``, queries x k and at first zeros, with the keys of each query's best texts.
-
-    A key holds a rounded score in its high half, and a text's distance from the last possible one
-    in its low half. So of equal scores, the earlier text has the larger key. The keys are unsorted.
+    """Offer each query's texts to its row of a ``TopK``, whose k is at least 1.
 
     A text's score is the sum of factor x weight over the query's edges. It is multiplied by the
     text's discount times the query's boost, if that is below 1.
@@ -147,21 +130,15 @@ def rank_texts(
     """
     index = starts, texts, weights, dense_rows, dense
     rows = row_starts, row_edges, row_weights, row_cost
-    k = len(best) // len(boosts)
+    k = len(best_texts) // len(boosts)
     for query in range(len(boosts)):
         own = slice(indptr[query], indptr[query + 1])
         _add_postings(edges[own], factors[own], index, scores)
         if most_late[query]:
             least = threshold - 1 / SCORE_STEPS - most_late[query]
             _add_late(edges[own], late_factors[own], least, index, rows, by_edge, scores)
-        _take_best(scores, discounts, boosts[query], threshold, best[query * k : (query + 1) * k])
-
-
-def read_keys(best: Array) -> tuple[Array, Array]:
-    """The texts and scores of the keys of :func:`rank_texts`, the best first; -1 and 0 for none."""
-    best.sort()
-    best = best[:, ::-1]
-    return np.where(best > 0, ~best & _LAST_TEXT, -1), (best >> 32) / SCORE_STEPS
+        best = best_texts[query * k : (query + 1) * k], best_scores[query * k : (query + 1) * k]
+        _take_best(scores, discounts, boosts[query], threshold, best)
 
 
 @kernel

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..kernels.top_k import TopK
 from ..utils.arrays import (
     Array,
-    bits_for,
     concatenated_ranges,
     number_as_seen,
     number_keys,
@@ -95,7 +95,12 @@ def _search(queries: csr_array, targets: csr_array, k: int, n_jobs: int | None) 
     def search_rows(span: tuple[int, int]) -> Array:
         probes = _rarest_edges(row_range(queries, *span), costs, visits)
         shared = with_data(probes, rarity.take(probes.indices)) @ index
-        return np.asarray(_top_entries(shared, k) + np.array([[span[0]], [0]]))
+        # Rounded, so that equal sums tie whatever the order of their terms.
+        shared.data = -np.trunc(_SCORE_STEPS / (1 + np.sqrt(shared.data)))
+        best = TopK.empty(shared.shape[0], max(min(k, int(np.diff(shared.indptr).max())), 1))
+        best.offer_sparse(shared)
+        rows, places = (best.finish().indices >= 0).nonzero()
+        return np.stack([rows + span[0], best.indices[rows, places]])
 
     spans = [(rows.start, rows.stop) for rows in batches(np.diff(queries.indptr) + visits)]
     found: list[Array] = run_parallel(search_rows, spans, n_jobs, shares_memory=True)
@@ -110,19 +115,6 @@ def _rarest_edges(matrix: csr_array, frequencies: Array, visits: int) -> csr_arr
     keep = np.empty(matrix.nnz, bool)
     keep[order] = spent[:-1] - spent[matrix.indptr[rows]] < visits
     return keep_entries(matrix, keep & (costs > 0))
-
-
-def _top_entries(matrix: csr_array, k: int) -> Array:
-    """(row, column) of each row's ``k`` highest; of equals the first columns."""
-    steps = (_SCORE_STEPS / (1 + np.sqrt(matrix.data))).astype(np.int64)  # below _SCORE_STEPS
-    lengths, column_bits = np.diff(matrix.indptr), bits_for(matrix.shape[1])
-    # One plain sort of (row, step, column). A batch has few rows, so they fit 63 bits.
-    keys = steps + np.repeat(np.arange(len(lengths)) * _SCORE_STEPS, lengths)
-    keys <<= column_bits
-    keys |= matrix.indices
-    keys.sort()
-    kept = keys.take(concatenated_ranges(matrix.indptr[:-1], np.minimum(lengths, k)))
-    return np.stack([(kept >> column_bits) // _SCORE_STEPS, kept & ((1 << column_bits) - 1)])
 
 
 def ranks_in_groups(groups: Array, scores: Array) -> Array:

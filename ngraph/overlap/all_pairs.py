@@ -1,4 +1,4 @@
-"""The overlap kernel: a sum over the arcs that two graphs share, for many pairs at once.
+"""The overlap of graphs: a sum over the arcs that two graphs share, for many pairs at once.
 
 The term min(w1, w2) / max(w1, w2) is no product, yet all pairs are one matrix product. An edge
 occurs with few distinct weights, so call each (edge, weight) a *variant*. The left matrix says

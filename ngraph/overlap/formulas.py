@@ -49,6 +49,11 @@ class Measure:
 
     def score(self, overlap: Callable[[int], Array], first: Array, second: Array) -> Array:
         """Combine the ranks, given the overlap at each and both sides' magnitudes."""
+        scores = self.linear_score(overlap, first, second)
+        return np.minimum(scores, 1.0, out=scores)  # rounding must not push a score past 1
+
+    def linear_score(self, overlap: Callable[[int], Array], first: Array, second: Array) -> Array:
+        """The score without its cap at 1. Except for ``size``, it is linear in the overlaps."""
 
         def overall(name: str) -> Array:
             if len(self.rank_weights) == 1:
@@ -61,10 +66,8 @@ class Measure:
             return np.asarray(total / sum(self.rank_weights))
 
         if self.name == "normalized_value":
-            scores = _divide(overall("value"), overall("size"))
-        else:
-            scores = overall(self.name)
-        return np.minimum(scores, 1.0, out=scores)  # rounding must not push a score past 1
+            return _divide(overall("value"), overall("size"))
+        return overall(self.name)
 
 
 def _at_rank(name: str, overlap: Callable[[], Array], first: Array, second: Array) -> Array:

@@ -1,7 +1,7 @@
 """Similarities within groups: each of some graphs against each member of its own group.
 
 Gathering both graphs of every pair would copy each many times. Instead the members' edges are
-numbered apart for each group, and as in ``kernel`` one sparse product does the rest.
+numbered apart for each group, and as in ``all_pairs`` one sparse product does the rest.
 """
 
 from dataclasses import dataclass

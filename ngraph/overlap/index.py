@@ -95,9 +95,9 @@ class SimilarityIndex:
         ranks = vocabulary.rank_indices(row.indices)
         mine = self.measure.magnitudes(query, left_out)
         theirs = np.concatenate([tile.magnitudes for tile in self.tiles])
-        # A score is linear in the overlap. The unit is tiny, to stay clear of the cap at 1.
-        units = np.eye(mine.shape[1])[:, :, None] * 2.0**-64
-        rates = np.array([self.measure.score(u.__getitem__, mine, theirs) for u in units]) * 2.0**64
+        # What one unit of overlap at each rank adds to the score against each graph.
+        units = np.eye(mine.shape[1])[:, :, None]
+        rates = np.array([self.measure.linear_score(u.__getitem__, mine, theirs) for u in units])
         for number in range(self.n_graphs):
             other = row_range(graphs.matrix, number, number + 1)
             in_row, in_other = common_entries(row, other)

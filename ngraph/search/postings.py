@@ -6,7 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..kernels.compiling import as_input
-from ..kernels.search import rank_texts, read_keys
+from ..kernels.search import rank_texts
+from ..kernels.top_k import TopK
 from ..utils.arrays import Array
 from ..utils.sparse import kept_column_indices
 from .spelling import Counts
@@ -39,20 +40,16 @@ class Postings:
         self, queries: Counts, weights: QueryWeights, k: int, threshold: float
     ) -> tuple[Array, Array]:
         """Queries x k: the best texts that match and reach the threshold, and their scores."""
-        n_texts, best = len(self._discounts), np.zeros((len(weights.boosts), k), np.int64)
-        if best.size:
+        best = TopK.empty(len(weights.boosts), k)
+        if best.scores.size:
             n_edges = len(self.frequencies) if len(weights.late_factors) else 0
-            scratch = np.zeros(n_texts), np.zeros(n_edges)
-            rest: tuple[Any, ...] = (
-                *self._index,
-                _ROW_COST,
-                self._discounts,
-                threshold,
-                *scratch,
-                best.ravel(),
+            scratch = np.zeros(len(self._discounts)), np.zeros(n_edges)
+            index: tuple[Any, ...] = *self._index, _ROW_COST, self._discounts
+            rank_texts(
+                queries.indptr, queries.edges, *weights, *index, threshold, *scratch, *best.flat()
             )
-            rank_texts(queries.indptr, queries.edges, *weights, *rest)
-        return read_keys(best)
+        texts, scores = best.finish()
+        return texts, np.maximum(scores, 0)  # an unfilled place scores 0
 
 
 def _parts(matrix: csr_array) -> tuple[Array, Array, Array]:

@@ -1,4 +1,4 @@
-"""Sorting, numbering and merging of keys: the array tricks under both kernels.
+"""Sorting, numbering and merging of integer keys.
 
 NumPy's plain integer sort is vectorised and releases the GIL, and ``argsort`` is several times
 slower. So wherever the bits allow, a key's position travels in its low bits.
@@ -7,12 +7,10 @@ slower. So wherever the bits allow, a key's position travels in its low bits.
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence, Sized
 from itertools import count, pairwise
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
-
-from .parallel import iter_parallel
 
 Array = NDArray[Any]
 FloatArray = NDArray[np.float64]
@@ -20,8 +18,6 @@ Item = TypeVar("Item", bound=Hashable)
 
 KEY_BITS = 63
 _FEW_KEYS = 200  # looking these up takes less time than the further calls that would spare it
-_MERGE_PART_SIZE = 1 << 18
-_MAX_MERGE_PARTS = 128
 _SPARE_ROOM = 1.25
 
 
@@ -75,12 +71,6 @@ def offsets_of(lengths: Array | Sequence[int]) -> Array:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.add.accumulate(lengths, out=offsets[1:], dtype=np.int64)
     return offsets
-
-
-def split_new(lengths: Sequence[int], dtype: DTypeLike) -> list[Array]:
-    """Empty arrays in one allocation, which unlike many small ones goes back to the system."""
-    offsets = offsets_of(lengths)
-    return np.split(np.empty(offsets[-1], dtype), offsets[1:-1])
 
 
 def concatenated_ranges(starts: Array, lengths: Array) -> Array:
@@ -168,39 +158,8 @@ def find_sorted(table: Array, keys: Array) -> Array:
     return indices
 
 
-class SortedKeys(Protocol):
-    """A sorted array, or something that computes its slices when asked."""
-
-    def __len__(self) -> int: ...
-    def __getitem__(self, span: slice, /) -> Array: ...
-    def searchsorted(self, keys: Array, /) -> Array: ...
-
-
-def merge_sorted(
-    tables: Sequence[SortedKeys], n_jobs: int | None = None
-) -> tuple[Array, list[Array]]:
+def merge_sorted(tables: Sequence[Array]) -> tuple[Array, list[Array]]:
     """Return the union of sorted tables, and for each table its keys' indices in the union."""
-    total = sum(map(len, tables))
-    n_parts = min(total // _MERGE_PART_SIZE + 1, _MAX_MERGE_PARTS)
-    # Parts cover disjoint ranges of keys, so each is merged alone and in little memory.
-    sample = np.sort(np.concatenate([table[::1024] for table in tables]))
-    splitters = sample[np.arange(1, n_parts) * len(sample) // n_parts]
-    cuts = [np.concatenate([[0], table.searchsorted(splitters), [len(table)]]) for table in tables]
-    indices = split_new([len(table) for table in tables], index_dtype(total))
-
-    def merge_part(part: int) -> Array:
-        spans = [slice(cut[part], cut[part + 1]) for cut in cuts]
-        keys = [table[span] for table, span in zip(tables, spans, strict=True)]
-        distinct, found = number_keys(np.concatenate(keys))
-        bounds = pairwise(offsets_of([len(each) for each in keys]).tolist())
-        for target, span, (start, stop) in zip(indices, spans, bounds, strict=True):
-            target[span] = found[start:stop]
-        return distinct
-
-    union, starts = GrowingArray(sample.dtype), [0]
-    for distinct in iter_parallel(merge_part, range(n_parts), n_jobs, shares_memory=True):
-        union.append(distinct, len(starts) / n_parts)
-        starts.append(starts[-1] + len(distinct))
-    for target, cut in zip(indices, cuts, strict=True):
-        target += np.repeat(np.array(starts[:-1], target.dtype), np.diff(cut))
-    return union.finish(), indices
+    union, indices = number_keys(np.concatenate(tables))
+    indices = indices.astype(index_dtype(len(indices)), copy=False)
+    return union, np.split(indices, offsets_of(lengths_of(tables))[1:-1])

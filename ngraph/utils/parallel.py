@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from numbers import Integral
 from typing import Any, TypeVar
@@ -65,13 +65,14 @@ def iter_parallel(
     first, items = peek(items)
     if len(first) < 2 or _is_sequential(n_jobs):  # starting a pool takes longer than a short text
         return map(work, items)
-    from joblib import Parallel, delayed
     from joblib.parallel import get_active_backend
 
     backend, _ = get_active_backend("threads")
     if shares_memory or getattr(backend, "supports_sharedmem", False):
         n_threads = count_threads(n_jobs)
         return _iter_on_threads(work, items, n_threads) if n_threads > 1 else map(work, items)
+    from sklearn.utils.parallel import Parallel, delayed  # joblib's, with the configuration
+
     mode = "generator" if backend.supports_return_generator else "list"
     pool = Parallel(n_jobs, return_as=mode, batch_size=batch_size)
     results: Iterable[Result] = pool(map(delayed(work), items))
@@ -82,7 +83,8 @@ def _iter_on_threads(
     work: Callable[[Item], Result], items: Iterator[Item], n_threads: int
 ) -> Iterator[Result]:
     """Unlike joblib's threads, these run only a few items ahead, and nobody polls for them."""
-    pool, running = ThreadPoolExecutor(n_threads), deque[Future[Result]]()
+    pool = ThreadPoolExecutor(n_threads, initializer=_sklearn_config_setter())
+    running = deque[Future[Result]]()
     try:
         for item in items:
             running.append(pool.submit(work, item))
@@ -92,6 +94,15 @@ def _iter_on_threads(
             yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _sklearn_config_setter() -> Callable[[], None] | None:
+    """scikit-learn keeps its configuration per thread, so a new thread must get the caller's."""
+    if "sklearn" not in sys.modules:
+        return None
+    from sklearn import get_config, set_config
+
+    return partial(set_config, **get_config())
 
 
 def iter_ahead(

@@ -227,10 +227,6 @@ def row_sums(matrix: csr_array, values: Array | None = None) -> Array:
     return sums
 
 
-def row_squares(matrix: csr_array) -> Array:
-    return row_sums(matrix, np.square(matrix.data))
-
-
 def kept_column_indices(is_kept: Array) -> Array:
     """Each column's index once only some are kept, or -1."""
     return np.where(is_kept, is_kept.cumsum() - 1, -1).astype(index_dtype(len(is_kept)))

@@ -114,11 +114,10 @@ def test_numbering_equals_numpy_unique(values, n_copies):
         assert got.tolist() == expected.tolist()
 
 
-def test_merging_in_many_parts():
+def test_merging_sorted_tables():
     rng = np.random.default_rng(0)
     tables = [np.unique(rng.integers(0, 30_000, size)) for size in (0, 1, 9000, 20_000)]
-    with tiny_limits(50):
-        union, places = arrays.merge_sorted(tables, n_jobs=2)
+    union, places = arrays.merge_sorted(tables)
     assert union.tolist() == np.unique(np.concatenate(tables)).tolist()
     for table, found in zip(tables, places, strict=True):
         assert union[found].tolist() == table.tolist()
