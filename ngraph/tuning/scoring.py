@@ -59,8 +59,8 @@ def score_settings(
 ) -> Array:
     """Cross-validate settings of the graph parameters.
 
-    The scores are those of ``GridSearchCV`` on a transformer and ``classifier``, but ranks,
-    windows and folds share their graphs. :class:`~ngraph.GraphGridSearchCV` also fits the best.
+    The scores are those of ``GridSearchCV`` on a transformer and ``classifier``, but a
+    setting's folds share its graphs. :class:`~ngraph.GraphGridSearchCV` also fits the best.
 
     Parameters
     ----------

@@ -56,8 +56,8 @@ def _best_has(method: str) -> Callable[["GraphGridSearchCV"], bool]:
 class GraphGridSearchCV(Classifier):
     """Choose the graph parameters of a text classifier by cross-validation, and fit the best.
 
-    It gives the scores of scikit-learn's ``GridSearchCV`` in less time: each rank is extracted
-    once, for all windows and folds.
+    It gives the scores of scikit-learn's ``GridSearchCV`` in less time: a setting's graphs are
+    built once, for all its folds.
 
     Parameters
     ----------
