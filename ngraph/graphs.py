@@ -54,6 +54,8 @@ class Graphs:
     __xor__ = _operator("inverse_intersection")
 
     def __init__(self, matrix: csr_array, vocabulary: Vocabulary, counters: Array | None = None):
+        if matrix.format != "csr":
+            raise InputError(f"Expected a CSR matrix, got {matrix.format}. Call its tocsr().")
         if matrix.shape[1] != len(vocabulary):
             raise InputError(f"{matrix.shape[1]} columns do not fit {len(vocabulary)} edges.")
         require_valid_indices(matrix)

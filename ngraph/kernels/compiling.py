@@ -1,10 +1,12 @@
 """Turning annotated functions into machine code, on first use and once for each installation."""
 
+import hashlib
 import sys
 from collections.abc import Callable
 from functools import cache, partial, wraps
 from inspect import get_annotations
 from itertools import product
+from pathlib import Path
 from types import FunctionType
 from typing import Annotated, Any, TypeVar, cast, get_args
 
@@ -106,10 +108,11 @@ def as_input(array: Array, dtype: Any) -> Array:
 def _compile(function: Any, signature: tuple[Any, ...], variant: list[str]) -> Callable[..., Any]:
     # Numba names its cache files after the function. If two signatures shared a name, processes
     # that compile at the same time could save the code of one under the index of the other.
-    # Nor does it tell code with bounds checks from code without.
+    # Nor does it tell code with bounds checks from code without, or notice a change in another
+    # file whose code a kernel inlines.
     named = FunctionType(function.__code__, function.__globals__)
     checks = ["checked"] if numba.config.BOUNDSCHECK else []
-    named.__qualname__ = ".".join([function.__qualname__, *variant, *checks])
+    named.__qualname__ = ".".join([function.__qualname__, *variant, *checks, _source_digest()])
     compiled: Callable[..., Any]
     try:
         with event.install_listener("numba:compile", _Notice(", once.")):
@@ -119,6 +122,12 @@ def _compile(function: Any, signature: tuple[Any, ...], variant: list[str]) -> C
         with event.install_listener("numba:compile", _Notice(remedy)):
             compiled = numba.njit(signature, **_OPTIONS)(named)
     return compiled
+
+
+@cache
+def _source_digest() -> str:
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:12]
 
 
 class _Notice(event.Listener):

@@ -5,7 +5,9 @@ import numpy as np
 from .compiling import NO_INDEX, Array, Doubles, Indices, Offsets, Singles, Writable, kernel
 
 # Shared edges are numbered in tiers of frequency, so that the common ones stay in the cache.
-_COMMON, _FREQUENT = 64, 8
+# No sum of usual weights meets these bounds, or its rounding, which follows the order of the
+# texts, would decide the tier.
+_COMMON, _FREQUENT = 64 + np.pi / 100, 8 + np.pi / 100
 
 
 def number_edges(frequencies: Array, most_single: float) -> tuple[Array, Array]:

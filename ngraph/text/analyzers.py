@@ -13,12 +13,13 @@ import regex
 
 from ..exceptions import InputError
 from ..params import GraphParams
-from ..utils.arrays import Array, number_keys
+from ..utils.arrays import Array, number_as_seen, number_keys
 
 Alphabet = tuple[Hashable, ...]
 Symbols = str | list[Any]
 
 WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+_ASCII_SEPARATORS = {code: " " for code in range(128) if not WORD.match(chr(code))}
 # Only the generic diacritics: the marks of Indic, Thai or Japanese script are not accents.
 _ACCENTS = regex.compile(r"(?<=\p{L})[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f]+")
 
@@ -56,6 +57,11 @@ def _strip_accents(text: str) -> str:
     return text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", text))
 
 
+def find_words(text: str) -> list[str]:
+    """The runs of letters and digits. ASCII is split several times faster without the pattern."""
+    return text.translate(_ASCII_SEPARATORS).split() if text.isascii() else WORD.findall(text)
+
+
 def analyze(document: Any, params: GraphParams) -> Symbols:
     """Return a document's symbols, without padding: a string of characters, or a list."""
     return analyze_each([document], params)[0]
@@ -67,7 +73,7 @@ def analyze_each(documents: Iterable[Any], params: GraphParams) -> list[Symbols]
         documents = (_preprocess(document, params) for document in documents)
     if params.analyzer in ("char", "word"):
         texts = _normalize_each(documents, params)
-        return list(texts if params.analyzer == "char" else map(WORD.findall, texts))
+        return list(texts if params.analyzer == "char" else map(find_words, texts))
     documents = (normalize(each, params) if isinstance(each, str) else each for each in documents)
     if callable(params.analyzer):
         documents = map(params.analyzer, documents)
@@ -107,17 +113,16 @@ def encode(pieces: Sequence[Any], params: GraphParams) -> tuple[Alphabet, Array]
     if params.analyzer == "char":
         distinct, symbols = number_keys(code_points("".join(pieces)).astype(np.int64))
         return tuple(map(chr, distinct.tolist())), symbols
-    items = list(chain.from_iterable(pieces))
     try:
-        spellings = list(dict.fromkeys(items))
+        spellings, numbers = number_as_seen(chain.from_iterable(pieces))
     except TypeError as error:
         raise InputError(f"The items of a sequence must be hashable: {error}.") from None
     normal = spellings
     if params.analyzer != "word":
         normal = [normalize(item, params) if isinstance(item, str) else item for item in spellings]
     alphabet = sort_symbols(dict.fromkeys(normal))
-    indices = dict(zip(spellings, map(index_symbols(alphabet).__getitem__, normal), strict=True))
-    return alphabet, np.fromiter(map(indices.__getitem__, items), np.int64, len(items))
+    indices = np.fromiter(map(index_symbols(alphabet).__getitem__, normal), np.int64, len(normal))
+    return alphabet, indices.take(numbers)
 
 
 def index_symbols(alphabet: Alphabet) -> dict[Hashable, int]:

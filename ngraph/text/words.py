@@ -2,7 +2,7 @@
 
 import regex
 
-from .analyzers import WORD
+from .analyzers import find_words
 
 IDEOGRAPH = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Yi}"
 UNSPACED = r"\p{Line_Break=Complex_Context}\p{Javanese}\p{Balinese}"  # Thai, Lao, Khmer, Burmese
@@ -28,7 +28,7 @@ def count_words(text: str) -> int:
 
 def split_words(text: str) -> list[str]:
     """The runs of letters and digits, with each Chinese or Japanese character alone."""
-    return WORD.findall(text if text.isascii() else _ONE_IDEOGRAPH.sub(r" \g<0> ", text))
+    return find_words(text if text.isascii() else _ONE_IDEOGRAPH.sub(r" \g<0> ", text))
 
 
 def bare_words(text: str) -> str:

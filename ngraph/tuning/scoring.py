@@ -29,7 +29,7 @@ from ..params import GraphOptions, GraphParams, Setting
 from ..text.documents import check_documents
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_integer
-from ..utils.parallel import iter_parallel, run_parallel
+from ..utils.parallel import check_n_jobs, iter_parallel
 from ..utils.progress import progress, showing_progress
 from ..utils.terminal import warn_user
 from .folds import FoldFitter, fold_fitter
@@ -172,7 +172,7 @@ def score_candidates(
     """For each metric, candidates x folds."""
     if not candidates:
         raise InputError("There is no setting to try.")
-    run_parallel(str, [], n_jobs)  # refuses a bad n_jobs
+    check_n_jobs(n_jobs)  # refuses a bad n_jobs
     pipelines = [configure(pipeline, candidate) for candidate in candidates]
     labels = _read_labels(pipeline, y, len(texts))
     splits = _read_splits(cv, labels, groups)

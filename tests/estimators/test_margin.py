@@ -66,6 +66,17 @@ def test_order_threads_and_unused_columns_change_nothing():
     assert np.mean(np.char.rstrip(one.predict(X_NEW), "0123") == NEW_LABELS) > 0.7
 
 
+@pytest.mark.parametrize("weights", [[0.1], [0.1, 0.2, 0.3], [1 / 3, 2 / 3]])
+def test_order_changes_nothing_with_fractional_weights(weights):
+    rng = np.random.default_rng(0)
+    weights, order = rng.choice(weights, len(LABELS)), rng.permutation(len(LABELS))
+    assert_allclose(
+        Classifier().fit(X[order], LABELS[order], weights[order]).predict_proba(X_NEW),
+        Classifier().fit(X, LABELS, weights).predict_proba(X_NEW),
+        rtol=1e-4,
+    )
+
+
 def test_a_sample_weight_acts_as_repetition():
     weights = np.random.default_rng(0).integers(0, 4, len(LABELS))
     rows = np.repeat(np.arange(len(LABELS)), weights)

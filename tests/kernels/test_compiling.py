@@ -104,3 +104,14 @@ except IndexError:
     cache = {"NUMBA_CACHE_DIR": tmp_path}
     assert finish(start(cache, program=program)) == []
     assert finish(start(cache | {"NUMBA_BOUNDSCHECK": 1}, program=program)) == ["checked"]
+
+
+@pytest.mark.slow
+def test_a_change_in_any_kernel_file_is_compiled(tmp_path):
+    shutil.copytree(ROOT / "ngraph", tmp_path / "ngraph", ignore=lambda *_: ["__pycache__"])
+    compiled = []
+    for change in "", "", "# changed\n":
+        with (tmp_path / "ngraph" / "kernels" / "machine.py").open("a") as file:
+            file.write(change)
+        compiled.append(finish(start({"PYTHONPATH": tmp_path}, cwd=tmp_path))[1])
+    assert compiled == ["1", "0", "1"]

@@ -52,3 +52,9 @@ def test_graph_sets_and_labels_refuse():
     labels.indices[4] = 10**6
     with pytest.raises(InputError, match="corrupt"):
         ngraph.CentroidGraphClassifier().fit(TRANSFORMER.transform(TEXTS), labels)
+
+
+def test_a_set_does_not_read_columns_as_rows():
+    graphs = ngraph.GraphSet.from_texts(["banana", "bandana"])
+    with pytest.raises(InputError, match="CSR"):
+        ngraph.GraphSet(graphs.matrix.tocsc(), graphs.vocabulary)
