@@ -48,13 +48,14 @@ def _is_worse(index: int, score: float, other_index: int, other_score: float) ->
 def _replace_worst(indices: Array, scores: Array, index: int, score: float) -> None:
     """Drop the first of a heap, and let the new item sink from there to its place."""
     parent = 0
-    while (child := 2 * parent + 1) < len(scores):
-        other = min(child + 1, len(scores) - 1)
-        if _is_worse(indices[other], scores[other], indices[child], scores[child]):
-            child = other
+    while 2 * parent + 1 < len(scores):
+        child = 2 * parent + 1
+        if child + 1 < len(scores):
+            child += _is_worse(indices[child + 1], scores[child + 1], indices[child], scores[child])
         if not _is_worse(indices[child], scores[child], index, score):
             break
-        indices[parent], scores[parent], parent = indices[child], scores[child], child
+        indices[parent], scores[parent] = indices[child], scores[child]
+        parent = child
     indices[parent], scores[parent] = index, score
 
 
@@ -74,7 +75,8 @@ def _offer_dense(
         width, k = len(block) // n_rows, len(scores) // n_rows
         own_indices, own_scores = indices[row * k : (row + 1) * k], scores[row * k : (row + 1) * k]
         for column in range(width):
-            if (score := block[row * width + column]) >= own_scores[0]:
+            score = block[row * width + column]
+            if score >= own_scores[0]:
                 offer(own_indices, own_scores, first + column, score)
 
 
