@@ -16,6 +16,7 @@ from .estimators.evaluator import summary_scorer as summary_scorer
 from .estimators.events import EventGraphTransformer as EventGraphTransformer
 from .estimators.features import GraphSimilarityFeatures as GraphSimilarityFeatures
 from .estimators.graph_kernel import GraphKernel as GraphKernel
+from .estimators.grid_search import GraphGridSearchCV as GraphGridSearchCV
 from .estimators.grid_transformer import GridGraphTransformer as GridGraphTransformer
 from .estimators.index import GraphIndex as GraphIndex
 from .estimators.likelihood import LikelihoodGraphClassifier as LikelihoodGraphClassifier
@@ -64,7 +65,6 @@ from .streaming import merge_models as merge_models
 from .summarizing.result import Summary as Summary
 from .summarizing.result import SummarySentence as SummarySentence
 from .text.symbols import extract_symbols as extract_symbols
-from .tuning import GraphGridSearchCV as GraphGridSearchCV
 from .tuning import full_param_grid as full_param_grid
 from .tuning import score_settings as score_settings
 from .vocab import Vocabulary as Vocabulary

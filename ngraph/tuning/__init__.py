@@ -1,12 +1,10 @@
-"""Choosing graph parameters: grids, cross-validation, and a search that shares its graphs."""
+"""Grids of graph parameters, their scores, and the cross-validation of the command line."""
 
-from .grids import full_param_grid, full_settings
-from .scoring import score_settings
-from .search import GraphGridSearchCV
-from .validation import Predictions, choose_splits, predict_splits
+from .cross_validation import Predictions, choose_splits, predict_splits
+from .param_grids import full_param_grid, full_settings
+from .setting_scores import score_settings
 
 __all__ = [
-    "GraphGridSearchCV",
     "Predictions",
     "choose_splits",
     "full_param_grid",

@@ -1,13 +1,15 @@
-"""The search that shares its graphs, held against scikit-learn's."""
+"""GraphGridSearchCV, held against scikit-learn's GridSearchCV."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.exceptions import FitFailedWarning
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import (
     GridSearchCV,
     GroupKFold,
@@ -16,12 +18,13 @@ from sklearn.model_selection import (
     ShuffleSplit,
     StratifiedKFold,
     TimeSeriesSplit,
+    cross_val_predict,
     cross_val_score,
 )
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MultiLabelBinarizer
-from support import labelled_texts, load_rows, run_cli
+from support import ROOT, labelled_texts, load_rows, run_cli
 
 import ngraph
 from ngraph import CentroidGraphClassifier as Centroid
@@ -44,12 +47,13 @@ def pipeline(*later, **params):
     return Pipeline([("graphs", Graphs(**params)), *steps, ("clf", last)])
 
 
-def assert_as_scikit_learn(model, grid, X=TEXTS, y=LABELS, groups=None, **options):
-    options = {"cv": FOLDS} | options
-    theirs = GridSearchCV(model, grid, error_score="raise", **options).fit(X, y, groups=groups)
-    ours = GraphGridSearchCV(model, grid, n_jobs=2, **options).fit(X, y, groups)
+def assert_as_scikit_learn(model, grid, X=TEXTS, y=LABELS, params=None, **options):
+    options, params = {"cv": FOLDS, "error_score": "raise"} | options, params or {}
+    theirs = GridSearchCV(model, grid, **options).fit(X, y, **params)
+    ours = GraphGridSearchCV(model, grid, n_jobs=2, **options).fit(X, y, **params)
+    assert [name for name in vars(theirs) if name[-1] == "_" and not hasattr(ours, name)] == []
+    assert ours.cv_results_.keys() == theirs.cv_results_.keys()
     expected = {name: v for name, v in theirs.cv_results_.items() if not name.endswith("_time")}
-    assert ours.cv_results_.keys() == expected.keys()
     for name, column in expected.items():
         found = ours.cv_results_[name]
         if name.startswith("param_"):
@@ -57,13 +61,14 @@ def assert_as_scikit_learn(model, grid, X=TEXTS, y=LABELS, groups=None, **option
         else:
             assert list(found) == (column if name == "params" else pytest.approx(column, abs=1e-12))
     for name in ("best_params_", "best_index_", "best_score_", "n_splits_"):
-        assert getattr(ours, name) == pytest.approx(getattr(theirs, name), abs=1e-12)
+        assert getattr(ours, name, None) == pytest.approx(getattr(theirs, name, None), abs=1e-12)
     for method in ("predict", "predict_proba", "decision_function"):
         assert hasattr(ours, method) == hasattr(theirs, method)
         if hasattr(theirs, method):
             assert getattr(ours, method)(X).tolist() == getattr(theirs, method)(X).tolist()
     if options.get("refit", True):
         assert ours.score(X, y) == theirs.score(X, y)
+        assert repr(ours.best_estimator_) == repr(theirs.best_estimator_)
         assert ours.classes_.tolist() == theirs.classes_.tolist()
     return ours
 
@@ -96,7 +101,11 @@ def test_every_kind_of_pipeline(model):
         {"scoring": "f1_macro", "cv": 2},
         {"scoring": ["accuracy", "balanced_accuracy"], "refit": "balanced_accuracy"},
         {"scoring": {"own": lambda model, X, y: model.decision_function(X).max()}, "refit": "own"},
-        {"cv": GroupKFold(2), "groups": np.arange(45) // 5},
+        {"cv": GroupKFold(2), "params": {"groups": np.arange(45) // 5}},
+        {"params": {"clf__sample_weight": np.arange(45) % 4}},
+        {"refit": lambda results: results["mean_test_score"].argmin()},
+        {"scoring": lambda model, X, y: -len(model[0].vocabulary_) / len("".join(X))},
+        {"return_train_score": True},
         {"cv": RepeatedKFold(n_splits=2, n_repeats=2, random_state=0), "refit": False},
         {"cv": ShuffleSplit(2, train_size=20, test_size=10, random_state=0)},
         {"cv": TimeSeriesSplit(2)},
@@ -135,6 +144,63 @@ def test_a_table_goes_through_its_own_first_step():
     )
     grid = {"columns__ngramgraphtransformer__lmin": [1, 3]}
     assert_as_scikit_learn(model, grid, frame, pd.Series(LABELS, frame.index))
+
+
+def test_a_bare_name_reaches_the_transformers_of_a_table():
+    frame = pd.DataFrame({"text": TEXTS, "title": [text[:9] for text in TEXTS]})
+    columns = make_column_transformer((Graphs(), "text"), (Graphs(2), "title"))
+    model = Pipeline([("columns", columns), ("clf", Centroid())])
+    search = GraphGridSearchCV(model, {"dwin": [1, 2], "lmax": [2, 3]}).fit(frame, LABELS)
+    assert search.cv_results_["params"] == [{"dwin": 1, "lmax": 3}, {"dwin": 2, "lmax": 3}]
+    fitted = search.best_estimator_[0].named_transformers_.values()
+    assert [(each.dwin, each.lmax) for each in fitted] == [(search.best_params_["dwin"], 3)] * 2
+
+
+def test_a_bare_name_reaches_a_step_that_the_grid_puts_in():
+    grid = {"graphs": [ngraph.CharWordGraphTransformer()], "word_dwin": [2]}
+    assert GraphGridSearchCV(param_grid=grid).fit(TEXTS, LABELS).best_estimator_[0].word_dwin == 2
+
+
+def test_metadata_is_routed():
+    params = {"groups": np.arange(45) // 5, "sample_weight": np.arange(45) % 4 + 1}
+    with config_context(enable_metadata_routing=True):
+        model = pipeline(Centroid().set_fit_request(sample_weight=True))
+        scoring = get_scorer("accuracy").set_score_request(sample_weight=True)
+        assert_as_scikit_learn(model, SMALL, params=params, cv=GroupKFold(2), scoring=scoring)
+        search = GraphGridSearchCV(param_grid={"dwin": [1]}, cv=GroupKFold(2))
+        assert search.fit(TEXTS, LABELS, groups=params["groups"]).n_splits_ == 2
+
+
+def test_the_splitter_gets_the_texts():
+    class ByLength(GroupKFold):
+        def split(self, X, y=None, groups=None):
+            return super().split(X, y, X.str.len() % 4)
+
+    assert_as_scikit_learn(pipeline(), SMALL, pd.Series(TEXTS), cv=ByLength(2))
+
+
+def test_a_callable_refit_sees_the_names_of_the_grid():
+    def widest(results):
+        return results["param_dwin"].argmax()
+
+    search = GraphGridSearchCV(param_grid={"dwin": [1, 4, 2]}, refit=widest).fit(TEXTS, LABELS)
+    assert (search.best_params_, search.best_estimator_[0].dwin) == ({"dwin": 4}, 4)
+
+
+def test_a_setting_builds_its_graphs_once():
+    read = []
+    model = pipeline(preprocessor=lambda text: read.append(text) or text)
+    clone(model).fit(TEXTS, LABELS)
+    per_fit = len(read)
+    GraphGridSearchCV(model, {"dwin": [1, 2]}, refit=False, n_jobs=2).fit(TEXTS, LABELS)
+    assert len(read) == 3 * per_fit
+
+
+def test_the_default_pipeline_is_a_classifier_before_fit():
+    search = GraphGridSearchCV(param_grid={"dwin": [1]}, cv=2)
+    assert isinstance(search, GridSearchCV)
+    assert search.get_params()["estimator"] is None
+    assert cross_val_predict(search, WHOLE, LABELS, cv=2, method="predict_proba").shape == (45, 3)
 
 
 def test_several_labels_a_text():
@@ -199,30 +265,43 @@ def test_a_range_may_be_backwards_by_the_pipelines_own_end():
         assert search.cv_results_["params"] == [kept]
 
 
-def test_a_setting_that_cannot_be_fitted_has_no_score():
-    with pytest.warns(FitFailedWarning, match=r"1 of 2 settings.*lmin=50.*no edge"):
-        search = GraphGridSearchCV(param_grid={"lmin": [50, 3]}).fit(TEXTS, LABELS)
+@pytest.mark.filterwarnings("ignore:One or more of the test scores")
+@pytest.mark.parametrize(("lmin", "cause"), [(50, "no edge"), (0, "`lmin` must be")])
+def test_a_setting_that_cannot_be_fitted_has_no_score(lmin, cause):
+    with pytest.warns(FitFailedWarning, match=f"(?s)3 fits failed.*{cause}"):
+        search = GraphGridSearchCV(param_grid={"lmin": [lmin, 3]}).fit(TEXTS, LABELS)
     assert np.isnan(search.cv_results_["mean_test_score"]).tolist() == [True, False]
     assert search.cv_results_["rank_test_score"].tolist() == [2, 1]
     assert search.best_params_ == {"lmin": 3}
+
+
+@pytest.mark.filterwarnings("ignore:One or more of the test scores")
+def test_a_setting_that_cannot_be_scored_has_no_score():
+    def scorer(model, X, y):
+        return 1 / (model[0].dwin - 1)
+
+    search = GraphGridSearchCV(param_grid={"dwin": [1, 2]}, scoring=scorer)
+    with pytest.warns(UserWarning, match="Scoring failed"):
+        assert search.fit(TEXTS, LABELS).best_params_ == {"dwin": 2}
+    with pytest.raises(ZeroDivisionError):
+        search.set_params(error_score="raise").fit(TEXTS, LABELS)
 
 
 @pytest.mark.parametrize(
     ("params", "message"),
     [
         ({"param_grid": {"lmin": [50]}}, "no edge at all"),
-        ({"param_grid": {"dwin": [1, 0]}}, "`dwin` must be"),
+        ({"param_grid": {"dwin": [0]}}, "`dwin` must be"),
         ({"param_grid": {"lmin": [3], "lmax": [2]}}, "`lmax` must be"),
         ({"param_grid": {"lmin": 3}}, "a list for each"),
-        ({"param_grid": {"rank": [3]}}, "does not fit the pipeline.*'rank'"),
-        ({"param_grid": []}, "no setting"),
-        ({"estimator": Centroid()}, "must be a Pipeline"),
+        ({"param_grid": {"rank": [3]}}, "Invalid parameter 'rank'"),
+        ({"param_grid": []}, "no candidates"),
+        ({"estimator": "centroid"}, "`estimator` must"),
         ({"estimator": Pipeline([("clf", Centroid())]), "param_grid": None}, "Give a `param_grid`"),
-        ({"scoring": ["accuracy", "f1_macro"]}, "`refit` must be one of"),
-        ({"scoring": []}, "`scoring`"),
-        ({"cv": 40}, "`cv` cannot split"),
+        ({"scoring": ["accuracy", "f1_macro"]}, "refit must be set"),
+        ({"scoring": []}, "Empty list"),
+        ({"cv": 40}, "n_splits=40"),
         ({"cv": GroupKFold(2)}, "groups"),
-        ({"cv": [([0, 1, 2], [99])]}, "`cv` cannot split"),
     ],
 )
 def test_refusals(params, message):
@@ -231,11 +310,37 @@ def test_refusals(params, message):
 
 
 @pytest.mark.parametrize("verbose", [False, True, 2])
-def test_progress_counts_the_fits(verbose, capsys):
+def test_progress_counts_the_settings(verbose, capsys):
     GraphGridSearchCV(param_grid={"dwin": [1, 2]}, verbose=verbose).fit(TEXTS, LABELS)
-    assert ("6/6" in capsys.readouterr().err) == bool(verbose)
+    assert ("2/2" in capsys.readouterr().err) == bool(verbose)
     score_settings(TEXTS, LABELS, [{}], verbose=verbose)
-    assert ("3/3" in capsys.readouterr().err) == bool(verbose)
+    assert ("1/1" in capsys.readouterr().err) == bool(verbose)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"scoring": "f1_macro"},
+        {"scoring": ["accuracy", "f1_macro"], "refit": "f1_macro"},
+        {"scoring": {"own": "f1_macro"}, "refit": False},
+    ],
+)
+def test_a_saved_search_has_its_scorers(options, tmp_path):
+    search = GraphGridSearchCV(param_grid={"dwin": [1]}, **options).fit(TEXTS, LABELS)
+    ngraph.save_model(search, tmp_path / "model")
+    loaded = ngraph.load_model(tmp_path / "model")
+    assert vars(loaded).keys() == vars(search).keys()
+    assert (repr(loaded.scorer_), loaded.multimetric_) == (
+        repr(search.scorer_),
+        search.multimetric_,
+    )
+
+
+def test_a_released_file_opens_whole():
+    search = ngraph.load_model(ROOT / "tests/models/version-2/grid-search.ngraph")[0]
+    assert (search.best_params_, search.best_score_, search.n_splits_) == ({"dwin": 1}, 1, 2)
+    assert search.cv_results_["param_dwin"].tolist() == [1, 2]
+    assert search.score(["the late ferry", "more butter"], ["sea", "food"]) == 1
 
 
 @pytest.mark.slow

@@ -32,7 +32,8 @@ def test_the_best_line_gives_the_best_score(given):
 def test_a_setting_without_edges_comes_last():
     table = "text,label\n" + "".join(f"aaa{n},a\nbbb{n},b\n" for n in range(3))
     result = run_cli("tune", "-", "--ranks=2,9", "--dwins=1", "--format=json", input=table)
-    assert "1 of 2 settings" in result.stderr
+    assert "1 of 2 settings have no score. These graphs have no edge" in result.stderr
+    assert "Traceback" not in result.stderr
     found = json.loads(result.stdout)
     assert [(row["lmin"], row["accuracy"]) for row in found["settings"]] == [(2, 1), (9, None)]
 

@@ -1,12 +1,13 @@
 """``ngraph tune``"""
 
 import math
+import warnings
 from typing import Any
 
 import click
 
 from ...exceptions import InputError
-from ...params import MAX_RANK, MAX_WINDOW, Setting
+from ...params import MAX_RANK, MAX_WINDOW, Setting, as_param_grid
 from .. import options
 from ..classification import build_pipeline, tuning_options
 from ..destinations import check_picture, force_option
@@ -91,10 +92,10 @@ def tune(
       ngraph tune unlabelled.txt --method heuristic
       ngraph tune reviews.csv --ranks 2,3,4 --dwins 1,2,4 --max-ranks 3
     """
+    from ... import GraphGridSearchCV
+    from ...estimators.short_list import fit_selector, starting_settings
     from ...io import read_texts
     from ...tuning import choose_splits, full_settings
-    from ...tuning.scoring import ONLY_METRIC, best_row, score_candidates, with_step_name
-    from ...tuning.short_list import fit_selector, starting_settings
 
     has_grid = bool(ranks or dwins or max_ranks)
     method = method or ("search" if has_grid and not plot else "both")
@@ -119,20 +120,40 @@ def tune(
         given = [name for name, value in graph.items() if value is not None]
         settings = starting_settings(pipeline, selector, fixed=given)
     splits, _ = choose_splits(data.texts, data.labels, None, folds, seed)
-    candidates = [with_step_name(setting, pipeline) for setting in settings]
-    with progress_of_steps():
-        scores = score_candidates(
-            pipeline, candidates, data.texts, data.labels, None, splits, scoring, n_jobs
-        )[ONLY_METRIC]
-    rows = [
-        {**setting, scoring: by_fold.mean(), "deviation": by_fold.std()}
-        for setting, by_fold in zip(settings, scores, strict=True)
-    ]
+    grid = as_param_grid(settings, "graphs")
+    search = GraphGridSearchCV(
+        pipeline, grid, scoring=scoring, cv=splits, refit=False, n_jobs=n_jobs
+    )
+    results = _run(search, data.texts, data.labels)
+    scores = zip(settings, results["mean_test_score"], results["std_test_score"], strict=True)
+    rows = [{**setting, scoring: mean, "deviation": std} for setting, mean, std in scores]
     for row in rows if selector else ():
         row["signal_to_noise"] = selector.signal_to_noise(row["lmin"], row["lmax"])
     if plot:
         _draw(settings, rows, scoring, plot)
-    _report(settings[best_row(scores)], rows, scoring, model, output_format)
+    _report(settings[search.best_index_], rows, scoring, model, output_format)
+
+
+def _run(search: Any, texts: list[str], labels: list[Any]) -> Any:
+    """Return ``cv_results_``. Of scikit-learn's report on failed fits, show only the cause."""
+    from sklearn.exceptions import FitFailedWarning
+
+    def cause(report: object) -> str:
+        return str(report).strip().splitlines()[-1].removeprefix("ngraph.exceptions.InputError: ")
+
+    try:
+        with progress_of_steps(), warnings.catch_warnings(record=True) as caught:
+            results = search.fit(texts, labels).cv_results_
+    except InputError as error:
+        raise InputError(cause(error)) from error
+    causes = " ".join(cause(each.message) for each in caught if each.category is FitFailedWarning)
+    has_failed = list(map(math.isnan, results["mean_test_score"]))
+    if all(has_failed):
+        raise InputError(f"No setting has a score in every fold. {causes}")
+    if any(has_failed):
+        message = f"{sum(has_failed)} of {len(has_failed)} settings have no score. {causes}"
+        warnings.warn(message, FitFailedWarning, stacklevel=1)
+    return results
 
 
 def _draw(settings: list[Setting], rows: list[dict[str, Any]], scoring: str, path: str) -> None:

@@ -160,7 +160,8 @@ class Decoder:
             case "code_points":
                 return "".join(map(chr, body))
             case "float":
-                return float(body)
+                # Parameters such as `error_score` compare equal only if they are the same NaN.
+                return np.nan if body == "nan" else float(body)
             case "bytes":
                 return bytes.fromhex(body)
             case "timedelta":

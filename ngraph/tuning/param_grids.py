@@ -1,4 +1,4 @@
-"""Grids of graph parameters."""
+"""Full grids of ranks and windows, for a parameter search."""
 
 from collections.abc import Iterable
 from itertools import product

@@ -5,15 +5,14 @@ from typing import Any
 
 from sklearn.pipeline import Pipeline
 
-from ..estimators.selector import SignalToNoiseSelector
-from ..params import GraphParams, Setting
-from .folds import graph_makers
+from ..params import Setting
+from .selector import SignalToNoiseSelector
 
 _SHARED = "analyzer", "lowercase", "strip_accents", "preprocessor"
 
 
 def fit_selector(pipeline: Pipeline, texts: Sequence[Any], seed: Any) -> SignalToNoiseSelector:
-    """One that reads texts as the pipeline does."""
+    """Fit a selector that reads texts as the pipeline's first step does."""
     options = {name: getattr(pipeline[0], name) for name in _SHARED}
     return SignalToNoiseSelector(**options, random_state=seed).fit(texts)
 
@@ -21,8 +20,11 @@ def fit_selector(pipeline: Pipeline, texts: Sequence[Any], seed: Any) -> SignalT
 def starting_settings(
     pipeline: Pipeline, selector: SignalToNoiseSelector, fixed: Collection[str] = ()
 ) -> list[Setting]:
-    """The pipeline's own setting, so that it is only left for a better one, and the short list."""
-    own = GraphParams.of(graph_makers(pipeline)[0])
+    """The pipeline's own setting, which comes first to win ties, and then the short list.
+
+    The parameters in ``fixed`` keep the pipeline's values.
+    """
+    own = pipeline[0]._parts()[0]
     names = [name for name in ("lmin", "lmax", "dwin", "lowercase", "pad") if name not in fixed]
     rows = (
         tuple(setting.get(name, getattr(own, name)) for name in names)
