@@ -1,7 +1,7 @@
 """Training, prediction and summary scoring on Dask. Needs the ``dask`` extra.
 
 The data is a Dask bag, a Dask data frame, or a list of partitions. A partition is a
-:class:`~ngraph.io.text_files.TextFile`, a ``dask.delayed`` or any other collection of rows. The
+:class:`~ngraph.io.TextFile`, a ``dask.delayed`` or any other collection of rows. The
 columns of a data frame are found by their names. Work runs on the current ``distributed.Client``.
 Every task can be repeated from its inputs, and nothing is scattered, so the loss of a worker costs
 only time.
@@ -25,10 +25,12 @@ from .classification.prediction import predict_with_scores, require_text_classif
 from .estimators.evaluator import SummaryEvaluator
 from .evaluation.rows import frame_rows
 from .exceptions import InputError, MissingExtraError
-from .io.text_files import TextFile, unify_counted_labels
+from .io.labels import unify_labels
+from .io.texts import TextFile
 from .streaming import add_counts, check_additive, count_rows, fit_counts, text_size
+from .text.columns import TEXT
 from .utils.batches import batches
-from .utils.tables import column_values, find_role, frame_columns, is_frame, key_columns
+from .utils.tables import column_values, frame_columns, is_frame
 from .utils.terminal import note
 
 try:
@@ -75,7 +77,7 @@ def fit(data: Partitions, model: Pipeline | None = None) -> Pipeline:
         tasks = [delayed(_add)(*pair) for pair in zip_longest(tasks[::2], tasks[1::2])]
     counts = _announce(tasks[0].compute())
     are_files = all(isinstance(partition, TextFile) for partition in partitions)
-    return fit_counts(model, counts, unify_counted_labels if are_files else None)
+    return fit_counts(model, counts, unify_labels if are_files else None)
 
 
 def predict(data: Partitions, model: BaseEstimator) -> dask.bag.Bag:
@@ -209,11 +211,11 @@ def _texts(partition: Any) -> Iterable[Any]:
     if not is_frame(partition):
         return column_values(partition) if hasattr(partition, "to_pylist") else partition
     columns = frame_columns(partition)
-    keys = key_columns(columns, columns.values())
-    found = [0] if len(columns) == 1 else find_role(list(columns), "text", keys)
+    cells = list(columns.values())
+    found = [0] if len(columns) == 1 else TEXT.find(list(columns), cells=cells)
     if len(found) != 1:
         raise InputError(f"Cannot tell the texts among the columns {list(columns)}. Select one.")
-    return list(columns.values())[found[0]]
+    return cells[found[0]]
 
 
 def _predict(model: Any, texts: Iterable[Any]) -> list[tuple[Any, float]]:

@@ -18,9 +18,11 @@ from .estimators.transformer import NGramGraphTransformer
 from .exceptions import InputError
 from .extraction.corpus import build_matrix
 from .params import GraphParams
+from .text.columns import LABEL, TEXT
 from .utils.batches import batches
 from .utils.progress import progress
-from .utils.tables import frame_pairs, is_frame
+from .utils.roles import frame_pairs
+from .utils.tables import is_frame
 
 DEFAULT_FEATURES = 1 << 22
 # Adding a batch to the model costs as much as the model is large, so these exceed prediction's.
@@ -155,7 +157,7 @@ def count_rows(
 ) -> ClassCounts | None:
     """Count the rows for a pipeline that passed :func:`check_additive`. None if there are none."""
     total = None
-    rows = frame_pairs(rows, ("text", "label")) if is_frame(rows) else rows
+    rows = frame_pairs(rows, (TEXT, LABEL)) if is_frame(rows) else rows
     # Larger graphs get fewer texts at a time, so that a batch takes about the same memory.
     cost = max(GraphParams.of(model[-2]).pairs_per_symbol // GraphParams().pairs_per_symbol, 1)
     small_batches = batches(map(_check_row, rows), lambda row: text_size(row[0]) * cost)

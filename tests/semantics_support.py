@@ -2,8 +2,9 @@
 
 from support import ROOT, require
 
-from ngraph.io.term_tables import read_definitions, read_links
+from ngraph.io.roles import read_pairs
 from ngraph.semantics import LinkGraph, Thesaurus
+from ngraph.semantics.columns import DEFINITIONS, LINKS
 from ngraph.semantics.wordnet import open_wordnet
 
 EXAMPLES = ROOT / "examples"
@@ -17,8 +18,8 @@ def wordnet():
 
 
 def small_thesaurus():
-    return Thesaurus.from_table(read_definitions(EXAMPLES / "thesaurus.csv"))
+    return Thesaurus.from_table(read_pairs(EXAMPLES / "thesaurus.csv", DEFINITIONS))
 
 
 def small_wiki():
-    return LinkGraph.from_table(read_links(EXAMPLES / "links.csv"))
+    return LinkGraph.from_table(read_pairs(EXAMPLES / "links.csv", LINKS))

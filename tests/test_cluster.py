@@ -14,7 +14,7 @@ from support import ROOT, labelled_texts, run_cli
 
 from ngraph import CentroidGraphClassifier, NGramGraphTransformer, SummaryEvaluator, cluster
 from ngraph.classification.prediction import predict_with_scores
-from ngraph.io.text_files import TextFile
+from ngraph.io import TextFile
 
 pytestmark = pytest.mark.slow
 

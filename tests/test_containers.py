@@ -21,9 +21,10 @@ import ngraph
 from ngraph import cluster
 from ngraph.exceptions import InputError
 from ngraph.io import read_texts
+from ngraph.io.roles import read_pairs
 from ngraph.io.summaries import read_summaries
-from ngraph.io.term_tables import read_definitions, read_links
 from ngraph.semantics import LinkGraph, Thesaurus
+from ngraph.semantics.columns import DEFINITIONS, LINKS
 from ngraph.utils.tables import cell_items, cell_text, is_blank, is_missing
 
 TEXTS, LABELS = labelled_texts(12, 2)
@@ -143,13 +144,13 @@ ENTRY_POINTS = {
         lambda table: Thesaurus.from_table(table).pairwise_relatedness(TERMS).tolist(),
         {"gloss": GLOSSES, "word": TERMS},
         list(zip(TERMS, GLOSSES, strict=True)),
-        read_definitions,
+        lambda path: read_pairs(path, DEFINITIONS),
     ),
     "links": (
         lambda table: LinkGraph.from_table(table).pairwise_relatedness(TERMS).tolist(),
         {"links": [["boat", "sea"], ["sea"], ["bread"]], "title": TERMS},
         [("ferry", "boat"), ("ferry", "sea"), ("boat", "sea"), ("oven", "bread")],
-        read_links,
+        lambda path: read_pairs(path, LINKS),
     ),
     "events": (
         lambda log: edges(ngraph.EventGraphTransformer(span=120), [log]),

@@ -12,10 +12,12 @@ import numpy as np
 from ..exceptions import InputError
 from ..utils.arrays import Array
 from ..utils.checks import is_ordered_collection
-from ..utils.tables import find_two, frame_columns, is_frame, is_missing
+from ..utils.roles import Role, find_two
+from ..utils.tables import frame_columns, is_frame, is_missing
 
 TimeSpan = float | np.number[Any] | timedelta | np.timedelta64
 
+_COLUMNS = Role("time|timestamp|datetime|ts", "date"), Role("action", "event|activity")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SECOND = np.timedelta64(1, "s")
 
@@ -83,7 +85,7 @@ def _times_and_actions(columns: dict[Hashable, list[Any]]) -> list[list[Any]]:
     """By the columns' names or, of two, by which alone holds times."""
     cells = list(columns.values())
     try:
-        return [cells[index] for index in find_two(list(columns), ("time", "action"), "the log")]
+        return [cells[index] for index in find_two(list(columns), _COLUMNS, "the log")]
     except InputError:
         if len(cells) != 2 or _are_times(cells[0]) == _are_times(cells[1]):
             raise

@@ -27,14 +27,15 @@ form_option = click.option(
 def open_knowledge(knowledge: dict[str, Any], reading: dict[str, Any]) -> "KnowledgeBase":
     if sum(path is not None for path in knowledge.values()) > 1:
         raise click.UsageError("Give only one of --wordnet, --thesaurus and --links.")
-    from .. import semantics
-    from ..io.term_tables import read_definitions, read_links
+    from ..io.roles import read_pairs
+    from ..semantics import LinkGraph, Thesaurus
+    from ..semantics.columns import DEFINITIONS, LINKS
     from ..semantics.wordnet import open_wordnet
 
     if knowledge["thesaurus"] is not None:
-        return semantics.Thesaurus.from_table(read_definitions(knowledge["thesaurus"], **reading))
+        return Thesaurus.from_table(read_pairs(knowledge["thesaurus"], DEFINITIONS, **reading))
     if knowledge["links"] is not None:
-        return semantics.LinkGraph.from_table(read_links(knowledge["links"], **reading))
+        return LinkGraph.from_table(read_pairs(knowledge["links"], LINKS, **reading))
     return open_wordnet(knowledge["wordnet"])
 
 

@@ -17,13 +17,9 @@ from ..text.documents import as_list, check_documents
 from ..utils.arrays import Array, concatenated_ranges, number_as_seen, number_keys, offsets_of
 from ..utils.parallel import iter_parallel
 from ..utils.progress import progress
-from ..utils.tables import (
-    are_unnamed,
-    cell_items,
-    find_role,
-    frame_columns,
-    is_frame,
-)
+from ..utils.roles import are_unnamed
+from ..utils.tables import cell_items, frame_columns, is_frame
+from .columns import REFERENCES, SOURCE, SUMMARY
 
 BATCH_CHARACTERS = 100_000
 
@@ -157,7 +153,7 @@ def frame_rows(frame: Any) -> list[Any]:
     """A data frame as rows of (summary, references) and perhaps the source."""
     columns = frame_columns(frame)
     names, cells = list(columns), list(columns.values())
-    summary, references, source = (find_role(names, r) for r in ("summary", "references", "source"))
+    summary, references, source = (role.find(names) for role in (SUMMARY, REFERENCES, SOURCE))
     if are_unnamed(names) and len(names) in (2, 3):
         summary, references, source = [0], [1], [2][: len(names) - 2]
     elif len(summary) != 1 or not references:

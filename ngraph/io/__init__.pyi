@@ -9,6 +9,6 @@ from .reading.reader import read_text as read_text
 from .reading.table import Table as Table
 from .summaries import Summaries as Summaries
 from .summaries import read_summaries as read_summaries
-from .text_files import TextFile as TextFile
+from .texts import TextFile as TextFile
 from .texts import Texts as Texts
 from .texts import read_texts as read_texts

@@ -4,8 +4,11 @@ import unicodedata
 from collections.abc import Hashable
 
 from ..stemma.newick import read_newick
-from ..utils.tables import name_key
+from ..utils.roles import Role
 from .reading.reader import read_table, read_text
+from .roles import read_pairs
+
+_LINK = Role("parent"), Role("child", "name")
 
 
 def read_tree(path: str, encoding: str | None = None) -> list[tuple[Hashable, Hashable]]:
@@ -17,17 +20,10 @@ def read_tree(path: str, encoding: str | None = None) -> list[tuple[Hashable, Ha
         text = read_text(path, encoding).strip()
         if text.startswith(("(", "[")) or path == "-":
             return read_newick(_composed(text))
-    table = read_table(path, encoding=encoding, header=False, needs_columns=True)
     # With two columns every row is a link. A header only adds a stray one, which is harmless.
-    columns = [0, 1]
-    if len(table.columns) != 2:
-        table = read_table(
-            path, encoding=encoding, expected=("parent", "child"), needs_columns=True
-        )
-        has_child = "child" in map(name_key, table.columns)
-        columns = [table.find("parent"), table.find("child" if has_child else "name")]
-    pairs = [(row[columns[0]], row[columns[1]]) for row in table.rows]
-    return [(_composed(a), _composed(b)) for a, b in pairs if a.strip() and b.strip()]
+    table = read_table(path, encoding=encoding, header=False, needs_columns=True)
+    links = table.rows if len(table.columns) == 2 else read_pairs(path, _LINK, encoding=encoding)
+    return [(_composed(a), _composed(b)) for a, b in links if a.strip() and b.strip()]
 
 
 def _composed(name: str) -> str:

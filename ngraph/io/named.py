@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from ..exceptions import InputError
-from ..utils.tables import find_role, usual_names
-from .reading.columns import choose_columns
-from .reading.reader import open_table, read_text, recognise
+from ..text.columns import LABEL, NAME, TEXT
+from .reading.reader import read_text, recognise
 from .reading.source import open_source
 from .reading.structured import parquet_parts
-from .reading.table import Table, TableOptions
-from .texts import TextColumns, open_texts
+from .reading.table import TableOptions
+from .roles import Columns, first, open_columns
 
 
 class Document(NamedTuple):
@@ -66,21 +65,12 @@ def read_documents(
     wants_tables = not text_files and any(option is not None for option in for_tables)
     documents: list[Document] = []
     for path in map(str, [paths] if isinstance(paths, str | os.PathLike) else paths):
-        is_folder = os.path.isdir(path)
-        if not (is_folder or wants_tables or (find_tables and _is_table(path))):
+        if os.path.isdir(path) and not parquet_parts(Path(path)):
+            documents += _files(path, label_column, options)
+        elif os.path.isdir(path) or wants_tables or (find_tables and _is_table(path)):
+            documents += _rows(path, text_column, label_column, named, options)
+        else:
             documents.append(Document(read_text(path, options.get("encoding")), path))
-            continue
-        expected = text_column, label_column, *(usual_names("name") if named else ())
-        with open_table(path, expected=expected, **options) as table:
-            if not is_folder or parquet_parts(Path(path)):
-                documents += _rows(table, text_column, label_column, named)
-                continue
-            label = None if label_column is None else table.find(label_column)
-            for row in table.rows:
-                file = os.path.join(path, row[0])
-                documents.append(
-                    Document(row[-1], file, label=None if label is None else row[label])
-                )
     return documents
 
 
@@ -123,16 +113,16 @@ def read_named_texts(
 def read_named_rows(
     path: str,
     name_column: str | None = None,
-    text_column: TextColumns = None,
+    text_column: Columns = None,
     **options: Unpack[TableOptions],
 ) -> tuple[list[str], list[str]]:
     """The names and texts of a table's rows, a file's lines or a folder's files.
 
     Without ``name_column`` a column such as ``id`` names them, if it tells them all apart.
     """
-    with open_texts(path, text_column, labelled=False, **options) as (table, text, _):
-        usual = find_role(table.columns, "name", [text])
-        name = next(iter(usual), None) if name_column is None else table.find(name_column)
+    with open_columns(path, {TEXT: text_column, NAME: None}, **options) as (table, found):
+        [text] = found[TEXT]
+        name = first(found[NAME]) if name_column is None else table.find(name_column)
         rows = [("" if name is None else row[name].strip(), row[text]) for row in table.rows]
     names = [name for name, _ in rows]
     if name_column is None and not (all(names) and len(set(names)) == len(names)):
@@ -156,15 +146,23 @@ def _is_table(path: str) -> bool:
         return recognise(source) not in ("", "eml", "html")
 
 
+def _files(folder: str, label_column: str | None, options: TableOptions) -> Iterator[Document]:
+    with open_columns(folder, {LABEL: label_column}, **options) as (table, found):
+        label = first(found[LABEL])
+        for row in table.rows:
+            file = os.path.join(folder, row[0])
+            yield Document(row[-1], file, label=None if label is None else row[label])
+
+
 def _rows(
-    table: Table, text_column: str | None, label_column: str | None, named: bool
+    path: str, text_column: str | None, label_column: str | None, named: bool, options: TableOptions
 ) -> Iterator[Document]:
-    text, _ = choose_columns(table, text_column, label_column, labelled=False)
-    table.check_not_nested(text)
-    label = None if label_column is None else table.find(label_column)
-    if label is None and named:
-        others = [index for index, name in enumerate(table.columns) if name and index != text]
-        usual = find_role(table.columns, "name", [text])
-        label = next(iter(usual or (others if len(others) == 1 else ())), None)
-    for number, row in enumerate(table.rows, 1):
-        yield Document(row[text], table.name, number, None if label is None else row[label])
+    roles = {TEXT: text_column, LABEL: label_column, NAME: None}
+    with open_columns(path, roles, expected=NAME.names if named else (), **options) as opened:
+        table, found = opened
+        [text], label = found[TEXT], first(found[LABEL])
+        if label is None and named:
+            others = [index for index, name in enumerate(table.columns) if name and index != text]
+            label = first(found[NAME] or (others if len(others) == 1 else []))
+        for number, row in enumerate(table.rows, 1):
+            yield Document(row[text], table.name, number, None if label is None else row[label])

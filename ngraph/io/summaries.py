@@ -9,13 +9,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Unpack
 
+from ..evaluation.columns import DOCUMENT, HUMAN, REFERENCES, SOURCE, SUMMARY, SYSTEM
 from ..exceptions import InputError
 from ..utils.arrays import number_as_seen
-from ..utils.tables import find_role, is_blank, name_key, parse_nested, usual_names
+from ..utils.roles import Role
+from ..utils.tables import is_blank, name_key, parse_nested
 from ..utils.terminal import caution, note
+from .labels import unify_labels
 from .reading.reader import read_table
 from .reading.table import Table, TableOptions
-from .texts import unify_labels
+from .roles import Columns, open_columns
 
 _NO_SCORE = {"na", "n/a", "#n/a", "nan", "null", "none", "-"}  # among numbers, in any case
 
@@ -76,33 +79,29 @@ def read_summaries(
     -------
     Summaries
     """
-    given = summary, system, document, source, *references, *human
-    usual = usual_names("summary", "system", "references")
-    table = read_table(path, expected=(*given, *usual), needs_columns=True, **options)
-    rows = list(table.rows)
+    roles: dict[Role, Columns] = {SUMMARY: summary, REFERENCES: references, SYSTEM: system}
+    expected = [*human, *(name for role in roles for name in role.names)]
+    roles |= {DOCUMENT: document, SOURCE: source, HUMAN: None}
+    with open_columns(path, roles, expected=expected, needs_columns=True, **options) as opened:
+        table, found = opened
+        rows = table.rows = list(table.rows)
     if not rows:
         raise InputError(f"{table.name} has no rows.")
-    in_references = [table.find(name) for name in references]
-    taken = {*in_references, *(table.find(name) for name in given[:4] if name is not None)}
 
-    def find(role: str, column: str | None) -> int | None:
-        if column is not None:
-            return table.find(column)
-        found = find_role(table.columns, role, taken)
-        return table.find(table.columns[found[0]]) if found else None  # which refuses a repeat
+    def cells(role: Role) -> list[str]:
+        if not found[role]:
+            return []
+        # Asking by name refuses a name that two columns have.
+        return table.column(str(roles[role] or table.columns[found[role][0]]))
 
-    def cells(index: int | None) -> list[str]:
-        return [] if index is None else [row[index] for row in rows]
-
-    in_summary = find("summary", summary)
-    in_references = in_references or find_role(table.columns, "references", taken)
-    if in_summary is None or not in_references:
-        role = "summary" if in_summary is None else "references"
+    if not (found[SUMMARY] and found[REFERENCES]):
+        role = REFERENCES if found[SUMMARY] else SUMMARY
         raise InputError(
             f"Cannot tell which column of {table.name} holds the {role}. Give `{role}`, one of: "
             f"{table.describe_columns()}. For plain text files, give `reference_paths` (in Python, "
             "to read_aligned_summaries)."
         )
+    summaries, in_summary, in_references = cells(SUMMARY), found[SUMMARY][0], found[REFERENCES]
     if in_summary in in_references or table.columns[in_summary] in table.nested:
         raise InputError(f"The summary column of {table.name} must hold one text a row, its own.")
     if summary is None or not references:
@@ -116,23 +115,22 @@ def read_summaries(
     ]
     reference_sets, set_numbers = number_as_seen(tuple(sorted(each)) for each in lists)
     by_references = [str(number + 1) for number in set_numbers]
-    in_human = None if human else find("human", None)
     ratings: dict[str, list[float]] = {}
-    for column in human if in_human is None else [table.columns[in_human]]:
+    for column in human or [table.columns[index] for index in found[HUMAN][:1]]:
         ratings |= _human_scores(table, column, origins)
-    systems = unify_labels(_names(cells(find("system", system)), "system", origins))
-    documents = _names(cells(find("document", document)), "document", origins) or by_references
+    systems = unify_labels(_names(cells(SYSTEM), "system", origins))
+    documents = _names(cells(DOCUMENT), "document", origins) or by_references
     if (n_documents := len(set(documents))) > (n_sets := len(reference_sets)):
         note(f"{table.name}: {n_documents} documents share {n_sets} sets of references.")
     _note_uneven(table.name, systems, documents)
-    if n_blank := sum(not text.strip() for text in cells(in_summary)):
+    if n_blank := sum(not text.strip() for text in summaries):
         note(f"{table.name}: {n_blank} of {len(rows)} summaries are blank.")
     return Summaries(
-        cells(in_summary),
+        summaries,
         lists,
         systems or [_stem(path)] * len(rows),
         documents,
-        cells(find("source", source)) or None,
+        cells(SOURCE) or None,
         ratings,
     )
 

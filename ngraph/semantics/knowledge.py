@@ -15,7 +15,8 @@ from scipy.sparse import csr_array
 from ..exceptions import InputError
 from ..text.documents import check_documents
 from ..utils.arrays import Array, number_as_seen, offsets_of
-from ..utils.tables import cell_items, cell_text, frame_pairs, is_frame
+from ..utils.roles import Role, frame_pairs
+from ..utils.tables import cell_items, cell_text, is_frame
 
 Form = Literal["default", "published"]
 
@@ -254,10 +255,11 @@ def check_sense_count(count: int, limit: int = MAX_SENSES) -> None:
         )
 
 
-def group_rows(table: Any, what: str) -> dict[str, list[str]]:
+def group_rows(table: Any, roles: tuple[Role, Role]) -> dict[str, list[str]]:
     """Gather rows of two cells by the first. The second is a string or a list of them."""
+    what = ", ".join(map(str, roles))
     if is_frame(table):
-        pairs = frame_pairs(table, what.split(", "))
+        pairs = frame_pairs(table, roles)
         table = [(cell_text(first), cell_items(second)) for first, second in pairs]
     if isinstance(table, str | bytes) or not isinstance(table, Iterable):
         raise InputError(

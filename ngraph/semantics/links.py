@@ -11,6 +11,7 @@ from ..exceptions import InputError
 from ..ops import inverse_frequency
 from ..utils.arrays import Array
 from ..utils.sparse import column_sums, entry_rows, with_data
+from .columns import LINKS
 from .knowledge import KnowledgeBase, Sense, flatten, group_rows, term_key
 
 _QUALIFIER = re.compile(r" \(.*\)$|, .*")
@@ -41,7 +42,7 @@ class LinkGraph(KnowledgeBase):
     """
 
     def __init__(self, links: Mapping[str, Iterable[str]]):
-        grouped = group_rows(links, "article, link")
+        grouped = group_rows(links, LINKS)
         targets, sizes = flatten(list(grouped.values()))
         if not targets:
             raise InputError("A link graph needs at least one link.")
@@ -77,7 +78,7 @@ class LinkGraph(KnowledgeBase):
         -------
         LinkGraph
         """
-        return cls(group_rows(rows, "article, link"))
+        return cls(group_rows(rows, LINKS))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._articles)

@@ -20,6 +20,7 @@ from ..utils.arrays import Array, number_as_seen
 from ..utils.checks import check_choice
 from ..utils.groups import add_rows
 from ..utils.sparse import entry_rows, with_data
+from .columns import DEFINITIONS
 from .knowledge import Form, KnowledgeBase, Sense, flatten, group_rows, term_key
 from .symbolic import SymbolicGraph
 
@@ -154,7 +155,7 @@ class Thesaurus(Lexicon):
     def __init__(self, entries: Mapping[str, str | Iterable[str]], **graph: Unpack[GraphOptions]):
         self._graph, self._definition_params = dict(graph), GraphParams.check(**graph)
         merged: dict[str, dict[str, None]] = {}
-        for term, descriptions in group_rows(entries, "term, definition").items():
+        for term, descriptions in group_rows(entries, DEFINITIONS).items():
             if descriptions and term_key(term):
                 tidy = (" ".join(description.split()) for description in descriptions)
                 merged.setdefault(term_key(term), {}).update(dict.fromkeys(tidy))
@@ -176,7 +177,7 @@ class Thesaurus(Lexicon):
         -------
         Thesaurus
         """
-        return cls(group_rows(rows, "term, definition"), **graph)
+        return cls(group_rows(rows, DEFINITIONS), **graph)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._entries)

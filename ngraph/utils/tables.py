@@ -1,4 +1,4 @@
-"""What every table shares, in a file or in memory: missing values, cells as text, column roles.
+"""What every table shares, in a file or in memory: missing values, cells as text, data frames.
 
 The command line imports this module at its start, so it loads narwhals only on meeting a frame.
 """
@@ -7,7 +7,7 @@ import ast
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
@@ -26,35 +26,6 @@ _PRINTED_GAPS = frozenset(
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _ARRAY_OF_STRINGS = re.compile(rf"\[(?:(?:{_STRING.pattern})\s*+)++\]")
 _NESTED_START = re.compile(r"""\[\s*(["'\]{\[]|null\b|None\b)|\{\s*["'}]|\(["'].*,.*\)$""")
-_NUMBERING = re.compile(r" ?\d+$| [a-z]$")
-_NUMBER_OR_ADDRESS = re.compile(r"[+-]?\d*\.?\d+|[^\s@]+@[^\s@]+")
-
-# The usual names of each role. An earlier group wins over a later one.
-ROLES = {
-    "text": ("text|texts", "body|comment|content|document|email|message|review|sentence|"
-             "sequence|sms|tweet"),
-    "label": ("label|labels", "category|class|intent|polarity|sentiment|target|topic"),
-    "summary": ("summary|summaries", "prediction|predictions", "candidate", "hypothesis",
-                "decoded", "peer", "output"),
-    "references": ("references|reference|refs|ref|reference summary|reference summaries|"
-                   "ref summary|ref summaries|reference 1|ref1",),
-    "source": ("source|sources", "article", "document"),
-    "system": ("system", "system id", "system name", "model", "model id"),
-    "document": ("doc id", "document id", "doc", "topic"),
-    "human": ("human", "human score"),
-    "term": ("term", "word", "lemma", "headword"),
-    "definition": ("definition", "definitions", "description", "gloss", "meaning", "sense",
-                   "senses", "synonyms"),
-    "article": ("article", "title", "page", "source", "from"),
-    "link": ("link", "links", "target", "to"),
-    "word1": ("word1|word 1|term1|term 1", "first"),
-    "word2": ("word2|word 2|term2|term 2", "second"),
-    "name": ("name", "witness", "siglum", "id", "file"),
-    "time": ("time|timestamp|datetime|ts", "date"),
-    "action": ("action", "event|activity"),
-}  # fmt: skip
-VAGUE = frozenset(ROLES["text"][1].split("|"))  # words that also head other things than texts
-NO_LABELS = frozenset(["id", "index", "unnamed: 0", "split"])
 
 
 class TypedCell(str):
@@ -126,54 +97,6 @@ def name_key(name: Hashable) -> str:
     return " ".join(filter(None, words))
 
 
-def usual_names(*roles: str) -> list[str]:
-    return [name for role in roles for group in ROLES[role] for name in group.split("|")]
-
-
-def find_role(columns: Sequence[Hashable], role: str, taken: Iterable[Any] = ()) -> list[int]:
-    """The indices, other than those ``taken``, of the columns with the best name for a role."""
-    taken = set(taken)
-    keys = {index: name_key(name) for index, name in enumerate(columns) if index not in taken}
-    if role == "references":  # the one role that several columns share: ref1, ref2, reference B
-        keys = {index: _NUMBERING.sub("", key) for index, key in keys.items()}
-    for names in (group.split("|") for group in ROLES[role]):
-        if found := [index for index, key in keys.items() if key in names]:
-            return found
-    return []
-
-
-def key_columns(names: Iterable[Hashable], columns: Iterable[Sequence[Any]]) -> list[int]:
-    """Columns that only sound like texts: an "email" may be an address, a "document" a number."""
-    keys = []
-    for index, (name, column) in enumerate(zip(names, columns, strict=True)):
-        if name_key(name) in VAGUE:
-            cells = [cell for value in column[:1000] if (cell := cell_text(value).strip())]
-            keys += [index] if cells and all(map(_NUMBER_OR_ADDRESS.fullmatch, cells)) else []
-    return keys
-
-
-def are_unnamed(columns: Iterable[Hashable]) -> bool:
-    """Whether the columns have only the numbers that a library gives them."""
-    return all(re.fullmatch(r"(column_|f)?\d+", str(name)) for name in columns)
-
-
-def find_two(
-    columns: Sequence[Hashable], roles: Sequence[str], table: str, keys: Iterable[int] = ()
-) -> tuple[int, int]:
-    """The columns of two roles. Of two columns, one name tells both; only unnamed go by order."""
-    firsts = find_role(columns, roles[0], keys)
-    seconds = find_role(columns, roles[1], firsts)
-    if len(firsts) == len(seconds) == 1:
-        return firsts[0], seconds[0]
-    is_pair = len(columns) == 2 and not ("label" in roles and NO_LABELS & {*map(name_key, columns)})
-    if is_pair and (len(firsts + seconds) == 1 or are_unnamed(columns)):
-        return (1, 0) if firsts == [1] or seconds == [0] else (0, 1)
-    raise InputError(
-        f"Cannot tell the {roles[0]} from the {roles[1]} among the columns {list(columns)} of "
-        f"{table}. It needs two columns named {roles[0]!r} and {roles[1]!r}."
-    )
-
-
 def is_frame(data: Any) -> bool:
     """Whether this is a data frame of pandas, polars, pyarrow, Dask or the like."""
     if not hasattr(type(data), "columns"):
@@ -215,15 +138,6 @@ def frame_array(frame: Any) -> Any:
     if array.dtype != object:
         return array
     return np.where(np.vectorize(is_missing, [bool])(array), np.nan, array)
-
-
-def frame_pairs(frame: Any, roles: Sequence[str]) -> list[tuple[Any, Any]]:
-    """A data frame's rows, as the cells of the columns that have these two roles."""
-    columns = frame_columns(frame)
-    cells = list(columns.values())
-    keys = key_columns(columns, cells)
-    first, second = find_two(list(columns), roles, "the data frame", keys)
-    return list(zip(cells[first], cells[second], strict=True))
 
 
 def column_values(column: Iterable[Any]) -> list[Any]:

@@ -20,14 +20,14 @@ def merge(models: tuple[str, ...], output: str, force: bool) -> None:
       ngraph merge january.ngraph february.ngraph --output winter.ngraph
     """
     from ... import load_model, save_model
-    from ...io.text_files import unify_counted_labels
+    from ...io.labels import unify_labels
     from ...streaming import count_models, fit_counts
     from ...utils.terminal import note
 
     check_output(output, CLASSIFIER, models, force)
     model, counts = count_models(map(load_model, models))
     are_names = counts is not None and isinstance(counts.classes[0], str)
-    merged = fit_counts(model, counts, unify_counted_labels if are_names else None)
+    merged = fit_counts(model, counts, unify_labels if are_names else None)
     save_model(merged, output)
     n_texts = merged[-1].class_count_.sum()
     note(f"Merged {len(merged.classes_)} classes from {n_texts:.0f} texts; wrote {output}.")

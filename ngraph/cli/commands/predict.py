@@ -67,7 +67,7 @@ def predict(
       echo "Where is my parcel?" | ngraph predict requests.ngraph --explain
     """
     from ...io.models.plain_classifier import load_plain_classifier
-    from ...io.text_files import TextFile
+    from ...io.texts import TextFile
 
     files = files or ("-",)
     if files.count("-") > 1:

@@ -43,10 +43,13 @@ def related(
         raise click.UsageError("Give two or more TERMS, or else --pairs-file.")
     if form == "published" and knowledge["links"]:
         raise click.UsageError("--published compares definitions, and --links has none.")
-    from ...io.term_tables import read_term_pairs
+    from ...io.roles import read_pairs
+    from ...semantics.columns import TERM_PAIRS
 
     base = open_knowledge(knowledge, reading)
-    rows = read_term_pairs(pairs, **reading) if pairs else list(combinations(terms, 2))
+    rows = list(combinations(terms, 2))
+    if pairs:
+        rows = read_pairs(pairs, TERM_PAIRS, symmetric=True, **reading)
     firsts, seconds = [row[0] for row in rows], [row[1] for row in rows]
     unknown = [term for term in dict.fromkeys(firsts + seconds) if term not in base]
     meaningless = set()

@@ -67,7 +67,7 @@ def summarize(
       ngraph summarize reviews.csv --text-column review --group-column product
     """
     from ...io.named import read_documents
-    from ...io.term_tables import read_synonyms
+    from ...io.synonyms import read_synonyms
     from ...summarizing.summarizer import Summarizer
 
     if synonyms and not query:
@@ -105,7 +105,7 @@ def summarize(
 
 
 def _groups(documents: list["Document"]) -> dict[str, list["Document"]]:
-    from ...io.texts import unify_labels
+    from ...io.labels import unify_labels
 
     groups: dict[str, list[Document]] = {}
     labels = unify_labels([document.label or "" for document in documents])

@@ -36,7 +36,8 @@ def test(
     Example:
       ngraph test requests.ngraph held-out.csv --format json
     """
-    from ...io.texts import read_texts, unify_label_sets
+    from ...io.labels import unify_label_sets
+    from ...io.texts import read_texts
     from ...tuning import Predictions
     from ...utils.batches import batches
     from ...utils.terminal import note

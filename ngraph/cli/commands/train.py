@@ -21,7 +21,7 @@ from ..output import progress, progress_of_steps
 from ..scheduler import scheduler_option, shared_paths
 
 if TYPE_CHECKING:
-    from ...io.text_files import TextFile
+    from ...io.texts import TextFile
 
 _NEED_ALL_TEXTS = (
     "--classifier linear, --measure margin, --class-weight, --min-df and --remove-noise need all "
@@ -69,7 +69,7 @@ def train(
       ngraph train part-*.jsonl.gz -o large.ngraph --n-features 4194304
     """
     from ... import save_model
-    from ...io.text_files import TextFile
+    from ...io.texts import TextFile
 
     check_output(output, CLASSIFIER, files, force, by_class=True)
     if files.count("-") > 1:
@@ -112,7 +112,7 @@ def _counted_rows(sources: list["TextFile"], advance: Callable[[], object]) -> I
 
 
 def _train_at_once(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
-    from ...io.texts import unify_label_sets
+    from ...io.labels import unify_label_sets
 
     with progress("Reading") as advance:
         rows = list(_counted_rows(sources, advance))
@@ -125,13 +125,13 @@ def _train_at_once(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
 
 
 def _train_in_batches(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
-    from ...io.text_files import unify_counted_labels
+    from ...io.labels import unify_labels
     from ...streaming import check_additive, count_rows, fit_counts
 
     pipeline = check_additive(pipeline)
     with progress("Training") as advance:
         counts = count_rows(pipeline, _counted_rows(sources, advance))
-    pipeline = fit_counts(pipeline, counts, unify_counted_labels)
+    pipeline = fit_counts(pipeline, counts, unify_labels)
     return pipeline, int(pipeline[-1].class_count_.sum())
 
 

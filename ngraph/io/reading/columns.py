@@ -1,17 +1,19 @@
-"""Telling which column holds the texts and which the labels."""
+"""Telling which column holds the texts and which the labels, by names or else by cells."""
 
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, islice
 
 from ...exceptions import InputError
-from ...utils.tables import NO_LABELS, find_role, key_columns, name_key, usual_names
+from ...text.columns import LABEL, TEXT
+from ...utils.roles import Role
+from ...utils.tables import name_key
 from ...utils.terminal import caution, note
 from .table import Table
 
 SAMPLE_ROWS = 1000
 
-KNOWN_NAMES = {*usual_names("text", "label"), "id", "split"}
+KNOWN_NAMES = {*TEXT.names, *LABEL.names, "id", "split"}
 
 
 def is_categorical(values: Sequence[str]) -> bool:
@@ -24,17 +26,16 @@ def is_number(cell: str) -> bool:
     return cell.strip().lstrip("+-").replace(".", "", 1).isdecimal()
 
 
-def choose_columns(
-    table: Table, text_column: str | int | None, label_column: str | int | None, labelled: bool
+def guess_text_and_label(
+    table: Table, text: int | None, label: int | None, labelled: bool
 ) -> tuple[int, int | None]:
-    """The indices of the text and, if ``labelled``, the label. Says which it chose unasked."""
+    """Fill in the index of the text and, if ``labelled``, of the label, and say what was chosen."""
+    is_guess = text is None or (labelled and label is None)
     rows = iter(table.rows)
     sample = list(islice(rows, SAMPLE_ROWS))
     if not isinstance(table.rows, list):
         table.rows = chain(sample, rows)  # they remain to be read
     values = [[row[index] for row in sample] for index in range(len(table.columns))]
-    text = None if text_column is None else table.find(text_column)
-    label = None if label_column is None else table.find(label_column)
     if labelled and len(table.columns) < 2:
         raise InputError(
             f"{table.name} has one column, so no labels. It needs a text and a label column; "
@@ -42,21 +43,19 @@ def choose_columns(
         )
     keys = {index: key for index, name in enumerate(table.columns) if (key := name_key(name))}
     if text is None:
-        text = _by_name(table, "text", [label, *key_columns(table.columns, values)])
+        text = _by_name(table, TEXT, label, values)
     if label is None and labelled:
-        label = _by_name(table, "label", [text])
+        label = _by_name(table, LABEL, text, values)
     if text is None:
         text = _longest(table, {p: values[p] for p in keys if p != label and keys[p] != "split"})
     if label is None and labelled:
-        found = [p for p in keys if p != text and keys[p] not in NO_LABELS]
+        found = [p for p in keys if p != text and keys[p] not in LABEL.never]
         found = [p for p in found if len(found) == 1 or is_categorical(values[p])]
         # Values that never recur are row numbers or names rather than labels.
         if len(found) != 1 or len(set(values[found[0]])) == len(sample) > 2:
-            raise _unclear(table, "label")
+            raise _unclear(table, LABEL)
         label = found[0]
-    if text == label:
-        raise InputError("`text_column` and `label_column` name the same column.")
-    if len(table.columns) > 1 and (text_column is None or (labelled and label_column is None)):
+    if len(table.columns) > 1 and is_guess:
         chosen = f"texts from column {table.columns[text]!r}"
         if labelled and label is not None:
             chosen += f", labels from column {table.columns[label]!r}"
@@ -66,11 +65,11 @@ def choose_columns(
             f"{table.name}: left out what stands in the nameless column after the texts. If "
             "texts spill into it, put them in double quotes."
         )
-    return text, label if labelled else None
+    return text, label
 
 
-def _by_name(table: Table, role: str, taken: list[int | None]) -> int | None:
-    if len(matches := find_role(table.columns, role, taken)) > 1:
+def _by_name(table: Table, role: Role, taken: int | None, values: list[list[str]]) -> int | None:
+    if len(matches := role.find(table.columns, [taken], values)) > 1:
         raise _unclear(table, role)
     return next(iter(matches), None)
 
@@ -80,11 +79,11 @@ def _longest(table: Table, columns: dict[int, list[str]]) -> int:
     lengths = Counter({index: sum(map(len, column)) for index, column in columns.items()})
     best = lengths.most_common(2)
     if not best or (len(best) == 2 and best[0][1] <= 2 * best[1][1]):
-        raise _unclear(table, "text")
+        raise _unclear(table, TEXT)
     return best[0][0]
 
 
-def _unclear(table: Table, role: str) -> InputError:
+def _unclear(table: Table, role: Role) -> InputError:
     return InputError(
         f"Cannot tell which column of {table.name} holds the {role}s. Give `{role}_column`, one "
         f"of: {table.describe_columns()}."

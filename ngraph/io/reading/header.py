@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from ...exceptions import InputError
-from ...utils.tables import VAGUE, name_key
+from ...text.columns import TEXT
+from ...utils.tables import name_key
 from ...utils.terminal import caution, note
 from .columns import KNOWN_NAMES, SAMPLE_ROWS, is_categorical, is_number
 from .table import ReadOptions, Row, Table
@@ -70,7 +71,7 @@ def _names_over(row: Row, others: list[Row], options: ReadOptions) -> Row:
         recurs = cell.strip() in column
         # "review" beside a sentence and over short words heads no texts.
         is_misplaced = (
-            name_key(cell) in VAGUE - set(map(name_key, options.expected))
+            name_key(cell) in TEXT.vague - set(map(name_key, options.expected))
             and is_alone_in_prose
             and bool(column)
             and all(len(value) <= _MAX_LABEL_LENGTH and " " not in value for value in column)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypedDict, get_args
 
 from ...exceptions import InputError
-from ...utils.tables import name_key as name_key
+from ...utils.tables import name_key
 
 Format = Literal[
     "csv", "tsv", "xlsx", "jsonl", "json", "parquet", "lines", "fasttext", "fasta",
