@@ -27,7 +27,7 @@ import numpy as np
 
 import ngraph
 from ngraph.io.messages import filter_text
-from ngraph.spam import learn_messages
+from ngraph.spam.store import learn_messages
 
 from . import _peers as peers
 from ._harness import REPEATS, load_rows, print_table

@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 from ngraph import OnlineGraphClassifier
 from ngraph.io.messages import filter_text
-from ngraph.spam import CLASSES, new_filter
+from ngraph.spam.store import CLASSES, FILTER_PARAMS
 
 from ._harness import load_rows, print_table
 
@@ -77,13 +77,19 @@ def as_text(raw):
     return raw.decode("latin-1")
 
 
+def new_filter():
+    return OnlineGraphClassifier(**FILTER_PARAMS)
+
+
 def slides(measure):
     return ours(lambda: OnlineGraphClassifier(dwin=3, measure=measure, n_features=2**22), as_text)
 
 
 FILTERS = {
     "`ngraph spam`": ours(new_filter, filter_text),
-    "`OnlineGraphClassifier()`, raw message": ours(OnlineGraphClassifier, as_text),
+    "`OnlineGraphClassifier(threshold=0.2)`, raw message": ours(
+        lambda: OnlineGraphClassifier(threshold=0.2), as_text
+    ),
     "bogofilter": bogofilter,
 }
 

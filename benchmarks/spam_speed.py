@@ -8,10 +8,10 @@ from pathlib import Path
 
 from ngraph import OnlineGraphClassifier
 from ngraph.io.messages import filter_text
-from ngraph.spam import CLASSES, learn_messages, new_filter
+from ngraph.spam.store import CLASSES, learn_messages
 
 from ._harness import _peak_mb, measure, print_table
-from .spam import as_text, call_bogofilter, load_mail
+from .spam import as_text, call_bogofilter, load_mail, new_filter
 
 N_MESSAGES = 140_000
 BATCH = 500

@@ -6,9 +6,9 @@ from typing import Any, Literal, Self
 import numpy as np
 from sklearn.utils import check_random_state
 
-from ..classification.running_learner import Learner
 from ..exceptions import InputError
 from ..params import Analyzer, MeasureName, Preprocessor, Window
+from ..spam.learner import Learner
 from ..text.documents import check_documents
 from ..utils.arrays import Array
 from .base import Classifier, fit_method
@@ -29,8 +29,7 @@ class OnlineGraphClassifier(Classifier):
         far less accurate form instead: a centroid per class, and the most similar wins.
     threshold : float, optional
         With two classes, the score that the second needs to win. Raise it to misfile less of
-        the first. By default 0, but for ``"margin"`` 0.2 if the second is named ``"spam"``, as
-        losing good mail costs more than seeing spam.
+        the first. By default 0.
     half_life : float, optional
         Forget: a text counts half after this many more. By default nothing fades.
     max_length : int, default=3000
@@ -245,3 +244,4 @@ class OnlineGraphClassifier(Classifier):
     def _import_state(self, state: dict[str, Any]) -> None:
         self._start(state["classes_"])
         self._learner_.import_state(state)
+        self.threshold = self._learner_.params["threshold"]  # an older file may have implied one

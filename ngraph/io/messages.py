@@ -1,4 +1,4 @@
-"""Whole messages for a mail filter: finding them, the text that it reads, and marking them.
+"""Whole messages for a mail filter: finding them, and the text that it reads.
 
 Only the standard library is imported up front, so a message can be passed on whatever else fails.
 """
@@ -14,9 +14,6 @@ VERDICT_HEADER = "X-Ngraph-Spam"
 _AUTHOR_LENGTH, _DELIVERY_LENGTH, _BODY_LENGTH = 1200, 800, 1500
 _FIELD_LENGTH = 300
 
-_OLD_VERDICT = re.compile(
-    rb"^(?:\xef\xbb\xbf)?%b[ \t]*:.*\n?(?:[ \t].*\n?)*" % VERDICT_HEADER.encode(), re.I | re.M
-)
 QUOTED_FROM = re.compile(rb"^>+From ", re.MULTILINE)
 _FIELD_END = re.compile(r"\n(?![ \t])")
 _DELIVERY = re.compile(
@@ -83,15 +80,6 @@ def join_parts(head: bytes, text: str, delivery_headers: bool = True) -> str:
         text[:_BODY_LENGTH],
     )
     return "\n".join(filter(None, parts))
-
-
-def add_verdict(raw: bytes, verdict: str) -> bytes:
-    """Put our header first, after any mbox ``From`` line, and drop earlier ones of its name."""
-    start = envelope.end() if (envelope := ENVELOPE.match(raw)) else 0
-    line_end = b"\r\n" if raw[start : raw.find(b"\n", start) + 1].endswith(b"\r\n") else b"\n"
-    header = f"{VERDICT_HEADER}: {' '.join(verdict.split())}".encode("ascii", "replace")
-    head, blank, body = (line_end + raw[start:]).partition(b"\n" + line_end)
-    return b"".join([raw[:start], header, _OLD_VERDICT.sub(b"", head + blank), body])
 
 
 def read_messages(path: str | Path, without: Collection[Path] = ()) -> Iterator[tuple[str, bytes]]:

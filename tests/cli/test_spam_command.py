@@ -10,9 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT, run_cli, shared_file
 
-from ngraph import load_model
-from ngraph.io.messages import add_verdict, filter_text, read_messages
+from ngraph import OnlineGraphClassifier, load_model
+from ngraph.io.messages import filter_text, read_messages
 from ngraph.io.reading.mbox import split_messages
+from ngraph.spam.store import FILTER_PARAMS
+from ngraph.spam.verdict import add_verdict
 
 HAM, SPAM, OFFER = (ROOT / "examples" / name for name in ("ham.mbox", "spam.mbox", "offer.eml"))
 NOTE = b"From: Ann Lee <ann@example.org>\nSubject: Re: the meeting\n\nShall we talk on Friday?\n"
@@ -49,6 +51,11 @@ def test_exit_codes(model):
     assert verdicts("--mbox", input=HAM.read_bytes(), code=1) == ["ham"] * 5
     assert "learn" in run_cli("spam", "check", OFFER, "--model", f"{model}2", code=2).stderr
     assert model.stat().st_mode & 0o077 == 0
+
+
+def test_a_new_filter_is_the_default_classifier_with_its_own_threshold_and_limits(model):
+    expected = OnlineGraphClassifier(threshold=0.2, max_length=4096, remember=100_000)
+    assert load_model(model).get_params() == expected.get_params() == FILTER_PARAMS
 
 
 def test_correction_and_repeats(model):
@@ -189,10 +196,10 @@ def test_real_messages(tmp_path):
 RACE = """
 import os, sys
 from pathlib import Path
-from ngraph import spam
+from ngraph.spam.store import learn_messages
 
 def learn(number):
-    spam.learn_messages(Path(sys.argv[1]), [(b"Subject: offer %d" % number, "spam")])
+    learn_messages(Path(sys.argv[1]), [(b"Subject: offer %d" % number, "spam")])
 
 for number in range(4):
     if not os.fork():

@@ -8,8 +8,10 @@ import sys
 import pytest
 from support import ROOT, require, run_cli
 
-from ngraph import load_model
-from ngraph.io.messages import add_verdict, filter_text
+from ngraph import load_model, save_model
+from ngraph.io.messages import filter_text
+from ngraph.spam.store import load_filter
+from ngraph.spam.verdict import add_verdict
 
 CASES, EXAMPLES = ROOT / "tests" / "cases" / "mail", ROOT / "examples"
 LONG = sorted(CASES.glob("spam-base64-over-64k-*.eml"))
@@ -57,7 +59,7 @@ def test_long_messages_are_recognised_with_a_status_header(model):
 
 
 def test_a_new_filter_reads_each_message_once_and_whole(model, monkeypatch):
-    monkeypatch.setattr("ngraph.io.old_filter_text.old_filter_texts", lambda _: 1 / 0)
+    monkeypatch.setattr("ngraph.spam.old_filter_text.old_filter_texts", lambda _: 1 / 0)
     assert learn("--spam", *LONG) == (2, 0, 0)
     assert learn("--ham", EXAMPLES / "ham.mbox")[0] > 0
     run_cli("spam", "check", LONG[0])
@@ -74,6 +76,15 @@ def test_a_filter_of_the_first_release_recognises_what_it_learned(model):
     assert_known_with_a_status_header()
     assert learn("--spam", *ham) == (0, 13, 1)
     assert load_model(model).class_count_.tolist() == [0, 20]
+
+
+def test_a_filter_of_the_first_release_keeps_its_threshold(model):
+    shutil.copy(CASES / "first-release" / "spam.ngraph", model)
+    assert load_filter(model).threshold == load_model(model).threshold_ == 0.2
+    assert learn("--spam", EXAMPLES / "offer.eml") == (1, 0, 0)
+    assert load_filter(model).threshold == load_model(model).threshold_ == 0.2
+    save_model(load_model(CASES / "first-release" / "spam.ngraph"), model)
+    assert load_filter(model).threshold == 0.2
 
 
 @pytest.mark.parametrize("end", [b"\n", b"\r\n"])

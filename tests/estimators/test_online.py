@@ -64,7 +64,16 @@ def test_the_first_step_and_the_threshold():
     model.set_params(threshold=0.5)
     assert model.decision_function(["anything"]).tolist() == [score - 0.5]
     assert model.predict(["anything"]).tolist() == ["a"]
-    assert model.set_params(threshold=None).fit(["x", "y"], ["ham", "spam"]).threshold_ == 0.2
+
+
+def test_the_names_of_the_classes_change_no_decision(tmp_path):
+    texts = ["lunch at noon", "win cash now"]
+    expected = OnlineGraphClassifier(**SMALL).fit(texts, ["a", "b"]).decision_function(texts)
+    model = OnlineGraphClassifier(**SMALL).fit(texts, ["ham", "spam"])
+    save_model(model, tmp_path / "model")
+    for each in (model, load_model(tmp_path / "model")):
+        assert each.threshold_ == 0
+        assert each.decision_function(texts).tolist() == expected.tolist()
 
 
 def test_a_text_beyond_the_margin_moves_nothing():
@@ -179,7 +188,7 @@ def test_spamassassin_in_order():
     rows = load_rows("spamassassin")
     labels = np.array([row["label"] for row in rows])
     texts = [row["text"] for row in rows]
-    scores = OnlineGraphClassifier().score_then_learn(texts, labels, ["ham", "spam"])
+    scores = OnlineGraphClassifier(threshold=0.2).score_then_learn(texts, labels, ["ham", "spam"])
     assert roc_auc_score(labels, scores) >= 0.999
     assert (scores[labels == "ham"] > 0).mean() <= 0.01
     assert (scores[labels == "spam"] <= 0).mean() <= 0.03

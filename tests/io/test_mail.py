@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from support import ROOT
 
 from ngraph.io import filter_text, mail_text, read_messages, read_table, read_text, read_texts
-from ngraph.io.messages import add_verdict, is_message
+from ngraph.io.messages import is_message
+from ngraph.spam.verdict import add_verdict
 
 CASES = ROOT / "tests" / "cases" / "mail"
 ENVELOPE = b"From ann@example.org Mon Mar  3 10:00:00 2025\n"

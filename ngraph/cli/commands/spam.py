@@ -11,8 +11,9 @@ from typing import Any
 import click
 
 from ...exceptions import InputError
-from ...io.messages import VERDICT_HEADER, add_verdict, is_message, read_messages
+from ...io.messages import VERDICT_HEADER, is_message, read_messages
 from ...io.reading.mbox import kept_messages, split_messages
+from ...spam.verdict import add_verdict
 from ...utils.terminal import note
 from .. import options
 from ..errors import discard_stdout, is_bug, report
@@ -79,7 +80,7 @@ def learn(
       ngraph spam learn --spam junk/*.eml
       ngraph spam learn --ham < misfiled.eml
     """
-    from ...spam import learn_messages
+    from ...spam.store import learn_messages
 
     sources = {label: paths for label, paths in (("spam", spam), ("ham", ham)) if paths}
     if not sources or (more and len(sources) > 1):
@@ -160,7 +161,7 @@ def check(
         raws = _all_messages(mail[0] if mail else "-", mbox)
         is_printed = _print_all(lambda: _pass_through(raws, model_file, threshold))
         raise click.exceptions.Exit(0 if is_printed else 2)
-    from ...spam import judge
+    from ...spam.store import judge
     from ...utils.batches import batches
 
     model = _load(model_file, threshold)
@@ -215,7 +216,7 @@ def _all_messages(path: str, is_mbox: bool) -> Iterator[bytes]:
 
 
 def _load(model_file: Path, threshold: float | None) -> Any:
-    from ...spam import has_learned_ham, load_filter
+    from ...spam.store import has_learned_ham, load_filter
 
     model = load_filter(model_file)
     if not has_learned_ham(model):
@@ -229,7 +230,7 @@ def _pass_through(messages: Iterable[bytes], model_file: Path, threshold: float 
     model = None
     for raw in messages:
         try:
-            from ...spam import judge
+            from ...spam.store import judge
 
             model = model or _load(model_file, threshold)
             [(label, score)] = judge(model, [raw])

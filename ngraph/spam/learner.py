@@ -25,7 +25,6 @@ from .running_margin import RunningMargin
 
 MAX_CELLS = 1 << 28
 MAX_REMEMBERED = 10**7
-SPAM_THRESHOLD = 0.2
 
 _MEASURES = ("margin", *(measure for measure in MEASURES if measure != "cosine"))
 _FREE_TO_CHANGE = ("threshold", "half_life", "max_length", "random_state")
@@ -62,10 +61,7 @@ class Learner:
 
     @property
     def threshold(self) -> float:
-        if self.params["threshold"] is not None:
-            return float(self.params["threshold"])
-        is_spam_filter = len(self.classes) == 2 and str(self.classes[1]).lower() == "spam"
-        return SPAM_THRESHOLD if is_spam_filter and self.params["measure"] == "margin" else 0.0
+        return float(self.params["threshold"] or 0)
 
     def decide(self, texts: list[Any]) -> Array:
         """A score per class, or for two classes the second's lead less the threshold."""
@@ -87,11 +83,17 @@ class Learner:
             "classes_": self.classes,
             "model": self.model.export_state(),
             "ledger": self.ledger.export_state(),
+            "threshold_by_name": False,
         }
 
     def import_state(self, state: dict[str, Any]) -> None:
         self.model.import_state(state["model"])
         self.ledger.import_state(state["ledger"])
+        # Files without this key had a threshold of 0.2 by default if their second class was "spam".
+        if state.get("threshold_by_name", True) and self.params["threshold"] is None:
+            is_spam = len(self.classes) == 2 and str(self.classes[1]).lower() == "spam"
+            if is_spam and self.params["measure"] == "margin":
+                self.set_params(threshold=0.2)
 
     def _graphs(self, texts: list[Any]) -> Iterator[HashedGraph]:
         # Cut after analysis, so that equal texts are cut alike, and then analyse no further.

@@ -46,9 +46,8 @@ class RunningMargin(RunningModel):
         self._keep(graph, class_index)
         if (scores * self.targets[class_index]).min() < 1:
             self._rehearse(class_index)
-            self._step(
-                graph.columns, emphasis, class_index, 1
-            )  # the latest label has the last word
+            # Rehearsing must not undo what was just learned.
+            self._step(graph.columns, emphasis, class_index, 1)
         return scores
 
     def _emphasis(self, columns: Array, own_class: int | None = None) -> Array:
@@ -56,7 +55,7 @@ class RunningMargin(RunningModel):
         counts = self.frequencies.take(columns, axis=1).astype(np.float32)
         counts *= self.scale
         totals, total = self.totals[self.scored, None], float(self.totals.sum())
-        if own_class is not None:  # an example must not vouch for itself
+        if own_class is not None:  # leave the example's own edges out of the counts
             counts[own_class] = np.maximum(counts[own_class] - 1, 0)
         anywhere, prior = counts.sum(axis=0), 2 / (total + 2)
         inside = counts[self.scored] / (totals + 1).astype(np.float32) + prior

@@ -9,35 +9,41 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
-from .classification.running_learner import Learner
-from .exceptions import InputError
-from .io.atomic import check_writable
-from .io.messages import filter_text
-from .io.models.archive import read_model, save_model, stored_class
-from .io.models.values import StoredEstimator
-from .utils.batches import batches
-
-if TYPE_CHECKING:
-    from .estimators.online import OnlineGraphClassifier
+from ..exceptions import InputError
+from ..io.atomic import check_writable
+from ..io.messages import filter_text
+from ..io.models.archive import read_model, save_model, stored_class
+from ..io.models.values import StoredEstimator
+from ..utils.batches import batches
+from .learner import Learner
 
 CLASSES = ["ham", "spam"]
-REMEMBERED_MESSAGES = 100_000
-# A limit that no message's text reaches. The first release saved a lower one, so this value also
-# tells that a filter has learned nothing in the older reading.
-_MAX_LENGTH = 4096
+# The arguments of the OnlineGraphClassifier that a new filter is.
+FILTER_PARAMS: dict[str, Any] = {
+    "lmin": 3,
+    "lmax": None,
+    "dwin": 1,
+    "window": "symmetric",
+    "analyzer": "char",
+    "lowercase": True,
+    "strip_accents": False,
+    "preprocessor": None,
+    "pad": True,
+    "measure": "margin",
+    "threshold": 0.2,  # losing good mail costs more than seeing spam
+    "half_life": None,
+    # No message's text is this long. The first release saved a lower limit, so this value also
+    # tells that a filter has learned nothing in the older reading.
+    "max_length": 4096,
+    "n_features": 2**20,
+    "remember": 100_000,
+    "random_state": 0,
+}
 _STORED_AS = "OnlineGraphClassifier"
-
-
-def new_filter() -> "OnlineGraphClassifier":
-    """An untrained classifier, set up for the output of ``filter_text``."""
-    from .estimators.online import OnlineGraphClassifier
-
-    model = OnlineGraphClassifier(max_length=_MAX_LENGTH, remember=REMEMBERED_MESSAGES)
-    return model.partial_fit([], [], CLASSES)
 
 
 def load_filter(model_file: Path) -> Learner:
@@ -61,9 +67,9 @@ def _as_learner(stored: StoredEstimator) -> Learner | None:
 def _read(model: Learner, raw: bytes) -> str:
     """A message's text. One that was learned in an older reading is still read in that way."""
     text = filter_text(raw)
-    if model.params["max_length"] == _MAX_LENGTH:
+    if model.params["max_length"] == FILTER_PARAMS["max_length"]:
         return text
-    from .io.old_filter_text import old_filter_texts
+    from .old_filter_text import old_filter_texts
 
     older = sorted(old_filter_texts(raw) - {text})
     return next((old for old in older if model.learned_as([old]) != [None]), text)
@@ -105,10 +111,7 @@ def learn_messages(
     given: dict[int, str] = {}  # by the text's hash
     # The system releases this lock when its holder dies.
     with FileLock(f"{path}.lock", mode=0o600):
-        if path.exists():
-            model = load_filter(path)
-        else:
-            model = Learner(np.array(CLASSES), new_filter().get_params())
+        model = load_filter(path) if path.exists() else Learner(np.array(CLASSES), FILTER_PARAMS)
         if half_life is not None:
             model.set_params(half_life=half_life or None)
         for group in chain(first, groups):

@@ -36,13 +36,10 @@ class RunningCentroids(RunningModel):
         return scores
 
     def count(self, graph: HashedGraph, class_index: int, amount: float) -> None:
-        self.sizes[class_index] -= np.count_nonzero(
-            self.frequencies[class_index].take(graph.columns)
-        )
+        frequencies = self.frequencies[class_index]
+        self.sizes[class_index] -= np.count_nonzero(frequencies.take(graph.columns))
         super().count(graph, class_index, amount)
-        self.sizes[class_index] += np.count_nonzero(
-            self.frequencies[class_index].take(graph.columns)
-        )
+        self.sizes[class_index] += np.count_nonzero(frequencies.take(graph.columns))
         self.table[class_index][graph.columns] += amount / self.scale * graph.weights
 
     def _fade(self, factor: float, half_life: float) -> None:

@@ -13,9 +13,9 @@ from email.message import Message
 
 import chardet
 
-from .messages import QUOTED_FROM, join_parts
-from .reading.mail import RawHeaders
-from .reading.mbox import ENVELOPE
+from ..io.messages import QUOTED_FROM, join_parts
+from ..io.reading.mail import RawHeaders
+from ..io.reading.mbox import ENVELOPE
 
 _CUT = 1 << 16
 _LABEL = rb'(=\?|charset="?)'
