@@ -130,6 +130,11 @@ classifier_options = option_group("classifier", **_CLASSIFIER)
 class_weight_option = _alone("class_weight", _CLASSIFIER["class_weight"])
 
 
+def check_standard_input(*paths: str | None) -> None:
+    if paths.count("-") > 1:
+        raise click.UsageError("Can read standard input only once.")
+
+
 def was_given(parameter: str) -> bool:
     source = click.get_current_context().get_parameter_source(parameter)
     return source is not click.core.ParameterSource.DEFAULT

@@ -6,7 +6,7 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from itertools import chain
 from operator import is_not
@@ -15,6 +15,7 @@ from typing import Any, TextIO
 from ..utils import progress as bars
 from ..utils.tables import TypedCell
 from ..utils.terminal import note, printable
+from .errors import discard_stdout
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 # Digits, blanks and these signs can call nothing: phone numbers, amounts and percentages.
@@ -46,6 +47,17 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return list(map(_plain, value))
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_all(write: Callable[[], None]) -> bool:
+    """False if the reader left early. For commands whose exit code must not then become 0."""
+    try:
+        write()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        discard_stdout()
+        return False
+    return True
 
 
 def print_json(value: Any) -> None:

@@ -21,9 +21,9 @@ def shared_paths(files: Sequence[str]) -> list[str]:
 
 
 def score_rows(
-    address: str | None, work: Callable[[Any, Any], Any], model: Any, rows: Sequence[Any]
-) -> Any:
-    """The array ``work(model, rows)``, with an address computed in parts on that cluster."""
+    address: str | None, work: Callable[..., dict[str, Any]], model: Any, rows: Sequence[Any]
+) -> dict[str, Any]:
+    """The named scores of ``work(model, rows)``. With an address, that cluster computes them."""
     if address is None:
         return work(model, rows)
     import numpy as np
@@ -34,4 +34,5 @@ def score_rows(
     parts = [rows[start : start + size] for start in range(0, len(rows), size)]
     model.n_jobs = 1  # Dask keeps the cores busy itself
     with cluster.connect(address):
-        return np.concatenate(list(cluster.map_in_order(work, model, parts)))
+        results = list(cluster.map_in_order(work, model, parts))
+    return {name: np.concatenate([each[name] for each in results]) for name in results[0]}

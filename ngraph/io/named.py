@@ -101,10 +101,7 @@ def read_named_texts(
 
     names = list(map(name, documents))
     labels = [(each.label or "").strip() for each in documents]
-    for better in (labels, list(map(os.path.basename, names)) if short else names):
-        if all(better) and len(set(better)) == len(names):
-            names = better
-            break
+    names = first_distinct(labels, list(map(os.path.basename, names)) if short else names, names)
     composed = [unicodedata.normalize("NFC", name) for name in names]  # macOS decomposes them
     names = composed if len(set(composed)) == len(set(names)) else names
     return names, [each.text for each in documents]
@@ -125,10 +122,16 @@ def read_named_rows(
         name = first(found[NAME]) if name_column is None else table.find(name_column)
         rows = [("" if name is None else row[name].strip(), row[text]) for row in table.rows]
     names = [name for name, _ in rows]
-    if name_column is None and not (all(names) and len(set(names)) == len(names)):
+    if name_column is None:
         is_folder = os.path.isdir(path) and all(names)  # one of its files may hold several texts
-        names = [f"{n}, row {i}" if is_folder else f"row {i}" for i, n in enumerate(names, 1)]
+        numbered = [f"{n}, row {i}" if is_folder else f"row {i}" for i, n in enumerate(names, 1)]
+        names = first_distinct(names, numbered)
     return names, [text for _, text in rows]
+
+
+def first_distinct(*namings: list[str]) -> list[str]:
+    """The first list of names that has no blank and no repeat, or else the last."""
+    return next((each for each in namings if all(each) and len({*each}) == len(each)), namings[-1])
 
 
 def check_is_path(argument: str) -> None:

@@ -102,7 +102,7 @@ def learn_messages(
 
     path = check_writable(path)
     if path.exists() and stored_class(path) != _STORED_AS:
-        load_filter(path)  # says what is wrong, before a lock file appears beside a stranger's
+        load_filter(path)  # says what is wrong, before we put a lock file beside another file
     groups = batches(messages, lambda lesson: len(lesson[0]))
     first = list(islice(groups, 1))  # a slow pipe must not keep other learners waiting
     if not first:

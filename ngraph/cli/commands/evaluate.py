@@ -11,9 +11,8 @@ import click
 from ...exceptions import InputError
 from ...utils.terminal import note, printable
 from .. import options
-from ..errors import discard_stdout
 from ..options import column, spec
-from ..output import print_json, print_rows, progress_of_steps, say
+from ..output import print_all, print_json, print_rows, progress_of_steps, say
 from ..scheduler import scheduler_option, score_rows
 
 if TYPE_CHECKING:
@@ -156,7 +155,7 @@ def evaluate(
         note(f"--fail-under is a limit on {names[0]}, the metric of {baseline}. {_OLD_LIMIT}")
     data = _read(files, lines, columns, reading)
     if explain:
-        _explain(evaluator, data, explain)
+        _explain(evaluator, data, explain, names[0])
         return
     if (people or show == "correlations") and not data.human:
         raise InputError("There are no human scores to correlate with. Give --human-column.")
@@ -165,7 +164,7 @@ def evaluate(
     scores, signature = _scores(evaluator, data, scheduler), evaluator.signature()
     if model is not None:
         trained, digest = _trained_scores(model, data, n_jobs, scheduler)
-        scores, signature = {"trained": trained} | scores, f"model:{digest}|{signature}"
+        scores, signature = trained | scores, f"model:{digest}|{signature}"
     lengths = np.array(list(map(count_words, data.summaries)))
     report = SummaryReport(
         scores, data.systems, data.documents, data.references, lengths, signature, seed
@@ -173,15 +172,11 @@ def evaluate(
     if report.headline == "graphf":
         _note_unheeded_options(evaluator)
     note_lengths(report)
-    note_case(report, data.summaries, lambda: _lower_case_scores(evaluator, data, scheduler))
+    note_case(report, data.summaries, lambda: _lower_case_scores(evaluator, names, data, scheduler))
     checks = [] if fail_under is None else report.check_minimum(fail_under)
     if earlier is not None:
         checks += report.check_baseline(earlier, alpha)
-    try:
-        _print(report, data.human, people, against, checks, show, output_format)
-        sys.stdout.flush()
-    except BrokenPipeError:  # a reader that leaves early must not turn a failure into a pass
-        discard_stdout()
+    print_all(lambda: _print(report, data.human, people, against, checks, show, output_format))
     for check in checks:
         click.echo(printable(_verdict(check, report.headline)), err=True)
     if not all(check["passed"] for check in checks):
@@ -216,27 +211,23 @@ def _note_unheeded_options(evaluator: "Evaluator") -> None:
 
 
 def _scores(evaluator: "Evaluator", data: "Summaries", scheduler: str | None) -> dict[str, Any]:
-    from ...evaluation.evaluator import metric_names
-
     rows = list(zip(data.summaries, data.references, strict=True))
-    table = score_rows(scheduler, _score_table, evaluator, rows)
-    return dict(zip(metric_names(evaluator.metrics), table.T.copy(), strict=True))
+    return score_rows(scheduler, _evaluate_rows, evaluator, rows)
 
 
-def _score_table(evaluator: "Evaluator", rows: Sequence[tuple[str, list[str]]]) -> Any:
-    import numpy as np
+def _evaluate_rows(evaluator: "Evaluator", rows: Sequence[tuple[str, list[str]]]) -> dict[str, Any]:
+    return evaluator.evaluate([text for text, _ in rows], [own for _, own in rows])
 
-    summaries, references = [text for text, _ in rows], [own for _, own in rows]
-    return np.column_stack(list(evaluator.evaluate(summaries, references).values()))
+
+def _predict_rows(model: Any, rows: Sequence[Any]) -> dict[str, Any]:
+    return {"trained": model.predict(rows)}
 
 
 def _lower_case_scores(
-    evaluator: "Evaluator", data: "Summaries", scheduler: str | None
+    evaluator: "Evaluator", names: list[str], data: "Summaries", scheduler: str | None
 ) -> dict[str, Any]:
-    """Those of the metrics that heed letter case."""
-    from ...evaluation.evaluator import metric_names
-
-    names = [name for name in metric_names(evaluator.metrics) if name != "graphf"]
+    """The scores in lower case, of those metrics that heed letter case."""
+    names = [name for name in names if name != "graphf"]
     if evaluator.lowercase or not names:
         return {}
     settings: dict[str, Any] = vars(evaluator) | {"metrics": names, "lowercase": True}
@@ -260,7 +251,7 @@ def _read(
 
 def _trained_scores(
     path: str, data: "Summaries", n_jobs: int, scheduler: str | None
-) -> tuple[Any, str]:
+) -> tuple[dict[str, Any], str]:
     import hashlib
 
     from ... import TrainedSummaryEvaluator, load_model
@@ -274,17 +265,15 @@ def _trained_scores(
     rows = list(zip(data.summaries, data.references, sources, strict=True))
     digest = hashlib.sha256(model.coef_.tobytes()).hexdigest()[:8]
     model.set_params(n_jobs=n_jobs)
-    return score_rows(scheduler, TrainedSummaryEvaluator.predict, model, rows), digest
+    return score_rows(scheduler, _predict_rows, model, rows), digest
 
 
-def _explain(evaluator: "Evaluator", data: "Summaries", row: int) -> None:
-    from ...evaluation.evaluator import metric_names
-
+def _explain(evaluator: "Evaluator", data: "Summaries", row: int, headline: str) -> None:
     if row > len(data.summaries):
         raise InputError(f"--explain-row {row}: there are only {len(data.summaries)} summaries.")
     coverage = evaluator.explain(data.summaries[row - 1], data.references[row - 1])
     say(printable(f"System {data.systems[row - 1]}, document {data.documents[row - 1]}") + "\n")
-    if metric_names(evaluator.metrics)[0] == "graphf":
+    if headline == "graphf":
         note("This shows precision and recall. graphf also counts shorter matches, in any case.")
     in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     say(coverage.to_ansi() if in_colour else coverage.to_plain())

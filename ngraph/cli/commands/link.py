@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ...linking.result import Linkage
     from ...utils.arrays import Array
 
-# A table of names and towns has no numbers to give its header away, so these words do.
+# These words help to find the header in a table that holds no numbers.
 _USUAL_NAMES = (
     "name", "first name", "last name", "full name", "surname", "address", "street", "city",
     "town", "postcode", "zip", "country", "phone", "company", "title", "authors", "year",
@@ -100,8 +100,7 @@ def link(
         raise click.UsageError("--many-to-one needs a second file.")
     if pairs and possible:
         raise click.UsageError("Give either --pairs or --possible.")
-    if file == other == "-":
-        raise click.UsageError("Only one of the two files can be standard input.")
+    options.check_standard_input(file, other)
     named = [part for given in (*columns, *exact) for part in given.split("=")]
     tables = [_read(path, named, reading) for path in (file, other) if path is not None]
     if not columns and all(Path(path).is_dir() for path in (file, other) if path is not None):

@@ -70,8 +70,7 @@ def predict(
     from ...io.texts import TextFile
 
     files = files or ("-",)
-    if files.count("-") > 1:
-        raise click.UsageError("Standard input can be read only once.")
+    options.check_standard_input(*files)
     paths = files if scheduler is None else shared_paths(files)
     sources = [TextFile(path, labelled=False, **reading) for path in paths]
     model: Any = None if explain or scheduler else load_plain_classifier(model_file, n_jobs)

@@ -85,8 +85,7 @@ def search(
     check_fraction("threshold", threshold)
     if typed and query_file:
         raise click.UsageError("Give either a QUERY or --queries.")
-    if source == query_file == "-":
-        raise click.UsageError("Standard input can be read only once.")
+    options.check_standard_input(source, query_file)
     if output:
         check_output(output, INDEX, [source, query_file], force)
     if path := next(filter(os.path.isfile, typed), None):

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
@@ -16,8 +16,8 @@ from ...io.reading.mbox import kept_messages, split_messages
 from ...spam.verdict import add_verdict
 from ...utils.terminal import note
 from .. import options
-from ..errors import discard_stdout, is_bug, report
-from ..output import print_rows, progress
+from ..errors import is_bug, report
+from ..output import print_all, print_rows, progress
 
 model_option = click.option(
     "--model",
@@ -89,9 +89,7 @@ def learn(
         sources = {
             label: (*(paths if paths != ("-",) else ()), *more) for label, paths in sources.items()
         }
-    if (spam + ham).count("-") > 1:
-        raise click.UsageError("Standard input can be read only once: give --spam or --ham.")
-    _check_standard_input(chain.from_iterable(sources.values()))
+    options.check_standard_input(*spam, *ham)
     if model_file is None:
         model_file = _default_model()
         model_file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -154,19 +152,21 @@ def check(
       ngraph spam check --pass-through < message.eml
     """
     model_file = model_file or _default_model()
-    _check_standard_input(mail or ["-"])
+    mail = mail or ("-",)
+    if "-" in mail and sys.stdin is None:
+        raise InputError("Standard input is closed. Pipe the mail in, or name its file.")
     if pass_through:
         if len(mail) > 1 or any(Path(path).is_dir() for path in mail):
             raise click.UsageError("--pass-through takes one message or one mbox.")
-        raws = _all_messages(mail[0] if mail else "-", mbox)
-        is_printed = _print_all(lambda: _pass_through(raws, model_file, threshold))
+        raws = _all_messages(mail[0], mbox)
+        is_printed = print_all(lambda: _pass_through(raws, model_file, threshold))
         raise click.exceptions.Exit(0 if is_printed else 2)
     from ...spam.store import judge
     from ...utils.batches import batches
 
     model = _load(model_file, threshold)
     labels: set[str] = set()
-    messages = chain.from_iterable(_kept_messages(path, mbox) for path in mail or ["-"])
+    messages = chain.from_iterable(_kept_messages(path, mbox) for path in mail)
 
     def rows() -> Iterator[tuple[str, str, float]]:
         for batch in batches(messages, lambda message: len(message[1])):
@@ -176,25 +176,9 @@ def check(
                 yield name, label, score
 
     results = rows()
-    if not _print_all(lambda: print_rows(["message", "label", "score"], results, output_format)):
+    if not print_all(lambda: print_rows(["message", "label", "score"], results, output_format)):
         deque(results, maxlen=0)  # the exit code speaks for all the messages
     raise click.exceptions.Exit(0 if "spam" in labels else 1)
-
-
-def _print_all(write: Callable[[], None]) -> bool:
-    """False if the reader left early. The usual quiet exit with 0 would mean spam, or delivered."""
-    try:
-        write()
-        sys.stdout.flush()
-    except BrokenPipeError:
-        discard_stdout()
-        return False
-    return True
-
-
-def _check_standard_input(paths: Iterable[str]) -> None:
-    if "-" in paths and sys.stdin is None:
-        raise InputError("Standard input is closed. Pipe the mail in, or name its file.")
 
 
 def _kept_messages(path: str, is_mbox: bool) -> Iterable[tuple[str, bytes]]:

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from ...exceptions import InputError
+from ...utils.terminal import note
 from .. import options
 from ..classification import load_classifier
 from ..output import progress
@@ -40,7 +41,6 @@ def test(
     from ...io.texts import read_texts
     from ...tuning import Predictions
     from ...utils.batches import batches
-    from ...utils.terminal import note
 
     model = load_classifier(model_file, n_jobs)
     data = read_texts(file, multilabel=True, **reading)

@@ -72,8 +72,7 @@ def train(
     from ...io.texts import TextFile
 
     check_output(output, CLASSIFIER, files, force, by_class=True)
-    if files.count("-") > 1:
-        raise click.UsageError("Standard input can be read only once.")
+    options.check_standard_input(*files)
     is_large = n_features is not None or scheduler is not None
     if is_large and not (classifier["model"] or classifier["measure"]):
         classifier = classifier | {"model": "centroid"}
@@ -91,10 +90,9 @@ def train(
     paths = files if scheduler is None else shared_paths(files)
     multilabel = takes_several_labels(pipeline) and not is_additive
     sources = [TextFile(path, multilabel=multilabel, **reading) for path in paths]
-    if scheduler is not None:
-        pipeline, n_texts = _train_on_cluster(pipeline, sources, scheduler)
-    elif is_additive and (is_large or len(files) > 1):
-        pipeline, n_texts = _train_in_batches(pipeline, sources)
+    if is_additive and (is_large or len(files) > 1):
+        pipeline = _train_in_batches(pipeline, sources, scheduler)
+        n_texts = int(pipeline[-1].class_count_.sum())
     else:
         if is_large:
             note(f"{_NEED_ALL_TEXTS}, so all are read into memory.")
@@ -124,20 +122,16 @@ def _train_at_once(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
         return pipeline.fit(texts, unify_label_sets(labels)), len(texts)
 
 
-def _train_in_batches(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
+def _train_in_batches(pipeline: Any, sources: list["TextFile"], scheduler: str | None) -> Any:
     from ...io.labels import unify_labels
     from ...streaming import check_additive, count_rows, fit_counts
 
+    if scheduler is not None:
+        from ... import cluster
+
+        with cluster.connect(scheduler):
+            return cluster.fit(sources, pipeline)
     pipeline = check_additive(pipeline)
     with progress("Training") as advance:
         counts = count_rows(pipeline, _counted_rows(sources, advance))
-    pipeline = fit_counts(pipeline, counts, unify_labels)
-    return pipeline, int(pipeline[-1].class_count_.sum())
-
-
-def _train_on_cluster(pipeline: Any, sources: list["TextFile"], address: str) -> tuple[Any, int]:
-    from ... import cluster
-
-    with cluster.connect(address):
-        pipeline = cluster.fit(sources, pipeline)
-    return pipeline, int(pipeline[-1].class_count_.sum())
+    return fit_counts(pipeline, counts, unify_labels)

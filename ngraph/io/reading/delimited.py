@@ -25,7 +25,7 @@ from .source import Source
 from .table import ReadOptions, Row, Table
 
 MAX_CELL_LENGTH = 1 << 28
-_SEPARATORS = "\t;|,"  # of two that fit equally, the one that is rarer in texts and numbers
+_SEPARATORS = "\t;|,"  # in a tie the first wins, as it is rarer in texts and numbers
 _DECLARATION = re.compile(r'"?sep=([^"\r\n])"?\s*', re.I)  # a first line that Excel obeys
 _SAMPLE_CELLS = 1000
 # R's write.table: spaces part cells, every text is quoted, and a quote inside is escaped.
@@ -33,7 +33,7 @@ _R_CELL = r'(?:"(?:\\"|""|[^"])*+(?:"|\Z)|[-+]?[\d.][\d.:e+-]*+|NA|NaN|-?Inf|TRU
 _R_TABLE = re.compile(rf'(?=[^\n]*")(?:{_R_CELL}(?: {_R_CELL})++\n?){{2,}}+')
 _RULER = re.compile(r"-+(?: +-+)+\s*")  # under the names, as wide as each column
 _AFTER_WIDE = regex.compile(r"(?<=[\p{East_Asian_Width=Wide}\p{East_Asian_Width=Fullwidth}])")
-_FILLER = "\uffff"  # no character, so in no text
+_FILLER = "\uffff"  # a Unicode noncharacter, which no text holds
 _QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 
 
@@ -70,7 +70,7 @@ def sniff(source: Source, options: ReadOptions) -> Dialect:
         return Dialect(options.separator)
     n_tabbed = sum("\t" in line for line in lines)
     if n_tabbed and (n_tabbed == len(lines) or options.format == "tsv" or source.suffix == ".tsv"):
-        return Dialect("\t")  # not by width, which a stray quote would spoil
+        return Dialect("\t")  # a stray quote would spoil the test of even widths below
     separator = max(grids, key=lambda each: _evenness(grids[each]))
     if not _evenness(grids[separator]):
         return Dialect(None)

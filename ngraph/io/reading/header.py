@@ -53,7 +53,7 @@ def find_named_header(rows: Sequence[Row], options: ReadOptions) -> int | None:
         width, above = _n_filled(row), max(map(_n_filled, rows[:index]), default=0)
         others = [other for other in rows[:index] if _n_filled(other) >= width] + below
         n_known = count_known_names(_names_over(row, others, options), options)
-        # Rows are given up as titles only for a header that the rows below it bear out.
+        # Skip the rows above as titles only if the rows below are as wide as this header.
         is_wider = above < width and mostly_reach(below, width)
         if n_known and (not above or is_wider or (n_known > 1 and mostly_reach(below, 2))):
             return index
@@ -69,7 +69,7 @@ def _names_over(row: Row, others: list[Row], options: ReadOptions) -> Row:
             continue
         column = [other[index].strip() for other in others if index < len(other)]
         recurs = cell.strip() in column
-        # "review" beside a sentence and over short words heads no texts.
+        # A cell such as "review" is a label if it has a sentence beside it and short words below.
         is_misplaced = (
             name_key(cell) in TEXT.vague - set(map(name_key, options.expected))
             and is_alone_in_prose
@@ -155,7 +155,7 @@ def _without_footer(name: str, grid: Iterable[NumberedRow]) -> Iterator[Numbered
         else:
             yield line, row
     if held and (count := _ROW_COUNT.fullmatch(held[0][1][0])):
-        # Besides itself, the count leaves out a header, its rule and a title at most.
+        # The count may leave out four lines: itself, the header, its rule and a title.
         if re.match(r"rows?\b", count[2]) or 1 <= n_rows - int(count[1]) <= 4:
             note(f"{name}, line {held[0][0]}: skipped the count of rows.")
         else:
@@ -166,7 +166,7 @@ def _have_row_numbers(rows: list[Row], width: int) -> bool:
     """R starts each row with its number, and gives that column no place in the header."""
     numbers = {row[0] for row in rows if len(row) == width + 1 and row[0].isdecimal()}
     if not len(numbers) == len(rows) > 1 or all(row[1].startswith(" ") for row in rows):
-        return False  # a space shows the comma of "12, High Street"
+        return False  # in "12, High Street", the number is part of a text
     return any(row[-1].strip() for row in rows)
 
 
