@@ -1,4 +1,4 @@
-"""A grid search that shares its graphs, beside scikit-learn's."""
+"""GraphGridSearchCV, whose folds share a setting's graphs, beside its base class."""
 
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline

@@ -20,7 +20,6 @@ from typing import Any, Protocol
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
-from .classification.counts import ClassCounts
 from .classification.prediction import predict_with_scores, require_text_classifier
 from .estimators.evaluator import SummaryEvaluator
 from .evaluation.rows import frame_rows
@@ -184,7 +183,7 @@ class _ThreadNotes(logging.Handler):
 
 
 def _run(work: Work, shared: Any, partition: Any) -> Noted:
-    """Also collect what the reader says, such as skipped rows, as nobody watches a worker."""
+    """Return the result with the notes that it logged, as nobody reads a worker's own log."""
     logger, handler = logging.getLogger("ngraph"), _ThreadNotes()
     if not logger.level:
         logger.setLevel(logging.INFO)
@@ -202,7 +201,7 @@ def _announce(noted: Noted) -> Any:
     return result
 
 
-def _add(first: Noted, second: Noted | None) -> tuple[ClassCounts | None, list[str]]:
+def _add(first: Noted, second: Noted | None) -> Noted:
     return first if second is None else (add_counts(first[0], second[0]), first[1] + second[1])
 
 

@@ -11,13 +11,12 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from .classification.counts import AdditiveModel, ClassCounts, one_hot
-from .classification.evidence import ClassMass
 from .estimators.centroid import CentroidGraphClassifier
 from .estimators.inputs import check_labels, require_two_classes
 from .estimators.transformer import NGramGraphTransformer
 from .exceptions import InputError
 from .extraction.corpus import build_matrix
-from .params import GraphParams
+from .params import MEASURES, GraphParams
 from .text.columns import LABEL, TEXT
 from .utils.batches import batches
 from .utils.progress import progress
@@ -25,7 +24,7 @@ from .utils.roles import frame_pairs
 from .utils.tables import is_frame
 
 DEFAULT_FEATURES = 1 << 22
-# Adding a batch to the model costs as much as the model is large, so these exceed prediction's.
+# Adding a batch takes time in the size of the model, so training joins this many usual batches.
 _BATCHES_AT_ONCE = 4
 
 Rename = Callable[[dict[Any, int]], Sequence[Any]]
@@ -142,10 +141,7 @@ def check_additive(model: Pipeline | None) -> Pipeline:
     if graphs.min_df != 1 or isinstance(graphs.min_df, float) or classifier.sequential:
         raise InputError("`min_df` and `sequential` need all texts at once; leave them out.")
     classifier._check_params()
-    if (
-        not isinstance(ClassCounts.empty(classifier, np.arange(2), 1, None).model, ClassMass)
-        and graphs.n_features is not None
-    ):
+    if classifier.measure in MEASURES and graphs.n_features is not None:
         raise InputError(
             f"`measure={classifier.measure!r}` needs whole graphs; leave out `n_features`."
         )
@@ -177,7 +173,7 @@ def _check_row(row: Any) -> tuple[Any, ...]:
 
 
 def text_size(text: object) -> int:
-    """What a text counts towards a batch. If it is no text, the model will say so."""
+    """A text's share of a batch. Anything else counts 1, and is left for the model to refuse."""
     return len(text) if isinstance(text, Sized) else 1
 
 

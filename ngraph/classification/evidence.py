@@ -96,14 +96,9 @@ class ClassMass:
     def classes_per_edge(self) -> Array:
         return np.asarray(np.diff(self.mass.indptr))
 
-    def signal(
-        self, smoothing: float = 0, n_jobs: int | None = None, totals: Array | None = None
-    ) -> Array:
-        """Per edge: 0 if it is spread evenly over the classes, 1 if one class has it all.
-
-        ``totals`` is each class's whole mass, for a table that has only some of the edges.
-        """
-        whole = self._class_totals() if totals is None else totals
+    def signal(self, smoothing: float = 0, n_jobs: int | None = None) -> Array:
+        """Per edge: 0 if it is spread evenly over the classes, 1 if one class has it all."""
+        whole = self._class_totals()
 
         def of_block(block: tuple[int, int]) -> Array:
             return self._assess(*block, whole, smoothing)[1]
@@ -111,9 +106,9 @@ class ClassMass:
         blocks = row_blocks(self.mass)
         return np.concatenate(run_parallel(of_block, blocks, n_jobs, shares_memory=True))
 
-    def evidence(self, n_jobs: int | None = None, totals: Array | None = None) -> csr_array:
+    def evidence(self, n_jobs: int | None = None) -> csr_array:
         """Edges x classes: share x signal x log(1 + document frequency). See :meth:`signal`."""
-        whole = self._class_totals() if totals is None else totals
+        whole = self._class_totals()
         indptr, values = self.mass.indptr, np.empty(self.mass.nnz)
 
         def fill(block: tuple[int, int]) -> None:

@@ -37,7 +37,7 @@ def choose_splits(
         raise InputError(f"Every text has the label {labels[0]!r}; two classes are needed.")
     groups = number_as_seen(" ".join(text.casefold().split()) for text in texts)[1]
     strata = [labels[row] for row in np.unique(groups, return_index=True)[1].tolist()]
-    if isinstance(labels[0], tuple):  # sets of labels hardly recur
+    if isinstance(labels[0], tuple):  # few texts share a whole set of labels, so do not stratify
         strata = [index % 2 for index in range(len(strata))]
     # Two classes must reach every training part.
     largest, second_largest, *_ = *sorted(Counter(strata).values(), reverse=True), 0

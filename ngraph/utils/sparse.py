@@ -253,12 +253,11 @@ def column_sums(
     matrix: csr_array,
     row_weights: Array | None = None,
     *,
-    rows: Array | None = None,
     presence: bool = True,
     n_jobs: int | None = 1,
 ) -> Array:
-    """The weighted sum of some rows, or of their 0/1 patterns: by default, each column's count."""
-    rows = np.arange(matrix.shape[0]) if rows is None else rows
+    """The weighted sum of the rows, or of their 0/1 patterns: by default, each column's count."""
+    rows = np.arange(matrix.shape[0])
     weights = np.ones(len(rows)) if row_weights is None else row_weights[rows]
     sums = np.zeros(matrix.shape[1])
     if presence:
@@ -270,8 +269,8 @@ def column_sums(
             shares_memory=True,
         )
         return sums
-    for span in bounded_slices(np.diff(matrix.indptr)[rows], _BLOCK_ENTRIES):
-        block = matrix[rows[span]]
+    for span in bounded_slices(np.diff(matrix.indptr), _BLOCK_ENTRIES):
+        block = matrix[span]
         np.add.at(sums, block.indices, weights[span].repeat(np.diff(block.indptr)) * block.data)
     return sums
 

@@ -30,33 +30,29 @@ class ColumnTransformer(compose.ColumnTransformer):  # type: ignore[misc]
             X = np.array(X, object)
         names = getattr(self, "feature_names_in_", None) if hasattr(X, "columns") else None
         blocks = []
-        for name, step, columns in self.transformers_:
-            if self.output_indices_[name].stop > self.output_indices_[name].start:
-                if names is not None and np.asarray(columns).dtype.kind not in "UO":
-                    columns = np.asarray(names[columns]).tolist()
-                block = _safe_indexing(X, columns, axis=1)
-                block = np.asarray(block, float) if step == "passthrough" else step.transform(block)
-                blocks.append(
-                    sparse.csr_array(block) * (self.transformer_weights or {}).get(name, 1)
-                )
+        for name, step, columns in self._used_transformers():
+            if names is not None and np.asarray(columns).dtype.kind not in "UO":
+                columns = np.asarray(names[columns]).tolist()
+            block = _safe_indexing(X, columns, axis=1)
+            block = np.asarray(block, float) if step == "passthrough" else step.transform(block)
+            blocks.append(sparse.csr_array(block) * (self.transformer_weights or {}).get(name, 1))
         joined = sparse.hstack(blocks, format="csr")
         return joined if self.sparse_output_ else joined.toarray()
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         names, known = [], getattr(self, "feature_names_in_", None)
         known = np.char.mod("x%d", range(self.n_features_in_)) if known is None else known
-        for name, step, columns in self.transformers_:
-            if self.output_indices_[name].stop > self.output_indices_[name].start:
-                given = columns if np.asarray(columns).dtype.kind in "U" else known[columns]
-                own = (
-                    given
-                    if step == "passthrough"
-                    else step.get_feature_names_out(np.atleast_1d(given))
-                )
-                names += [
-                    f"{name}__{each}" if self.verbose_feature_names_out else each for each in own
-                ]
+        for name, step, columns in self._used_transformers():
+            own = columns if np.asarray(columns).dtype.kind in "U" else known[columns]
+            if step != "passthrough":
+                own = step.get_feature_names_out(np.atleast_1d(own))
+            names += [f"{name}__{each}" if self.verbose_feature_names_out else each for each in own]
         return np.array(names, object)
+
+    def _used_transformers(self) -> list[tuple[str, Any, Any]]:
+        """Those of ``transformers_`` that give at least one column."""
+        spans = self.output_indices_
+        return [each for each in self.transformers_ if spans[each[0]].stop > spans[each[0]].start]
 
 
 def _describe_columns(model: Any, params: Fields) -> Fields:
