@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal, Self, TypedDict, get_args
 
 from .exceptions import InputError
-from .utils.checks import check_choice, check_flag, check_integer
+from .utils.checks import CALLABLE, FLAG, NONE, check_integer, integer, one_of
 
 MAX_RANK = 64
 MAX_WINDOW = 256
@@ -21,6 +21,17 @@ Document = str | Iterable[Hashable]  # a text, or for analyzer="sequence" its it
 Analyzer = AnalyzerName | Callable[[Any], Iterable[Hashable]]
 Preprocessor = Callable[[Any], Any] | None
 Setting = dict[str, int]
+
+_CONSTRAINTS = {
+    "lmin": integer(1, MAX_RANK),
+    "dwin": integer(1, MAX_WINDOW),
+    "window": one_of(*WINDOWS),
+    "analyzer": one_of(*ANALYZERS) | CALLABLE,
+    "lowercase": FLAG,
+    "strip_accents": FLAG,
+    "preprocessor": CALLABLE | NONE,
+    "pad": FLAG,
+}
 
 
 class GraphOptions(TypedDict, total=False):
@@ -60,18 +71,14 @@ class GraphParams:
         if unknown := sorted(options.keys() - known.keys()):
             raise TypeError(f"Unknown option {unknown[0]!r}; the options are {', '.join(known)}.")
         checked: dict[str, Any] = vars(cls()) | {"lmax": None} | options
-        lmin = checked["lmin"] = check_integer("lmin", checked["lmin"], 1, MAX_RANK)
+        for name, rule in _CONSTRAINTS.items():
+            rule.check(name, checked[name])
+        # A grid may give NumPy's scalars, which print and are saved differently.
+        checked |= {name: bool(checked[name]) for name in ("lowercase", "strip_accents", "pad")}
+        checked |= {name: int(checked[name]) for name in ("lmin", "dwin")}
+        lmin = checked["lmin"]
         lmax = lmin if checked["lmax"] is None else checked["lmax"]
         checked["lmax"] = check_integer("lmax", lmax, lmin, MAX_RANK, f"with `lmin={lmin}`")
-        checked["dwin"] = check_integer("dwin", checked["dwin"], 1, MAX_WINDOW)
-        check_choice("window", checked["window"], WINDOWS)
-        if not callable(checked["analyzer"]):
-            check_choice("analyzer", checked["analyzer"], ANALYZERS, "or a callable")
-        preprocessor = checked["preprocessor"]
-        if preprocessor is not None and not callable(preprocessor):
-            raise InputError(f"`preprocessor` must be a callable or None, got {preprocessor!r}.")
-        for name in ("lowercase", "strip_accents", "pad"):
-            checked[name] = check_flag(name, checked[name])
         return cls(**checked)
 
     @classmethod

@@ -11,14 +11,14 @@ from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
-from sklearn.utils import InputTags, Tags, check_random_state
+from sklearn.utils import InputTags, Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..exceptions import InputError
 from ..graphs import GraphSet
 from ..matrix import Attachment, GraphMatrix, attach
 from ..utils.arrays import Array
-from ..utils.checks import check_verbose
+from ..utils.checks import NONE, VERBOSE, Constraints, Rule, check_params, integer
 from ..utils.parallel import check_n_jobs
 from ..utils.progress import showing_progress
 from ..utils.tables import keeps_row_index
@@ -33,6 +33,13 @@ _INPUT_TAGS = {
     "series": {"allow_nan": True, "three_d_array": True},
     "objects": {"two_d_array": False},
 }
+_RANDOM_STATE = Rule(
+    "a RandomState", lambda x: x is np.random or isinstance(x, np.random.RandomState)
+)
+_SHARED_CONSTRAINTS = {
+    "verbose": VERBOSE,
+    "random_state": integer(0, 2**32 - 1) | _RANDOM_STATE | NONE,
+}
 
 
 def fit_method(method: Method) -> Method:
@@ -46,7 +53,8 @@ def fit_method(method: Method) -> Method:
     def fit(self: "Estimator", *args: Any, **kwargs: Any) -> Any:
         self._forget()
         try:
-            _check_shared_params(self)
+            check_n_jobs(getattr(self, "n_jobs", None))
+            check_params(self, _SHARED_CONSTRAINTS)
             self._check_params()
             with showing_progress(getattr(self, "verbose", False)):
                 return method(self, *args, **kwargs)
@@ -61,23 +69,16 @@ def _is_learned(name: str) -> bool:
     return name.endswith("_") and not name.startswith("__")
 
 
-def _check_shared_params(estimator: object) -> None:
-    check_n_jobs(getattr(estimator, "n_jobs", None))
-    check_verbose(getattr(estimator, "verbose", False))
-    try:
-        check_random_state(getattr(estimator, "random_state", None))
-    except ValueError as error:
-        raise InputError(f"`random_state` must be a seed or None: {error}.") from None
-
-
 class Estimator(BaseEstimator):
     """What all estimators share: fitted state, checks of parameters, tags and saving."""
 
     _takes: ClassVar[str] = "texts"  # a key of _INPUT_TAGS
     _saved: ClassVar[tuple[str, ...]] = ()  # these names are part of the file format
+    _constraints: ClassVar[Constraints] = {}
 
     def _check_params(self) -> None:
-        """Raise an InputError for a bad parameter, unless ``fit`` does so as it reads them."""
+        """Raise an InputError for a bad parameter. Extend it for rules between parameters."""
+        check_params(self, self._constraints)
 
     def _learned_names(self) -> list[str]:
         return list(filter(_is_learned, vars(self)))
@@ -145,7 +146,7 @@ class Classifier(ClassifierMixin, Estimator):
     def _labels_of(self, decisions: Array) -> Array:
         """The classes that the result of ``decision_function`` stands for."""
         best = (decisions > 0).astype(int) if decisions.ndim == 1 else decisions.argmax(axis=1)
-        return np.asarray(self.classes_[best])
+        return self.classes_.take(best)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,7 +1,7 @@
 """CentroidGraphClassifier: one graph per class, and the best match wins."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
@@ -20,7 +20,7 @@ from ..graphs import Graphs, GraphSet
 from ..matrix import Attachment, GraphMatrix, require_attachment
 from ..params import MEASURES, Document, MeasureName
 from ..utils.arrays import Array
-from ..utils.checks import check_choice, check_flag, check_number
+from ..utils.checks import FLAG, NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
 from ..vocab import Vocabulary
 from .base import Classifier, fit_method
 from .inputs import (
@@ -38,6 +38,10 @@ from .inputs import (
 )
 
 _BY_MARGIN = ("auto", "margin")
+_CLASS_WEIGHTS = Rule(
+    "a dict of finite numbers of at least 0",
+    lambda x: isinstance(x, Mapping) and all(map(NON_NEGATIVE.accepts, x.values())),
+)
 
 
 def _gives_probabilities(classifier: "CentroidGraphClassifier") -> bool:
@@ -110,6 +114,13 @@ class CentroidGraphClassifier(Classifier):
     _counts_: ClassCounts
     _takes = "matrix"
     _saved = ("vocabulary_", "n_features_in_", "classes_", "class_count_")
+    _constraints: ClassVar = {
+        "measure": one_of(*_BY_MARGIN, "evidence", *MEASURES),
+        "C": POSITIVE,
+        "class_weight": one_of("balanced") | _CLASS_WEIGHTS | NONE,
+        "preweighted": FLAG,
+        "sequential": FLAG,
+    }
 
     def __init__(
         self,
@@ -373,19 +384,10 @@ class CentroidGraphClassifier(Classifier):
         return self._counts_.predict(self._predictor_, *self._read(X, reset=False), self)
 
     def _check_params(self) -> None:
-        check_choice("measure", self.measure, (*_BY_MARGIN, "evidence", *MEASURES))
-        if not check_number("C", self.C):
-            raise InputError("`C` must be above 0.")
-        if isinstance(self.class_weight, Mapping):
-            for weight in self.class_weight.values():
-                check_number("class_weight", weight, "for each class")
-        elif self.class_weight is not None:
-            check_choice("class_weight", self.class_weight, ["balanced"], "or a dict")
-        needs_margin = check_flag("preweighted", self.preweighted) or self.class_weight is not None
-        if needs_margin and self.measure not in _BY_MARGIN:
+        super()._check_params()
+        if (self.preweighted or self.class_weight is not None) and self.measure not in _BY_MARGIN:
             raise InputError('`class_weight` and `preweighted` need `measure="margin"`.')
-        needs_classic = check_flag("sequential", self.sequential) or self.rank_weights is not None
-        if needs_classic and self.measure not in MEASURES:
+        if (self.sequential or self.rank_weights is not None) and self.measure not in MEASURES:
             raise InputError(
                 f"`sequential` and `rank_weights` have no meaning for `measure={self.measure!r}`. "
                 'Choose a classic measure, such as "normalized_value".'

@@ -1,19 +1,19 @@
 """CharWordGraphTransformer: the graphs of a text's characters, and that of its words."""
 
-from typing import Self
+from collections.abc import Callable
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
-from scipy.sparse import csr_array
 
 from ..exceptions import InputError
+from ..extraction.chunks import Corpus
 from ..extraction.corpus import join_kinds
 from ..extraction.size import GRAPHS, HASHED, require_room
 from ..matrix import GraphMatrix, attach
 from ..params import MAX_WINDOW, Analyzer, GraphParams, Preprocessor, Window
-from ..text.documents import check_documents
 from ..utils.arrays import Array
-from ..utils.checks import check_integer
+from ..utils.checks import integer
 from ..utils.progress import showing_progress
 from ..vocab import Vocabulary
 from .base import GraphStep, fit_method
@@ -58,6 +58,7 @@ class CharWordGraphTransformer(GraphStep):
     """
 
     _saved = ("parts_",)
+    _constraints: ClassVar = {"lmin": integer(1), "word_dwin": integer(0, MAX_WINDOW)}
 
     def __init__(
         self,
@@ -122,12 +123,10 @@ class CharWordGraphTransformer(GraphStep):
         -------
         csr_array of shape (n_texts, n_edges)
         """
-        # Only the characters warn of short texts: an emoji or a single word is no loss.
-        self.parts_, texts = self._new_parts(), check_documents(X, self.analyzer)
-        require_room(texts, self._parts(), GRAPHS if self.n_features is None else HASHED)
-        return self._join(
-            [part._fit_transform(texts, part is self.parts_[0]) for part in self.parts_]
-        )
+        self.parts_, kinds = self._new_parts(), self._parts()
+        corpus = Corpus.read(X, kinds[0])
+        require_room(corpus, kinds, GRAPHS if self.n_features is None else HASHED)
+        return self._join(corpus, kinds, NGramGraphTransformer._fit_transform)
 
     def transform(self, X: Documents) -> GraphMatrix:
         """Return the graphs of the texts X on the fitted columns.
@@ -141,13 +140,9 @@ class CharWordGraphTransformer(GraphStep):
         csr_array of shape (n_texts, n_edges)
         """
         self._require_fitted()
-        texts = check_documents(X, self.analyzer)
-        for part in self.parts_:
-            part.n_jobs = self.n_jobs
+        kinds = [part._fitted_params() for part in self.parts_]
         with showing_progress(self.verbose):
-            return self._join(
-                [part._transform(texts, part is self.parts_[0]) for part in self.parts_]
-            )
+            return self._join(Corpus.read(X, kinds[0]), kinds, NGramGraphTransformer._transform)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
         """Name each column by its edge.
@@ -170,24 +165,32 @@ class CharWordGraphTransformer(GraphStep):
         return self.parts_[0].vocabulary_
 
     def _check_params(self) -> None:
-        GraphParams.of(self._new_parts()[0])
+        super()._check_params()
+        self._new_parts()[0]._check_params()
 
     def _parts(self) -> list[GraphParams]:
         return list(map(GraphParams.of, self._new_parts()))
 
     def _new_parts(self) -> list[NGramGraphTransformer]:
         params = self.get_params()
-        word_dwin = check_integer("word_dwin", params.pop("word_dwin"), 0, MAX_WINDOW)
+        word_dwin = int(params.pop("word_dwin"))
         if self.lmax is None:
-            params["lmax"] = max(check_integer("lmin", self.lmin, 1), _USUAL_LMAX)
+            params["lmax"] = max(int(self.lmin), _USUAL_LMAX)
         words = {"lmin": 1, "lmax": 1, "dwin": word_dwin, "window": "symmetric", "analyzer": "word"}
         parts = [NGramGraphTransformer(**params)]
         if word_dwin and self.analyzer == "char":
             parts.append(NGramGraphTransformer(**params | words))
         return parts
 
-    def _join(self, parts: list[csr_array]) -> GraphMatrix:
-        joined = join_kinds(parts, is_hashed=self.parts_[0].n_features is not None)
+    def _join(
+        self, corpus: Corpus, kinds: list[GraphParams], build: Callable[..., GraphMatrix]
+    ) -> GraphMatrix:
+        matrices = []
+        for part, params in zip(self.parts_, kinds, strict=True):
+            part.n_jobs = self.n_jobs
+            # Only the characters warn of short texts: an emoji or a single word is no loss.
+            matrices.append(build(part, corpus._replace(params=params), warn=params is kinds[0]))
+        joined = join_kinds(matrices, is_hashed=self.parts_[0].n_features is not None)
         if not joined.shape[1]:
             raise InputError(
                 "These texts have no edge at all. Lower `lmin` or `min_df`, or set `pad=True`."

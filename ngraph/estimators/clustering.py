@@ -1,6 +1,6 @@
 """CentroidGraphClustering: k-means whose centres are graphs."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,7 +12,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from ..graphs import GraphSet
 from ..utils.arrays import Array
-from ..utils.checks import check_integer
+from ..utils.checks import check_integer, integer
 from ..utils.groups import add_rows
 from ..utils.progress import progress
 from ..utils.sparse import canonical, column_sums, keep_entries, with_data
@@ -63,6 +63,11 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
     vocabulary_: Vocabulary | None
     _takes = "matrix"
     _saved = ("vocabulary_", "edge_weights_", "labels_", "n_iter_")
+    _constraints: ClassVar = {
+        "n_clusters": integer(1),
+        "n_init": integer(1),
+        "max_iter": integer(1),
+    }
 
     def __init__(
         self,
@@ -145,10 +150,6 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
         if self.vocabulary_ is None:
             raise AttributeError("centroids_ needs graphs; this was fitted on a bare matrix.")
         return GraphSet(canonical(self._by_edge_.T), self.vocabulary_)
-
-    def _check_params(self) -> None:
-        check_integer("n_init", self.n_init, 1)
-        check_integer("max_iter", self.max_iter, 1)
 
     def _weigh(self, matrix: csr_array) -> csr_array:
         damped = np.where(matrix.data > 1, 1 + np.log(matrix.data), matrix.data)

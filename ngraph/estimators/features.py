@@ -1,7 +1,7 @@
 """GraphSimilarityFeatures: how much a document resembles each class, as a small dense table."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
@@ -13,12 +13,18 @@ from ..graphs import GraphSet
 from ..overlap.index import RankSimilarities
 from ..params import MEASURES, MeasureName
 from ..utils.arrays import Array
-from ..utils.checks import check_choice, check_integer
+from ..utils.checks import Rule, integer, one_of
 from ..utils.groups import mean_rows, sum_rows
 from ..utils.tables import keeps_row_index
 from ..vocab import Vocabulary
 from .base import Estimator, fit_method
 from .inputs import GraphInput, Labels, read_classes, read_whole_graphs
+
+_MEASURE = one_of(*MEASURES)
+_MEASURE_LIST = Rule(
+    f"a list such as ['value'], each item {_MEASURE.allowed}",
+    lambda x: np.ndim(x) == 1 and len(x) > 0 and all(map(_MEASURE.accepts, x)),
+)
 
 
 @keeps_row_index
@@ -56,6 +62,7 @@ class GraphSimilarityFeatures(TransformerMixin, Estimator):
     vocabulary_: Vocabulary
     _takes = "graphs"
     _saved = ("vocabulary_", "n_features_in_", "classes_", "centroids_")
+    _constraints: ClassVar = {"measures": _MEASURE_LIST, "cv": integer(2)}
 
     def __init__(
         self,
@@ -147,13 +154,6 @@ class GraphSimilarityFeatures(TransformerMixin, Estimator):
             for rank in self.vocabulary_.params.ranks
         ]
         return np.array(names, object)
-
-    def _check_params(self) -> None:
-        check_integer("cv", self.cv, 2)
-        if isinstance(self.measures, str) or not np.ndim(self.measures) or not len(self.measures):
-            raise InputError(f"`measures` must be a list such as ['value'], got {self.measures!r}.")
-        for measure in self.measures:
-            check_choice("measures", measure, MEASURES, "in each item")
 
     def _fit(self, X: GraphInput, y: Labels | None) -> tuple[GraphSet, Array, Array]:
         graphs, left_out = read_whole_graphs(self, X, reset=True)

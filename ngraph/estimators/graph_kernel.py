@@ -1,6 +1,6 @@
 """GraphKernel: similarities to the training graphs, as a precomputed matrix."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,9 +11,9 @@ from ..graphs import GraphSet
 from ..measures import MAX_DENSE_CELLS
 from ..overlap.formulas import Measure
 from ..overlap.index import SimilarityIndex
-from ..params import MeasureName
+from ..params import MEASURES, MeasureName
 from ..utils.arrays import Array
-from ..utils.checks import check_flag
+from ..utils.checks import FLAG, one_of
 from ..vocab import Vocabulary
 from .base import Estimator, fit_method
 from .inputs import GraphInput, read_whole_graphs
@@ -48,6 +48,7 @@ class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
 
     vocabulary_: Vocabulary | None
     _takes = "graphs"
+    _constraints: ClassVar = {"measure": one_of(*MEASURES), "distance": FLAG}
 
     def __init__(
         self,
@@ -119,9 +120,6 @@ class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     @property
     def _n_features_out(self) -> int:
         return len(self.graphs_)
-
-    def _check_params(self) -> None:
-        check_flag("distance", self.distance)
 
     def _check_size(self, n_rows: int) -> None:
         if n_rows * len(self.graphs_) > MAX_DENSE_CELLS:

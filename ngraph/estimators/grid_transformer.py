@@ -1,7 +1,7 @@
 """GridGraphTransformer: images and spectrograms -> a sparse matrix of proximity graphs."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -10,11 +10,16 @@ from ..beyond_text.patches import grid_graphs
 from ..exceptions import InputError
 from ..graphs import GraphSet
 from ..utils.arrays import Array
-from ..utils.checks import check_integer
+from ..utils.checks import Rule, integer
 from ..utils.tables import frame_array, is_frame
 from .base import ProximityTransformer
 
 MAX_CHANNELS = 4
+_SEGMENTS = integer(1, 4096)
+_TWO_SEGMENTS = Rule(
+    "a pair of those",
+    lambda x: isinstance(x, tuple | list) and len(x) == 2 and all(map(_SEGMENTS.accepts, x)),
+)
 
 
 class GridGraphTransformer(ProximityTransformer):
@@ -58,6 +63,10 @@ class GridGraphTransformer(ProximityTransformer):
 
     _saved = ("cuts_", "vocabulary_")
     cuts_: list[Array]
+    _constraints: ClassVar = {
+        "n_levels": integer(2, MAX_LEVELS),
+        "n_segments": _SEGMENTS | _TWO_SEGMENTS,
+    }
 
     def __init__(
         self,
@@ -79,12 +88,11 @@ class GridGraphTransformer(ProximityTransformer):
         self.n_jobs = n_jobs
 
     def _build(self, X: Iterable[object], *, fitting: bool) -> GraphSet:
-        n_levels = check_integer("n_levels", self.n_levels, 2, MAX_LEVELS)
-        segments = self._check_segments()
+        segments = np.broadcast_to(self.n_segments, 2).tolist()
         grids = self._check_grids(X, None if fitting else len(self.cuts_))
         if fitting and grids:
             cells = np.concatenate([grid.reshape(-1, grid.shape[2]) for grid in grids])
-            self.cuts_ = [find_cuts(channel, n_levels) for channel in cells.T]
+            self.cuts_ = [find_cuts(channel, int(self.n_levels)) for channel in cells.T]
         return grid_graphs(
             [self._symbolize(grid, *segments) for grid in grids],
             patch=self.patch,
@@ -92,11 +100,6 @@ class GridGraphTransformer(ProximityTransformer):
             window=self.window,
             n_jobs=self.n_jobs,
         )
-
-    def _check_segments(self) -> list[int]:
-        given: Any = self.n_segments
-        pair = given if isinstance(given, tuple | list) and len(given) == 2 else [given] * 2
-        return [check_integer("n_segments", each, 1, 4096, "or a pair of those") for each in pair]
 
     def _check_grids(self, X: Any, n_channels: int | None) -> list[Array]:
         """Return each grid as height x width x channels."""
@@ -135,4 +138,4 @@ class GridGraphTransformer(ProximityTransformer):
         regions = equal_parts(height, n_down)[:, None] * n_across + equal_parts(width, n_across)
         colors = levels @ self.n_levels ** np.arange(n_channels)
         symbols = regions * int(self.n_levels) ** n_channels + colors
-        return np.asarray(np.where((levels == GAP).any(axis=2), GAP, symbols))
+        return np.where((levels == GAP).any(axis=2), GAP, symbols)

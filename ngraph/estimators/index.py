@@ -1,13 +1,11 @@
 """GraphIndex: searching texts, and finding their near-duplicates."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from ..measures import Neighbors
 from ..search.index import SearchMeasure, TextIndex
-from ..utils.checks import (
-    check_flag,
-)
+from ..utils.checks import FLAG
 from ..utils.progress import showing_progress
 from .base import Estimator, fit_method
 
@@ -54,6 +52,8 @@ class GraphIndex(Estimator):
     >>> index.search(k=1, threshold=0.8).indices.tolist()
     [[2], [-1], [0]]
     """
+
+    _constraints: ClassVar = {"strip_accents": FLAG}
 
     def __init__(
         self, *, strip_accents: bool = True, n_jobs: int | None = None, verbose: bool = False
@@ -130,9 +130,6 @@ class GraphIndex(Estimator):
     def excerpts_(self) -> list[str]:
         self._require_fitted()
         return self._index_.excerpts
-
-    def _check_params(self) -> None:
-        check_flag("strip_accents", self.strip_accents)
 
     def _export_state(self) -> dict[str, Any]:
         return self._index_.export_state()

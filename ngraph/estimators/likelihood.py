@@ -1,6 +1,6 @@
 """LikelihoodGraphClassifier: each class graph as a distribution over edges."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,9 +8,8 @@ from scipy.special import log_softmax
 from sklearn.preprocessing import normalize
 
 from ..classification.scorer import EdgeScorer
-from ..exceptions import InputError
 from ..utils.arrays import Array
-from ..utils.checks import check_fraction
+from ..utils.checks import number
 from ..utils.groups import add_rows
 from ..utils.sparse import with_data
 from ..vocab import Vocabulary
@@ -50,6 +49,7 @@ class LikelihoodGraphClassifier(Classifier):
     vocabulary_: Vocabulary | None
     _takes = "matrix"
     _saved = ("vocabulary_", "edge_gains_", "class_count_", "classes_")
+    _constraints: ClassVar = {"smoothing": number("above 0 and below 1", lambda x: 0 < x < 1)}
 
     def __init__(self, smoothing: float = 0.5):
         self.smoothing = smoothing
@@ -110,7 +110,7 @@ class LikelihoodGraphClassifier(Classifier):
         -------
         ndarray of shape (n_graphs, n_classes)
         """
-        return np.asarray(np.exp(self.predict_log_proba(X)))
+        return np.exp(self.predict_log_proba(X))
 
     def predict(self, X: GraphInput) -> Array:
         """Return the likeliest class for each graph. Each of its edges counts once.
@@ -124,10 +124,6 @@ class LikelihoodGraphClassifier(Classifier):
         ndarray of shape (n_graphs,)
         """
         return self._labels_of(self.predict_log_proba(X))
-
-    def _check_params(self) -> None:
-        if check_fraction("smoothing", self.smoothing) in (0, 1):
-            raise InputError(f"`smoothing` must be above 0 and below 1, got {self.smoothing!r}.")
 
     def _import_state(self, state: dict[str, Any]) -> None:
         super()._import_state(state)

@@ -1,6 +1,6 @@
 """GraphNoiseRemover: drops the subgraph that the classes have in common."""
 
-from typing import Literal, Self, TypeVar, overload
+from typing import ClassVar, Literal, Self, TypeVar, overload
 
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin
@@ -9,7 +9,7 @@ from ..classification.evidence import ClassMass
 from ..graphs import Graphs, NGramGraph
 from ..matrix import GraphMatrix, attach
 from ..utils.arrays import Array
-from ..utils.checks import check_choice, check_fraction
+from ..utils.checks import FRACTION, one_of
 from ..utils.sparse import column_sums, keep_entries, make_csr
 from ..vocab import Vocabulary
 from .base import GraphStep, fit_method
@@ -62,6 +62,11 @@ class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):
     vocabulary_: Vocabulary | None
     _takes = "matrix"
     _saved = ("vocabulary_", "n_features_in_", "noise_mask_", "noise_weights_")
+    _constraints: ClassVar = {
+        "method": one_of("signal", "intersection"),
+        "threshold": FRACTION,
+        "max_df": FRACTION,
+    }
 
     def __init__(
         self,
@@ -132,11 +137,6 @@ class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):
             return self._transform_graphs(X, self.vocabulary_)
         matrix, attachment = read_graphs(self, X, reset=False)
         return attach(keep_entries(matrix, ~self.noise_mask_[matrix.indices]), attachment)
-
-    def _check_params(self) -> None:
-        check_choice("method", self.method, ("signal", "intersection"))
-        check_fraction("threshold", self.threshold)
-        check_fraction("max_df", self.max_df)
 
     def _transform_graphs(self, graphs: Graphs, fitted: Vocabulary) -> Graphs:
         """Stay on the graphs' own vocabulary, so that unseen edges survive."""

@@ -1,13 +1,14 @@
 """PositionTagger: makes it matter where in a sequence a symbol stands."""
 
 from collections.abc import Hashable
+from typing import ClassVar
 
 import numpy as np
 
 from ..params import Analyzer, GraphParams
 from ..text.analyzers import analyze
 from ..text.documents import check_documents
-from ..utils.checks import check_integer
+from ..utils.checks import integer
 from .base import GraphStep, Stateless
 from .inputs import Documents
 
@@ -31,6 +32,8 @@ class PositionTagger(Stateless, GraphStep):
     >>> PositionTagger().transform(["GTA"])
     [[(0, 'G'), (1, 'T'), (2, 'A')]]
     """
+
+    _constraints: ClassVar = {"width": integer(1, 10**9)}
 
     def __init__(
         self,
@@ -57,10 +60,12 @@ class PositionTagger(Stateless, GraphStep):
         list
             For each document, its ``(position, symbol)`` pairs.
         """
-        params, width = GraphParams.of(self), check_integer("width", self.width, 1, 10**9)
+        self._check_params()
+        params = GraphParams.of(self)
         sequences = [analyze(each, params) for each in check_documents(X, params.analyzer)]
-        tags = (np.arange(max(map(len, sequences), default=0)) // width).tolist()
+        tags = (np.arange(max(map(len, sequences), default=0)) // int(self.width)).tolist()
         return [list(zip(tags, symbols, strict=False)) for symbols in sequences]
 
     def _check_params(self) -> None:
-        self.transform([])
+        super()._check_params()
+        GraphParams.of(self)

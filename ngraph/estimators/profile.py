@@ -1,7 +1,7 @@
 """ProfileGraphDetector: one user's habits as a graph, and how well a new visit fits them."""
 
 from datetime import timedelta
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from sklearn.base import OutlierMixin
@@ -13,7 +13,7 @@ from ..graphs import GraphSet, NGramGraph, align
 from ..params import MEASURES, MeasureName, Window
 from ..text.documents import check_documents
 from ..utils.arrays import Array
-from ..utils.checks import check_choice, check_fraction, check_integer
+from ..utils.checks import FRACTION, integer, number, one_of
 from .base import Estimator, fit_method
 from .inputs import Documents
 
@@ -71,6 +71,12 @@ class ProfileGraphDetector(OutlierMixin, Estimator):
 
     _takes = "objects"
     _saved = ("profile_", "n_visits_", "recent_scores_", "offset_")
+    _constraints: ClassVar = {
+        "rate": FRACTION,
+        "contamination": number("above 0 and at most 0.5", lambda x: 0 < x <= 0.5),
+        "measure": one_of("likelihood", *MEASURES),
+        "lmin": integer(1),
+    }
 
     def __init__(
         self,
@@ -189,8 +195,8 @@ class ProfileGraphDetector(OutlierMixin, Estimator):
         return np.where(self.decision_function(X) < 0, -1, 1)
 
     def _graphs(self, X: Documents) -> GraphSet:
-        check_choice("measure", self.measure, ("likelihood", *MEASURES))
-        lmax = check_integer("lmin", self.lmin, 1) + 1 if self.lmax is None else self.lmax
+        self._check_params()
+        lmax = self.lmin + 1 if self.lmax is None else self.lmax
         options: dict[str, Any] = {"lmin": self.lmin, "lmax": lmax}
         options |= {"window": self.window, "pad": self.pad}
         if self.span is not None:
@@ -199,18 +205,13 @@ class ProfileGraphDetector(OutlierMixin, Estimator):
         return GraphSet.from_texts(_check_visits(X), analyzer="sequence", dwin=dwin, **options)
 
     def _learn(self, X: Documents, profile: Any, n_visits: int, scores: list[float]) -> Self:
-        rate = check_fraction("rate", self.rate)
-        if not 0 < check_fraction("contamination", self.contamination) <= 0.5:
-            raise InputError(
-                f"`contamination` must be above 0 and at most 0.5, got {self.contamination!r}."
-            )
         graphs: Any = self._graphs(X)
         if profile is not None:
             graphs, profile = align(graphs, profile)
         rows = np.flatnonzero(np.diff(graphs.matrix.indptr))
         if profile is None and not len(rows):
             raise InputError("A profile needs at least one visit with an edge.")
-        rates = np.maximum(rate, 1 / (n_visits + np.arange(1, len(rows) + 1)))
+        rates = np.maximum(float(self.rate), 1 / (n_visits + np.arange(1, len(rows) + 1)))
         visits = graphs if len(rows) == len(graphs) else graphs.take(rows)
         profile, recent = follow_visits(visits, profile, rates, self.measure, _RECENT_VISITS)
         scores, n_visits = scores + recent, n_visits + len(rows)
@@ -219,12 +220,10 @@ class ProfileGraphDetector(OutlierMixin, Estimator):
         self.profile_: NGramGraph = profile.compact()
         self.n_visits_ = n_visits
         # Of n held-out scores, a new one falls below the k-th lowest with chance k / (n + 1).
-        known = self.recent_scores_ if scores else [self._lowest_score()]
+        lowest = LOWEST_LIKELIHOOD if self.measure == "likelihood" else 0.0
+        known = self.recent_scores_ if scores else [lowest]
         self.offset_ = float(np.quantile(known, self.contamination, method="weibull")) - 1e-9
         return self
-
-    def _lowest_score(self) -> float:
-        return LOWEST_LIKELIHOOD if self.measure == "likelihood" else 0.0
 
 
 def _check_visits(X: Documents) -> list[Any]:

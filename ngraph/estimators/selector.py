@@ -1,7 +1,7 @@
 """SignalToNoiseSelector: graph parameters from texts alone."""
 
 from itertools import combinations_with_replacement
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -12,7 +12,7 @@ from ..text.analyzers import Symbols, analyze
 from ..text.documents import check_documents
 from ..text.symbols import MAX_RANK, scan_symbols
 from ..utils.arrays import Array, lengths_of
-from ..utils.checks import check_integer
+from ..utils.checks import NONE, integer
 from .base import Estimator, fit_method
 from .inputs import Documents
 
@@ -67,6 +67,7 @@ class SignalToNoiseSelector(Estimator):
     """
 
     _saved = ("best_params_", "short_list_", "results_", "symbols_")
+    _constraints: ClassVar = {"max_texts": integer(1) | NONE, "max_length": integer(1) | NONE}
 
     def __init__(
         self,
@@ -150,11 +151,6 @@ class SignalToNoiseSelector(Estimator):
         self._require_fitted()
         is_wanted = (self.results_["lmin"] == lmin) & (self.results_["lmax"] == lmax)
         return float(next(iter(self.results_["signal_to_noise"][is_wanted]), np.nan))
-
-    def _check_params(self) -> None:
-        for name in ("max_texts", "max_length"):
-            if getattr(self, name) is not None:
-                check_integer(name, getattr(self, name), 1)
 
 
 def _rate_ranges(n_symbols: Array, n_others: Array) -> dict[str, Array]:

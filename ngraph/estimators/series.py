@@ -1,7 +1,7 @@
 """SeriesGraphClassifier: numeric series, compared as graphs of their symbols."""
 
 from itertools import product
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.linear_model import RidgeClassifier
@@ -12,7 +12,7 @@ from ..beyond_text.series import check_series
 from ..exceptions import InputError
 from ..params import MAX_WINDOW
 from ..utils.arrays import Array
-from ..utils.checks import check_fraction, check_integer
+from ..utils.checks import FLAG, FRACTION, integer
 from .base import Classifier, fit_method
 from .graph_kernel import GraphKernel
 from .inputs import Labels, RandomState, Series, check_labels, require_two_classes
@@ -69,6 +69,12 @@ class SeriesGraphClassifier(Classifier):
 
     _takes = "series"
     _saved = ("classes_", "views_", "view_weights_", "dual_coef_", "intercept_")
+    _constraints: ClassVar = {
+        "dwin": integer(1, MAX_WINDOW),
+        "position_weight": FRACTION,
+        "standardize": FLAG,
+        "max_exemplars": integer(2),
+    }
 
     def __init__(
         self,
@@ -171,8 +177,7 @@ class SeriesGraphClassifier(Classifier):
         return self._labels_of(self.decision_function(X))
 
     def _plan_views(self) -> list[tuple[float, Pipeline]]:
-        dwin = check_integer("dwin", self.dwin, 1, MAX_WINDOW)
-        share = check_fraction("position_weight", self.position_weight)
+        dwin, share = int(self.dwin), float(self.position_weight)
         shapes = [
             self._view(2, dwin, n_levels=n_levels, differences=differences, step=step)
             for n_levels, differences, step in product((4, 8), (0, 1, 2), (1, 4))
@@ -205,13 +210,12 @@ class SeriesGraphClassifier(Classifier):
 
     def _choose_exemplars(self, labels: Array) -> Array:
         """A mask: the classes take turns to give a random one of their series."""
-        limit = check_integer("max_exemplars", self.max_exemplars, 2)
         _, members, counts = np.unique(labels, return_inverse=True, return_counts=True)
         shuffled = check_random_state(self.random_state).permutation(len(labels))
         by_class = shuffled[np.argsort(members[shuffled], kind="stable")]
         turns = np.arange(len(labels)) - np.repeat(counts.cumsum() - counts, counts)
         is_exemplar = np.zeros(len(labels), bool)
-        is_exemplar[by_class[np.argsort(turns, kind="stable")[:limit]]] = True
+        is_exemplar[by_class[np.argsort(turns, kind="stable")[: self.max_exemplars]]] = True
         return is_exemplar
 
     def _similarities(self, series: list[Array], n_exemplars: int) -> Array:

@@ -1,6 +1,6 @@
 """SeriesSymbolizer: numeric series -> sequences of symbols."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from ..beyond_text.levels import GAP, MAX_LEVELS, equal_parts, find_cuts, to_lev
 from ..beyond_text.series import average_steps, check_series, fill_gaps, standardized
 from ..exceptions import InputError
 from ..utils.arrays import Array
-from ..utils.checks import check_choice, check_flag, check_integer
+from ..utils.checks import FLAG, integer, one_of
 from .base import GraphStep, fit_method
 from .inputs import Series
 
@@ -56,6 +56,15 @@ class SeriesSymbolizer(GraphStep):
 
     _takes = "series"
     _saved = ("cuts_",)
+    _constraints: ClassVar = {
+        "n_levels": integer(2, MAX_LEVELS),
+        "differences": integer(0, 2),
+        "step": integer(1, 10**9),
+        "n_segments": integer(1, 10**6),
+        "standardize": FLAG,
+        "gaps": one_of("interpolate", "mark"),
+        "interleave": FLAG,
+    }
 
     def __init__(
         self,
@@ -129,15 +138,6 @@ class SeriesSymbolizer(GraphStep):
         """
         self._require_fitted()
         return [self._symbolize(self._prepare(each)) for each in check_series(X, len(self.cuts_))]
-
-    def _check_params(self) -> None:
-        check_integer("n_levels", self.n_levels, 2, MAX_LEVELS)
-        check_integer("differences", self.differences, 0, 2)
-        check_integer("step", self.step, 1, 10**9)
-        check_integer("n_segments", self.n_segments, 1, 10**6)
-        check_flag("standardize", self.standardize)
-        check_flag("interleave", self.interleave)
-        check_choice("gaps", self.gaps, ("interpolate", "mark"))
 
     def _prepare(self, values: Array) -> Array:
         if self.gaps == "interpolate":

@@ -1,7 +1,6 @@
 """TrainedSummaryEvaluator: graph scores combined as human scores suggest."""
 
-from numbers import Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured, unstructured_to_structured
@@ -14,7 +13,7 @@ from ..evaluation.rows import SummaryRows, check_human_scores, ranking_score
 from ..exceptions import InputError
 from ..params import Analyzer, GraphParams, Preprocessor, Window
 from ..utils.arrays import Array
-from ..utils.checks import check_verbose
+from ..utils.checks import POSITIVE, check_verbose
 from .base import Estimator, fit_method
 from .inputs import Rows
 
@@ -74,6 +73,7 @@ class TrainedSummaryEvaluator(RegressorMixin, Estimator):
     bounds_: Array
     uses_sources_: bool
     rarities_: dict[str, dict[str, Any]]
+    _constraints: ClassVar = {"alpha": POSITIVE}
 
     def __init__(
         self,
@@ -119,8 +119,6 @@ class TrainedSummaryEvaluator(RegressorMixin, Estimator):
         -------
         self
         """
-        if not isinstance(self.alpha, Real) or not 0 < float(self.alpha) < np.inf:
-            raise InputError(f"`alpha` must be a positive number, got {self.alpha!r}.")
         rows = SummaryRows.from_rows(X, with_sources=True)
         human = check_human_scores(y, len(rows))
         if len(np.unique(human)) < 2:

@@ -2,24 +2,28 @@
 
 import re
 from numbers import Integral
-from typing import Any, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from ..exceptions import InputError
+from ..extraction.chunks import Corpus
 from ..extraction.corpus import build_matrix, project_in_blocks, project_matrix
-from ..extraction.hashing import check_n_features, hashed_matrix
+from ..extraction.hashing import MAX_FEATURES, hashed_matrix
 from ..extraction.size import GRAPHS, HASHED, require_room
 from ..matrix import Attachment, GraphMatrix, attach
 from ..params import Analyzer, GraphParams, Preprocessor, Window
 from ..text.documents import check_documents
 from ..utils.arrays import Array
-from ..utils.checks import check_fraction, check_integer
+from ..utils.checks import NONE, Rule, integer, number
 from ..utils.progress import showing_progress
 from ..utils.sparse import column_sums, kept_column_indices
 from .base import GraphStep, fit_method
 from .inputs import Documents
+
+_SHARE = number("a float from 0 to 1", lambda x: not isinstance(x, Integral) and 0 <= x <= 1)
+_DTYPES = np.float32, np.float64, float, "float32", "float64"
 
 
 class NGramGraphTransformer(GraphStep):
@@ -77,6 +81,12 @@ class NGramGraphTransformer(GraphStep):
     ["'abc' <-> 'bcd'", "'bcd' <-> 'cde'"]
     """
 
+    _constraints: ClassVar = {
+        "min_df": integer(1) | _SHARE,
+        "n_features": integer(1, MAX_FEATURES) | NONE,
+        "dtype": Rule("numpy.float32 or numpy.float64", lambda x: x in _DTYPES),
+    }
+
     def __init__(
         self,
         lmin: int = 3,
@@ -126,8 +136,8 @@ class NGramGraphTransformer(GraphStep):
         """
         if self.n_features is None:
             self.fit_transform(X)
-        else:  # nothing to learn, so a generator is left unread
-            self._hash(X if isinstance(X, str) else [])
+        elif isinstance(X, str):  # with nothing to learn, a generator must be left unread
+            check_documents(X)
         return self
 
     @fit_method
@@ -144,9 +154,9 @@ class NGramGraphTransformer(GraphStep):
         -------
         csr_array of shape (n_texts, n_edges)
         """
-        texts = check_documents(X, self.analyzer)
-        require_room(texts, self._parts(), GRAPHS if self.n_features is None else HASHED)
-        return self._fit_transform(texts, warn=True)
+        corpus = Corpus.read(X, GraphParams.of(self))
+        require_room(corpus, [corpus.params], GRAPHS if self.n_features is None else HASHED)
+        return self._fit_transform(corpus, warn=True)
 
     def transform(self, X: Documents) -> GraphMatrix:
         """Return the graphs of the texts X on the fitted columns.
@@ -161,7 +171,7 @@ class NGramGraphTransformer(GraphStep):
         csr_array of shape (n_texts, n_edges)
         """
         with showing_progress(self.verbose):
-            return self._transform(X, warn=True)
+            return self._transform(Corpus.read(X, self._fitted_params()), warn=True)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
         """Name each column by its edge.
@@ -180,22 +190,29 @@ class NGramGraphTransformer(GraphStep):
         return self.vocabulary_.edge_names()
 
     def _check_params(self) -> None:
+        super()._check_params()
         GraphParams.of(self)
+        if self.n_features is not None and not integer(1, 1).accepts(self.min_df):
+            raise InputError("`min_df` needs a vocabulary, so it cannot go with `n_features`.")
 
     def _parts(self) -> list[GraphParams]:
         return [GraphParams.of(self)]
 
-    def _fit_transform(self, X: Documents, warn: bool) -> GraphMatrix:
+    def _fitted_params(self) -> GraphParams:
+        if self.n_features is not None:  # hashing needs no fit, so nothing is checked yet
+            self._check_params()
+            return GraphParams.of(self)
+        self._require_fitted()
+        return self.vocabulary_.params
+
+    def _fit_transform(self, corpus: Corpus, warn: bool) -> GraphMatrix:
         if self.n_features is not None:
-            return self._hash(X, warn)
-        is_count = isinstance(self.min_df, Integral)
-        if is_count:
-            check_integer("min_df", self.min_df, 1)
-        else:
-            check_fraction("min_df", self.min_df, "or an integer")
-        matrix, vocabulary = build_matrix(X, GraphParams.of(self), self._dtype(), self.n_jobs, warn)
+            return self._transform(corpus, warn)
+        dtype = np.dtype(self.dtype)
+        matrix, vocabulary = build_matrix(corpus, corpus.params, dtype, self.n_jobs, warn)
         if not matrix.shape[0]:
             raise InputError("Cannot fit on no texts. A generator can be read only once.")
+        is_count = isinstance(self.min_df, Integral)
         # Rounded, because 0.07 * 100 is slightly more than 7.
         min_frequency = self.min_df if is_count else round(self.min_df * matrix.shape[0], 9)
         attachment = Attachment.complete(vocabulary, matrix.shape[0])
@@ -208,25 +225,17 @@ class NGramGraphTransformer(GraphStep):
         self.vocabulary_ = attachment.vocabulary
         return attach(matrix, attachment)
 
-    def _transform(self, X: Documents, warn: bool) -> GraphMatrix:
-        if self.n_features is not None:
-            return self._hash(X, warn)
-        self._require_fitted()
-        matrix, left_out = project_matrix(X, self.vocabulary_, self._dtype(), self.n_jobs, warn)
-        return attach(matrix, Attachment(self.vocabulary_, left_out))
-
-    def _hash(self, X: Documents, warn: bool = True) -> GraphMatrix:
-        if self.min_df != 1 or not isinstance(self.min_df, Integral):
-            raise InputError("`min_df` needs a vocabulary, so it cannot go with `n_features`.")
-        options = GraphParams.of(self), check_n_features(self.n_features), self._dtype()
-        hashed = attach(hashed_matrix(X, *options, self.n_jobs, warn), None)
-        hashed.hashing = self._hashing()
+    def _transform(self, corpus: Corpus, warn: bool) -> GraphMatrix:
+        options = np.dtype(self.dtype), self.n_jobs, warn
+        if self.n_features is None:
+            matrix, left_out = project_matrix(corpus, self.vocabulary_, *options)
+            return attach(matrix, Attachment(self.vocabulary_, left_out))
+        hashed = attach(hashed_matrix(corpus, corpus.params, self.n_features, *options), None)
+        hashed.hashing = _spell(corpus.params)
         return hashed
 
     def _hashing(self) -> str | None:
-        """What decides the hashed columns, spelled alike in every process."""
-        spelled = re.sub(r" at 0x\w+", "", GraphParams.of(self).describe())
-        return None if self.n_features is None else spelled
+        return None if self.n_features is None else _spell(GraphParams.of(self))
 
     @property
     def _saved(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -235,7 +244,7 @@ class NGramGraphTransformer(GraphStep):
     def __sklearn_is_fitted__(self) -> bool:
         return self.n_features is not None or super().__sklearn_is_fitted__()
 
-    def _dtype(self) -> np.dtype[Any]:
-        if self.dtype not in (np.float32, np.float64, float, "float32", "float64"):
-            raise InputError(f"`dtype` must be numpy.float32 or numpy.float64, got {self.dtype!r}.")
-        return np.dtype(self.dtype)
+
+def _spell(params: GraphParams) -> str:
+    """What decides the hashed columns, spelled alike in every process."""
+    return re.sub(r" at 0x\w+", "", params.describe())

@@ -1,6 +1,6 @@
 """EdgeWeighter: weights edges for a linear model."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin
@@ -10,7 +10,7 @@ from ..classification.evidence import ClassMass
 from ..matrix import GraphMatrix, attach
 from ..ops import inverse_frequency
 from ..utils.arrays import Array
-from ..utils.checks import check_integer, check_number
+from ..utils.checks import NON_NEGATIVE, integer, one_of
 from ..utils.sparse import column_sums
 from ..vocab import Vocabulary
 from .base import GraphStep, fit_method
@@ -50,6 +50,11 @@ class EdgeWeighter(OneToOneFeatureMixin, GraphStep):
     vocabulary_: Vocabulary | None
     _takes = "matrix"
     _saved = ("vocabulary_", "n_features_in_", "weights_")
+    _constraints: ClassVar = {
+        "signal_power": NON_NEGATIVE | one_of("auto"),
+        "smoothing": NON_NEGATIVE,
+        "max_count": integer(1),
+    }
 
     def __init__(
         self,
@@ -108,9 +113,3 @@ class EdgeWeighter(OneToOneFeatureMixin, GraphStep):
         self._require_fitted()
         matrix, _ = read_graphs(self, X, reset=False)
         return attach(weigh_graphs(matrix, self.weights_, self.max_count), None)
-
-    def _check_params(self) -> None:
-        if self.signal_power != "auto":
-            check_number("signal_power", self.signal_power, 'or "auto"')
-        check_number("smoothing", self.smoothing)
-        check_integer("max_count", self.max_count, 1)

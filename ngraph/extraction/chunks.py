@@ -69,6 +69,9 @@ class Corpus(NamedTuple):
 
     @classmethod
     def read(cls, documents: Any, params: GraphParams) -> "Corpus":
+        """Check a user's documents. A corpus has been checked, and only takes the parameters."""
+        if isinstance(documents, cls):
+            return cls(documents.documents, params, documents.lengths)
         checked = check_documents(documents, params.analyzer)
         return cls(checked, params, np.fromiter(map(length_hint, checked), np.int64, len(checked)))
 

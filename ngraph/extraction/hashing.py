@@ -41,8 +41,7 @@ def hashed_matrix(
     warn: bool = True,
 ) -> csr_array:
     """Return documents x ``n_features``. The weights of edges that share a column add up."""
-    n_features = check_n_features(n_features)
-    work = partial(_hash_chunk, params=params, n_features=n_features, dtype=dtype)
+    work = partial(_hash_chunk, params=params, n_features=int(n_features), dtype=dtype)
     corpus = Corpus.read(documents, params)
     return stack_chunks(map_chunks(work, corpus.chunks(warn), n_jobs), corpus, dtype)
 

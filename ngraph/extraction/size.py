@@ -51,7 +51,7 @@ TRAINING = Cost(
 )
 
 
-def require_room(documents: list[Any], parts: Sequence[GraphParams], cost: Cost) -> None:
+def require_room(documents: list[Any] | Corpus, parts: Sequence[GraphParams], cost: Cost) -> None:
     """Refuse checked documents whose graphs, of all these kinds together, cannot fit."""
     if callable(parts[0].analyzer):  # a document's length may then say nothing
         return
