@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
+from sklearn.utils import Tags
 
 from ..exceptions import InputError
 from ..extraction.chunks import Corpus
@@ -243,6 +244,11 @@ class NGramGraphTransformer(GraphStep):
 
     def __sklearn_is_fitted__(self) -> bool:
         return self.n_features is not None or super().__sklearn_is_fitted__()
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = self.n_features is None
+        return tags
 
 
 def _spell(params: GraphParams) -> str:
