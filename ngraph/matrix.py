@@ -20,14 +20,21 @@ class Attachment:
     vocabulary: Vocabulary
     # Rows x ranks x 2: the number of arcs that have no column, and their squared weights' sum.
     left_out: Array
+    # Each row's total weight when it was handed to the user, who may then rescale it in place.
+    row_weights: Array | None = None
 
     @classmethod
     def complete(cls, vocabulary: Vocabulary, n_rows: int) -> "Attachment":
         return cls(vocabulary, np.zeros((n_rows, len(vocabulary.tables), 2)))
 
-    def without_totals(self) -> "Attachment":
-        """For a matrix whose weights were changed in place."""
-        return replace(self, left_out=np.full_like(self.left_out, np.nan))
+    def select(self, rows: Any) -> "Attachment":
+        left_out = self.left_out[rows].reshape(-1, *self.left_out.shape[1:])
+        row_weights = None if self.row_weights is None else self.row_weights[rows].reshape(-1)
+        return Attachment(self.vocabulary, left_out, row_weights)
+
+    def completes(self, matrix: csr_array) -> bool:
+        """Whether the rows still weigh what they did. If not, ``left_out`` is on another scale."""
+        return self.row_weights is None or np.array_equal(row_sums(matrix), self.row_weights)
 
 
 class GraphMatrix(csr_array):
@@ -39,7 +46,6 @@ class GraphMatrix(csr_array):
 
     attachment: Attachment | None = None
     hashing: str | None = None  # for hashed columns, the graph parameters
-    _checksums: Array | None = None  # per row, to notice a change in place
 
     def __getitem__(self, key: Any) -> Any:
         result = super().__getitem__(key)
@@ -47,31 +53,26 @@ class GraphMatrix(csr_array):
             rows = None if issparse(key) else row_selector(key)
             if rows is not None and result.shape[1] == self.shape[1]:
                 result.hashing = self.hashing
-                if self.attachment is not None and self._checksums is not None:
-                    left_out = self.attachment.left_out
-                    selected = left_out[rows].reshape(-1, *left_out.shape[1:])
-                    result.attachment = replace(self.attachment, left_out=selected)
-                    result._checksums = self._checksums[rows].reshape(-1)
+                result.attachment = self.attachment and self.attachment.select(rows)
         return result
-
-    def _is_untouched(self) -> bool:
-        """Whether it is as one of our steps made it: canonical, finite and not negative."""
-        return self._checksums is not None and np.array_equal(row_sums(self), self._checksums)
 
 
 def attach(matrix: csr_array, attachment: Attachment | None) -> GraphMatrix:
+    """``matrix`` must be canonical."""
     result = GraphMatrix(matrix)
-    result.attachment, result._checksums = attachment, row_sums(result)
+    result.has_canonical_format = True  # which spares SciPy a pass to find out
+    result.attachment = attachment and replace(attachment, row_weights=row_sums(result))
     return result
 
 
-def require_attachment(attachment: Attachment | None, purpose: str) -> Attachment:
-    if attachment is None or np.isnan(attachment.left_out).any():
+def require_attachment(
+    matrix: csr_array, attachment: Attachment | None, purpose: str
+) -> Attachment:
+    if attachment is None or not attachment.completes(matrix):
         raise InputError(
             f"{purpose} needs whole graphs, but this matrix has lost its ranks and its unseen "
             "edges. They survive only row selection and GraphNoiseRemover, not a copy, arithmetic, "
-            "a change in place, "
-            "ColumnTransformer or another step. Pass NGramGraphTransformer's output directly, "
-            "or a GraphSet."
+            "a change in place, ColumnTransformer or another step. Pass NGramGraphTransformer's "
+            "output directly, or a GraphSet."
         )
     return attachment

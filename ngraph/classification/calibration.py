@@ -59,7 +59,8 @@ class Calibration:
         spreads, min_spread, min_length = scores.std(axis=1), 1.0, 0.0
         if len(scores) and not multilabel:  # each label's odds stand alone, so none is rescaled
             min_spread = max(float(np.quantile(spreads, _FLATTEST)), 1e-6)
-            finite = np.nan_to_num(lengths[has_edges], posinf=0)  # measurements have no length
+            # A row with a numeric feature is never too short, so its length is infinite.
+            finite = np.nan_to_num(lengths[has_edges], posinf=0)
             min_length = float(np.quantile(finite, _SHORTEST))
         log_spreads = np.log(np.maximum(spreads / min_spread, 1)) * (not multilabel)
         deviations = np.repeat(_DEVIATIONS, [1, 1, 1, 1, scores.shape[1]])

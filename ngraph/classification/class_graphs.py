@@ -36,9 +36,15 @@ class CentroidPredictor:
         weights: Array = self.centroids.matrix[[class_index]].toarray()[0]
         return weights
 
+    def weigh(self, matrix: csr_array) -> Array:
+        return np.array(matrix.data)
+
+    def coefficients(self) -> tuple[csr_array, Array]:
+        raise AttributeError("A classic measure is not linear. Its model is `centroids_`.")
+
 
 def _whole(matrix: csr_array, attachment: Attachment | None) -> tuple[GraphSet, Array]:
-    whole = require_attachment(attachment, "A classic measure")
+    whole = require_attachment(matrix, attachment, "A classic measure")
     return GraphSet(matrix, whole.vocabulary), whole.left_out
 
 

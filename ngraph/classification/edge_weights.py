@@ -1,8 +1,13 @@
-"""How much each edge counts in a text, for class graphs that are learned by margin."""
+"""How much each edge counts in a text, for a linear model.
+
+An edge weighs ``signal ** a * idf ** b * sqrt(min(count, max_count))``, and each text is then
+scaled to length 1. The first two terms are the edge's *factor*, which is the same in every text.
+Learning by margin and :class:`~ngraph.EdgeWeighter` differ only in the three settings.
+"""
 
 import threading
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -28,26 +33,49 @@ def coarsen(values: Array) -> Array:
     return bits.view(np.float32)
 
 
+def edge_factors(
+    frequencies: Array, n_texts: float, signal: Array | float, signal_power: float, idf_power: float
+) -> Array:
+    """The factors of edges that have these document frequencies and this signal."""
+    return inverse_frequency(frequencies, n_texts) ** idf_power * signal**signal_power
+
+
 @dataclass(frozen=True)
 class EdgeWeights:
-    """An edge counts sqrt(signal) * idf * sqrt(min(count, 3)), and a text has length 1.
+    """How a model that is learned by margin weighs its columns.
 
-    Rows that are ``preweighted`` are multiplied by the signal's part alone. A column that held a
-    negative value is a measurement and no edge: its factor is stored as a negative number, and it
-    stays outside the text's length.
+    Rows that are ``preweighted`` already hold the idf and the counts, and only get the signal.
+    A numeric feature is multiplied by its scale, and stays outside the text's length.
+
+    The kernels and the model files take ``factors`` with the scales of numeric features negated.
+    Other code reads ``is_numeric`` and ``scales``.
     """
 
     factors: Array
     preweighted: bool
 
+    @classmethod
+    def of(cls, factors: Array, numeric: Array, scales: Array, preweighted: bool) -> Self:
+        """Takes over the edges' ``factors``, and puts in the scales of the ``numeric`` columns."""
+        factors[numeric] = coarsen(-scales)
+        return cls(factors, preweighted)
+
+    def is_numeric(self, columns: Array | slice) -> Array:
+        return self.factors[columns] < 0
+
+    def scales(self, columns: Array | slice) -> Array:
+        """An edge's factor, or a numeric feature's scale."""
+        return np.abs(self.factors[columns])
+
     @property
     def max_count(self) -> float:
         return 0.0 if self.preweighted else float(_MAX_COUNT)
 
-    def apply(self, indptr: Array, edges: Array, counts: Array) -> tuple[Array, Array]:
-        """The weights of some CSR rows' entries, and the rows' lengths before scaling."""
-        weights = self.factors.take(edges)
-        return weights, weigh_rows(indptr, weights, counts, self.max_count)
+    def apply(self, matrix: csr_array) -> Array:
+        """The weight of each entry."""
+        weights: Array = self.factors.take(matrix.indices)
+        weigh_rows(matrix.indptr, weights, matrix.data, self.max_count)
+        return weights
 
 
 def weigh_graphs(matrix: csr_array, factors: Array, max_count: int) -> csr_array:
@@ -70,13 +98,13 @@ def weigh_graphs(matrix: csr_array, factors: Array, max_count: int) -> csr_array
 def fit_factors(
     examples: Examples, n_texts: float, preweighted: bool, n_jobs: int | None
 ) -> tuple[Array, Array]:
-    """Each column's factor: from all the examples, and from those that are kept."""
+    """Each column's factor: from all the examples, and from those that are not held out."""
     of_all, of_kept = _class_mass(examples, n_jobs)
 
     def factors_of(mass: _ClassMass, counted: Array, frequencies: Array) -> Array:
         signal = edge_signal(mass.shares, counted, mass.n_classes, _SMOOTHING)
-        factors: Array = np.sqrt(np.maximum(signal, _LEAST_SIGNAL, out=signal), out=signal)
-        factors *= 1 if preweighted else inverse_frequency(frequencies, n_texts)
+        np.maximum(signal, _LEAST_SIGNAL, out=signal)
+        factors = edge_factors(frequencies, n_texts, signal, 0.5, 0 if preweighted else 1)
         factors *= counted > 0
         return coarsen(factors)
 

@@ -34,7 +34,7 @@ class ClassMass:
 
     # Edges x classes: each document with the edge adds 1 / sqrt(its number of edges).
     mass: csr_array
-    holders: Array  # per edge: its document frequency
+    holders: Array  # each edge's document frequency, under the name that model files give it
     multilabel = False
 
     def __post_init__(self) -> None:
@@ -162,3 +162,10 @@ class EvidencePredictor:
     def strengths(self, class_index: int) -> Array:
         column: Array = self.table @ np.eye(1, self.table.shape[1], class_index)[0]
         return column
+
+    def weigh(self, matrix: csr_array) -> Array:
+        return np.ones(matrix.nnz, matrix.dtype)
+
+    def coefficients(self) -> tuple[csr_array, Array]:
+        table = self.table[:, [1]] - self.table[:, [0]] if self.table.shape[1] == 2 else self.table
+        return table, np.zeros(table.shape[1])

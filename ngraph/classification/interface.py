@@ -41,6 +41,12 @@ class Predictor(Protocol):
     def strengths(self, class_index: int) -> Array:
         """For each edge, how much it speaks for a class."""
 
+    def weigh(self, matrix: csr_array) -> Array:
+        """What each entry counts for in the scores."""
+
+    def coefficients(self) -> tuple[csr_array, Array]:
+        """Edges x classes, and the intercepts. Raises AttributeError if the model is not linear."""
+
 
 class Context(NamedTuple):
     """What prediction needs beside the model. The settings may have changed since it learned."""

@@ -21,7 +21,7 @@ from .edge_weights import EdgeWeights, coarsen, fit_factors
 from .examples import Examples
 from .interface import Context, Scores, Settings
 from .margin_learning import TableLearner, row_medians
-from .measurements import centre_measurements, measurement_scales
+from .numeric_features import centre_numeric_features, numeric_scales
 from .scorer import EdgeScorer
 
 _LOG_RIVALS_PER_MARGIN = 3
@@ -52,19 +52,18 @@ class MarginGraphs:
     ) -> Self:
         """``targets`` is texts x classes, 0/1. Unless ``only_edges``, columns may be numbers.
 
-        Some texts are scored before they are learned, with weights that did not see their labels.
-        Those scores calibrate the probabilities, at little cost.
+        Some texts are held out at first, and their scores calibrate the probabilities. They are
+        then learned too.
         """
         centres, preweighted, n_jobs = None, bool(settings.preweighted), settings.n_jobs
         if not only_edges:
-            matrix, centres = centre_measurements(matrix, sample_weight)
+            matrix, centres = centre_numeric_features(matrix, sample_weight)
         n_texts = float(sample_weight.sum())
-        examples, factors, blind = _prepare(
+        examples, weights, held_out = _prepare(
             matrix, targets, sample_weight, n_texts, preweighted, True, n_jobs
         )
-        weights = EdgeWeights(factors, preweighted)
-        learner = TableLearner(examples, weights, blind, float(settings.C), n_jobs)
-        del blind
+        learner = TableLearner(examples, weights, held_out.factors, float(settings.C), n_jobs)
+        del held_out
         wanted = _for_each_graph(examples.targets, multilabel)
         is_centred = _is_centred(wanted, multilabel)
         start = _starting_scores(wanted, examples.weights, multilabel)
@@ -73,7 +72,7 @@ class MarginGraphs:
         total_graph, intercepts = learned.total_graph, learned.intercepts + start
         del learner
         if centres is not None:  # new texts come uncentred, which the intercepts make up for
-            shifts = centres.data * -weights.factors[centres.indices]
+            shifts = centres.data * weights.scales(centres.indices)
             intercepts = intercepts - shifts @ learned.graphs[centres.indices]
             total_graph[centres.indices] += n_texts * shifts
         calibration = Calibration.fit(
@@ -101,10 +100,10 @@ class MarginGraphs:
             return self
         n_jobs = settings.n_jobs
         n_texts, old = self.n_texts + float(sample_weight.sum()), self.weights
-        examples, factors, _ = _prepare(
+        examples, new, _ = _prepare(
             matrix, targets, sample_weight, n_texts, old.preweighted, False, n_jobs
         )
-        weights = replace(old, factors=np.where(old.factors == 0, factors, old.factors))
+        weights = replace(old, factors=np.where(old.factors == 0, new.factors, old.factors))
         wanted = _for_each_graph(examples.targets, self.multilabel)
         scores = replace(self, weights=weights)._scores(matrix[examples.rows], n_jobs)[0]
         if is_centred := _is_centred(wanted, self.multilabel):
@@ -162,23 +161,29 @@ class MarginGraphs:
 
     def prior_logits(self, class_counts: Array) -> Array:
         shares = np.clip(class_counts / self.n_texts, 1e-12, 1 - 1e-12)
-        return np.asarray(np.log(shares / (1 - shares) if self.multilabel else shares))
+        return np.log(shares / (1 - shares) if self.multilabel else shares)
 
     def contributions(self, row: csr_array, attachment: Attachment | None) -> Array:
         """One text's edges x classes: each edge's part in each logit."""
         scores, lengths = self._scores(row, None)
         rate, _ = self.calibration.rates(_for_each_class(scores, self.multilabel), lengths)
-        values = self.weights.apply(row.indptr, row.indices, row.data)[0]
-        # A measurement speaks by how far it lies from the mean: 1990 may be an early year.
-        is_measured = self.weights.factors[row.indices] < 0
-        values[is_measured] -= self.total_graph[row.indices[is_measured]] / self.n_texts
+        values = self.weights.apply(row)
+        # A numeric feature speaks by how far it lies from the mean: 1990 may be an early year.
+        is_numeric = self.weights.is_numeric(row.indices)
+        values[is_numeric] -= self.total_graph[row.indices[is_numeric]] / self.n_texts
         parts = values[:, None] * self.scorer.rows(row.indices)
         return np.asarray(_for_each_class(parts, self.multilabel) * rate)
 
     def strengths(self, class_index: int) -> Array:
         """Per edge: what it adds to a class's score, before the text is scaled to length 1."""
         chosen = _for_each_class(np.eye(self.graphs.shape[1]), self.multilabel)[:, class_index]
-        return np.asarray(self.graphs @ chosen * np.abs(self.weights.factors))
+        return np.asarray(self.graphs @ chosen * self.weights.scales(slice(None)))
+
+    def weigh(self, matrix: csr_array) -> Array:
+        return self.weights.apply(matrix)
+
+    def coefficients(self) -> tuple[csr_array, Array]:
+        return self.graphs, self.intercepts
 
     def export_state(self) -> dict[str, Any]:
         """The names are part of the file format."""
@@ -236,19 +241,21 @@ def _prepare(
     preweighted: bool,
     hold_out: bool,
     n_jobs: int | None,
-) -> tuple[Examples, Array, Array]:
-    """The examples, and the two results of ``fit_factors`` with those of numeric features."""
-    numeric, scales = measurement_scales(matrix, sample_weight)
+) -> tuple[Examples, EdgeWeights, EdgeWeights]:
+    """The examples, the weights to learn them with, and those to score held-out texts with."""
+    numeric, scales = numeric_scales(matrix, sample_weight)
     examples = Examples.arrange(matrix, targets, sample_weight, numeric, hold_out, n_jobs)
-    factors, blind = fit_factors(examples, n_texts, preweighted, n_jobs)
-    factors[numeric] = blind[numeric] = coarsen(-scales)
-    return examples, factors, blind
+    of_all, of_kept = (
+        EdgeWeights.of(factors, numeric, scales, preweighted)
+        for factors in fit_factors(examples, n_texts, preweighted, n_jobs)
+    )
+    return examples, of_all, of_kept
 
 
 def _coarsen_edges(totals: Array, weights: EdgeWeights) -> Array:
-    """Measurements stay exact, as their mean may be many times their spread."""
+    """Numeric features stay exact, as their mean may be many times their spread."""
     rounded = coarsen(totals)
-    np.copyto(rounded, totals, where=weights.factors < 0)
+    np.copyto(rounded, totals, where=weights.is_numeric(slice(None)))
     return rounded
 
 

@@ -47,10 +47,15 @@ class _Block(NamedTuple):
 
 
 class TableLearner:
-    """Learns the classes a block at a time. ``blind`` has the factors for held-out examples."""
+    """Learns the classes a block at a time."""
 
     def __init__(
-        self, examples: Examples, weights: EdgeWeights, blind: Array, C: float, n_jobs: int | None
+        self,
+        examples: Examples,
+        weights: EdgeWeights,
+        held_out_factors: Array,
+        C: float,
+        n_jobs: int | None,
     ):
         self._examples, self._n_jobs, sizes = examples, n_jobs, examples.sizes()
         self._usual_size = float(np.median(np.maximum(sizes, 1)))
@@ -63,7 +68,7 @@ class TableLearner:
         n_fitting = max(n_fitting - n_fitting % _FEWEST_CLASSES, _FEWEST_CLASSES)
         self._width = min(n_fitting, _MOST_CLASSES, n_classes)
         is_revisited = is_cheap or n_classes > self._width
-        self._texts = WeightedExamples(examples, weights, blind, C, is_revisited)
+        self._texts = WeightedExamples(examples, weights, held_out_factors, C, is_revisited)
 
     def learn(self, targets: csr_array, base_scores: Array, centred: bool) -> Learned:
         """Learn what to add to ``base_scores``, which like ``targets`` is examples x classes.
@@ -115,7 +120,7 @@ class TableLearner:
         """Their scores, and their lengths on the edges that the kept examples hold."""
 
         def of_texts(texts: slice) -> tuple[Array, Array]:
-            batch = self._texts.blind_batch(texts)
+            batch = self._texts.held_out_batch(texts)
             return solver.score(batch), batch.lengths
 
         spans = self._examples.batches(self._examples.held_out) or [slice(0, 0)]

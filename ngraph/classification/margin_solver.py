@@ -34,19 +34,22 @@ class Batch(NamedTuple):
 
 
 class WeightedExamples:
-    """Weights the examples a batch at a time, and tallies their edges in ``records``.
-
-    ``blind`` has the factors for scoring the held-out examples.
-    """
+    """Weights the examples a batch at a time, and tallies their edges in ``records``."""
 
     def __init__(
-        self, examples: Examples, weights: EdgeWeights, blind: Array, C: float, is_revisited: bool
+        self,
+        examples: Examples,
+        weights: EdgeWeights,
+        held_out_factors: Array,
+        C: float,
+        is_revisited: bool,
     ):
         self._examples, self._max_count = examples, weights.max_count
         self._penalties = np.minimum(0.5 / C / examples.weights, _LARGEST_PENALTY)
-        self.records = aligned_zeros(4 * len(blind), np.float32).reshape(-1, 4)
+        self.records = aligned_zeros(4 * len(held_out_factors), np.float32).reshape(-1, 4)
         self.records.view(np.uint32)[:, NUMBER] = examples.numbers
-        self.records[:, FACTOR], self.records[:, BLIND_FACTOR] = weights.factors, blind
+        self.records[:, FACTOR] = weights.factors
+        self.records[:, BLIND_FACTOR] = held_out_factors
         self._starts = offsets_of(examples.sizes())
         # One allocation, as the system gives a large one its memory much faster than many small.
         is_kept = is_revisited and self._starts[-1] < _KEPT_ENTRIES
@@ -59,17 +62,17 @@ class WeightedExamples:
             return batch
         entries = slice(self._starts[texts.start], self._starts[texts.stop])
         room = None if self._kept is None else self._kept[:, entries]
-        batch = self._weigh(texts, room, is_new=texts.start not in self._seen, is_blind=False)
+        batch = self._weigh(texts, room, is_new=texts.start not in self._seen, is_held_out=False)
         self._seen[texts.start] = None if room is None else batch
         return batch
 
-    def blind_batch(self, texts: slice) -> Batch:
-        return self._weigh(texts, None, is_new=False, is_blind=True)
+    def held_out_batch(self, texts: slice) -> Batch:
+        return self._weigh(texts, None, is_new=False, is_held_out=True)
 
     def forget_batches(self) -> None:
         self._kept, self._seen = None, dict.fromkeys(self._seen)
 
-    def _weigh(self, texts: slice, room: Array | None, is_new: bool, is_blind: bool) -> Batch:
+    def _weigh(self, texts: slice, room: Array | None, is_new: bool, is_held_out: bool) -> Batch:
         examples, n_texts = self._examples, texts.stop - texts.start
         if room is None:
             room = np.empty((2, self._starts[texts.stop] - self._starts[texts.start]), np.uint32)
@@ -77,7 +80,7 @@ class WeightedExamples:
         lengths, single_squares = np.empty((2, n_texts), np.float32)
         weigh_examples(
             *(examples.indptr, examples.indices, examples.counts, examples.rows[texts]),
-            *(self.records.reshape(-1), examples.n_shared, self._max_count, is_blind),
+            *(self.records.reshape(-1), examples.n_shared, self._max_count, is_held_out),
             *(examples.weights[texts if is_new else slice(0)], texts.start),
             *(indptr[1:], edges, weights, lengths, single_squares),
         )

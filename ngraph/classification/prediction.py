@@ -56,6 +56,5 @@ def predict_fully(model: Any, texts: Sequence[str]) -> Prediction:
 def predict_with_scores(model: Any, texts: Sequence[str]) -> tuple[Array, Array]:
     """Each text's label and that label's score; with several labels a text, a row of each."""
     found = predict_fully(model, texts)
-    return found.labels, found.label_scores(
-        model.classes_
-    ) if found.labels.ndim == 1 else found.scores
+    is_single = found.labels.ndim == 1
+    return found.labels, found.label_scores(model.classes_) if is_single else found.scores

@@ -18,9 +18,11 @@ from ..explaining.explanation import Explanation, explain
 from ..extraction.size import require_room_to_learn
 from ..graphs import Graphs, GraphSet
 from ..matrix import Attachment, GraphMatrix, require_attachment
+from ..measures import MAX_DENSE_CELLS
 from ..params import MEASURES, Document, MeasureName
 from ..utils.arrays import Array
 from ..utils.checks import FLAG, NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
+from ..utils.sparse import canonical, with_data
 from ..vocab import Vocabulary
 from .base import Classifier, fit_method
 from .inputs import (
@@ -88,6 +90,11 @@ class CentroidGraphClassifier(Classifier):
     classes_ : ndarray of shape (n_classes,)
     class_count_ : ndarray of shape (n_classes,)
         The weighted number of documents seen in each class.
+    coef_ : ndarray of shape (n_classes, n_edges), or (1, n_edges) for one of two classes
+        By margin or evidence, the linear model: ``weigh(X) @ coef_.T + intercept_`` are the
+        scores that :meth:`decision_function` calibrates. It is built at each use, and is
+        absent if it would have over a billion cells.
+    intercept_ : ndarray of shape (n_classes,) or (1,)
     centroids_ : GraphSet
         With a classic measure, the class graphs.
     vocabulary_ : Vocabulary or None
@@ -371,6 +378,39 @@ class CentroidGraphClassifier(Classifier):
         self._require_fitted()
         return self._predictor_.strengths(class_index)
 
+    def weigh(self, X: GraphInput) -> csr_array:
+        """Weight graphs as the model does. This is the matrix that ``coef_`` multiplies.
+
+        By margin, edges are weighted and each row's edges are scaled to length 1. For evidence,
+        every edge that is present weighs 1. A classic measure takes the weights as they are.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+
+        Returns
+        -------
+        csr_array of shape (n_graphs, n_edges)
+        """
+        self._require_fitted()
+        matrix, _ = self._read(X, reset=False)
+        return canonical(with_data(matrix, self._predictor_.weigh(matrix)).copy())
+
+    @property
+    def coef_(self) -> Array:
+        self._require_fitted()
+        table, _ = self._predictor_.coefficients()
+        # Dense, as scikit-learn's selectors need. Even hasattr builds it, so it must be bounded.
+        if table.shape[0] * table.shape[1] > MAX_DENSE_CELLS:
+            raise AttributeError("coef_ would be too large. Use edge_strengths for each class.")
+        dense: Array = table.T.toarray()
+        return dense
+
+    @property
+    def intercept_(self) -> Array:
+        self._require_fitted()
+        return self._predictor_.coefficients()[1].copy()
+
     @property
     def centroids_(self) -> GraphSet:
         self._require_fitted()
@@ -408,7 +448,7 @@ class CentroidGraphClassifier(Classifier):
             self._hashing_ = getattr(X, "hashing", None)
         matrix, attachment = read_graphs(self, X, reset=reset, signed=self.measure in _BY_MARGIN)
         if self.measure in MEASURES:
-            require_attachment(attachment, type(self).__name__)
+            require_attachment(matrix, attachment, type(self).__name__)
         return matrix, attachment
 
     @fit_method

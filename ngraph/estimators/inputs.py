@@ -166,13 +166,12 @@ def read_graphs(
     if isinstance(X, Graphs):
         matrix, attachment = project_graphs(X, X.vocabulary if reset else fitted)
     elif isinstance(X, GraphMatrix):
-        attachment, is_checked = X.attachment, X._is_untouched()
-        attachment = attachment.without_totals() if attachment and not is_checked else attachment
+        attachment, is_checked = X.attachment, _needs_no_conversion(X)
     else:
         _refuse_texts(estimator, X)
     if attachment is not None:
         _check_attachment(attachment, matrix.shape, fitted)
-    # scikit-learn's checks take longer than a short text does, and ours need none.
+    # scikit-learn's checks take longer than a short text does, and ours seldom need any.
     if is_checked and all(X.shape) and (reset or X.shape[1] == estimator.n_features_in_):
         matrix, estimator.n_features_in_ = csr_array(X), X.shape[1]
     else:
@@ -190,7 +189,7 @@ def read_graphs(
 def read_whole_graphs(estimator: Any, X: GraphInput, *, reset: bool) -> tuple[GraphSet, Array]:
     """:func:`read_graphs` for measures, which need ranks and ``Attachment.left_out`` too."""
     matrix, attachment = read_graphs(estimator, X, reset=reset)
-    whole = require_attachment(attachment, type(estimator).__name__)
+    whole = require_attachment(matrix, attachment, type(estimator).__name__)
     return GraphSet(matrix, whole.vocabulary), whole.left_out
 
 
@@ -220,6 +219,13 @@ def project_graphs(graphs: Graphs, fitted: Vocabulary | None) -> tuple[csr_array
     columns = fitted.locate(graphs.vocabulary)
     matrix, left_out = project_in_blocks(graphs.matrix, graphs.vocabulary, columns, len(fitted))
     return matrix, Attachment(fitted, left_out)
+
+
+def _needs_no_conversion(matrix: csr_array) -> bool:
+    """Whether it is canonical, with finite and positive floats as weights."""
+    if matrix.ndim != 2 or matrix.dtype.char not in "fd" or not matrix.has_canonical_format:
+        return False
+    return bool(matrix.data.min(initial=1) > 0 and matrix.data.max(initial=1) < np.inf)
 
 
 def _refuse_texts(estimator: object, X: Any) -> None:

@@ -136,6 +136,7 @@ class GraphNoiseRemover(OneToOneFeatureMixin, GraphStep):
         if isinstance(X, Graphs) and self.vocabulary_ is not None:
             return self._transform_graphs(X, self.vocabulary_)
         matrix, attachment = read_graphs(self, X, reset=False)
+        attachment = attachment if attachment and attachment.completes(matrix) else None
         return attach(keep_entries(matrix, ~self.noise_mask_[matrix.indices]), attachment)
 
     def _transform_graphs(self, graphs: Graphs, fitted: Vocabulary) -> Graphs:

@@ -5,10 +5,9 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin
 
-from ..classification.edge_weights import weigh_graphs
+from ..classification.edge_weights import edge_factors, weigh_graphs
 from ..classification.evidence import ClassMass
 from ..matrix import GraphMatrix, attach
-from ..ops import inverse_frequency
 from ..utils.arrays import Array
 from ..utils.checks import NON_NEGATIVE, integer, one_of
 from ..utils.sparse import column_sums
@@ -83,19 +82,17 @@ class EdgeWeighter(OneToOneFeatureMixin, GraphStep):
         """
         matrix, _ = read_graphs(self, X, reset=True)
         n_rows = matrix.shape[0]
-        if y is None:
+        # With a power of 0 the labels play no part, so a text may have several.
+        if y is None or self.signal_power == 0:
             frequencies = column_sums(matrix)
-            weights = inverse_frequency(frequencies, n_rows)
-        elif self.signal_power == 0:  # the labels, which may be several a text, play no part
-            frequencies = column_sums(matrix)
-            weights = np.sqrt(inverse_frequency(frequencies, n_rows))
+            weights = edge_factors(frequencies, n_rows, 1, 0, idf_power=1 if y is None else 0.5)
         else:
             mass = ClassMass.of(matrix, *read_classes(self, y, n_rows))
             per_class = n_rows / mass.shape[0]
             automatic = 0.5 + 0.7 / (1 + per_class / 30)
-            power = automatic if self.signal_power == "auto" else self.signal_power
+            power = automatic if self.signal_power == "auto" else float(self.signal_power)
             frequencies, signal = mass.holders, mass.signal(float(self.smoothing))
-            weights = signal ** float(power) * np.sqrt(inverse_frequency(frequencies, n_rows))
+            weights = edge_factors(frequencies, n_rows, signal, power, idf_power=0.5)
         self.weights_: Array = np.where(frequencies > 0, weights, 0)
         return self
 

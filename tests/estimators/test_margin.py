@@ -157,6 +157,15 @@ def test_a_matrix_changed_in_place_gives_no_classic_measure(change):
             model.predict(matrix)
 
 
+@pytest.mark.parametrize(("value", "message"), [(-1, "Negative"), (np.nan, "NaN"), (np.inf, "inf")])
+def test_a_bad_weight_that_is_written_in_place_is_refused(value, message):
+    changed = TRANSFORMER.transform(NEW)
+    total = changed.data[:2].sum()
+    changed.data[:2] = value, total + 1  # with -1, the row's sum stays the same
+    with pytest.raises(ValueError, match=message):
+        Classifier("evidence").fit(X, LABELS).predict(changed)
+
+
 def test_several_labels_a_text_in_every_spelling():
     def mixed(texts, labels):
         pairs = np.random.default_rng(0).integers(0, len(texts), (len(texts), 2))
@@ -180,7 +189,7 @@ def test_several_labels_a_text_in_every_spelling():
     assert models[0][-1].partial_fit(graphs, [["sea"]]).class_count_[1] == indicator[:, 1].sum() + 1
 
 
-def test_a_scaled_column_is_a_measurement():
+def test_a_scaled_column_is_a_numeric_feature():
     size = np.random.default_rng(0).normal(size=(len(TEXTS), 1))
     joined = hstack([X, csr_array(size)], "csr")
     model = Classifier().fit(joined[:100], size[:100, 0] > 0)
@@ -242,7 +251,7 @@ def test_a_numeric_column_counts_by_its_value_without_scaling(low):
     assert Classifier().fit(table[:n], is_high[:n]).score(table[n:], is_high[n:]) > 0.8
 
 
-def test_the_order_of_the_rows_changes_nothing_for_measurements():
+def test_the_order_of_the_rows_changes_nothing_for_numeric_features():
     rng = np.random.default_rng(0)
     table = rng.random((400, 12))
     labels, order = table[:, :3].argmax(axis=1), rng.permutation(400)
@@ -252,7 +261,7 @@ def test_the_order_of_the_rows_changes_nothing_for_measurements():
     )
 
 
-def test_an_edge_of_every_text_is_no_measurement():
+def test_an_edge_of_every_text_is_no_numeric_feature():
     rng = np.random.default_rng(0)
     texts = [
         "From: " * rng.integers(1, 3) + " the ".join(rng.choice(TEXTS, rng.integers(3, 30)))
@@ -290,7 +299,7 @@ def test_balancing_keeps_a_label_that_every_text_has():
     assert (model.predict(X_NEW)[:, 1:] == [1, 0]).all()
 
 
-def test_a_measurement_is_explained_by_its_distance_from_the_mean(tmp_path):
+def test_a_numeric_feature_is_explained_by_its_distance_from_the_mean(tmp_path):
     years = np.random.default_rng(0).integers(1990, 2020, (len(TEXTS), 1))
     joined = hstack([X, csr_array(years)], "csr")
     ngraph.save_model(Classifier().fit(joined, years[:, 0] >= 2005), tmp_path / "model")

@@ -75,16 +75,16 @@ def test_factors_equal_the_dict_version(n_classes):
     examples = arranged(matrix, n_classes, hold_out=True)
     texts, labels = as_dicts(matrix[examples.rows]), examples.targets.indices
     with patch("ngraph.classification.edge_weights.coarsen", lambda values: values):
-        factors, blind = fit_factors(examples, examples.weights.sum(), False, 2)
+        factors, held_out = fit_factors(examples, examples.weights.sum(), False, 2)
     expected = plain.edge_factors(texts, labels, examples.weights)
     assert_allclose(factors, [expected.get(j, 0) for j in range(300)], rtol=2e-3)
 
     with patch("ngraph.classification.edge_weights.coarsen", lambda values: values):
-        blind = fit_factors(examples, examples.weights.sum(), True, 1)[1]
+        held_out = fit_factors(examples, examples.weights.sum(), True, 1)[1]
     kept, shared = examples.kept, np.flatnonzero(examples.numbers < examples.n_shared)
     assert 0 < kept.stop < len(texts)
     expected = plain.edge_factors(texts[kept], labels[kept], examples.weights[kept], False)
-    assert_allclose(blind[shared], [expected.get(j, 0) for j in shared], rtol=2e-3)
+    assert_allclose(held_out[shared], [expected.get(j, 0) for j in shared], rtol=2e-3)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -137,7 +137,7 @@ def test_the_solver_converges_to_the_svm_of_liblinear():
 
     shared = examples.numbers < examples.n_shared
     expected = rows[:, shared] @ svm.coef_.T[shared] + svm.intercept_
-    assert_allclose(solver.score(texts.blind_batch(everything)), expected, atol=1e-3)
+    assert_allclose(solver.score(texts.held_out_batch(everything)), expected, atol=1e-3)
 
 
 @every_width

@@ -6,17 +6,17 @@ from scipy.sparse import csr_array
 from ..utils.arrays import Array, number_keys
 from ..utils.sparse import canonical, column_sums, make_csr
 
-# Of one standard deviation beside a text of length 1, and of all the measurements together.
+# Beside a text of length 1: the size of one feature's standard deviation, and of all together.
 _SIZE, _WHOLE_SIZE = 0.3, 1.0
 _FILLED = 0.9  # a column that is filled in this share of the rows says little by being there
 # Some edges are in every text too. Their count is mostly the same, or follows the text's size.
 _MOSTLY, _FOLLOWS_SIZE = 0.25, 0.3
 
 
-def centre_measurements(matrix: csr_array, weights: Array) -> tuple[csr_array, csr_array]:
-    """The matrix with its measurements centred, and the one row that was subtracted.
+def centre_numeric_features(matrix: csr_array, weights: Array) -> tuple[csr_array, csr_array]:
+    """The matrix with its numeric features centred, and the one row that was subtracted.
 
-    Centring gives them negative values, by which :func:`measurement_scales` knows them.
+    Centring gives them negative values, by which :func:`numeric_scales` knows them.
     """
     columns = np.flatnonzero(column_sums(matrix, weights) >= _FILLED * weights.sum())
     values = matrix[:, columns].toarray().astype(np.float64)
@@ -31,15 +31,15 @@ def centre_measurements(matrix: csr_array, weights: Array) -> tuple[csr_array, c
     values -= means
     deviations = np.sqrt(shares @ values**2 * (shares @ sizes**2))
     covariances = np.abs((shares * sizes) @ values)
-    is_measured = is_varied & (covariances <= _FOLLOWS_SIZE * deviations + 1e-12)
-    indptr = np.array([0, is_measured.sum()])
-    centres = make_csr(means[is_measured], columns[is_measured], indptr, matrix.shape[1])
+    is_numeric = is_varied & (covariances <= _FOLLOWS_SIZE * deviations + 1e-12)
+    indptr = np.array([0, is_numeric.sum()])
+    centres = make_csr(means[is_numeric], columns[is_numeric], indptr, matrix.shape[1])
     if not centres.nnz:
         return matrix, centres
     return canonical(matrix - centres[np.zeros(len(weights), int)]), centres
 
 
-def measurement_scales(matrix: csr_array, weights: Array) -> tuple[Array, Array]:
+def numeric_scales(matrix: csr_array, weights: Array) -> tuple[Array, Array]:
     """The columns that hold a negative value, and what brings each to its size."""
     if matrix.data.min(initial=0) >= 0:
         return np.zeros(0, int), np.zeros(0)
