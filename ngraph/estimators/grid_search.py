@@ -81,6 +81,8 @@ class GraphGridSearchCV(GridSearchCV, Estimator):
     ['food']
     """
 
+    cv_results_: dict[str, Any]
+
     def __init__(
         self,
         estimator: BaseEstimator | None = None,
@@ -113,14 +115,14 @@ class GraphGridSearchCV(GridSearchCV, Estimator):
     @property
     def estimator(self) -> Any:
         """The estimator that is tuned."""
-        if (given := vars(self)["estimator"]) is not None:
+        if (given := self.__dict__["estimator"]) is not None:
             return given
         graphs = NGramGraphTransformer(n_jobs=self.n_jobs)
         return Pipeline([("graphs", graphs), ("clf", CentroidGraphClassifier(n_jobs=self.n_jobs))])
 
     @estimator.setter
     def estimator(self, estimator: Any) -> None:
-        vars(self)["estimator"] = estimator
+        self.__dict__["estimator"] = estimator
 
     def get_params(self, deep: bool = True) -> Params:
         """The parameters as they were given.
@@ -134,7 +136,7 @@ class GraphGridSearchCV(GridSearchCV, Estimator):
         -------
         dict
         """
-        given = vars(self)["estimator"]
+        given = self.__dict__["estimator"]
         return dict(super().get_params(deep and given is not None), estimator=given)
 
     @fit_method
@@ -228,7 +230,7 @@ class GraphGridSearchCV(GridSearchCV, Estimator):
         with sharing_graphs(search, candidates, texts) as shared, parallel_config("threading"):
             search.param_grid = [{name: [value] for name, value in c.items()} for c in shared]
             GridSearchCV.fit(search, X, y, **params)
-        vars(self).update({name: getattr(search, name) for name in search._learned_names()})
+        self.__dict__.update({name: getattr(search, name) for name in search._learned_names()})
         self.cv_results_ = _with_settings(search.cv_results_, settings)
         if hasattr(self, "best_index_"):
             self.best_params_ = settings[self.best_index_]
@@ -250,7 +252,7 @@ class GraphGridSearchCV(GridSearchCV, Estimator):
 
     def _import_state(self, state: dict[str, Any]) -> None:
         super()._import_state(state)
-        vars(self).update({name: state[name] for name in _SAVED_IF_PRESENT if name in state})
+        self.__dict__.update({name: state[name] for name in _SAVED_IF_PRESENT if name in state})
         self.cv_results_ = _with_settings(self.cv_results_, self.cv_results_["params"])
         # A file holds no code, so the scorers are made again from their names.
         scoring: Any = self.scoring

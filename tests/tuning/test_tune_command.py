@@ -38,6 +38,12 @@ def test_a_setting_without_edges_comes_last():
     assert [(row["lmin"], row["accuracy"]) for row in found["settings"]] == [(2, 1), (9, None)]
 
 
+def test_if_no_setting_can_be_fitted_the_error_is_the_cause():
+    table = "text,label\n" + "".join(f"aaa{n},a\nbbb{n},b\n" for n in range(3))
+    result = run_cli("tune", "-", "--ranks=9", "--dwins=1", input=table, code=2)
+    assert result.stderr.splitlines()[-1].startswith("Error: These graphs have no edge at all.")
+
+
 def test_scores_are_those_of_crossval():
     searched = tune(EXAMPLE, "--ranks=7", "--dwins=2")
     check = run_cli(
