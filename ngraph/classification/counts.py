@@ -34,13 +34,6 @@ def one_hot(indices: Array, n_classes: int) -> csr_array:
     return make_csr(np.ones(len(indices)), indices, np.arange(len(indices) + 1), n_classes)
 
 
-def best_classes(scores: Array, class_counts: Array) -> Array:
-    """The index of each row's highest score; of equals, that of the most frequent class."""
-    by_frequency = np.argsort(-class_counts, kind="stable")
-    best: Array = by_frequency[scores[:, by_frequency].argmax(axis=1)]
-    return best
-
-
 @dataclass(frozen=True, eq=False)
 class ClassCounts:
     """A class model with the names of its classes and edges.
@@ -103,7 +96,8 @@ class ClassCounts:
         if self.model.multilabel:
             labels = (found.decisions > 0).astype(int)
         else:
-            labels = self.classes[best_classes(found.ranking, self.sizes)]
+            by_frequency = np.argsort(-self.sizes, kind="stable")  # so that it decides a tie
+            labels = self.classes[by_frequency[found.ranking[:, by_frequency].argmax(axis=1)]]
         return Prediction(labels, found.scores, found.decisions, found.is_known)
 
     def with_edges_of(self, graphs: Graphs) -> Self:

@@ -96,24 +96,19 @@ class ClassMass:
     def classes_per_edge(self) -> Array:
         return np.asarray(np.diff(self.mass.indptr))
 
-    def signal(self, smoothing: float = 0, n_jobs: int | None = None) -> Array:
+    def signal(self, smoothing: float = 0) -> Array:
         """Per edge: 0 if it is spread evenly over the classes, 1 if one class has it all."""
-        whole = self._class_totals()
+        totals, blocks = self._class_totals(), row_blocks(self.mass)
+        return np.concatenate([self._assess(*block, totals, smoothing)[1] for block in blocks])
 
-        def of_block(block: tuple[int, int]) -> Array:
-            return self._assess(*block, whole, smoothing)[1]
-
-        blocks = row_blocks(self.mass)
-        return np.concatenate(run_parallel(of_block, blocks, n_jobs, shares_memory=True))
-
-    def evidence(self, n_jobs: int | None = None) -> csr_array:
-        """Edges x classes: share x signal x log(1 + document frequency). See :meth:`signal`."""
-        whole = self._class_totals()
+    def evidence(self, n_jobs: int | None) -> csr_array:
+        """Edges x classes: share x signal x log(1 + document frequency)."""
+        totals = self._class_totals()
         indptr, values = self.mass.indptr, np.empty(self.mass.nnz)
 
         def fill(block: tuple[int, int]) -> None:
             start, stop = block
-            shares, signal = self._assess(start, stop, whole, 0)
+            shares, signal = self._assess(start, stop, totals, 0)
             strength = signal * np.log1p(self.holders[start:stop])
             shares *= np.repeat(strength, np.diff(indptr[start : stop + 1]))
             values[indptr[start] : indptr[stop]] = shares
@@ -133,10 +128,8 @@ class ClassMass:
         mass, ones = row_range(self.mass, start, stop), np.ones(len(totals))
         shares = np.divide(mass.data, totals.take(mass.indices), dtype=np.float64)
         # A class without examples so far is no alternative, and must not dilute the entropy.
-        n_classes, frequencies = (
-            int(np.count_nonzero(totals)),
-            self.holders[start:stop].astype(float),
-        )
+        n_classes = int(np.count_nonzero(totals))
+        frequencies = self.holders[start:stop].astype(float)
         signal = edge_signal([(entry_rows(mass), shares)], frequencies, n_classes, smoothing)
         shares /= np.repeat(with_data(mass, shares) @ ones, np.diff(mass.indptr))
         return shares, signal

@@ -13,7 +13,7 @@ from ..extraction.size import GRAPHS, HASHED, require_room
 from ..matrix import GraphMatrix, attach
 from ..params import MAX_WINDOW, Analyzer, GraphParams, Preprocessor, Window
 from ..utils.arrays import Array
-from ..utils.checks import integer
+from ..utils.checks import check_params, integer
 from ..utils.progress import showing_progress
 from ..vocab import Vocabulary
 from .base import GraphStep, fit_method
@@ -165,13 +165,13 @@ class CharWordGraphTransformer(GraphStep):
         return self.parts_[0].vocabulary_
 
     def _check_params(self) -> None:
-        super()._check_params()
         self._new_parts()[0]._check_params()
 
     def _parts(self) -> list[GraphParams]:
         return list(map(GraphParams.of, self._new_parts()))
 
     def _new_parts(self) -> list[NGramGraphTransformer]:
+        check_params(self, self._constraints)
         params = self.get_params()
         word_dwin = int(params.pop("word_dwin"))
         if self.lmax is None:

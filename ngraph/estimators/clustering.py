@@ -18,7 +18,7 @@ from ..utils.progress import progress
 from ..utils.sparse import canonical, column_sums, keep_entries, with_data
 from ..vocab import Vocabulary
 from .base import Estimator, fit_method
-from .inputs import GraphInput, RandomState, keep_columns, read_graphs
+from .inputs import GraphInput, RandomState, read_graphs
 
 _MAX_AXES = 100
 
@@ -159,7 +159,7 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
 
     def _start(self, graphs: csr_array, is_kept: Array) -> Array:
         rng = check_random_state(self.random_state)
-        narrow = keep_columns(graphs, is_kept)
+        narrow = graphs[:, is_kept] if is_kept.any() else graphs[:, :1]  # the SVD needs a column
         n_axes = min(2 * self.n_clusters, _MAX_AXES, *narrow.shape)
         axes, lengths, _ = randomized_svd(narrow, n_axes, n_iter=4, random_state=rng)
         kmeans = KMeans(self.n_clusters, n_init=self.n_init, random_state=rng)

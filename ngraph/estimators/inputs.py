@@ -16,7 +16,7 @@ from ..extraction.corpus import project_in_blocks
 from ..graphs import Graphs, GraphSet, NGramGraph
 from ..matrix import Attachment, GraphMatrix, require_attachment
 from ..utils.arrays import Array, find_sorted
-from ..utils.sparse import kept_column_indices, make_csr, move_entries, require_valid_indices
+from ..utils.sparse import make_csr, require_valid_indices
 from ..utils.tables import is_missing
 from ..vocab import Vocabulary
 
@@ -197,12 +197,6 @@ def join_graphs(X: Any) -> Any:
     """A list of graphs as one set, and anything else as it is."""
     is_list_of_graphs = isinstance(X, list | tuple) and X and isinstance(X[0], Graphs)
     return GraphSet.from_graphs(X) if is_list_of_graphs else X
-
-
-def keep_columns(matrix: csr_array, is_kept: Array) -> csr_array:
-    """The matrix without the other columns. If none is kept, an empty one remains."""
-    columns = kept_column_indices(is_kept).take(matrix.indices)
-    return move_entries(matrix, columns, max(int(is_kept.sum()), 1))
 
 
 def project_graphs(graphs: Graphs, fitted: Vocabulary | None) -> tuple[csr_array, Attachment]:
