@@ -9,10 +9,10 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from .exceptions import InputError
+from .extraction.chunks import Corpus
 from .extraction.corpus import build_matrix
 from .extraction.size import GRAPHS, require_room
 from .params import GraphOptions, GraphParams
-from .text.documents import check_documents
 from .utils.arrays import Array, concatenated_ranges, number_keys, offsets_of, read_only
 from .utils.sparse import (
     full_row,
@@ -336,9 +336,9 @@ class GraphSet(Graphs):
         GraphSet
         """
         checked = GraphParams.check(**params)
-        texts = check_documents(texts, checked.analyzer)
-        require_room(texts, [checked], GRAPHS)
-        return cls(*build_matrix(texts, checked, np.float64, n_jobs))
+        corpus = Corpus.read(texts, checked)
+        require_room(corpus, [checked], GRAPHS)
+        return cls(*build_matrix(corpus, checked, np.float64, n_jobs))
 
     @classmethod
     def from_graphs(cls, graphs: Iterable[Graphs]) -> Self:

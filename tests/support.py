@@ -95,7 +95,7 @@ def tiny_limits(size):
         "utils.arrays._FEW_KEYS": size // 4,
         "utils.sparse._BLOCK_ENTRIES": 5 * size,
         "utils.sparse._CACHED_ENTRIES": 5 * size,
-        "overlap.kernel._BATCH_CELLS": 10 * size,
+        "overlap.all_pairs._BATCH_CELLS": 10 * size,
         "overlap.index.TILE_ROWS": 1 + size % 4,
     }
     with ExitStack() as stack:

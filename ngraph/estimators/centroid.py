@@ -1,7 +1,7 @@
 """CentroidGraphClassifier: one graph per class, and the best match wins."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
@@ -18,9 +18,11 @@ from ..explaining.explanation import Explanation, explain
 from ..extraction.size import require_room_to_learn
 from ..graphs import Graphs, GraphSet
 from ..matrix import Attachment, GraphMatrix, require_attachment
+from ..measures import MAX_DENSE_CELLS
 from ..params import MEASURES, Document, MeasureName
 from ..utils.arrays import Array
-from ..utils.checks import check_choice, check_flag, check_number
+from ..utils.checks import FLAG, NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
+from ..utils.sparse import canonical, with_data
 from ..vocab import Vocabulary
 from .base import Classifier, fit_method
 from .inputs import (
@@ -38,6 +40,10 @@ from .inputs import (
 )
 
 _BY_MARGIN = ("auto", "margin")
+_CLASS_WEIGHTS = Rule(
+    "a dict of finite numbers of at least 0",
+    lambda x: isinstance(x, Mapping) and all(map(NON_NEGATIVE.accepts, x.values())),
+)
 
 
 def _gives_probabilities(classifier: "CentroidGraphClassifier") -> bool:
@@ -84,6 +90,11 @@ class CentroidGraphClassifier(Classifier):
     classes_ : ndarray of shape (n_classes,)
     class_count_ : ndarray of shape (n_classes,)
         The weighted number of documents seen in each class.
+    coef_ : ndarray of shape (n_classes, n_edges), or (1, n_edges) for one of two classes
+        By margin or evidence, the linear model: ``weigh(X) @ coef_.T + intercept_`` are the
+        scores that :meth:`decision_function` calibrates. It is built at each use, and is
+        absent if it would have over a billion cells.
+    intercept_ : ndarray of shape (n_classes,) or (1,)
     centroids_ : GraphSet
         With a classic measure, the class graphs.
     vocabulary_ : Vocabulary or None
@@ -110,6 +121,13 @@ class CentroidGraphClassifier(Classifier):
     _counts_: ClassCounts
     _takes = "matrix"
     _saved = ("vocabulary_", "n_features_in_", "classes_", "class_count_")
+    _constraints: ClassVar = {
+        "measure": one_of(*_BY_MARGIN, "evidence", *MEASURES),
+        "C": POSITIVE,
+        "class_weight": one_of("balanced") | _CLASS_WEIGHTS | NONE,
+        "preweighted": FLAG,
+        "sequential": FLAG,
+    }
 
     def __init__(
         self,
@@ -360,6 +378,39 @@ class CentroidGraphClassifier(Classifier):
         self._require_fitted()
         return self._predictor_.strengths(class_index)
 
+    def weigh(self, X: GraphInput) -> csr_array:
+        """Weight graphs as the model does. This is the matrix that ``coef_`` multiplies.
+
+        By margin, edges are weighted and each row's edges are scaled to length 1. For evidence,
+        every edge that is present weighs 1. A classic measure takes the weights as they are.
+
+        Parameters
+        ----------
+        X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
+
+        Returns
+        -------
+        csr_array of shape (n_graphs, n_edges)
+        """
+        self._require_fitted()
+        matrix, _ = self._read(X, reset=False)
+        return canonical(with_data(matrix, self._predictor_.weigh(matrix)).copy())
+
+    @property
+    def coef_(self) -> Array:
+        self._require_fitted()
+        table, _ = self._predictor_.coefficients()
+        # Dense, as scikit-learn's selectors need. Even hasattr builds it, so it must be bounded.
+        if table.shape[0] * table.shape[1] > MAX_DENSE_CELLS:
+            raise AttributeError("coef_ would be too large. Use edge_strengths for each class.")
+        dense: Array = table.T.toarray()
+        return dense
+
+    @property
+    def intercept_(self) -> Array:
+        self._require_fitted()
+        return self._predictor_.coefficients()[1].copy()
+
     @property
     def centroids_(self) -> GraphSet:
         self._require_fitted()
@@ -373,19 +424,10 @@ class CentroidGraphClassifier(Classifier):
         return self._counts_.predict(self._predictor_, *self._read(X, reset=False), self)
 
     def _check_params(self) -> None:
-        check_choice("measure", self.measure, (*_BY_MARGIN, "evidence", *MEASURES))
-        if not check_number("C", self.C):
-            raise InputError("`C` must be above 0.")
-        if isinstance(self.class_weight, Mapping):
-            for weight in self.class_weight.values():
-                check_number("class_weight", weight, "for each class")
-        elif self.class_weight is not None:
-            check_choice("class_weight", self.class_weight, ["balanced"], "or a dict")
-        needs_margin = check_flag("preweighted", self.preweighted) or self.class_weight is not None
-        if needs_margin and self.measure not in _BY_MARGIN:
+        super()._check_params()
+        if (self.preweighted or self.class_weight is not None) and self.measure not in _BY_MARGIN:
             raise InputError('`class_weight` and `preweighted` need `measure="margin"`.')
-        needs_classic = check_flag("sequential", self.sequential) or self.rank_weights is not None
-        if needs_classic and self.measure not in MEASURES:
+        if (self.sequential or self.rank_weights is not None) and self.measure not in MEASURES:
             raise InputError(
                 f"`sequential` and `rank_weights` have no meaning for `measure={self.measure!r}`. "
                 'Choose a classic measure, such as "normalized_value".'
@@ -406,7 +448,7 @@ class CentroidGraphClassifier(Classifier):
             self._hashing_ = getattr(X, "hashing", None)
         matrix, attachment = read_graphs(self, X, reset=reset, signed=self.measure in _BY_MARGIN)
         if self.measure in MEASURES:
-            require_attachment(attachment, type(self).__name__)
+            require_attachment(matrix, attachment, type(self).__name__)
         return matrix, attachment
 
     @fit_method

@@ -1,6 +1,6 @@
 """CentroidGraphClustering: k-means whose centres are graphs."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,13 +12,13 @@ from sklearn.utils.extmath import randomized_svd
 
 from ..graphs import GraphSet
 from ..utils.arrays import Array
-from ..utils.checks import check_integer
+from ..utils.checks import check_integer, integer
 from ..utils.groups import add_rows
 from ..utils.progress import progress
 from ..utils.sparse import canonical, column_sums, keep_entries, with_data
 from ..vocab import Vocabulary
 from .base import Estimator, fit_method
-from .inputs import GraphInput, RandomState, keep_columns, read_graphs
+from .inputs import GraphInput, RandomState, read_graphs
 
 _MAX_AXES = 100
 
@@ -63,6 +63,11 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
     vocabulary_: Vocabulary | None
     _takes = "matrix"
     _saved = ("vocabulary_", "edge_weights_", "labels_", "n_iter_")
+    _constraints: ClassVar = {
+        "n_clusters": integer(1),
+        "n_init": integer(1),
+        "max_iter": integer(1),
+    }
 
     def __init__(
         self,
@@ -146,10 +151,6 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
             raise AttributeError("centroids_ needs graphs; this was fitted on a bare matrix.")
         return GraphSet(canonical(self._by_edge_.T), self.vocabulary_)
 
-    def _check_params(self) -> None:
-        check_integer("n_init", self.n_init, 1)
-        check_integer("max_iter", self.max_iter, 1)
-
     def _weigh(self, matrix: csr_array) -> csr_array:
         damped = np.where(matrix.data > 1, 1 + np.log(matrix.data), matrix.data)
         weights = (damped * self.edge_weights_.take(matrix.indices)).astype(np.float32)
@@ -158,7 +159,7 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
 
     def _start(self, graphs: csr_array, is_kept: Array) -> Array:
         rng = check_random_state(self.random_state)
-        narrow = keep_columns(graphs, is_kept)
+        narrow = graphs[:, is_kept] if is_kept.any() else graphs[:, :1]  # the SVD needs a column
         n_axes = min(2 * self.n_clusters, _MAX_AXES, *narrow.shape)
         axes, lengths, _ = randomized_svd(narrow, n_axes, n_iter=4, random_state=rng)
         kmeans = KMeans(self.n_clusters, n_init=self.n_init, random_state=rng)

@@ -51,6 +51,8 @@ def has_threshold(model: Any) -> bool:
 
 def _wrapped(model: Any) -> Any:
     """The estimator inside a wrapper that only chooses, thresholds or freezes it; or None."""
+    if hasattr(model, "get_support") and not hasattr(model, "predict"):
+        return None  # a selector of columns, whose estimator only ranked them
     for name in ("best_estimator_", "estimator_"):
         if name in getattr(model, "__dict__", ()):
             return getattr(model, name)

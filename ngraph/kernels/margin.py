@@ -20,8 +20,8 @@ _TINY = np.finfo(np.float32).tiny
 
 # What the solver knows of a column is one record of four 32-bit fields, so one cache line has it.
 # NUMBER is an integer: a shared edge's row, or for a single edge n_shared + the number of its text.
-# BLIND_FACTOR weights the held-out texts. SUM adds up the edge's weights in the texts.
-NUMBER, FACTOR, BLIND_FACTOR, SUM = range(4)
+# HELD_OUT_FACTOR weights the held-out texts. SUM adds up the edge's weights in the texts.
+NUMBER, FACTOR, HELD_OUT_FACTOR, SUM = range(4)
 
 
 @kernel
@@ -33,7 +33,7 @@ def weigh_examples(
     records: Writable[Singles],
     n_shared: int,
     max_count: float,
-    is_blind: bool,
+    is_held_out: bool,
     repeats: Singles,
     first_text: int,
     ends: Writable[Offsets],
@@ -50,7 +50,7 @@ def weigh_examples(
     Unless ``repeats`` is empty, text k is added that many times to the SUM of its edges, and its
     single edges learn that their text is ``first_text + k``.
     """
-    numbers, size, field = records.view(np.uint32), 0, BLIND_FACTOR if is_blind else FACTOR
+    numbers, size, field = records.view(np.uint32), 0, HELD_OUT_FACTOR if is_held_out else FACTOR
     for k in range(len(rows)):
         start, stop = indptr[rows[k]], indptr[rows[k] + 1]
         columns, own = indices[start:stop], edges[size : size + stop - start]
@@ -62,10 +62,10 @@ def weigh_examples(
                 records[4 * columns[i] + field],
             )
         lengths[k] = weigh_text(own_weights, counts[start:stop], max_count)
-        if is_blind:  # the table holds each edge's own factor too, and through it these labels
+        if is_held_out:  # the table holds each edge's own factor too, and through it these labels
             for i in range(len(own)):
                 record = 4 * columns[i]
-                own_weights[i] *= abs(records[record + BLIND_FACTOR]) / max(
+                own_weights[i] *= abs(records[record + HELD_OUT_FACTOR]) / max(
                     abs(records[record + FACTOR]), _TINY
                 )
         if len(repeats):

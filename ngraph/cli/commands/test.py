@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from ...exceptions import InputError
+from ...utils.terminal import note
 from .. import options
 from ..classification import load_classifier
 from ..output import progress
@@ -36,10 +37,10 @@ def test(
     Example:
       ngraph test requests.ngraph held-out.csv --format json
     """
-    from ...io.texts import read_texts, unify_label_sets
+    from ...io.labels import unify_label_sets
+    from ...io.texts import read_texts
     from ...tuning import Predictions
     from ...utils.batches import batches
-    from ...utils.terminal import note
 
     model = load_classifier(model_file, n_jobs)
     data = read_texts(file, multilabel=True, **reading)
