@@ -335,7 +335,7 @@ def _numbers(name: str, values: ArrayLike) -> Array:
 def _rounded(values: Array, axis: int | None = None) -> Array:
     """Rescaled and rounded, since rounding noise would break ties between equal means."""
     largest = np.abs(values).max(axis, keepdims=True, initial=0)
-    return np.asarray(np.round(values / np.where(largest, largest, 1), 12))
+    return np.round(values / np.where(largest, largest, 1), 12)
 
 
 def _correlate(first: Array, second: Array, method: str) -> Array:
@@ -351,7 +351,7 @@ def _correlate(first: Array, second: Array, method: str) -> Array:
 def _pearson(first: Array, second: Array) -> Array:
     from scipy import stats
 
-    return np.asarray(stats.pearsonr(first, second, axis=1).statistic)
+    return stats.pearsonr(first, second, axis=1).statistic
 
 
 def _spearman(first: Array, second: Array) -> Array:
@@ -437,7 +437,7 @@ def _batch_rows(n_columns: int) -> int:
 
 
 def _row_means(table: Array) -> Array:
-    return np.asarray(table.mean(axis=1))
+    return table.mean(axis=1)
 
 
 def _bootstrap(

@@ -279,8 +279,7 @@ def _add_common(first: csr_array, second: csr_array) -> csr_array:
 
 def inverse_frequency(frequencies: Array, n_documents: float) -> Array:
     """The idf of edges, from their document frequencies."""
-    values: Array = np.log((1 + n_documents) / (1 + frequencies)) + 1
-    return values
+    return np.log((1 + n_documents) / (1 + frequencies)) + 1
 
 
 def idf(graphs: Graphs) -> Array:

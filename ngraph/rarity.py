@@ -28,4 +28,4 @@ class Rarity(NamedTuple):
 
     def of(self, vocabulary: Vocabulary) -> Array:
         """The idf of each edge of another vocabulary."""
-        return np.asarray(np.append(self.common, self.other)[self.vocabulary.locate(vocabulary)])
+        return np.append(self.common, self.other)[self.vocabulary.locate(vocabulary)]

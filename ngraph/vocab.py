@@ -73,8 +73,7 @@ def gram_keys(grams: Array, n_symbols: int) -> Array:
     """One key per n-gram that sorts as its symbols do: an integer if it fits, or else bytes."""
     rank, bits = grams.shape[1], bits_for(n_symbols)
     if rank * bits <= KEY_BITS:
-        keys: Array = grams.astype(np.int64) @ (1 << bits * np.arange(rank - 1, -1, -1))
-        return keys
+        return grams.astype(np.int64) @ (1 << bits * np.arange(rank - 1, -1, -1))
     big_endian = np.ascontiguousarray(grams, symbol_dtype(n_symbols).newbyteorder(">"))
     return big_endian.view(f"S{rank * big_endian.itemsize}").reshape(-1)
 

@@ -58,8 +58,7 @@ def standardized(values: Array) -> Array:
     means = average_steps(values, whole)
     deviations = np.sqrt(average_steps((values - means) ** 2, whole))
     is_constant = deviations <= 1e-13 * np.abs(means)  # but for rounding
-    scaled: Array = (values - means) / np.where(is_constant, np.inf, deviations)
-    return scaled
+    return (values - means) / np.where(is_constant, np.inf, deviations)
 
 
 def average_steps(values: Array, step: int) -> Array:
@@ -69,5 +68,4 @@ def average_steps(values: Array, step: int) -> Array:
     starts, is_known = np.arange(0, len(values), step), ~np.isnan(values)
     counts = np.add.reduceat(is_known, starts, dtype=np.int64)
     sums = np.add.reduceat(np.where(is_known, values, 0), starts)
-    means: Array = sums / np.where(counts, counts, np.nan)
-    return means
+    return sums / np.where(counts, counts, np.nan)

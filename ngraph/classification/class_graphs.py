@@ -33,8 +33,7 @@ class CentroidPredictor:
         return self._index.contributions(*_whole(row, attachment), self.centroids)
 
     def strengths(self, class_index: int) -> Array:
-        weights: Array = self.centroids.matrix[[class_index]].toarray()[0]
-        return weights
+        return self.centroids.matrix[[class_index]].toarray()[0]
 
     def weigh(self, matrix: csr_array) -> Array:
         return np.array(matrix.data)

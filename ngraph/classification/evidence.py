@@ -94,7 +94,7 @@ class ClassMass:
 
     @property
     def classes_per_edge(self) -> Array:
-        return np.asarray(np.diff(self.mass.indptr))
+        return np.diff(self.mass.indptr)
 
     def signal(self, smoothing: float = 0) -> Array:
         """Per edge: 0 if it is spread evenly over the classes, 1 if one class has it all."""
@@ -153,8 +153,7 @@ class EvidencePredictor:
         return np.divide(evidence, evidence.sum() or 1)
 
     def strengths(self, class_index: int) -> Array:
-        column: Array = self.table @ np.eye(1, self.table.shape[1], class_index)[0]
-        return column
+        return self.table @ np.eye(1, self.table.shape[1], class_index)[0]
 
     def weigh(self, matrix: csr_array) -> Array:
         return np.ones(matrix.nnz, matrix.dtype)

@@ -119,8 +119,7 @@ class Examples:
     def sizes(self, examples: slice = slice(None)) -> Array:
         """The number of edges in each."""
         rows = self.rows[examples]
-        sizes: Array = self.indptr[rows + 1] - self.indptr[rows]
-        return sizes
+        return self.indptr[rows + 1] - self.indptr[rows]
 
     def batches(self, examples: slice) -> list[slice]:
         """Parts of these examples that fit the processor's cache."""
@@ -141,4 +140,4 @@ def _first_of_each(groups: Array, share: float) -> Array:
     ranks = np.empty(len(groups), np.int64)
     ranks[order] = np.arange(len(groups)) - np.repeat(starts[:-1], np.diff(starts))
     sizes = np.bincount(groups)[groups]
-    return np.asarray((ranks + 1 <= share * sizes) & (sizes >= _SMALL_CLASS))
+    return (ranks + 1 <= share * sizes) & (sizes >= _SMALL_CLASS)

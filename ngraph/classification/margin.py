@@ -86,7 +86,7 @@ class MarginGraphs:
             weights,
             learned.graphs,
             intercepts,
-            _coarsen_edges(total_graph, weights),
+            _coarsen_edges(total_graph, weights.is_numeric(slice(None))),
             n_texts,
             calibration,
             multilabel,
@@ -114,13 +114,16 @@ class MarginGraphs:
         learned = learner.learn(wanted, scores, is_centred)
         change = learned.graphs
         graphs = canonical(self.graphs + change)
+        is_numeric = weights.is_numeric(slice(None)).repeat(np.diff(graphs.indptr))
         return replace(
             self,
             weights=weights,
-            graphs=with_data(graphs, coarsen(graphs.data)),
+            graphs=with_data(graphs, _coarsen_edges(graphs.data, is_numeric)),
             # The earlier texts keep their mean scores, or a batch of one class would take them all.
             intercepts=self.intercepts - self.total_graph @ change / self.n_texts,
-            total_graph=_coarsen_edges(self.total_graph + learned.total_graph, weights),
+            total_graph=_coarsen_edges(
+                self.total_graph + learned.total_graph, weights.is_numeric(slice(None))
+            ),
             n_texts=n_texts,
         )
 
@@ -172,12 +175,12 @@ class MarginGraphs:
         is_numeric = self.weights.is_numeric(row.indices)
         values[is_numeric] -= self.total_graph[row.indices[is_numeric]] / self.n_texts
         parts = values[:, None] * self.scorer.rows(row.indices)
-        return np.asarray(_for_each_class(parts, self.multilabel) * rate)
+        return _for_each_class(parts, self.multilabel) * rate
 
     def strengths(self, class_index: int) -> Array:
         """Per edge: what it adds to a class's score, before the text is scaled to length 1."""
         chosen = _for_each_class(np.eye(self.graphs.shape[1]), self.multilabel)[:, class_index]
-        return np.asarray(self.graphs @ chosen * self.weights.scales(slice(None)))
+        return self.graphs @ chosen * self.weights.scales(slice(None))
 
     def weigh(self, matrix: csr_array) -> Array:
         return self.weights.apply(matrix)
@@ -252,10 +255,10 @@ def _prepare(
     return examples, of_all, of_kept
 
 
-def _coarsen_edges(totals: Array, weights: EdgeWeights) -> Array:
+def _coarsen_edges(values: Array, is_numeric: Array) -> Array:
     """Numeric features stay exact, as their mean may be many times their spread."""
-    rounded = coarsen(totals)
-    np.copyto(rounded, totals, where=weights.is_numeric(slice(None)))
+    rounded = coarsen(values)
+    np.copyto(rounded, values, where=is_numeric)
     return rounded
 
 

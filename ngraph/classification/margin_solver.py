@@ -6,8 +6,8 @@ import numpy as np
 
 from ..kernels.machine import aligned_zeros
 from ..kernels.margin import (
-    HELD_OUT_FACTOR,
     FACTOR,
+    HELD_OUT_FACTOR,
     NUMBER,
     descend,
     score_batch,

@@ -30,7 +30,7 @@ class Prediction(NamedTuple):
         """The score of each text's own label."""
         order = np.argsort(classes)
         indices = order[np.searchsorted(classes, self.labels, sorter=order)]
-        return np.asarray(self.scores[np.arange(len(indices)), indices])
+        return self.scores[np.arange(len(indices)), indices]
 
 
 def predict_fully(model: Any, texts: Sequence[str]) -> Prediction:
@@ -40,8 +40,7 @@ def predict_fully(model: Any, texts: Sequence[str]) -> Prediction:
         features = model[:-1].transform(features) if len(model) > 1 else features
         model = model[-1]
     if hasattr(model, "_predict_fully"):
-        found: Prediction = model._predict_fully(features)
-        return found
+        return model._predict_fully(features)
     method = "predict_proba" if hasattr(model, "predict_proba") else "decision_function"
     labels, scores = model.predict(features), getattr(model, method)(features)
     scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores

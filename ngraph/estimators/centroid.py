@@ -403,8 +403,7 @@ class CentroidGraphClassifier(Classifier):
         # Dense, as scikit-learn's selectors need. Even hasattr builds it, so it must be bounded.
         if table.shape[0] * table.shape[1] > MAX_DENSE_CELLS:
             raise AttributeError("coef_ would be too large. Use edge_strengths for each class.")
-        dense: Array = table.T.toarray()
-        return dense
+        return table.T.toarray()
 
     @property
     def intercept_(self) -> Array:

@@ -142,7 +142,7 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
         -------
         ndarray of shape (n_graphs,)
         """
-        return np.asarray(self.transform(X).argmax(axis=1))
+        return self.transform(X).argmax(axis=1)
 
     @property
     def centroids_(self) -> GraphSet:

@@ -27,6 +27,8 @@ Series = Iterable[object] | ArrayLike
 Rows = Iterable[object] | ArrayLike  # of (summary, references) and perhaps the source
 RandomState = int | np.random.RandomState | None
 
+_MAX_WEIGHT = 1e20  # sums of weights are kept in 32 bits
+
 
 def check_labels(estimator: object, y: object, n_rows: int | None) -> Array:
     if y is None:
@@ -69,6 +71,8 @@ def check_sample_weight(sample_weight: ArrayLike | None, n_rows: int) -> Array:
         raise InputError(f"`sample_weight` must have shape ({n_rows},), got {weights.shape}.")
     if (weights < 0).any():
         raise InputError("`sample_weight` must not be negative.")
+    if (weights > _MAX_WEIGHT).any():
+        raise InputError(f"`sample_weight` must be at most {_MAX_WEIGHT:g}. Scale it down.")
     return weights
 
 

@@ -97,7 +97,7 @@ class LikelihoodGraphClassifier(Classifier):
         with np.errstate(divide="ignore"):  # a class of weight 0
             priors = np.log(self.class_count_)
         gains = self._scorer_(read_graphs(self, X, reset=False)[0])
-        return np.asarray(log_softmax(gains + priors, axis=1))
+        return log_softmax(gains + priors, axis=1)
 
     def predict_proba(self, X: GraphInput) -> Array:
         """The classes' probabilities; too sure, as always in naive Bayes.

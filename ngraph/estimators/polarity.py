@@ -148,7 +148,7 @@ class PolarityClassifier(Classifier):
         """
         scores = self.decision_function(X)
         commonest = self.classifier_.class_count_.argmax()
-        return np.asarray(self.classes_[np.where(scores == 0, commonest, scores > 0)])
+        return self.classes_[np.where(scores == 0, commonest, scores > 0)]
 
     def explain(self, sentence: str) -> list[Vote]:
         """The chosen senses of a sentence with their votes, which add up to its score.

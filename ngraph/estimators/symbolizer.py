@@ -153,4 +153,4 @@ class SeriesSymbolizer(GraphStep):
             n_channels
         )
         symbols = np.where(levels == GAP, GAP, alphabets * self.n_levels + levels)
-        return np.asarray((symbols if self.interleave else symbols.T).reshape(-1))
+        return (symbols if self.interleave else symbols.T).reshape(-1)

@@ -187,7 +187,7 @@ class TrainedSummaryEvaluator(RegressorMixin, Estimator):
             raise InputError("This model has the features of another version. Train it again.")
         # Not a matrix product, whose rounding varies with the number of rows.
         terms = np.clip(features, *self.bounds_) * self.coef_
-        return np.asarray(terms.cumsum(axis=1)[:, -1] + self.intercept_)
+        return terms.cumsum(axis=1)[:, -1] + self.intercept_
 
     def _measure(self, rows: SummaryRows, rarities: dict[str, Rarity]) -> tuple[list[str], Array]:
         params = GraphParams.of(self)
@@ -195,7 +195,7 @@ class TrainedSummaryEvaluator(RegressorMixin, Estimator):
         def work(batch: SummaryRows) -> Array:
             features = measure(batch, params, rarities)
             columns = np.column_stack(list(features.values()))
-            return np.asarray(unstructured_to_structured(columns, names=list(features)))
+            return unstructured_to_structured(columns, names=list(features))
 
         table = rows.map_batches(work, self.n_jobs, check_verbose(self.verbose))
         return list(table.dtype.names or ()), structured_to_unstructured(table)
@@ -206,4 +206,4 @@ def _centre(values: Array, documents: Array) -> Array:
     sums = np.zeros((documents.max() + 1, values.shape[1]))
     np.add.at(sums, documents, values)
     means = (sums / np.bincount(documents)[:, None])[documents]
-    return np.asarray(values - means + _BETWEEN_DOCUMENTS * (means - values.mean(axis=0)))
+    return values - means + _BETWEEN_DOCUMENTS * (means - values.mean(axis=0))

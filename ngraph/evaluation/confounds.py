@@ -55,8 +55,8 @@ def note_case(
 def _ratios(values: Array) -> Array:
     """For each pair, the greater value over the smaller; 1 unless both are positive."""
     low, high = np.minimum.outer(values, values), np.maximum.outer(values, values)
-    return np.asarray(np.divide(high, low, out=np.ones(low.shape), where=low > 0))
+    return np.divide(high, low, out=np.ones(low.shape), where=low > 0)
 
 
 def _order(values: Array) -> Array:
-    return np.asarray(np.sign(np.subtract.outer(values, values)))
+    return np.sign(np.subtract.outer(values, values))

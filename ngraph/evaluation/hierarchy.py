@@ -179,7 +179,7 @@ class HierarchicalGraphs:
             weight, has_arcs = number * (number + 1) // 2, level.graphs.sizes[:, 0] > 0
             total += weight * compare(level.graphs)
             weights += weight * (has_arcs[first] | has_arcs[second])
-        return np.asarray(total / np.maximum(weights, 1))
+        return total / np.maximum(weights, 1)
 
 
 def _window_starts(lengths: Array, width: int, stride: int) -> tuple[Array, Array]:
@@ -194,4 +194,4 @@ def _edge_lists(windows: Array, dwin: int) -> Array:
     near = [(i, j) for i, j in combinations(range(windows.shape[1]), 2) if j - i <= dwin]
     earlier, later = (windows[:, list(ends)] for ends in zip(*near, strict=True))
     pairs = np.minimum(earlier, later) * (windows.max(initial=0) + 1) + np.maximum(earlier, later)
-    return np.asarray(np.sort(pairs, axis=1))
+    return np.sort(pairs, axis=1)

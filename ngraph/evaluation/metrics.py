@@ -22,7 +22,7 @@ MAX_JACKKNIFE_REFERENCES = 100
 def f_score(precision: Array, recall: Array, beta: float) -> Array:
     """The harmonic mean in which recall weighs ``beta`` times as much; 0 if both are 0."""
     denominator = beta**2 * precision + recall
-    return np.asarray((1 + beta**2) * precision * recall / np.where(denominator, denominator, 1))
+    return (1 + beta**2) * precision * recall / np.where(denominator, denominator, 1)
 
 
 def _build(texts: list[str], params: GraphParams) -> GraphSet:
@@ -70,13 +70,13 @@ class SummaryMetrics:
         is_own = (pairing.first == pairing.second)[self._left_out]
         counts = is_own | (np.bincount(rows, is_own) == 0)[rows]
         sums = [np.bincount(rows, counts * self._by_trial(name)) for name in metrics]
-        return np.asarray(np.column_stack(sums) / np.bincount(rows, counts)[:, None])
+        return np.column_stack(sums) / np.bincount(rows, counts)[:, None]
 
     def has_short_text(self) -> Array:
         """For each row, whether a text of it has no edge although it is not empty."""
         pairing, is_filled = self.rows.references, np.array(list(map(bool, self.rows.texts)))
         is_short = is_filled & (np.diff(self.graphs.matrix.indptr) == 0)
-        return np.asarray(is_short[pairing.rows] | (pairing.sums(is_short[pairing.second]) > 0))
+        return is_short[pairing.rows] | (pairing.sums(is_short[pairing.second]) > 0)
 
     def _by_trial(self, metric: str) -> Array:
         score = self._by_trial
@@ -92,7 +92,7 @@ class SummaryMetrics:
                 return self._memog
             case "npower":
                 weighted = 5.2905 * score("autosummeng") + 3.0053 * score("memog")
-                return np.asarray((weighted + 0.5866) / 10)
+                return (weighted + 0.5866) / 10
             case "f1" | "f2":
                 return f_score(score("precision"), score("recall"), beta=int(metric[1]))
             case "hpg":
@@ -114,7 +114,7 @@ class SummaryMetrics:
         pairing, rows = self.rows.references, self._trial_rows
         leaves_out = self._leaves_out[pairing.groups][rows]
         sums = pairing.sums(by_pair)[rows] - leaves_out * by_pair[self._left_out]
-        return np.asarray(sums / (pairing.counts[rows] - leaves_out))
+        return sums / (pairing.counts[rows] - leaves_out)
 
     @cached_property
     def _memog(self) -> Array:

@@ -89,7 +89,7 @@ class SummaryRows:
             for part in iter_parallel(lambda rows: work(self._select(rows)), batches, n_jobs):
                 parts.append(part)
                 advance(len(part))
-        return np.asarray(np.concatenate(parts)[np.argsort(np.concatenate(batches))])
+        return np.concatenate(parts)[np.argsort(np.concatenate(batches))]
 
     def _batches(self) -> list[Array]:
         pairing, n_texts = self.references, len(self.texts)

@@ -106,7 +106,7 @@ def _class_index(classifier: Any, label: Any) -> int:
 def _coefficients(part: ScorePart, columns: Any) -> Array:
     """A linear model of two classes has one row, which speaks for the second."""
     rows = np.atleast_2d(part.classifier.coef_)[:, columns]
-    return np.asarray(part.weights @ (np.vstack([-rows, rows]) / 2 if len(rows) == 1 else rows))
+    return part.weights @ (np.vstack([-rows, rows]) / 2 if len(rows) == 1 else rows)
 
 
 def _class_scores(classifier: Any, X: Any) -> Array:
@@ -242,7 +242,7 @@ def explain(
 
 
 def _look_up(columns: Array, values: Array, wanted: Array) -> Array:
-    return np.asarray(np.append(values, 0.0)[find_sorted(columns, wanted)])  # -1 reads the 0
+    return np.append(values, 0.0)[find_sorted(columns, wanted)]  # -1 reads the 0
 
 
 def strongest_edges(model: BaseEstimator, label: Hashable, *, top: int = 10) -> list[WeightedEdge]:

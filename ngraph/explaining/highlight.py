@@ -144,7 +144,7 @@ class Highlighted:
 
     def _relative(self) -> Array:
         scale = self.scale or np.abs(self.strengths).max(initial=0) or 1
-        return np.asarray(np.clip(self.strengths / scale, -1, 1))
+        return np.clip(self.strengths / scale, -1, 1)
 
     def _signed(self, threshold: float) -> Iterator[tuple[int, Span]]:
         relative = self._relative()

@@ -168,7 +168,7 @@ class _ClassGraph:
         table = self.vocabulary.tables[0]
         ends = np.append(table.sources, table.targets)
         totals = np.bincount(ends, np.tile(self.weights[: len(table.sources)], 2))
-        return np.asarray(totals / np.maximum(np.bincount(ends), 1))
+        return totals / np.maximum(np.bincount(ends), 1)
 
     def _orders(self, source: Symbols, target: Symbols) -> list[tuple[Symbols, Symbols]]:
         return [(source, target), (target, source)][: 1 + self.params.symmetric]
@@ -262,7 +262,7 @@ class _ClassGraph:
         edges = find_sorted(self.edge_keys[rank], keys.ravel()).reshape(keys.shape)
         offset = self.vocabulary.rank_offsets[self.vocabulary.rank_index(rank)]
         is_known = (edges >= 0) & (sources >= 0) & (targets >= 0)
-        return np.asarray(np.where(is_known, edges + offset, -1))
+        return np.where(is_known, edges + offset, -1)
 
     def _columns_of(self, run: Symbols, rank: int) -> Array:
         """The columns of all of a run's edges; -1 for one that the vocabulary lacks."""

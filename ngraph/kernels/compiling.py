@@ -7,6 +7,7 @@ from functools import cache, partial, wraps
 from inspect import get_annotations
 from itertools import product
 from pathlib import Path
+from pickle import UnpicklingError
 from types import FunctionType
 from typing import Annotated, Any, TypeVar, cast, get_args
 
@@ -116,12 +117,20 @@ def _compile(function: Any, signature: tuple[Any, ...], variant: list[str]) -> C
     compiled: Callable[..., Any]
     try:
         with event.install_listener("numba:compile", _Notice(", once.")):
-            compiled = numba.njit(signature, cache=True, **_OPTIONS)(named)
+            compiled = _compile_cached(named, signature)
     except (RuntimeError, OSError):  # no folder for the cache can be written, or it is full
         remedy = ". To do it only once, set NUMBA_CACHE_DIR to a folder that you can write to."
         with event.install_listener("numba:compile", _Notice(remedy)):
             compiled = numba.njit(signature, **_OPTIONS)(named)
     return compiled
+
+
+def _compile_cached(function: FunctionType, signature: tuple[Any, ...]) -> Callable[..., Any]:
+    try:
+        return numba.njit(signature, cache=True, **_OPTIONS)(function)
+    except (EOFError, UnpicklingError):  # a power cut has left a damaged file
+        numba.njit(cache=True)(function).recompile()  # which only empties its cache
+        return numba.njit(signature, cache=True, **_OPTIONS)(function)
 
 
 @cache

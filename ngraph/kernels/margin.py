@@ -9,7 +9,7 @@ value is its weight times that text's dual variable. So the edges are numbered w
 
 import numpy as np
 
-from .compiling import Indices, Offsets, Singles, Writable, kernel
+from .compiling import Array, Indices, Offsets, Singles, Writable, inlined, kernel
 from .machine import add_in_any_order, ahead, prefetch
 from .rows import weigh_text
 from .tables import add_to_rows, sum_rows
@@ -62,26 +62,47 @@ def weigh_examples(
                 records[4 * columns[i] + field],
             )
         lengths[k] = weigh_text(own_weights, counts[start:stop], max_count)
-        if is_held_out:  # the table holds each edge's own factor too, and through it these labels
-            for i in range(len(own)):
-                record = 4 * columns[i]
-                own_weights[i] *= abs(records[record + HELD_OUT_FACTOR]) / max(
-                    abs(records[record + FACTOR]), _TINY
-                )
+        if is_held_out:
+            _undo_own_factors(columns, records, own_weights)
         if len(repeats):
-            repeat, as_single = repeats[k], n_shared + first_text + k
-            for i in range(len(own)):
-                records[4 * columns[i] + SUM] += own_weights[i] * repeat
-                numbers[4 * columns[i] + NUMBER] = own[i] if own[i] < n_shared else as_single
+            _record_text(columns, own, own_weights, repeats[k], n_shared, first_text + k, records)
         squares = np.float32(0)
         for i in range(len(own)):
             weight = own_weights[i] if own[i] >= n_shared else np.float32(0)
             squares = add_in_any_order(squares, weight * weight)
-        for i in range(len(own)):  # a branch would often guess wrong
+        # ``own`` is a view of ``edges``, so this moves the shared ones to its front. A branch
+        # would often guess wrong.
+        for i in range(len(own)):
             edge = own[i]
             edges[np.uint64(size)], weights[np.uint64(size)] = edge, own_weights[i]
             size += edge < n_shared
         ends[k], single_squares[k] = size, squares
+
+
+@inlined
+def _undo_own_factors(columns: Array, records: Array, weights: Array) -> None:
+    """The table holds each edge's usual factor, which has seen the held-out labels. Swap it out."""
+    for i in range(len(columns)):
+        record = 4 * columns[i]
+        usual = max(abs(records[record + FACTOR]), _TINY)
+        weights[i] *= abs(records[record + HELD_OUT_FACTOR]) / usual
+
+
+@inlined
+def _record_text(
+    columns: Array,
+    edges: Array,
+    weights: Array,
+    repeat: float,
+    n_shared: int,
+    text: int,
+    records: Array,
+) -> None:
+    """Add a text to the SUM of its columns, and put its number into its single edges' NUMBER."""
+    numbers = records.view(np.uint32)
+    for i in range(len(columns)):
+        records[4 * columns[i] + SUM] += weights[i] * repeat
+        numbers[4 * columns[i] + NUMBER] = edges[i] if edges[i] < n_shared else n_shared + text
 
 
 @kernel

@@ -102,6 +102,7 @@ def _weigh(
     max_count: float,
     lengths: Writable[Doubles],
 ) -> None:
+    """``factors`` and ``counts`` have an item for each entry, and ``lengths`` for each row."""
     for row in range(len(lengths)):
         start, stop = indptr[row], indptr[row + 1]
         lengths[row] = weigh_text(factors[start:stop], counts[start:stop], max_count)

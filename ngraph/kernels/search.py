@@ -54,7 +54,8 @@ def _add_late(
 ) -> None:
     """As :func:`_add_postings`, but only the scores above ``least`` have to be right.
 
-    If those are few, their texts' own rows are shorter than the postings.
+    If those are few, their texts' own rows are shorter than the postings. The factor of an unknown
+    edge must be 0.
     """
     (row_starts, row_edges, row_weights, row_cost), starts, saving = rows, index[0], 0
     for i in range(len(edges)):

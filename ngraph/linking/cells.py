@@ -76,4 +76,4 @@ def whole_records(records: Records) -> Cells:
 def informativeness(records: Records) -> Array:
     """A weight for each column, from the entropy of its values: a title says more than a year."""
     weights = np.array([(1 + c.entropy) * max(c.is_filled.sum(), 1e-9) for c in records.columns])
-    return np.asarray(weights / weights.sum())
+    return weights / weights.sum()

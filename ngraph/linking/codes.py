@@ -46,7 +46,7 @@ def shared_codes(records: Records, pairs: Array) -> Array:
     frequencies = np.bincount(np.unique(holdings) // len(records))
     best = np.zeros(len(owners))
     np.maximum.at(best, indices, 1 / (frequencies[held] - 1))
-    return np.asarray(best.reshape(2, -1).mean(axis=0))
+    return best.reshape(2, -1).mean(axis=0)
 
 
 def _codes(text: str) -> tuple[str, ...]:

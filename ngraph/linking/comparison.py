@@ -74,27 +74,27 @@ class Column:
     def are_swaps(self, pairs: Array) -> Array:
         """Whether the two cells agree but for one word of each."""
         n_stray = self._words.count_stray_words(self.cells.numbers[pairs])[0]
-        return np.asarray((n_stray == 1).all(axis=0))
+        return (n_stray == 1).all(axis=0)
 
     def are_variants(self, pairs: Array, outcomes: Array) -> Array:
         """Whether the cells are only a word or two apart, as the names of two models are."""
         is_variant = np.isin(outcomes, (Outcome.EXTENDED, Outcome.DIFFERENT))
         n_stray = self._words.count_stray_words(self.cells.numbers[pairs[:, is_variant]])[0]
         is_variant[is_variant] = n_stray.max(axis=0) <= _VARIANT_WORDS
-        return np.asarray(is_variant)
+        return is_variant
 
     def are_doubtful(self, pairs: Array, outcomes: Array) -> Array:
         """Whether two cells that are alike may as well be two words. They then prove nothing."""
         is_doubtful = outcomes == Outcome.ALIKE
         cells = self.cells.numbers[pairs[:, is_doubtful]]
         is_doubtful[is_doubtful] = self._words.may_be_two_words(cells)
-        return np.asarray(is_doubtful)
+        return is_doubtful
 
     def are_opposed(self, pairs: Array) -> Array:
         """Whether the two cells are equal but for a sign or a unit, which is never a typo."""
         bare, signs, units = self._signs[:, self.cells.numbers[pairs]]
         are_exchanged = units.all(axis=0) & np.not_equal(*units)
-        return np.asarray(np.equal(*bare) & (np.not_equal(*signs) | are_exchanged))
+        return np.equal(*bare) & (np.not_equal(*signs) | are_exchanged)
 
     @cached_property
     def _signs(self) -> Array:
@@ -145,4 +145,4 @@ def discount_vague(shared: Array, worth: Array) -> Array:
 
     Together they must say about as much as the best column does: a town identifies nobody.
     """
-    return np.asarray(np.where(shared >= _IDENTIFYING_SHARE * worth.max(), 1, _VAGUE_FACTOR))
+    return np.where(shared >= _IDENTIFYING_SHARE * worth.max(), 1, _VAGUE_FACTOR)

@@ -68,7 +68,7 @@ def _compete(sides: Array, log_odds: Array) -> Array:
             rivals += 1
             np.divide(1, rivals, out=is_free[side])
     odds *= is_free.prod(axis=0)
-    return np.asarray(odds / (1 + odds))
+    return odds / (1 + odds)
 
 
 def _newton_step(features: Array, targets: Array, coefficients: Array, prior: Array) -> Array:
@@ -78,4 +78,4 @@ def _newton_step(features: Array, targets: Array, coefficients: Array, prior: Ar
     may_move = (coefficients > 0) | (gradient > 0)
     step = np.zeros(len(prior))
     step[may_move] = np.linalg.solve(hessian[np.ix_(may_move, may_move)], gradient[may_move])
-    return np.asarray(np.maximum(coefficients + step / max(1, abs(step).max() / _MAX_STEP), 0))
+    return np.maximum(coefficients + step / max(1, abs(step).max() / _MAX_STEP), 0)

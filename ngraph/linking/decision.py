@@ -21,7 +21,7 @@ class Compared(NamedTuple):
     @property
     def scores(self) -> Array:
         factors = np.minimum(self.guard.factors(self.outcomes), self.discounts)
-        return np.asarray(np.round(self.chances * factors, 12))
+        return np.round(self.chances * factors, 12)
 
 
 class Decision(NamedTuple):

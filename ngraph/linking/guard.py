@@ -62,4 +62,4 @@ def _medians_of_others(values: Array, weights: Array) -> Array:
     order = np.argsort(values, kind="stable")
     running = np.where(np.eye(len(values), dtype=bool), 0, weights)[:, order].cumsum(axis=1)
     middles = (2 * running >= running[:, -1:]).argmax(axis=1)
-    return np.asarray(values[order][middles])
+    return values[order][middles]

@@ -23,4 +23,4 @@ def choose(pairs: Array, scores: Array, one_to_one: bool) -> Array:
     """A mask of the best pairs in which no left record, or no record at all, occurs twice."""
     if one_to_one:
         return match_greedily(pairs, scores, np.ones(pairs.max(initial=0) + 1, np.int64)) > 0
-    return np.asarray(ranks_in_groups(pairs[0], scores) == 0)
+    return ranks_in_groups(pairs[0], scores) == 0

@@ -13,7 +13,7 @@ def is_quoted(part: Cells, whole: Cells) -> Array:
     """For each record: whether the one cell is filled, and the other holds all of its words."""
     held = word_matrix([*part.texts, *whole.texts])[1]
     own, other = held[part.numbers], held[len(part.texts) + whole.numbers]
-    return np.asarray(part.is_filled & ((own > other).sum(axis=1) == 0))
+    return part.is_filled & ((own > other).sum(axis=1) == 0)
 
 
 def mentioned_share(records: Records, names: Cells, pairs: Array) -> Array:
@@ -30,4 +30,4 @@ def mentioned_share(records: Records, names: Cells, pairs: Array) -> Array:
         for side, (own, other) in enumerate((pairs[:, batch], pairs[::-1, batch])):
             found = named[own].multiply(whole[other]) @ rarity
             np.divide(found, totals[own], out=shares[side, batch], where=totals[own] > 0)
-    return np.asarray(np.fmax(*shares))
+    return np.fmax(*shares)

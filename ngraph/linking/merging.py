@@ -52,7 +52,7 @@ def _agree(clusters: Array, ends: Array, are_compatible: Callable[[Array], Array
     own = ends[:, owners]
     delegates = members[starts[own] + turns * sizes[own] // n_delegates[:, owners]]
     n_compatible = np.bincount(owners[are_compatible(delegates)], minlength=len(n_pairs))
-    return np.asarray((2 * n_compatible > n_pairs) | (n_pairs == 0))
+    return (2 * n_compatible > n_pairs) | (n_pairs == 0)
 
 
 def _independent(ends: Array, sizes: Array) -> Array:

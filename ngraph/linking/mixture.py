@@ -80,14 +80,14 @@ class Mixture(NamedTuple):
         return cls(float(logit(match_rate)), np.pad(evidence, ((0, 0), (1, 0))))
 
     def probabilities(self, levels: Array) -> Array:
-        return np.asarray(expit(self.base + sum(map(np.take, self.evidence, levels))))
+        return expit(self.base + sum(map(np.take, self.evidence, levels)))
 
 
 def separation(levels: Array, chances: Array) -> Array:
     """How far each column sets matches apart: a divergence, times its filled share."""
     matches, others = _level_shares(levels, chances).swapaxes(0, 1)
     filled = (np.count_nonzero(levels, axis=1) + 1) / (levels.shape[1] + 1)
-    return np.asarray(((matches - others) * np.log(matches / others)).sum(axis=1) * filled)
+    return ((matches - others) * np.log(matches / others)).sum(axis=1) * filled
 
 
 def _level_shares(levels: Array, chances: Array) -> Array:
@@ -95,4 +95,4 @@ def _level_shares(levels: Array, chances: Array) -> Array:
     size, classes = _PRIOR.shape[1] + 1, (chances, 1 - chances)
     counts = np.array([[np.bincount(own, part, size)[1:] for part in classes] for own in levels])
     counts = counts + _PRIOR * (_PRIOR_PAIRS + _PRIOR_SHARE * counts.sum(axis=2, keepdims=True))
-    return np.asarray(counts / counts.sum(axis=2, keepdims=True))
+    return counts / counts.sum(axis=2, keepdims=True)

@@ -54,7 +54,7 @@ class _Model:
         is_doubtful = self.columns[best].are_doubtful(pairs, outcomes[best])
         agrees = outcomes >= Outcome.EXTENDED
         discounts = np.minimum(discounts, discount_unproven(agrees, is_doubtful, self.worth))
-        return np.asarray(np.minimum(discounts, discount_opposed(self.columns, pairs)))
+        return np.minimum(discounts, discount_opposed(self.columns, pairs))
 
     def _shared_worth(self, outcomes: Array) -> Array:
         """The worth of the columns that agree.
@@ -63,7 +63,7 @@ class _Model:
         source writes more fully.
         """
         shared = self.worth @ (outcomes >= Outcome.EXTENDED)
-        return np.asarray(shared - self._best_worth(outcomes == Outcome.EXTENDED))
+        return shared - self._best_worth(outcomes == Outcome.EXTENDED)
 
     def _best_worth(self, counts: Array) -> Array:
         """For each pair, the highest worth of a column that ``counts`` (columns x pairs)."""
@@ -74,9 +74,9 @@ class _Model:
 
     def _count_reworded(self, outcomes: Array) -> Array:
         """For each pair, the filled columns that are not equal, categories aside."""
-        return np.asarray(
-            np.isin(outcomes[~self.is_category], (Outcome.BLANK, Outcome.EQUAL), invert=True).sum(0)
-        )
+        return np.isin(
+            outcomes[~self.is_category], (Outcome.BLANK, Outcome.EQUAL), invert=True
+        ).sum(0)
 
     def _as_guarded(self, outcomes: Array) -> Array:
         """Extra words as a difference, where they are all that sets two thin records apart.
@@ -97,7 +97,7 @@ class _Model:
         is_verbatim = self._count_reworded(outcomes) == 0
         differs = outcomes == Outcome.DIFFERENT
         are_variants = differs @ (chances * is_verbatim) >= _VARIANT_SHARE * (differs @ chances)
-        return np.asarray(self.is_category & ~are_variants)
+        return self.is_category & ~are_variants
 
     def score_members(self, pairs: Array) -> Array:
         """The scores of records that are already joined through others.

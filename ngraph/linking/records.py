@@ -27,8 +27,7 @@ class Cells(NamedTuple):
 
     @property
     def is_filled(self) -> Array:
-        filled: Array = np.fromiter(map(bool, self.texts), bool)[self.numbers]
-        return filled
+        return np.fromiter(map(bool, self.texts), bool)[self.numbers]
 
     @property
     def entropy(self) -> float:
@@ -115,7 +114,7 @@ class Records:
 
     def as_table_rows(self, rows: Array) -> Array:
         """Pairs of rows as the user gets them: n_pairs x 2, each table counted from 0."""
-        return np.asarray(rows.T - [0, sum(self.table_sizes[:-1])])
+        return rows.T - [0, sum(self.table_sizes[:-1])]
 
     def graphs(self, texts: Iterable[str], **overrides: Any) -> GraphSet:
         """The graphs of cleaned texts. Spaces go, as "RS 140" is also typed "RS140"."""

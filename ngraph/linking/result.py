@@ -136,7 +136,7 @@ class Linkage:
         rows, copies = self._distinct_rows
         labels, sizes = self.labels[rows], np.bincount(self.labels)
         if self._prefers_right:
-            return np.asarray(rows[ranks_in_groups(labels, rows) == 0])
+            return rows[ranks_in_groups(labels, rows) == 0]
         merits = np.zeros(len(rows))
         rivals = np.flatnonzero(np.bincount(labels)[labels] > 1)
         graphs = self._graphs_of(rows[rivals])
@@ -150,7 +150,7 @@ class Linkage:
             lead = 2 * np.bincount(edges, copies[owners])[edges] - sizes[labels[owners]]
             np.add.at(merits, owners, lead + 2.0**-10)
         order = np.lexsort([rows, -merits, -self._records.fullness[rows], labels])
-        return np.asarray(rows[order[run_offsets(labels[order])[:-1]]])
+        return rows[order[run_offsets(labels[order])[:-1]]]
 
     @property
     def keep(self) -> Array:

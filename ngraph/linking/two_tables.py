@@ -105,7 +105,7 @@ def _key_columns(records: Records, shares: Array) -> Array:
     is_key = np.isclose(shares, shares.max())
     while not is_key.all() and count_keys(is_key) < (1 - _MAX_AMBIGUOUS_SHARE) * len(records):
         is_key = max(is_key | np.eye(len(shares), dtype=bool)[~is_key], key=count_keys)
-    return np.asarray(is_key)
+    return is_key
 
 
 def _shared_worth(columns: list[Column], pairs: Array, outcomes: Array, worth: Array) -> Array:
@@ -123,7 +123,7 @@ def _shared_worth(columns: list[Column], pairs: Array, outcomes: Array, worth: A
     agreed = worth @ (outcomes >= Outcome.EXTENDED) - worth[best]
     is_other_value = are_values & (outcomes[best] == Outcome.DIFFERENT)
     shared = np.where(is_other_value & (worth[best] > np.delete(worth, best)).all(), agreed, filled)
-    return np.asarray(np.where(_differ_twice_over(columns, pairs, outcomes, worth), 0, shared))
+    return np.where(_differ_twice_over(columns, pairs, outcomes, worth), 0, shared)
 
 
 def _are_unusual(column: Column, pairs: Array, outcomes: Array, posteriors: Array) -> Array:
@@ -138,7 +138,7 @@ def _are_unusual(column: Column, pairs: Array, outcomes: Array, posteriors: Arra
     rewords = n_reworded >= _REWORDING_ODDS * (n_equal + n_alike)
     is_variant = column.are_variants(pairs, outcomes) & ~rewords
     is_misspelt = column.are_doubtful(pairs, outcomes) & (n_reworded + n_alike < n_equal)
-    return np.asarray(is_variant | is_misspelt)
+    return is_variant | is_misspelt
 
 
 def _differ_twice_over(columns: list[Column], pairs: Array, outcomes: Array, worth: Array) -> Array:

@@ -52,14 +52,14 @@ class ValueCheck:
         # Without its country, a telephone number still is one line's. Without its area it is not.
         fewer, more = np.sort(self.n_digits[cells], axis=0)
         is_whole = (more == fewer) | (fewer >= _NATIONAL_DIGITS) & (more - fewer <= _COUNTRY_DIGITS)
-        return np.asarray(is_equal | (is_whole & self.end_alike(cells)))
+        return is_equal | (is_whole & self.end_alike(cells))
 
     def end_alike(self, cells: Array) -> Array:
         """For pairs of cells: whether one is a telephone number that ends with the other."""
         fewer, more = np.sort(self.n_digits[cells], axis=0)
         endings = self.phones[cells] % 10**fewer
         may_be_cut = (fewer >= _LOCAL_DIGITS) & ((more >= _FULL_DIGITS) | (more == fewer))
-        return np.asarray(may_be_cut & (endings[0] == endings[1]))
+        return may_be_cut & (endings[0] == endings[1])
 
 
 def _readings(text: str) -> tuple[str, str, str]:
@@ -116,4 +116,4 @@ def closeness(numbers: Array, pairs: Array) -> Array:
     ordered = np.sort(numbers[~np.isnan(numbers)])
     low, high = np.sort(numbers[pairs], axis=0)
     between = ordered.searchsorted(high, "right") - ordered.searchsorted(low)
-    return np.asarray(1 - np.log(np.maximum(between / 2, 1)) / np.log(max(len(ordered) / 2, 2)))
+    return 1 - np.log(np.maximum(between / 2, 1)) / np.log(max(len(ordered) / 2, 2))

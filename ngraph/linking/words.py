@@ -110,7 +110,7 @@ class WordCheck:
         is_lone = (np.diff(self.held.indptr)[cells] == 1).all(axis=0)
         words = self.words[self.held.indices[self.held.indptr[cells[:, is_lone]]]]
         is_lone[is_lone] = ~np.fromiter(map(_is_plain_slip, *words), bool)
-        return np.asarray(is_lone)
+        return is_lone
 
     def _leftovers(self, cells: Array) -> _Leftovers:
         first, second = self.held[cells[0]], self.held[cells[1]]
@@ -186,7 +186,7 @@ class WordCheck:
         is_slip = np.fromiter(map(_differ_by_one_slip, *self.words[words]), bool)
         is_slip[is_long] |= self._likeness(words[:, is_long]) >= likeness
         is_possible[is_possible] = is_slip
-        return np.asarray(is_possible)
+        return is_possible
 
     def _likeness(self, words: Array) -> Array:
         used, pairs = number_keys(words.ravel())
@@ -201,7 +201,7 @@ class WordCheck:
         is_possible &= 5 * self.lengths[short] <= 3 * self.lengths[long]
         candidates = self.words[short[is_possible]], self.words[long[is_possible]]
         is_possible[is_possible] = np.fromiter(map(_abbreviates, *candidates), bool)
-        return np.asarray(is_possible)
+        return is_possible
 
 
 def _without_spacing(text: str, wording: str) -> str:

@@ -70,7 +70,7 @@ class Pairing:
         return np.bincount(owners, values, len(self.rows))
 
     def means(self, values: Array) -> Array:
-        return np.asarray(self.sums(values) / self.counts)
+        return self.sums(values) / self.counts
 
 
 def grouped_similarity(

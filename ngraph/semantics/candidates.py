@@ -53,7 +53,7 @@ def relatedness_matrix(senses: Sequence[Any], relatedness: Relatedness) -> Array
         relatedness = np.zeros((len(senses), len(senses)))
         relatedness[np.triu_indices(len(senses), 1)] = both  # halved below
     matrix = square_matrix("relatedness", relatedness, len(senses))
-    return np.asarray((matrix + matrix.T) / 2)
+    return (matrix + matrix.T) / 2
 
 
 def square_matrix(name: str, values: Any, size: int | None = None) -> Array:

@@ -9,7 +9,7 @@ from ..utils.arrays import Array
 def inner_values(matrix: Array, members: Array) -> Array:
     """One value for each pair of members: the mean of its two directions."""
     block = matrix[np.ix_(members, members)]
-    return np.asarray((block + block.T)[np.triu_indices(len(members), 1)] / 2)
+    return (block + block.T)[np.triu_indices(len(members), 1)] / 2
 
 
 def cross_values(matrix: Array, first: Array, second: Array) -> Array:

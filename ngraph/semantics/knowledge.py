@@ -189,7 +189,7 @@ class KnowledgeBase(ABC):
             starts = offsets_of(sizes)[known]
             sums = np.add.reduceat(self.sense_relatedness(senses, **options), starts, axis=1)
             scores[np.ix_(known, known)] = np.add.reduceat(sums, starts, axis=0)
-        return np.asarray((scores + scores.T) / np.maximum(2 * np.outer(sizes, sizes), 1))
+        return (scores + scores.T) / np.maximum(2 * np.outer(sizes, sizes), 1)
 
     def paired_relatedness(
         self, firsts: Iterable[str], seconds: Iterable[str], **options: Any

@@ -26,8 +26,7 @@ class Ledger:
         self.entries[:, time % self.entries.shape[1]] = digest, class_index, time
 
     def export_state(self) -> Array:
-        used: Array = self.entries[:, self.entries[_CLASS] >= 0]
-        return used
+        return self.entries[:, self.entries[_CLASS] >= 0]
 
     def import_state(self, entries: Array) -> None:
         self.entries[:, entries[_TIME] % self.entries.shape[1]] = entries

@@ -67,8 +67,7 @@ class RunningMargin(RunningModel):
 
     def _score(self, columns: Array, emphasis: Array) -> Array:
         products = (self.table.take(columns, axis=1) * emphasis).sum(axis=1, dtype=np.float64)
-        scores: Array = products * self.scale + self.bias * BIAS_EDGE
-        return scores
+        return products * self.scale + self.bias * BIAS_EDGE
 
     def _step(self, columns: Array, emphasis: Array, class_index: int, reach: float) -> Array:
         scores, targets = self._score(columns, emphasis), self.targets[class_index]

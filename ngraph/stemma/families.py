@@ -12,8 +12,7 @@ _MIN_SILHOUETTE = 0.25
 
 
 def family_labels(similarities: Array, threshold: float) -> Array:
-    labels: Array = connected_components(similarities >= threshold, directed=False)[1]
-    return labels
+    return connected_components(similarities >= threshold, directed=False)[1]
 
 
 def group_families(names: list[str], similarities: Array, threshold: float) -> list[list[str]]:

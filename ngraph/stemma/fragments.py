@@ -17,7 +17,7 @@ def find_fragments(readings: Readings) -> Array:
     """
     is_comparable = np.count_nonzero(readings.signs, axis=0) > 1
     sizes = (readings.signs > 0) @ (readings.weights * is_comparable)
-    return np.asarray(sizes < _FRAGMENT_SHARE * sizes.max())
+    return sizes < _FRAGMENT_SHARE * sizes.max()
 
 
 def attach_fragments(tree: nx.Graph, fragments: Array, held: Array, readings: Readings) -> None:

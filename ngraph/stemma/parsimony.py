@@ -56,10 +56,7 @@ class Parsimony:
 
     def distances(self, weights: Array) -> Array:
         """The weight of the patterns on which two nodes differ, for all pairs."""
-        distances: Array = (
-            weights.sum() - weighted_products(self.states, self.states, weights)
-        ) / 2
-        return distances
+        return (weights.sum() - weighted_products(self.states, self.states, weights)) / 2
 
     def savings(self, node: int, neighbours: list[int], weights: Array) -> Array:
         """For each pair of a node's neighbours, the changes saved by a new node between the three.

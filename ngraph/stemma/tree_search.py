@@ -57,8 +57,7 @@ def latent_edges(signs: Array, tree: nx.Graph) -> Array:
     """Latent copies x patterns: whether the copy held those edges."""
     is_held = Parsimony(tree, signs).states > 0
     has_passage = Parsimony(tree, _extent(signs)).states > 0
-    held: Array = (is_held & has_passage)[len(signs) :]
-    return held
+    return (is_held & has_passage)[len(signs) :]
 
 
 def _improved(tree: nx.Graph, signs: Array, counts: Array) -> nx.Graph:

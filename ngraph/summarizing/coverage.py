@@ -42,8 +42,7 @@ class CoverageScorer:
         self.factors = relevance * lead / pool.lengths**_LENGTH_POWER
 
     def scores(self) -> Array:
-        scores: Array = self.gains * self.factors
-        return scores
+        return self.gains * self.factors
 
     def add(self, sentence: int) -> None:
         edges = self.pool.edges_of(sentence)
@@ -61,15 +60,11 @@ def _worth(pool: Pool, relevance: Array) -> Array:
     n_sentences = column_sums(matrix)
     n_documents = column_sums(ops.centroid(pool.graphs, groups=pool.sources).matrix)
     mean_relevance = column_sums(matrix, relevance) / n_sentences
-    worth: Array = np.sqrt(((n_sentences + n_documents) / 2 - 1) * mean_relevance)
-    return worth
+    return np.sqrt(((n_sentences + n_documents) / 2 - 1) * mean_relevance)
 
 
 def _unusual_share(graphs: GraphSet, background: GraphSet) -> Array:
     """The part of each edge's frequency that its frequency in the background does not explain."""
     own, usual = (column_sums(each.matrix, presence=False) for each in (graphs, background))
     expected = np.append(usual * own.sum() / max(usual.sum(), 1), 0)  # the last is for -1
-    shares: Array = np.maximum(
-        1 - expected[background.vocabulary.locate(graphs.vocabulary)] / own, 0
-    )
-    return shares
+    return np.maximum(1 - expected[background.vocabulary.locate(graphs.vocabulary)] / own, 0)

@@ -67,24 +67,21 @@ class Pool:
 
     def edges_of(self, sentence: int) -> Array:
         matrix = self.graphs.matrix
-        return np.asarray(matrix.indices[matrix.indptr[sentence] : matrix.indptr[sentence + 1]])
+        return matrix.indices[matrix.indptr[sentence] : matrix.indptr[sentence + 1]]
 
     def totals(self, edges: Array, amounts: Array) -> Array:
         """For each sentence, the sum of the amounts of those of these edges that it holds."""
-        totals: Array = amounts @ self._sentences_by_edge[edges]
-        return totals
+        return amounts @ self._sentences_by_edge[edges]
 
     def copies_of(self, sentence: int) -> Array:
         """Which sentences have this one's text. Graphs cannot tell where they have no edge."""
-        copies: Array = self._text_ids == self._text_ids[sentence]
-        return copies
+        return self._text_ids == self._text_ids[sentence]
 
     def share_in_sentence(self, sentence: int) -> Array:
         """The share of each sentence's arcs that lie in this one."""
         edges = self.edges_of(sentence)
         common = self.totals(edges, self.graphs.vocabulary.arc_counts[edges])
-        shares: Array = common / np.maximum(self.graphs.sizes.sum(axis=1), 1)
-        return shares
+        return common / np.maximum(self.graphs.sizes.sum(axis=1), 1)
 
     def share_in_any(self, other: "Pool") -> Array:
         """The greatest share of each sentence's arcs that lie in one sentence of another pool."""

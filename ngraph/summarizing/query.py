@@ -74,5 +74,4 @@ def relevance(sentences: list[str], terms: Synonyms, build: Build) -> Array:
         blocks.append(csr_array(np.where(shares >= _MIN_MATCH, shares, 0)))
     matches = hstack(blocks, format="csr")
     scores = inverse_frequency(matches.sum(axis=1), len(sentences)) @ matches
-    relative: Array = (scores / (scores.max() or 1)) ** _SHARPNESS
-    return relative
+    return (scores / (scores.max() or 1)) ** _SHARPNESS

@@ -32,8 +32,7 @@ class Budget:
     limits: Array
 
     def fitting(self, chosen: list[int]) -> Array:
-        fits: Array = (self.costs <= self.limits - self.costs[chosen].sum(axis=0)).all(axis=1)
-        return fits
+        return (self.costs <= self.limits - self.costs[chosen].sum(axis=0)).all(axis=1)
 
     def typical_count(self) -> float:
         """About how many sentences a summary holds."""
@@ -67,8 +66,7 @@ class Novelty:
         so_far = " ".join([*self.seen, *(self.pool.texts[each] for each in chosen)])
         said = ops.delta(self.pool.build([so_far])[0], self.content)
         redundancy = similarity(self.particular[candidates], said, MEASURE)
-        ranks: Array = rankdata(comparable(scores)) - rankdata(comparable(redundancy))
-        return ranks
+        return rankdata(comparable(scores)) - rankdata(comparable(redundancy))
 
 
 def choose(

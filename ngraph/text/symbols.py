@@ -98,8 +98,7 @@ def _follow(reach: Array) -> Array:
     end = len(reach)
     indptr = np.append(np.arange(end + 1), end)
     jumps = make_csr(np.ones(end), np.arange(end) + reach, indptr, end + 1)
-    visited: Array = breadth_first_order(jumps, 0, return_predecessors=False)[:-1]
-    return visited
+    return breadth_first_order(jumps, 0, return_predecessors=False)[:-1]
 
 
 def extract_symbols(texts: Iterable[object], **params: Unpack[GraphOptions]) -> list[Any]:

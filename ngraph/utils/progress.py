@@ -40,8 +40,7 @@ def bars_lifted() -> AbstractContextManager[None]:
         return nullcontext()
     from tqdm import tqdm
 
-    lifted: AbstractContextManager[None] = tqdm.external_write_mode(file=sys.stderr)
-    return lifted
+    return tqdm.external_write_mode(file=sys.stderr)
 
 
 @contextmanager

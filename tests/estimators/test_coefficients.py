@@ -91,6 +91,8 @@ def test_scikit_learn_selects_edges_by_them(measure):
     assert model.fit(TEXTS, LABELS).score(NEW, NEW_LABELS) > 0.7
     sizes = np.abs(Classifier(measure).fit(X, LABELS).coef_).sum(axis=0)
     assert_array_equal(model[1].get_support(), sizes >= sizes.mean())
+    with pytest.raises(ngraph.exceptions.InputError):
+        ngraph.explain(model, NEW[0])
     recursive = RFE(Classifier(measure), n_features_to_select=100, step=0.5).fit(X, LABELS)
     assert recursive.estimator_.coef_.shape == (3, 100)
 

@@ -229,6 +229,29 @@ def test_several_labels_on_real_text():
     assert f1_score(expected, model.predict([row["text"] for row in test]), average="micro") > 0.83
 
 
+def test_partial_fit_does_not_mind_how_far_from_zero_a_numeric_column_lies():
+    def after_partial_fit(mean):
+        def with_year(graphs, labels):
+            noise = np.random.default_rng(0).normal(size=len(labels))
+            years = mean + noise + (labels == "sea")
+            return hstack([graphs, csr_array(years[:, None])], "csr")
+
+        table, half = with_year(X, LABELS), np.arange(len(LABELS)) % 2 == 0
+        model = Classifier().fit(table[half], LABELS[half])
+        return model.partial_fit(table[~half], LABELS[~half]).score(
+            with_year(X_NEW, NEW_LABELS), NEW_LABELS
+        )
+
+    assert after_partial_fit(1990) >= after_partial_fit(20) - 0.02
+
+
+def test_weights_that_would_overflow_are_refused():
+    with pytest.raises(InputError, match="at most"):
+        Classifier().fit(X, LABELS, np.full(len(LABELS), 1e36))
+    heavy = Classifier().fit(X, LABELS, np.full(len(LABELS), 1e20))
+    assert np.isfinite(heavy.predict_proba(X_NEW)).all()
+
+
 def test_a_small_cost_or_small_weights_do_not_prune_the_model_away():
     assert Classifier(C=0.001).fit(X, LABELS).score(X_NEW, NEW_LABELS) > 0.7
     shares = Classifier().fit(X, LABELS, np.full(len(LABELS), 2.0**-10))

@@ -115,3 +115,13 @@ def test_a_change_in_any_kernel_file_is_compiled(tmp_path):
             file.write(change)
         compiled.append(finish(start({"PYTHONPATH": tmp_path}, cwd=tmp_path))[1])
     assert compiled == ["1", "0", "1"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+def test_a_damaged_cache_mends_itself(tmp_path, pattern):
+    cache = {"NUMBA_CACHE_DIR": tmp_path}
+    finish(start(cache))
+    for path in tmp_path.rglob(pattern):
+        path.write_bytes(path.read_bytes()[:40])
+    assert [finish(start(cache)) for _ in range(2)] == [["5.0", "1"], ["5.0", "0"]]

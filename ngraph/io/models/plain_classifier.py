@@ -84,8 +84,7 @@ def load_plain_classifier(path: str | Path, n_jobs: int) -> PlainClassifier | No
         steps = [step for _, step in stored.params["steps"]]
         return PlainClassifier(steps, n_jobs) if _is_plain(steps) else None
 
-    model: PlainClassifier | None = read_model(path, rebuild)
-    return model
+    return read_model(path, rebuild)
 
 
 def _is_plain(steps: list[Any]) -> bool:
