@@ -96,9 +96,9 @@ def _number(
     """Fill in the ``numbers`` that are NO_INDEX, each of which has a whole n-gram in ``symbols``.
 
     ``ngrams`` holds ``size`` n-grams end to end. ``slots`` is a power of two long, and holds an
-    n-gram's number + 1, or 0 if it is empty. It has more slots than ``ngrams`` has room, or a search
-    would never end. Stops when ``ngrams`` is full, and returns how many of the numbers are done,
-    and the new size.
+    n-gram's number + 1, or 0 if it is empty. It has more slots than ``ngrams`` has room, or a
+    search would never end. Stops when ``ngrams`` is full, and returns how many of the numbers are
+    done, and the new size.
     """
     n_whole = min(len(numbers), (len(symbols) - rank) // step + 1)
     for start in range(0, n_whole, len(scratch)):

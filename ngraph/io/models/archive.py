@@ -18,7 +18,7 @@ from ..atomic import atomic_write
 from .values import Decoder, Encoder, Rebuild, rebuild_any
 
 FORMAT_NAME = "ngraph-model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_EXPANSION = 20
 ALWAYS_ALLOWED_BYTES = 64 << 20
 
