@@ -217,7 +217,7 @@ def wild_indices(members):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (edited(b'"version": 2', b'"version": 99'), "version 99.*Upgrade"),
+        (edited(b'"version": 3', b'"version": 99'), "version 99.*Upgrade"),
         (edited(b'"CentroidGraphClassifier"', b'"load_model"'), "unknown estimator"),
         (lambda members: {"0.npy": npy(np.array([print], object))}, "damaged"),
         (wild_indices, "out of range"),
