@@ -168,7 +168,7 @@ def _tasks(work: Work, shared: Any, partitions: list[Any]) -> list[Any]:
 
 def _bag(work: Work, shared: Any, data: Partitions) -> dask.bag.Bag:
     tasks = _tasks(work, shared, _partitions(data))
-    return dask.bag.from_delayed([delayed(_announce)(task) for task in tasks])  # type: ignore[no-untyped-call, no-any-return]
+    return dask.bag.from_delayed([delayed(_announce)(task) for task in tasks])  # type: ignore[no-untyped-call]
 
 
 class _ThreadNotes(logging.Handler):

@@ -94,7 +94,7 @@ def _offer_sparse(
         own_indices, own_scores = indices[row * k : (row + 1) * k], scores[row * k : (row + 1) * k]
         for entry in range(indptr[row], indptr[row + 1]):
             if values[entry] >= own_scores[0]:
-                offer(own_indices, own_scores, np.int64(columns[entry]), values[entry])
+                offer(own_indices, own_scores, int(columns[entry]), values[entry])
 
 
 @kernel

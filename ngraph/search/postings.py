@@ -44,10 +44,9 @@ class Postings:
         if best.scores.size:
             n_edges = len(self.frequencies) if len(weights.late_factors) else 0
             scratch = np.zeros(len(self._discounts)), np.zeros(n_edges)
-            index: tuple[Any, ...] = *self._index, _ROW_COST, self._discounts
-            rank_texts(
-                queries.indptr, queries.edges, *weights, *index, threshold, *scratch, *best.flat()
-            )
+            index = *self._index, _ROW_COST, self._discounts
+            rest: tuple[Any, ...] = *index, threshold, *scratch, *best.flat()
+            rank_texts(queries.indptr, queries.edges, *weights, *rest)
         texts, scores = best.finish()
         return texts, np.maximum(scores, 0)  # an unfilled place scores 0
 
