@@ -172,7 +172,7 @@ def exact_search(objective: Objective) -> tuple[Array, list[float]]:
         values = values[..., None] + (own + objective.bonuses[span])
         for earlier_axis, earlier in enumerate(ambiguous[:axis]):
             pairs = weights[earlier] * objective.relatedness[objective.span(earlier), span]
-            values += np.expand_dims(pairs, [a for a in range(axis) if a != earlier_axis])
+            values += np.expand_dims(pairs, tuple(a for a in range(axis) if a != earlier_axis))
     choice[ambiguous] += np.array(np.unravel_index(values.argmax(), values.shape), np.int64)
     return choice, [objective.value(choice)]
 
