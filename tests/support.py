@@ -87,6 +87,7 @@ def tiny_limits(size):
     """Shrink every block size, so that small inputs cross every kind of boundary."""
     limits = {
         "extraction.chunks.CHUNK_PAIRS": 3 * size,
+        "extraction.counting._CHUNKS_AT_ONCE": 2,
         "extraction.chunks._ANALYZED_AT_ONCE": 2 * size,
         "kernels.ngrams._FIRST_ROOM": 2,
         "kernels.ngrams._HASHED_AT_ONCE": size,

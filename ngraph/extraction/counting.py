@@ -19,6 +19,8 @@ from .chunks import Chunk, most_positions
 # Called with a rank's index, its pairs, their kinds, and an array to fill with their columns.
 # Returns a bound on the columns so far.
 FindColumns = Callable[[int, Array, Array, Array], int]
+# Adding the halves of a long document is slow, so its pieces are larger than chunks.
+_CHUNKS_AT_ONCE = 32
 
 
 class Span(NamedTuple):
@@ -34,7 +36,7 @@ class Span(NamedTuple):
     def halves(self, params: GraphParams) -> list["Span"]:
         """None, unless it is too long for a list of its pairs. The cut follows from it alone."""
         start, stop = int(self.offsets[0]), int(self.offsets[-1])
-        if len(self.offsets) != 2 or self.limit - start <= 2 * most_positions(params):
+        if len(self.offsets) != 2 or self.limit - start <= _CHUNKS_AT_ONCE * most_positions(params):
             return []
         middle = (start + self.limit) // 2
         first, second = [start, min(middle + params.reach, stop)], [middle, stop]
