@@ -99,9 +99,9 @@ def fit_factors(
     examples: Examples, n_texts: float, preweighted: bool, n_jobs: int | None
 ) -> tuple[Array, Array]:
     """Each column's factor: from all the examples, and from those that are not held out."""
-    of_all, of_kept = _class_mass(examples, n_jobs)
+    of_all, of_kept = _class_shares(examples, n_jobs)
 
-    def factors_of(mass: _ClassMass, counted: Array, frequencies: Array) -> Array:
+    def factors_of(mass: _ClassShares, counted: Array, frequencies: Array) -> Array:
         signal = edge_signal(mass.shares, counted, mass.n_classes, _SMOOTHING)
         np.maximum(signal, _LEAST_SIGNAL, out=signal)
         factors = edge_factors(frequencies, n_texts, signal, 0.5, 0 if preweighted else 1)
@@ -121,12 +121,12 @@ def fit_factors(
     return examples.by_column(found[0], of_single), examples.by_column(found[-1], 0)
 
 
-class _ClassMass(NamedTuple):
+class _ClassShares(NamedTuple):
     shares: list[tuple[Array, Array]]  # for each class: shared edges, and their shares of its mass
     n_classes: int  # that have any mass
 
 
-def _class_mass(examples: Examples, n_jobs: int | None) -> tuple[_ClassMass, _ClassMass]:
+def _class_shares(examples: Examples, n_jobs: int | None) -> tuple[_ClassShares, _ClassShares]:
     """Of all the examples, and of those that are kept."""
     # A text stands once in each of its classes, and those without one form a class of their own.
     by_class = examples.targets.tocsc().sorted_indices()
@@ -154,6 +154,6 @@ def _class_mass(examples: Examples, n_jobs: int | None) -> tuple[_ClassMass, _Cl
     found = run_parallel(of_class, classes, n_jobs, shares_memory=True)
     firsts = np.array([each[sizes[each] > 0].min(initial=len(sizes)) for each in classes])
     return (
-        _ClassMass([(edges, own) for edges, own, _ in found], int((firsts < len(sizes)).sum())),
-        _ClassMass([(edges, own) for edges, _, own in found], int((firsts < n_kept).sum())),
+        _ClassShares([(edges, own) for edges, own, _ in found], int((firsts < len(sizes)).sum())),
+        _ClassShares([(edges, own) for edges, _, own in found], int((firsts < n_kept).sum())),
     )

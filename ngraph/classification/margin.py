@@ -114,16 +114,15 @@ class MarginGraphs:
         learned = learner.learn(wanted, scores, is_centred)
         change = learned.graphs
         graphs = canonical(self.graphs + change)
-        is_numeric = weights.is_numeric(slice(None)).repeat(np.diff(graphs.indptr))
+        is_numeric = weights.is_numeric(slice(None))
+        values = _coarsen_edges(graphs.data, is_numeric.repeat(np.diff(graphs.indptr)))
         return replace(
             self,
             weights=weights,
-            graphs=with_data(graphs, _coarsen_edges(graphs.data, is_numeric)),
+            graphs=with_data(graphs, values),
             # The earlier texts keep their mean scores, or a batch of one class would take them all.
             intercepts=self.intercepts - self.total_graph @ change / self.n_texts,
-            total_graph=_coarsen_edges(
-                self.total_graph + learned.total_graph, weights.is_numeric(slice(None))
-            ),
+            total_graph=_coarsen_edges(self.total_graph + learned.total_graph, is_numeric),
             n_texts=n_texts,
         )
 

@@ -4,5 +4,5 @@ A kernel takes plain arrays and knows nothing of texts or estimators. It checks 
 docstring says what the caller must guarantee. It allocates nothing either: NumPy does that, because
 it asks for huge pages and raises a MemoryError when there is no room.
 
-Each kernel has a slow, obvious twin in ``tests/plain.py`` or ``tests/kernels/``.
+The tests hold each kernel, or the feature that calls it, equal to a slow and obvious version.
 """

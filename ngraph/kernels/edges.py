@@ -4,10 +4,10 @@ import numpy as np
 
 from .compiling import NO_INDEX, Array, Indices, Keys, Writable, inlined, kernel
 from .machine import ahead, aligned_zeros, first_equal, load, prefetch
+from .neighbors import HALF, LOW_HALF
 from .ngrams import count_keys
 
 _MULTIPLIER = np.uint64(0x9E3779B1)
-_HALF, _LOW_HALF = np.uint64(32), np.uint64(0xFFFFFFFF)
 _BUCKET = 4  # edges, which fill one vector
 
 
@@ -46,7 +46,7 @@ def _table_of(source: np.uint64, starts: Array) -> tuple[np.uint64, np.uint64]:
 @inlined
 def _first_bucket(source: np.uint64, target: np.uint64, starts: Array) -> np.uint32:
     start, stop = _table_of(source, starts)
-    return np.uint32(start + ((target * _MULTIPLIER & _LOW_HALF) * (stop - start) >> _HALF))
+    return np.uint32(start + ((target * _MULTIPLIER & LOW_HALF) * (stop - start) >> HALF))
 
 
 @inlined
@@ -77,7 +77,7 @@ def _find(
 ) -> None:
     """``numbers`` is as long as ``pairs``. At first it holds the buckets, to prefetch them."""
     for i in range(len(pairs)):
-        numbers[i] = _first_bucket(pairs[i] >> _HALF, pairs[i] & _LOW_HALF, starts)
+        numbers[i] = _first_bucket(pairs[i] >> HALF, pairs[i] & LOW_HALF, starts)
     for i in range(len(pairs)):
         prefetch(slots, 2 * _BUCKET * ahead(numbers, i))
         bucket, wanted = numbers[i], np.uint32(pairs[i] + np.uint64(1))
@@ -90,4 +90,4 @@ def _find(
             if not slots[start + _BUCKET - 1]:
                 numbers[i] = NO_INDEX
                 break
-            bucket = _next_bucket(pairs[i] >> _HALF, bucket, starts)
+            bucket = _next_bucket(pairs[i] >> HALF, bucket, starts)

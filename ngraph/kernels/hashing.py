@@ -6,9 +6,8 @@ docs/scaling.md specifies it. All arithmetic wraps at 64 bits.
 import numpy as np
 
 from .compiling import Indices, Keys, Writable, inlined, kernel
+from .neighbors import HALF, LOW_HALF
 from .ngrams import GAP
-
-_HALF, _LOW_HALF = np.uint64(32), np.uint64(0xFFFFFFFF)
 
 
 @inlined
@@ -51,8 +50,8 @@ def hash_pairs(
     Each half of a pair is an index into ``hashes``.
     """
     for i in range(len(columns)):
-        source, target = hashes[pairs[i] >> _HALF], hashes[pairs[i] & _LOW_HALF]
+        source, target = hashes[pairs[i] >> HALF], hashes[pairs[i] & LOW_HALF]
         if symmetric:
             source, target = min(source, target), max(source, target)
             kinds[i] |= source == target
-        columns[i] = (_combine(source, target) >> _HALF) * np.uint64(n_columns) >> _HALF
+        columns[i] = (_combine(source, target) >> HALF) * np.uint64(n_columns) >> HALF

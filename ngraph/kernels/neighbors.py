@@ -10,7 +10,8 @@ from .compiling import Array, Indices, Keys, Offsets, Writable, inlined, kernel
 from .machine import ahead, prefetch
 from .ngrams import GAP
 
-_HALF = np.uint64(32)
+# A pair holds its source in its high half, and its target in its low half.
+HALF, LOW_HALF = np.uint64(32), np.uint64(0xFFFFFFFF)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _MOST_RECENT_BITS = 19
 
@@ -51,7 +52,7 @@ def list_pairs(
                 source = min(first, second) if symmetric else first
                 target = max(first, second) if symmetric else second
                 pair = np.uint64(n_pairs + i)
-                pairs[pair] = np.uint64(source) << _HALF | np.uint64(target)
+                pairs[pair] = np.uint64(source) << HALF | np.uint64(target)
                 rows[pair], kinds[pair] = text, kind + (symmetric & (first == second))
             n_pairs += max(count, 0)
     return n_pairs
