@@ -9,13 +9,7 @@ from scipy.sparse import csr_array
 from ..kernels.compiling import as_input
 from ..kernels.numbering import number_edges, spread_values
 from ..kernels.rows import add_presence, fingerprint_rows
-from ..utils.arrays import (
-    Array,
-    bounded_slices,
-    number_keys,
-    run_offsets,
-    sort_with_order,
-)
+from ..utils.arrays import Array, bounded_slices, number_keys, ranks_in_groups, run_offsets
 from ..utils.sparse import column_sums
 
 # Held-out texts are learned too, but scoring them first takes time. A small class needs them all.
@@ -135,9 +129,6 @@ class Examples:
 
 def _first_of_each(groups: Array, share: float) -> Array:
     """A share of each class, which a few more or fewer examples hardly change."""
-    ordered, order = sort_with_order(groups)
-    starts = run_offsets(ordered)
-    ranks = np.empty(len(groups), np.int64)
-    ranks[order] = np.arange(len(groups)) - np.repeat(starts[:-1], np.diff(starts))
+    ranks = ranks_in_groups(groups, np.zeros(len(groups)))
     sizes = np.bincount(groups)[groups]
     return (ranks + 1 <= share * sizes) & (sizes >= _SMALL_CLASS)

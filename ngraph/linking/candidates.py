@@ -16,7 +16,6 @@ from ..utils.arrays import (
     number_as_seen,
     number_keys,
     offsets_of,
-    run_offsets,
     sort_with_order,
 )
 from ..utils.parallel import run_parallel
@@ -115,13 +114,3 @@ def _rarest_edges(matrix: csr_array, frequencies: Array, visits: int) -> csr_arr
     keep = np.empty(matrix.nnz, bool)
     keep[order] = spent[:-1] - spent[matrix.indptr[rows]] < visits
     return keep_entries(matrix, keep & (costs > 0))
-
-
-def ranks_in_groups(groups: Array, scores: Array) -> Array:
-    """Each score's rank among those of its group: 0 for the highest, the earlier of equals."""
-    by_score = np.argsort(-scores, kind="stable")
-    ordered, order = sort_with_order(groups[by_score])
-    offsets = run_offsets(ordered)
-    ranks = np.empty(len(groups), np.int64)
-    ranks[by_score[order]] = np.arange(len(groups)) - np.repeat(offsets[:-1], np.diff(offsets))
-    return ranks

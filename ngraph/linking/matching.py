@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ..utils.arrays import Array
-from .candidates import ranks_in_groups
+from ..utils.arrays import Array, ranks_in_groups
 
 
 def match_greedily(pairs: Array, scores: Array, capacities: Array) -> Array:

@@ -8,9 +8,16 @@ import numpy as np
 
 from .. import ops
 from ..graphs import GraphSet
-from ..utils.arrays import Array, number_keys, number_rows, offsets_of, run_offsets, sort_with_order
+from ..utils.arrays import (
+    Array,
+    number_keys,
+    number_rows,
+    offsets_of,
+    ranks_in_groups,
+    run_offsets,
+    sort_with_order,
+)
 from ..utils.sparse import entry_rows
-from .candidates import ranks_in_groups
 from .cells import batches
 from .comparison import Outcome
 from .decision import Compared, Decision

@@ -3,8 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from ..utils.arrays import Array, number_rows, offsets_of, sort_with_order
-from .candidates import ranks_in_groups
+from ..utils.arrays import Array, number_rows, offsets_of, ranks_in_groups, sort_with_order
 from .cells import CellSimilarity, informativeness, whole_records
 from .codes import shared_codes
 from .comparison import Column, Outcome, discount_opposed, discount_unproven, discount_vague

@@ -108,6 +108,16 @@ def sort_with_order(keys: Array) -> tuple[Array, Array]:
     return packed, order
 
 
+def ranks_in_groups(groups: Array, scores: Array) -> Array:
+    """Each score's rank among those of its group: 0 for the highest, the earlier of equals."""
+    by_score = np.argsort(-scores, kind="stable")
+    ordered, order = sort_with_order(groups[by_score])
+    offsets = run_offsets(ordered)
+    ranks = np.empty(len(groups), np.int64)
+    ranks[by_score[order]] = np.arange(len(groups)) - np.repeat(offsets[:-1], np.diff(offsets))
+    return ranks
+
+
 def number_keys(keys: Array) -> tuple[Array, Array]:
     """Return the distinct keys, sorted, and each key's index among them."""
     if len(keys) <= _FEW_KEYS and keys.dtype == np.int64:

@@ -255,19 +255,16 @@ def column_sums(
     """The weighted sum of the rows, or of their 0/1 patterns: by default, each column's count."""
     rows = np.arange(matrix.shape[0])
     weights = np.ones(len(rows)) if row_weights is None else row_weights[rows]
+    if not presence:
+        return weights @ matrix
     sums = np.zeros(matrix.shape[1])
-    if presence:
-        texts = matrix.indptr, as_input(matrix.indices, np.uint32), rows, weights
-        run_parallel(
-            lambda columns: add_presence(*texts, columns.start, columns.stop, sums),
-            split_for_threads(len(sums), n_jobs),
-            n_jobs,
-            shares_memory=True,
-        )
-        return sums
-    for span in bounded_slices(np.diff(matrix.indptr), _BLOCK_ENTRIES):
-        block = matrix[span]
-        np.add.at(sums, block.indices, weights[span].repeat(np.diff(block.indptr)) * block.data)
+    texts = matrix.indptr, as_input(matrix.indices, np.uint32), rows, weights
+    run_parallel(
+        lambda columns: add_presence(*texts, columns.start, columns.stop, sums),
+        split_for_threads(len(sums), n_jobs),
+        n_jobs,
+        shares_memory=True,
+    )
     return sums
 
 
