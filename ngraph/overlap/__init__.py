@@ -1,1 +1,1 @@
-"""Sums over the arcs that graphs share, for many pairs at once. ``kernel`` computes them."""
+"""Sums over the arcs that graphs share, for many pairs at once."""

@@ -6,12 +6,13 @@ which graphs hold a variant; the right one holds the variant's term against each
 """
 
 from collections.abc import Iterator
-from enum import Enum, auto
+from enum import Enum
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ..graphs import Graphs
+from ..kernels import overlap
 from ..utils.arrays import (
     Array,
     bits_for,
@@ -35,9 +36,9 @@ _SPARSE_COST, _MIXED_COST, _DENSE_COST, _CELL_COST = 2.5, 0.4, 0.06, 1.5
 class Term(Enum):
     """What one common arc adds to the sum."""
 
-    RATIO = auto()
-    PRESENCE = auto()
-    PRODUCT = auto()
+    RATIO = overlap.RATIO
+    PRESENCE = overlap.PRESENCE
+    PRODUCT = overlap.PRODUCT
 
 
 def arc_terms(term: Term, first: Array, second: Array) -> Array:
@@ -72,7 +73,7 @@ class EdgeIndex:
 
     def __init__(self, graphs: Graphs, term: Term):
         matrix = graphs.matrix
-        kinds, n_kinds = weight_kinds(matrix.data, graphs.counters, term)
+        kinds, n_kinds = _weight_kinds(matrix.data, graphs.counters, term)
         kind_bits = bits_for(n_kinds)
         keys = np.left_shift(matrix.indices, kind_bits, dtype=np.int64)
         keys |= kinds
@@ -93,7 +94,7 @@ class EdgeIndex:
         self.n_variants, self.n_entries = np.diff(self.edge_starts), np.diff(self.by_edge.indptr)
 
 
-def weight_kinds(weights: Array, counters: Array | None, term: Term) -> tuple[Array | int, int]:
+def _weight_kinds(weights: Array, counters: Array | None, term: Term) -> tuple[Array | int, int]:
     """Number the entries by whatever their term depends on in a way that is not linear."""
     kinds: Array | int = 0
     if term is Term.RATIO:
@@ -107,9 +108,6 @@ def weight_kinds(weights: Array, counters: Array | None, term: Term) -> tuple[Ar
 def cross_overlap(left: EdgeIndex, right: EdgeIndex, rank_index: int) -> Array:
     """Left rows x right rows: the sum of the terms at one rank."""
     start, stop = left.rank_starts[rank_index : rank_index + 2]
-    if left is right:
-        in_left = np.arange(start, stop)
-        return _sum_variants(left, in_left, right, in_left)
     found = find_sorted(right.edges, left.edges[start:stop])
     in_left = np.flatnonzero(found >= 0)
     in_left, in_right = in_left + start, found.take(in_left)

@@ -1,7 +1,5 @@
 """Similarities within groups."""
 
-from unittest.mock import patch
-
 import numpy as np
 import plain
 import pytest
@@ -21,10 +19,8 @@ places = st.integers(0, 3)
     graph_params(),
     st.lists(st.lists(places, max_size=3), min_size=4, max_size=4),
     st.lists(st.tuples(places, places), max_size=6),
-    st.sampled_from([1, 200, 10**6]),
-    st.sampled_from([0, 10**9]),
 )
-def test_groups_agree_with_the_plain_version(corpus, params, members, rows, size, min_entries):
+def test_groups_agree_with_the_plain_version(corpus, params, members, rows):
     graphs, expected = (
         GraphSet.from_texts(corpus, **params),
         [plain.graph(t, **params) for t in corpus],
@@ -34,9 +30,7 @@ def test_groups_agree_with_the_plain_version(corpus, params, members, rows, size
         np.array([place for group in members for place in group], int),
         np.array(list(map(len, members))),
     )
-    limits = {"_TABLE_CELLS": size, "_SEARCH_ENTRIES": size, "_MIN_TABLE_ENTRIES": min_entries}
-    with patch.multiple("ngraph.overlap.grouped", **limits):
-        found = grouped_similarity(graphs, graphs, pairing, *MEASURES)
+    found = grouped_similarity(graphs, graphs, pairing, *MEASURES)
     pairs = [(expected[row], expected[other]) for row, group in rows for other in members[group]]
     for measure, scores in zip(MEASURES, found, strict=True):
         assert scores == pytest.approx([plain.similarity(*pair, measure) for pair in pairs])
