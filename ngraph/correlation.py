@@ -343,21 +343,18 @@ def _correlate(first: Array, second: Array, method: str) -> Array:
     varies = (np.ptp(_rounded(first), axis=1) > 0) & (np.ptp(_rounded(second), axis=1) > 0)
     values = np.full(len(varies), np.nan)
     if varies.any():
-        correlate = {"kendall": _kendall, "pearson": _pearson, "spearman": _spearman}[method]
-        values[varies] = correlate(first[varies], second[varies])
+        values[varies] = _coefficients(first[varies], second[varies], method)
     return values
 
 
-def _pearson(first: Array, second: Array) -> Array:
+def _coefficients(first: Array, second: Array, method: str) -> Array:
+    if method == "kendall":
+        return _kendall(first, second)
     from scipy import stats
 
+    if method == "spearman":
+        first, second = stats.rankdata(first, axis=1), stats.rankdata(second, axis=1)
     return stats.pearsonr(first, second, axis=1).statistic
-
-
-def _spearman(first: Array, second: Array) -> Array:
-    from scipy import stats
-
-    return _pearson(stats.rankdata(first, axis=1), stats.rankdata(second, axis=1))
 
 
 def _kendall(first: Array, second: Array) -> Array:

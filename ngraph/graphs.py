@@ -393,6 +393,11 @@ class GraphSet(Graphs):
         return f"<GraphSet: {n_graphs:,} graphs over {n_edges:,} edges; {self.params.describe()}>"
 
 
+def build_quietly(texts: Iterable[Any], params: GraphParams, n_jobs: int | None = None) -> GraphSet:
+    """Graphs of pieces that the library cut itself, so without a warning about short ones."""
+    return GraphSet(*build_matrix(texts, params, np.float64, n_jobs, warn=False))
+
+
 def row_selector(key: Any) -> Any:
     """The rows of an index such as ``rows``, ``rows, :`` or ``rows, ...``; otherwise None."""
     if isinstance(key, tuple):

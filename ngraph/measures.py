@@ -82,7 +82,7 @@ def similarity(
     a, b = align(a, b)
     require_pairs(a, b)
     formula = Measure(measure, a.params, rank_weights)
-    # Terms are symmetric, and the kernel holds a single graph against every row of the other.
+    # Terms are symmetric, and only the second operand of `paired_overlap` may be a single graph.
     many, other = (b, a) if isinstance(a, NGramGraph) else (a, b)
     overlaps = []
     for start, stop in row_blocks(many.matrix):
@@ -127,16 +127,20 @@ def pairwise_similarity(
     """
     queries = as_graphs(graphs)
     targets = queries if others is None else as_graphs(others)
-    if queries.n_graphs * targets.n_graphs > MAX_DENSE_CELLS:
-        raise InputError(
-            f"{queries.n_graphs:,} x {targets.n_graphs:,} similarities are more than the limit of "
-            f"{MAX_DENSE_CELLS:,}. Use ngraph.nearest(graphs, k=...) for each graph's nearest k."
-        )
+    check_table_size(queries.n_graphs, targets.n_graphs)
     formula = Measure(measure, queries.params, rank_weights)
     if targets is queries:
         return SimilarityIndex(queries, formula, n_jobs).among_themselves(n_jobs)
     queries, targets = align(queries, targets)
     return SimilarityIndex(targets, formula, n_jobs).against(queries, None, n_jobs)
+
+
+def check_table_size(n_rows: int, n_columns: int) -> None:
+    if n_rows * n_columns > MAX_DENSE_CELLS:
+        raise InputError(
+            f"{n_rows:,} x {n_columns:,} similarities are more than the limit of "
+            f"{MAX_DENSE_CELLS:,}. Use ngraph.nearest(graphs, k=...) for each graph's nearest k."
+        )
 
 
 class Neighbors(NamedTuple):

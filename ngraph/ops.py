@@ -292,3 +292,8 @@ def reweight(graphs: AnyGraphs, factors: Array, *, presence: bool = False) -> An
     matrix = graphs.matrix
     weights = factors.take(matrix.indices) * (1.0 if presence else matrix.data)
     return type(graphs)(keep_entries(with_data(matrix, weights), weights > 0), graphs.vocabulary)
+
+
+def unweighted(graphs: GraphSet) -> GraphSet:
+    """With all weights at 1, ``precision`` is the share of a graph's arcs that another holds."""
+    return reweight(graphs, np.ones(len(graphs.vocabulary)), presence=True)

@@ -48,6 +48,21 @@ class GraphOptions(TypedDict, total=False):
     pad: bool
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
+class GraphArguments:
+    """The graph parameters as constructor arguments, stored unchecked as scikit-learn asks."""
+
+    lmin: int = 3
+    lmax: int | None = None
+    dwin: int = 3
+    window: Window = "symmetric"
+    analyzer: Analyzer = "char"
+    lowercase: bool = False
+    strip_accents: bool = False
+    preprocessor: Preprocessor = None
+    pad: bool = False
+
+
 @dataclass(frozen=True)
 class GraphParams:
     """Checked graph parameters; :class:`~ngraph.NGramGraphTransformer` describes each."""

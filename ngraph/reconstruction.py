@@ -251,9 +251,8 @@ class _Search:
         unexplained = self.total_lack
         for vertex, amount in explained.items():
             rest = self.lacks[vertex] - amount
-            unexplained += (rest % (2 * dwin) if self.symmetric else max(rest, 0)) - self.lacks[
-                vertex
-            ]
+            rest = rest % (2 * dwin) if self.symmetric else max(rest, 0)
+            unexplained += rest - self.lacks[vertex]
         at_the_end = math.comb(dwin + 1, 2) if self.symmetric else 0
         return unexplained > math.comb(dwin - len(walk) + 1, 2) + at_the_end
 

@@ -37,7 +37,7 @@ from .utils.arrays import (
 )
 from .utils.checks import check_integer
 from .utils.parallel import run_parallel, split_for_threads
-from .utils.sparse import move_entries
+from .utils.sparse import entry_rows, keep_entries, move_entries
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +85,6 @@ class LookUpTables:
         self._tables, self._symbol_codes, self._rank_offsets = tables, symbol_codes, rank_offsets
         self._edges: list[EdgeTable] = []
         self._lock = threading.Lock()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._tables, self._symbol_codes, self._rank_offsets)
 
     @cached_property
     def ngrams(self) -> list[NGramTable]:
@@ -258,18 +255,14 @@ class Vocabulary:
         return index_symbols(self.alphabet)
 
     @cached_property
-    def _symbol_codes(self) -> Array:
-        """What stands for each symbol in a look-up: a character's code point, or else its index."""
-        if self.params.analyzer == "char":
-            return np.fromiter(map(ord, self.alphabet), np.uint32, len(self.alphabet))  # type: ignore[arg-type]
-        return np.arange(len(self.alphabet), dtype=np.uint32)
-
-    @cached_property
     def _look_up_tables(self) -> LookUpTables:
-        return LookUpTables(self.tables, self._symbol_codes, self.rank_offsets)
+        return LookUpTables(self.tables, self._codes_of(self.alphabet), self.rank_offsets)
 
     def _codes_of(self, alphabet: Alphabet) -> Array:
-        """As ``_symbol_codes``, for another alphabet. An unknown symbol gets a code of its own."""
+        """What stands for each symbol in a look-up: a character's code point, or else its index.
+
+        An unknown symbol gets a code of its own.
+        """
         unknown = count(len(self.alphabet))
         codes = (
             map(ord, alphabet)  # type: ignore[arg-type]
@@ -427,21 +420,12 @@ def _merge_tables(
 
 def sum_by_rank(matrix: csr_array, vocabulary: Vocabulary, values: Array | float) -> Array:
     """Rows x ranks: the sum of one value per entry, counted once for each of its arcs."""
-    return _sum_entries(matrix.indptr, matrix.indices, vocabulary, [values])[..., 0]
-
-
-def _sum_entries(
-    indptr: Array, columns: Array, vocabulary: Vocabulary, kinds: Sequence[Array | float]
-) -> Array:
-    """Rows x ranks x kinds of value."""
-    n_rows, n_ranks = len(indptr) - 1, len(vocabulary.tables)
-    cells = np.arange(0, n_rows * n_ranks, n_ranks).repeat(indptr[1:] - indptr[:-1])
+    n_rows, n_ranks = matrix.shape[0], len(vocabulary.tables)
+    cells = entry_rows(matrix) * n_ranks
     if n_ranks > 1:
-        cells += vocabulary.rank_indices(columns)
-    arcs, sums = vocabulary.arc_counts.take(columns), np.empty((n_rows * n_ranks, len(kinds)))
-    for index, values in enumerate(kinds):
-        sums[:, index] = np.bincount(cells, arcs * values, len(sums))
-    return sums.reshape(n_rows, n_ranks, len(kinds))
+        cells += vocabulary.rank_indices(matrix.indices)
+    sums = np.bincount(cells, vocabulary.arc_counts.take(matrix.indices) * values, n_rows * n_ranks)
+    return sums.astype(np.float64, copy=False).reshape(n_rows, n_ranks)  # integers if no entry
 
 
 def project(
@@ -452,8 +436,7 @@ def project(
     The totals are rows x ranks x 2: the number of arcs, and the sum of their squared weights.
     """
     moved = columns.take(matrix.indices)
-    lost = np.flatnonzero(moved < 0)
-    kinds = 1.0, np.square(matrix.data.take(lost), dtype=np.float64)
-    indptr = lost.searchsorted(matrix.indptr)
-    left_out = _sum_entries(indptr, matrix.indices.take(lost), vocabulary, kinds)
+    lost = keep_entries(matrix, moved < 0)
+    squares = np.square(lost.data, dtype=np.float64)
+    left_out = np.stack([sum_by_rank(lost, vocabulary, each) for each in (1.0, squares)], axis=-1)
     return move_entries(matrix, moved, n_columns), left_out

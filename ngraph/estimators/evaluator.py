@@ -77,7 +77,8 @@ class SummaryEvaluator(Evaluator, TransformerMixin, Stateless):
         -------
         ndarray of shape (n_rows, n_metrics)
         """
-        return self._table(SummaryRows.from_rows(X), metric_names(self.metrics))
+        scores = self._scores(SummaryRows.from_rows(X), metric_names(self.metrics))
+        return np.column_stack(list(scores.values()))
 
     def score(self, X: Rows, y: ArrayLike) -> float:
         """Kendall's tau between the first metric and the human scores y, at summary level.
@@ -96,8 +97,8 @@ class SummaryEvaluator(Evaluator, TransformerMixin, Stateless):
         -------
         float
         """
-        rows = SummaryRows.from_rows(X)
-        return ranking_score(self._table(rows, metric_names(self.metrics)[:1])[:, 0], y, rows)
+        rows, name = SummaryRows.from_rows(X), metric_names(self.metrics)[0]
+        return ranking_score(self._scores(rows, [name])[name], y, rows)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
         """Name each column by its metric.
@@ -113,7 +114,7 @@ class SummaryEvaluator(Evaluator, TransformerMixin, Stateless):
         return np.array(metric_names(self.metrics), object)
 
     def _check_params(self) -> None:
-        self._table(SummaryRows.from_rows([]), metric_names(self.metrics))
+        self.evaluate([], [])
 
 
 class EvaluatorOptions(GraphOptions, total=False):

@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from ..exceptions import InputError
 from ..graphs import GraphSet
-from ..measures import MAX_DENSE_CELLS
+from ..measures import check_table_size
 from ..overlap.formulas import Measure
 from ..overlap.index import SimilarityIndex
 from ..params import MEASURES, MeasureName
@@ -94,7 +93,7 @@ class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         ndarray of shape (n_graphs, n_graphs)
         """
         self.fit(X)
-        self._check_size(len(self.graphs_))
+        check_table_size(len(self.graphs_), len(self.graphs_))
         scores = self._finish(self._index_.among_themselves())
         if self.distance:  # also for an empty graph, which is similar to nothing
             np.fill_diagonal(scores, 0)
@@ -113,20 +112,13 @@ class GraphKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         """
         self._require_fitted()
         graphs, left_out = read_whole_graphs(self, X, reset=False)
-        self._check_size(len(graphs))
+        check_table_size(len(graphs), len(self.graphs_))
         unseen = left_out if self._counts_unseen_edges_ else None
         return self._finish(self._index_.against(graphs, unseen))
 
     @property
     def _n_features_out(self) -> int:
         return len(self.graphs_)
-
-    def _check_size(self, n_rows: int) -> None:
-        if n_rows * len(self.graphs_) > MAX_DENSE_CELLS:
-            raise InputError(
-                f"{n_rows:,} x {len(self.graphs_):,} similarities are more than the limit of "
-                f"{MAX_DENSE_CELLS:,}. Use ngraph.nearest(graphs, k=...) for the nearest k."
-            )
 
     def _finish(self, scores: Array) -> Array:
         return np.subtract(1, scores, out=scores) if self.distance else scores

@@ -1,5 +1,6 @@
 """OnlineGraphClassifier: learns and scores one text at a time."""
 
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from typing import Any, Literal, Self
 
@@ -7,7 +8,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from ..exceptions import InputError
-from ..params import Analyzer, MeasureName, Preprocessor, Window
+from ..params import GraphArguments, MeasureName
 from ..spam.learner import Learner
 from ..text.documents import check_documents
 from ..utils.arrays import Array
@@ -15,7 +16,8 @@ from .base import Classifier, fit_method
 from .inputs import Documents, Labels, RandomState, check_labels, index_labels
 
 
-class OnlineGraphClassifier(Classifier):
+@dataclass(eq=False, repr=False)
+class OnlineGraphClassifier(GraphArguments, Classifier):
     """Learn from texts as they arrive, in fixed memory and at a fixed cost per text.
 
     The result does not depend on how a stream is cut into batches. The graph parameters, from
@@ -64,42 +66,19 @@ class OnlineGraphClassifier(Classifier):
     ['spam', 'ham']
     """
 
-    def __init__(
-        self,
-        lmin: int = 3,
-        lmax: int | None = None,
-        dwin: int = 1,
-        *,
-        window: Window = "symmetric",
-        analyzer: Analyzer = "char",
-        lowercase: bool = True,
-        strip_accents: bool = False,
-        preprocessor: Preprocessor = None,
-        pad: bool = True,
-        measure: Literal["margin"] | MeasureName = "margin",
-        threshold: float | None = None,
-        half_life: float | None = None,
-        max_length: int = 3000,
-        n_features: int = 2**20,
-        remember: int = 0,
-        random_state: RandomState = 0,
-    ):
-        self.lmin = lmin
-        self.lmax = lmax
-        self.dwin = dwin
-        self.window = window
-        self.analyzer = analyzer
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.pad = pad
-        self.measure = measure
-        self.threshold = threshold
-        self.half_life = half_life
-        self.max_length = max_length
-        self.n_features = n_features
-        self.remember = remember
-        self.random_state = random_state
+    lmin: int = 3
+    lmax: int | None = None
+    dwin: int = 1
+    _: KW_ONLY
+    lowercase: bool = True
+    pad: bool = True
+    measure: Literal["margin"] | MeasureName = "margin"
+    threshold: float | None = None
+    half_life: float | None = None
+    max_length: int = 3000
+    n_features: int = 2**20
+    remember: int = 0
+    random_state: RandomState = 0
 
     @fit_method
     def fit(self, X: Documents, y: Labels) -> Self:

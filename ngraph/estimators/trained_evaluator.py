@@ -1,17 +1,19 @@
 """TrainedSummaryEvaluator: graph scores combined as human scores suggest."""
 
-from typing import Any, ClassVar, Self
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from typing import ClassVar, Self
 
 import numpy as np
-from numpy.lib.recfunctions import structured_to_unstructured, unstructured_to_structured
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 from sklearn.linear_model import Ridge
 
-from ..evaluation.features import Rarity, learn_rarities, measure
+from ..evaluation.features import learn_rarities, measure
 from ..evaluation.rows import SummaryRows, check_human_scores, ranking_score
 from ..exceptions import InputError
-from ..params import Analyzer, GraphParams, Preprocessor, Window
+from ..params import GraphArguments, GraphParams
+from ..rarity import Rarity
 from ..utils.arrays import Array
 from ..utils.checks import POSITIVE, check_verbose
 from .base import Estimator, fit_method
@@ -21,7 +23,8 @@ from .inputs import Rows
 _BETWEEN_DOCUMENTS = 0.03
 
 
-class TrainedSummaryEvaluator(RegressorMixin, Estimator):
+@dataclass(eq=False, repr=False)
+class TrainedSummaryEvaluator(GraphArguments, RegressorMixin, Estimator):
     """Learn from human scores to rate single summaries.
 
     Rows are ``(summary, references)`` or, better, ``(summary, references, source)``; rows with
@@ -67,42 +70,13 @@ class TrainedSummaryEvaluator(RegressorMixin, Estimator):
     """
 
     _saved = ("features_", "coef_", "intercept_", "bounds_", "uses_sources_", "rarities_")
-    features_: list[str]
-    coef_: Array
-    intercept_: float
-    bounds_: Array
-    uses_sources_: bool
-    rarities_: dict[str, dict[str, Any]]
     _constraints: ClassVar = {"alpha": POSITIVE}
 
-    def __init__(
-        self,
-        alpha: float = 0.1,
-        *,
-        lmin: int = 3,
-        lmax: int | None = None,
-        dwin: int = 3,
-        window: Window = "symmetric",
-        analyzer: Analyzer = "char",
-        lowercase: bool = True,
-        strip_accents: bool = False,
-        preprocessor: Preprocessor = None,
-        pad: bool = False,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ):
-        self.alpha = alpha
-        self.lmin = lmin
-        self.lmax = lmax
-        self.dwin = dwin
-        self.window = window
-        self.analyzer = analyzer
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.pad = pad
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    alpha: float = 0.1
+    _: KW_ONLY
+    lowercase: bool = True
+    n_jobs: int | None = None
+    verbose: bool = False
 
     @fit_method
     def fit(self, X: Rows, y: ArrayLike) -> Self:
@@ -133,7 +107,7 @@ class TrainedSummaryEvaluator(RegressorMixin, Estimator):
         spread = centred[:, :-1].std(axis=0)
         spread[spread < 1e-9] = np.inf  # constant but for rounding
         ridge = Ridge(self.alpha * len(rows), fit_intercept=False)
-        self.coef_ = ridge.fit(centred[:, :-1] / spread, centred[:, -1]).coef_ / spread
+        self.coef_: Array = ridge.fit(centred[:, :-1] / spread, centred[:, -1]).coef_ / spread
         self.intercept_ = float(human.mean() - features.mean(axis=0) @ self.coef_)
         return self
 
@@ -190,15 +164,9 @@ class TrainedSummaryEvaluator(RegressorMixin, Estimator):
         return terms.cumsum(axis=1)[:, -1] + self.intercept_
 
     def _measure(self, rows: SummaryRows, rarities: dict[str, Rarity]) -> tuple[list[str], Array]:
-        params = GraphParams.of(self)
-
-        def work(batch: SummaryRows) -> Array:
-            features = measure(batch, params, rarities)
-            columns = np.column_stack(list(features.values()))
-            return unstructured_to_structured(columns, names=list(features))
-
-        table = rows.map_batches(work, self.n_jobs, check_verbose(self.verbose))
-        return list(table.dtype.names or ()), structured_to_unstructured(table)
+        work = partial(measure, params=GraphParams.of(self), rarities=rarities)
+        features = rows.map_batches(work, self.n_jobs, check_verbose(self.verbose))
+        return list(features), np.column_stack(list(features.values()))
 
 
 def _centre(values: Array, documents: Array) -> Array:

@@ -1,13 +1,14 @@
 """From summaries, references and settings to a table of scores."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from .. import __version__
 from ..exceptions import ShortTextWarning
-from ..params import Analyzer, GraphParams, Preprocessor, Window
+from ..params import GraphArguments, GraphParams
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_flag, check_verbose
 from ..utils.terminal import warn_user
@@ -24,41 +25,16 @@ _FIRST_METRICS = ("autosummeng", "memog", "npower", "precision", "recall", "f1",
 DEFAULT_METRICS = (*_FIRST_METRICS, "graphf")
 
 
-class Evaluator:
+@dataclass(eq=False, repr=False)
+class Evaluator(GraphArguments):
     """All of :class:`~ngraph.SummaryEvaluator` that needs no scikit-learn, a slow import."""
 
-    def __init__(
-        self,
-        metrics: Metric | Sequence[str] | None = DEFAULT_METRICS,
-        *,
-        lmin: int = 3,
-        lmax: int | None = None,
-        dwin: int = 3,
-        window: Window = "symmetric",
-        analyzer: Analyzer = "char",
-        lowercase: bool = False,
-        strip_accents: bool = False,
-        preprocessor: Preprocessor = None,
-        pad: bool = False,
-        sequential: bool = False,
-        jackknife: bool = False,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ):
-        self.metrics = metrics
-        self.lmin = lmin
-        self.lmax = lmax
-        self.dwin = dwin
-        self.window = window
-        self.analyzer = analyzer
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.pad = pad
-        self.sequential = sequential
-        self.jackknife = jackknife
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    metrics: Metric | Sequence[str] | None = DEFAULT_METRICS
+    _: KW_ONLY
+    sequential: bool = False
+    jackknife: bool = False
+    n_jobs: int | None = None
+    verbose: bool = False
 
     def evaluate(
         self, summaries: Iterable[str], references: Iterable[str | Iterable[str]]
@@ -76,9 +52,8 @@ class Evaluator:
         dict
             From each metric to an array of shape (n_summaries,).
         """
-        names = metric_names(self.metrics)
-        table = self._table(SummaryRows.from_columns(summaries, references), names)
-        return dict(zip(names, table.T.copy(), strict=True))
+        rows = SummaryRows.from_columns(summaries, references)
+        return self._scores(rows, metric_names(self.metrics))
 
     def explain(self, summary: str, references: str | Iterable[str]) -> Coverage:
         """Highlight what one summary covers of each of its references.
@@ -124,20 +99,20 @@ class Evaluator:
     def _options(self) -> dict[str, bool]:
         return {name: check_flag(name, getattr(self, name)) for name in ("sequential", "jackknife")}
 
-    def _table(self, rows: SummaryRows, names: list[str]) -> Array:
+    def _scores(self, rows: SummaryRows, names: list[str]) -> dict[str, Array]:
         params, options = GraphParams.of(self), self._options()
         verbose = check_verbose(self.verbose)
         if not len(rows):
-            return np.empty((0, len(names)))
+            return {name: np.empty(0) for name in names}
 
-        def work(batch: SummaryRows) -> Array:
+        def work(batch: SummaryRows) -> dict[str, Array]:
             metrics = SummaryMetrics(batch, params, **options)
             # On graphf's own graphs, even one letter has an edge.
             is_short = np.zeros(len(batch)) if names == ["graphf"] else metrics.has_short_text()
-            return np.column_stack([metrics.table(names), is_short])
+            return metrics.scores(names) | {"is_short": is_short}
 
-        table = rows.map_batches(work, self.n_jobs, verbose)
-        if len(short := np.flatnonzero(table[:, -1])):
+        scores = rows.map_batches(work, self.n_jobs, verbose)
+        if len(short := np.flatnonzero(scores.pop("is_short"))):
             warn_user(
                 f"{len(short)} of {len(rows)} summaries, or their references, are too short for "
                 f"an edge (the first is at position {short[0]}): such a pair scores 0, except "
@@ -145,7 +120,7 @@ class Evaluator:
                 "or set `pad=True`.",
                 ShortTextWarning,
             )
-        return table[:, :-1]
+        return scores
 
 
 def metric_names(metrics: Metric | Sequence[str] | None) -> list[str]:

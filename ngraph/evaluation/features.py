@@ -8,15 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import regex
 
-from ..extraction.corpus import build_matrix
-from ..graphs import GraphSet
-from ..ops import reweight
+from ..graphs import GraphSet, build_quietly
+from ..ops import reweight, unweighted
 from ..overlap.all_pairs import Term
 from ..overlap.grouped import Pairing, grouped_overlap, grouped_similarity
 from ..params import GraphParams, MeasureName
-from ..rarity import Rarity as Rarity
+from ..rarity import Rarity
 from ..text.analyzers import WORD, analyze
-from ..utils.arrays import Array, concatenated_ranges, number_keys, offsets_of
+from ..utils.arrays import Array, concatenated_ranges, lengths_of, number_keys, offsets_of
 from ..utils.groups import add_rows
 from .metrics import SummaryMetrics
 from .rows import SummaryRows
@@ -41,8 +40,7 @@ class View(NamedTuple):
     params: GraphParams
 
     def graphs(self, words: list[list[str]]) -> GraphSet:
-        texts = map(self.prepare, words)
-        return GraphSet(*build_matrix(texts, self.params, np.float64, None, warn=False))
+        return build_quietly(map(self.prepare, words), self.params)
 
 
 def _spaced(words: list[str]) -> str:
@@ -63,13 +61,11 @@ _PASSAGES = View(_spaced, GraphParams(lmin=PASSAGE_LENGTH, lmax=PASSAGE_LENGTH, 
 
 def learn_rarities(rows: SummaryRows, params: GraphParams) -> dict[str, Rarity]:
     """The idf for each view. A document here is a list of references together with its source."""
-    pairing = rows.references
-    examples = np.unique(rows.documents(), return_index=True)[1]
     documents = []
-    for row, group in zip(examples, pairing.groups[examples], strict=True):
-        parts = list(pairing.members[slice(*pairing.member_starts[group : group + 2])])
-        parts += [] if rows.sources is None else [rows.sources[row]]
-        documents.append(WORD.findall(" ".join(_normal(rows.texts[p], params) for p in parts)))
+    for row in np.unique(rows.documents(), return_index=True)[1]:
+        _, references, *source = rows.rows[row]
+        text = " ".join(_normal(part, params) for part in (*references, *source))
+        documents.append(WORD.findall(text))
     return {name: Rarity.learn(v.graphs(documents), _MIN_FREQUENCY) for name, v in VIEWS.items()}
 
 
@@ -77,8 +73,7 @@ def measure(
     rows: SummaryRows, params: GraphParams, rarities: dict[str, Rarity]
 ) -> dict[str, Array]:
     """The features by name, each with a value per row."""
-    names = ["autosummeng", "precision", "recall", "f1"]
-    shares = dict(zip(names, SummaryMetrics(rows, params).table(names).T, strict=True))
+    shares = SummaryMetrics(rows, params).scores(["autosummeng", "precision", "recall", "f1"])
     pieces = _Pieces(rows, params)
     found = {"passages": _form(rows, pieces, _PASSAGES.graphs(pieces.words))}
     for name, view in VIEWS.items():
@@ -86,10 +81,9 @@ def measure(
         rarity = rarities[name].of(graphs.vocabulary)
         found[name] = chain(_form(rows, pieces, graphs), _content(rows, pieces, graphs, rarity))
     shares |= {f"{view}: {name}": values for view in found for name, values in found[view]}
-    lengths = np.fromiter(map(len, pieces.texts), np.int64, len(rows.texts))
     # The root spreads out the small shares, where most summaries lie.
     return {name: np.sqrt(values) for name, values in shares.items()} | {
-        "length": np.log1p(lengths[rows.summaries]),
+        "length": np.log1p(lengths_of(pieces.texts)[rows.summaries]),
         "sentences": np.log(pieces.counts[rows.summaries]),
     }
 
@@ -109,7 +103,7 @@ class _Pieces:
     def __init__(self, rows: SummaryRows, params: GraphParams):
         self.texts = [_normal(text, params) for text in rows.texts]
         sentences = list(map(_sentences, self.texts))
-        self.counts = np.fromiter(map(len, sentences), np.int64, len(sentences))
+        self.counts = lengths_of(sentences)
         self.words = list(map(WORD.findall, chain(self.texts, *sentences)))
 
     def sentences_of(self, texts: Array) -> tuple[Array, Array]:
@@ -126,13 +120,13 @@ def _form(rows: SummaryRows, pieces: _Pieces, graphs: GraphSet) -> Features:
     if rows.sources is not None:
         sentences, counts = pieces.sentences_of(rows.summaries)
         with_source = Pairing.listed(sentences, np.repeat(rows.sources, counts))
-        copied = _mean(_present(graphs), with_source, "precision")
+        copied = _mean(unweighted(graphs), with_source, "precision")
         yield from _by_sentence("copying", copied, counts)
 
 
 def _content(rows: SummaryRows, pieces: _Pieces, graphs: GraphSet, rarity: Array) -> Features:
     """How much of the references and of the source the summary holds; rare edges count more."""
-    pairing, present = rows.references, _present(graphs)
+    pairing, present = rows.references, unweighted(graphs)
     rare = reweight(graphs, rarity, presence=True)
     rooted = reweight(graphs, np.sqrt(rarity), presence=True)  # a cosine multiplies two weights
     yield "recall", _mean(graphs, pairing, "recall")
@@ -148,7 +142,7 @@ def _content(rows: SummaryRows, pieces: _Pieces, graphs: GraphSet, rarity: Array
     yield "source recall", _covered(present, weighted, with_source)
     yield "source cosine", _mean(weighted, with_source, "cosine")
 
-    # The references point to sentences of the source, whose wording then counts as well.
+    # Source sentences that resemble the references serve as a further reference, by that weight.
     cases, case_of_row = number_keys(pairing.groups * len(rows.texts) + rows.sources)
     groups, sources = np.divmod(cases, len(rows.texts))
     sentences, counts = pieces.sentences_of(sources)
@@ -158,10 +152,6 @@ def _content(rows: SummaryRows, pieces: _Pieces, graphs: GraphSet, rarity: Array
     worth = closeness**2 / np.maximum(matrix.sum(axis=1), 1)
     merged = GraphSet(add_rows(matrix, owners, len(cases), worth), graphs.vocabulary)
     yield "key sentences", _covered(present, merged, Pairing.listed(rows.summaries, case_of_row))
-
-
-def _present(graphs: GraphSet) -> GraphSet:
-    return reweight(graphs, np.ones(len(graphs.vocabulary)), presence=True)
 
 
 def _mean(graphs: GraphSet, pairing: Pairing, name: MeasureName) -> Array:

@@ -13,8 +13,7 @@ from typing import Any, Self, Unpack, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..extraction.corpus import build_matrix
-from ..graphs import GraphSet
+from ..graphs import GraphSet, build_quietly
 from ..measures import pairwise_similarity
 from ..overlap.grouped import Pairing, grouped_similarity
 from ..params import Document, GraphOptions, GraphParams
@@ -120,7 +119,7 @@ class HierarchicalGraphs:
                 index = np.fromiter(join_ngrams(spelled, checked), object, len(index))
             rewritten = np.split(symbols, offsets_of(lengths)[1:])[:-1]
             # Upper levels run out of symbols as a matter of course, which deserves no warning.
-            graphs = GraphSet(*build_matrix(rewritten, of_symbols, np.float64, n_jobs, warn=False))
+            graphs = build_quietly(rewritten, of_symbols, n_jobs)
             levels.append(Level(rewritten, index, graphs))
         return cls(tuple(levels))
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from .. import ops
 from ..exceptions import InputError
-from ..extraction.corpus import build_matrix
-from ..graphs import GraphSet
+from ..graphs import GraphSet, build_quietly
 from ..overlap.grouped import Pairing, grouped_similarity
 from ..params import GraphParams
 from ..utils.arrays import Array, concatenated_ranges, offsets_of
@@ -23,10 +22,6 @@ def f_score(precision: Array, recall: Array, beta: float) -> Array:
     """The harmonic mean in which recall weighs ``beta`` times as much; 0 if both are 0."""
     denominator = beta**2 * precision + recall
     return (1 + beta**2) * precision * recall / np.where(denominator, denominator, 1)
-
-
-def _build(texts: list[str], params: GraphParams) -> GraphSet:
-    return GraphSet(*build_matrix(texts, params, np.float64, None, warn=False))
 
 
 class SummaryMetrics:
@@ -61,16 +56,18 @@ class SummaryMetrics:
 
     @cached_property
     def graphs(self) -> GraphSet:
-        return _build(self.rows.texts, self.params)
+        return build_quietly(self.rows.texts, self.params)
 
-    def table(self, metrics: Sequence[str]) -> Array:
-        """The scores, of shape (n_rows, n_metrics)."""
+    def scores(self, metrics: Sequence[str]) -> dict[str, Array]:
+        """For each metric, a score per row."""
         pairing, rows = self.rows.references, self._trial_rows
         # A summary that is itself a reference takes only the trials that leave it out.
         is_own = (pairing.first == pairing.second)[self._left_out]
         counts = is_own | (np.bincount(rows, is_own) == 0)[rows]
-        sums = [np.bincount(rows, counts * self._by_trial(name)) for name in metrics]
-        return np.column_stack(sums) / np.bincount(rows, counts)[:, None]
+        n_trials = np.bincount(rows, counts)
+        return {
+            name: np.bincount(rows, counts * self._by_trial(name)) / n_trials for name in metrics
+        }
 
     def has_short_text(self) -> Array:
         """For each row, whether a text of it has no edge although it is not empty."""
@@ -83,7 +80,7 @@ class SummaryMetrics:
         match metric:
             case "graphf":
                 texts = [graphf.spaced_tokens(text, self.params) for text in self.rows.texts]
-                graphs = _build(texts, graphf.PARAMS)
+                graphs = build_quietly(texts, graphf.PARAMS)
                 pairs = grouped_similarity(
                     graphs, graphs, self.rows.references, "precision", "recall"
                 )

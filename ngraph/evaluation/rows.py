@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +13,7 @@ from ..correlation import summary_level
 from ..exceptions import InputError
 from ..overlap.grouped import Pairing
 from ..text.documents import as_list, check_documents
-from ..utils.arrays import Array, concatenated_ranges, number_as_seen, number_keys, offsets_of
+from ..utils.arrays import Array, lengths_of, number_as_seen, offsets_of
 from ..utils.parallel import iter_parallel
 from ..utils.progress import progress
 from ..utils.roles import are_unnamed
@@ -24,13 +23,21 @@ from .columns import REFERENCES, SOURCE, SUMMARY
 BATCH_CHARACTERS = 100_000
 
 
-@dataclass(frozen=True, eq=False)
 class SummaryRows:
-    """Rows to be scored, as indices into a list of distinct texts."""
+    """Rows to be scored: each a summary, a tuple of references and perhaps a source.
 
-    texts: list[str]
-    references: Pairing  # its rows are the summaries, and a group is a list of references
-    sources: Array | None
+    ``summaries``, ``references`` and ``sources`` hold indices into the distinct ``texts``.
+    """
+
+    def __init__(self, rows: list[tuple[Any, ...]]):
+        self.rows = rows
+        lists, groups = number_as_seen(row[1] for row in rows)
+        sources = [source for row in rows for source in row[2:]]
+        self.texts, indices = number_as_seen(chain((row[0] for row in rows), *lists, sources))
+        sizes = lengths_of(lists)
+        self.summaries, members, rest = np.split(indices, np.cumsum([len(rows), sizes.sum()]))
+        self.references = Pairing(self.summaries, groups, members, sizes)
+        self.sources = rest if sources else None
 
     @classmethod
     def from_rows(cls, X: Any, *, with_sources: bool = False) -> Self:
@@ -59,37 +66,30 @@ class SummaryRows:
                 f"Got {len(summaries)} summaries but {len(references)} lists of references. "
                 "`references[i]` must hold the references of summary i."
             )
-        lists, groups = number_as_seen(map(_reference_list, references, range(len(references))))
-        source_texts = [] if sources is None else _check_texts(sources, "the sources")
-        texts, indices = number_as_seen(chain(summaries, *lists, source_texts))
-        sizes = np.fromiter(map(len, lists), np.int64, len(lists))
-        rows, members, source_indices = np.split(indices, np.cumsum([len(groups), sum(sizes)]))
-        pairing = Pairing(rows, groups, members, sizes)
-        return cls(texts, pairing, None if sources is None else source_indices)
+        columns = [summaries, list(map(_reference_list, references, count()))]
+        if sources is not None:
+            columns.append(_check_texts(sources, "the sources"))
+        return cls(list(zip(*columns, strict=True)))
 
     def __len__(self) -> int:
-        return len(self.summaries)
-
-    @property
-    def summaries(self) -> Array:
-        return self.references.rows
+        return len(self.rows)
 
     def documents(self) -> Array:
         """A number for each row, equal where the references are, in whatever order."""
-        lists = np.split(self.references.members, self.references.group_sizes.cumsum())[:-1]
-        by_group = number_as_seen(np.sort(each).tobytes() for each in lists)[1]
-        return by_group.take(self.references.groups)
+        return number_as_seen(tuple(sorted(row[1])) for row in self.rows)[1]
 
     def map_batches(
-        self, work: Callable[["SummaryRows"], Array], n_jobs: int | None, verbose: bool
-    ) -> Array:
-        """Apply ``work``, which gives a line per row, to batches that have no text in common."""
+        self, work: Callable[["SummaryRows"], dict[str, Array]], n_jobs: int | None, verbose: bool
+    ) -> dict[str, Array]:
+        """Apply ``work``, which gives named columns, to batches that have no text in common."""
         batches, parts = self._batches(), []
+        selected = (SummaryRows([self.rows[row] for row in rows.tolist()]) for rows in batches)
         with progress("Scoring summaries", len(self), verbose) as advance:
-            for part in iter_parallel(lambda rows: work(self._select(rows)), batches, n_jobs):
+            for part, rows in zip(iter_parallel(work, selected, n_jobs), batches, strict=True):
                 parts.append(part)
-                advance(len(part))
-        return np.concatenate(parts)[np.argsort(np.concatenate(batches))]
+                advance(len(rows))
+        order = np.argsort(np.concatenate(batches))
+        return {name: np.concatenate([part[name] for part in parts])[order] for name in parts[0]}
 
     def _batches(self) -> list[Array]:
         pairing, n_texts = self.references, len(self.texts)
@@ -103,24 +103,10 @@ class SummaryRows:
         ends, n_nodes = np.hstack(links), n_texts + len(lists)
         graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(n_nodes, n_nodes))
         components = connected_components(graph, directed=False)[1][:n_texts]
-        characters = np.bincount(components, np.fromiter(map(len, self.texts), np.int64, n_texts))
+        characters = np.bincount(components, lengths_of(self.texts))
         batch_of = (offsets_of(characters.astype(np.int64)) // BATCH_CHARACTERS)[components]
         order = np.argsort(batches := batch_of[pairing.rows], kind="stable")
         return np.split(order, np.flatnonzero(np.diff(batches[order])) + 1)
-
-    def _select(self, rows: Array) -> "SummaryRows":
-        whole = self.references
-        kept, groups = number_keys(whole.groups[rows])
-        sizes = whole.group_sizes[kept]
-        members = whole.members[concatenated_ranges(whole.member_starts[kept], sizes)]
-        sources = rows[:0] if self.sources is None else self.sources[rows]
-        used, indices = number_keys(np.concatenate([whole.rows[rows], members, sources]))
-        summaries, members, sources = np.split(indices, [len(rows), len(rows) + len(members)])
-        return SummaryRows(
-            [self.texts[index] for index in used.tolist()],
-            Pairing(summaries, groups, members, sizes),
-            None if self.sources is None else sources,
-        )
 
 
 def ranking_score(scores: Array, y: Any, rows: SummaryRows) -> float:

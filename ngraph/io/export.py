@@ -50,9 +50,8 @@ def to_networkx(
         entries = entries[vocabulary.rank_indices(matrix.indices) == vocabulary.rank_index(rank)]
     if max_edges is not None:
         entries = _heaviest(graph, entries, check_integer("max_edges", max_edges, 1))
-    keep = np.zeros(matrix.nnz, bool)
-    keep[entries] = True
-    arcs = NGramGraph(keep_entries(matrix, keep), vocabulary).edges()
+    is_kept = np.isin(np.arange(matrix.nnz), entries)
+    arcs = NGramGraph(keep_entries(matrix, is_kept), vocabulary).edges()
     result = networkx.Graph() if graph.params.symmetric else networkx.DiGraph()
     result.add_edges_from(arcs)
     networkx.set_edge_attributes(result, arcs, "weight")
@@ -82,7 +81,7 @@ def _heaviest(graph: NGramGraph, entries: Array, count: int) -> Array:
     hops = dijkstra(links, directed=False, indices=seeds, unweighted=True, min_only=True)[ends]
     turns = is_light * (1 + np.argsort(np.argsort(-np.bincount(parts), kind="stable")))
     order = np.lexsort([hops.sum(axis=0), turns[parts[ends[0]]], is_tied])
-    return np.asarray(entries[order[:count]])
+    return entries.take(order[:count])
 
 
 def write_graphml(graph: NGramGraph | networkx.Graph, path: str | Path) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..graphs import Graphs, GraphSet
+from ..graphs import Graphs
 from ..utils.arrays import Array
 from ..utils.parallel import run_parallel, single_threaded_blas
 from ..utils.sparse import common_entries, row_range
@@ -24,16 +24,6 @@ class Tile:
     rows: slice
     index: EdgeIndex
     magnitudes: Array
-
-
-def _consecutive(graphs: Graphs, rows: slice) -> Graphs:
-    """Some consecutive graphs, on the arrays of the whole set."""
-    if rows.stop - rows.start == graphs.n_graphs:
-        return graphs
-    matrix, counters = graphs.matrix, graphs.counters
-    if counters is not None:
-        counters = counters[matrix.indptr[rows.start] : matrix.indptr[rows.stop]]
-    return GraphSet(row_range(matrix, rows.start, rows.stop), graphs.vocabulary, counters)
 
 
 def run_tiles(work: Callable[[Any], Any], items: Sequence[Any], n_jobs: int | None) -> list[Any]:
@@ -62,7 +52,8 @@ class SimilarityIndex:
 
         def on_tile(start: int) -> Any:
             rows = slice(start, min(start + TILE_ROWS, graphs.n_graphs))
-            part = _consecutive(graphs, rows)
+            is_whole = graphs.n_graphs <= TILE_ROWS
+            part = graphs if is_whole else graphs.take(np.arange(rows.start, rows.stop))
             magnitudes = self.measure.magnitudes(part, None if left_out is None else left_out[rows])
             return work(Tile(rows, EdgeIndex(part, self.measure.term), magnitudes))
 

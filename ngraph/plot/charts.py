@@ -14,7 +14,7 @@ from ..exceptions import InputError
 from ..utils.checks import check_choice
 from .canvas import BLUE, GREY, ORANGE, axes, label
 from .heat import MAX_NAMES, SLANTED, name_ticks, write_cells
-from .placing import label_points
+from .placing import PointLabels
 
 _MAX_NUMBERS = 12
 _MAX_SLANTED = 20
@@ -177,7 +177,8 @@ def draw_signal_to_noise(
     ax = axes(ax, (7, 4.5) if names is None or len(x) <= 20 else (10, 6.5))
     ax.scatter(x, y, color=BLUE)
     if names is not None:
-        label_points(ax, np.column_stack([x, y]), list(map(label, compress(names, is_finite))))
+        shown = list(map(label, compress(names, is_finite)))
+        ax.add_artist(PointLabels(ax, np.column_stack([x, y]), shown))
     ax.set(xlabel="signal to noise (dB)", ylabel="cross-validated accuracy")
     ax.margins(0.1, 0.15)
     remarks = []

@@ -12,7 +12,7 @@ from ..graphs import NGramGraph
 from ..io.export import to_networkx
 from ..utils.checks import check_integer
 from .canvas import BLUE, GREY, ORANGE, axes, label
-from .placing import label_edges
+from .placing import EdgeLabels
 
 MAX_EDGES = 500
 _COMMON = "#20262e"
@@ -183,5 +183,5 @@ def _draw(network: Any, ax: Axes, with_weights: bool) -> None:
             ax.text(x, y, name, ha="center", va="center", family="monospace", size=9, bbox=box)
         )
     if with_weights:
-        label_edges(ax, edges, list(map(_weight_text, weights.values())), nodes)
+        ax.add_artist(EdgeLabels(ax, edges, list(map(_weight_text, weights.values())), nodes))
     ax.margins(0.04)

@@ -24,18 +24,6 @@ _FRACTIONS = np.array(sorted(np.linspace(0.1, 0.9, 25), key=lambda share: abs(sh
 _CROSSING_COST = 0.02  # of lying on another line, beside 1 for covering text
 
 
-def label_points(ax: Axes, points: Array, names: Sequence[str]) -> None:
-    """Write each name near its point, with a line to it where it had to move away."""
-    ax.add_artist(_PointLabels(ax, points, names))
-
-
-def label_edges(
-    ax: Axes, edges: Sequence[FancyArrowPatch], names: Sequence[str], nodes: Sequence[Text]
-) -> None:
-    """Write each name on its edge, clear of the nodes and, if it can be, of other edges."""
-    ax.add_artist(_EdgeLabels(ax, edges, names, nodes))
-
-
 class _Labels(Artist):
     """Moves its texts just before they are drawn: only then is the size of the axes known."""
 
@@ -60,7 +48,9 @@ class _Labels(Artist):
         text.set_position(tuple(self.ax.transData.inverted().transform(centre)))
 
 
-class _PointLabels(_Labels):
+class PointLabels(_Labels):
+    """Writes each name near its point, with a line to it where it had to move away."""
+
     def __init__(self, ax: Axes, points: Array, names: Sequence[str]):
         super().__init__(ax, names)
         self.points = points
@@ -86,7 +76,9 @@ class _PointLabels(_Labels):
         self.leaders.set_segments(list(map(self.ax.transData.inverted().transform, leaders)))
 
 
-class _EdgeLabels(_Labels):
+class EdgeLabels(_Labels):
+    """Writes each name on its edge, clear of the nodes and, if it can be, of other edges."""
+
     def __init__(
         self,
         ax: Axes,

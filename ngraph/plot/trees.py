@@ -1,4 +1,4 @@
-"""Pictures of rooted trees: any tree, and nested sets."""
+"""Pictures of rooted trees: any tree, nested sets and stemmata."""
 
 from collections.abc import Collection, Hashable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from .canvas import axes, label
 
 if TYPE_CHECKING:
     from ..semantics import SetTree
+    from ..stemma import Stemma
 
 MAX_NODES = 1000
 _ROW_INCHES = 0.27
@@ -118,6 +119,26 @@ def draw_sets(tree: "SetTree", *, ax: Axes | None = None) -> Axes:
             if number:
                 groups[number, index] = number - 1
     return draw_tree(edges, labels, root=tree, hollow=set(tree), groups=groups, ax=ax)
+
+
+def draw_stemma(stemma: "Stemma", *, ax: Axes | None = None) -> Axes:
+    """Draw a stemma, with a colour for each family and rings for the latent copies.
+
+    A witness that is a family of its own is grey.
+
+    Parameters
+    ----------
+    stemma : Stemma
+    ax : matplotlib Axes, optional
+        By default a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+    """
+    families = [names for names in stemma.families if len(names) > 1]
+    groups = {name: number for number, names in enumerate(families) for name in names}
+    return draw_tree(stemma.edges, root=stemma.root, hollow=stemma.latent, groups=groups, ax=ax)
 
 
 def _text_width(text: str) -> int:

@@ -1,5 +1,6 @@
 """disambiguate: one sense for each term, so that the senses are most related."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -99,42 +100,30 @@ def disambiguate(
     senses, sizes = flatten(list(distinct.values()))
     if method == "exact":
         check_combinations(sizes)
-    choice, history = _search(list(distinct.values()), relatedness, method, prior)
+    choice, history = choose_senses(list(distinct.values()), relatedness, method, prior)
     chosen = dict(zip(distinct, (senses[number] for number in choice), strict=True))
     return Disambiguation([chosen.get(name) for name in names], history[-1], history)
 
 
-def _search(
-    candidates: list[list[Any]], relatedness: Relatedness, method: str, prior: float
-) -> tuple[Array, list[float]]:
-    senses, sizes = flatten(candidates)
-    if (
-        senses
-        and method == "fast"
-        and isinstance(relatedness, KnowledgeBase)
-        and (vectors := relatedness._sense_vectors(senses)) is not None
-    ):
-        return fast_search(VectorObjective(sizes, vectors, *_weigh(candidates, relatedness, prior)))
-    matrix = relatedness_matrix(senses, relatedness)
-    return choose_senses(candidates, matrix, relatedness, method, prior)
-
-
-def _weigh(
-    candidates: list[list[Any]], relatedness: Relatedness, prior: float
-) -> tuple[float, Array]:
-    """The weight of a pair of terms and each sense's bonus, so that the objective holds means."""
-    n_terms = len(candidates)
-    bonuses = prior * log_odds(candidates, relatedness) / max(n_terms, 1)
-    return 1 / max(n_terms * (n_terms - 1) / 2, 1), bonuses
-
-
 def choose_senses(
-    candidates: list[list[Any]], matrix: Array, relatedness: Relatedness, method: str, prior: float
+    candidates: list[list[Any]],
+    relatedness: Relatedness,
+    method: str,
+    prior: float,
+    matrix: Array | None = None,
 ) -> tuple[Array, list[float]]:
-    """Search with every pair of terms weighing the same."""
-    weight, bonuses = _weigh(candidates, relatedness, prior)
-    weights = (1 - np.eye(len(candidates))) * weight
-    return SEARCHES[method](Objective(flatten(candidates)[1], matrix, weights, bonuses))
+    """Search with every pair of terms weighing the same. ``matrix`` may hold their relatedness."""
+    senses, sizes = flatten(candidates)
+    # Divided by the numbers of pairs and of terms, so that the objective is a sum of two means.
+    weight = 1 / max(math.comb(len(sizes), 2), 1)
+    bonuses = prior * log_odds(candidates, relatedness) / max(len(sizes), 1)
+    if matrix is None:
+        if senses and method == "fast" and isinstance(relatedness, KnowledgeBase):
+            vectors = relatedness._sense_vectors(senses)
+            if vectors is not None:
+                return fast_search(VectorObjective(sizes, vectors, weight, bonuses))
+        matrix = relatedness_matrix(senses, relatedness)
+    return SEARCHES[method](Objective(sizes, matrix, (1 - np.eye(len(sizes))) * weight, bonuses))
 
 
 def check_prior(prior: float | None, relatedness: Relatedness) -> float:

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 
 from ..exceptions import InputError
 from ..text.documents import check_documents
-from ..utils.arrays import Array, number_as_seen, offsets_of
+from ..utils.arrays import Array, lengths_of, number_as_seen, offsets_of
 from ..utils.roles import Role, frame_pairs
 from ..utils.tables import cell_items, cell_text, is_frame
 
@@ -244,7 +244,7 @@ def require_knowledge(knowledge: object) -> KnowledgeBase:
 
 def flatten(groups: Sequence[Sequence[Any]]) -> tuple[list[Any], Array]:
     """The items of all the groups, and the size of each group."""
-    return list(chain.from_iterable(groups)), np.fromiter(map(len, groups), np.int64, len(groups))
+    return list(chain.from_iterable(groups)), lengths_of(groups)
 
 
 def check_sense_count(count: int, limit: int = MAX_SENSES) -> None:

@@ -134,12 +134,12 @@ def _concepts(
     rows, owners = np.arange(len(items)), np.repeat(np.arange(len(sizes)), sizes)
     if choose:
         prior = check_prior(None, relatedness)
-        rows = choose_senses(candidates, matrix, relatedness, "fast", prior)[0]
+        rows = choose_senses(candidates, relatedness, "fast", prior, matrix)[0]
     if isinstance(relatedness, KnowledgeBase):  # synonyms are one concept
         names = [items[row].synset or items[row].key for row in rows]
         rows = rows[np.sort(np.unique(names, return_index=True)[1])]
     matrix, is_sibling = matrix[np.ix_(rows, rows)], owners[rows, None] == owners[rows]
-    # The senses of one term resemble each other in any document, which says nothing of this one.
+    # The senses of one term resemble each other in any document, so those pairs get the mean.
     matrix[is_sibling] = 0 if is_sibling.all() else matrix[~is_sibling].mean()
     np.fill_diagonal(matrix, 0)
     return [items[row] for row in rows], matrix
@@ -166,7 +166,7 @@ def _distinct_cores(matrix: Array, width: int, log_alpha: float) -> list[Array]:
 
 
 def _worth(subset: Subset, mean: float, n_pairs: int) -> float:
-    """Size x the correlation of a pair's value with its being inside, but for a constant."""
+    """Size x the point-biserial correlation of relatedness and membership, up to a factor."""
     size = len(subset.members)
     inside = size * (size - 1) / 2
     return float(size * (subset.cohesion - mean) * np.sqrt(inside / (n_pairs - inside)))

@@ -144,9 +144,10 @@ def _objectives(passages: list[Passage], base: KnowledgeBase, prior: float) -> I
     distinct, indices = number_as_seen(s for p in passages for each in p for s in each.senses)
     everyday = base.everyday_senses if prior else []
     scores = base.sense_relatedness([*distinct, *everyday])[: len(distinct)]
-    # A vague sense is related to anything. It is also common, so it would be favoured twice.
+    # A vague sense is related to any text, and the prior favours it too. So its mean relatedness
+    # to everyday senses is taken off its bonus.
     vagueness = scores[:, len(distinct) :].sum(axis=1) / max(len(everyday), 1)
-    # Flattened past the knee, so that one pair of synonyms cannot outvote a whole sentence.
+    # High values are compressed, so that one pair of synonyms cannot outvote a whole sentence.
     scores = _KNEE * np.arcsinh(scores[:, : len(distinct)] / _KNEE)
     for passage in passages:
         candidates = [each.senses for each in passage]

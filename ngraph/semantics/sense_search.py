@@ -4,7 +4,6 @@ Senses are numbered term by term, and a *choice* holds one such number for each 
 """
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,18 +22,22 @@ _ROUNDING = 1e-12
 
 
 class Scores(NamedTuple):
-    """Of one term's senses, and how far rounding may have moved them."""
+    """A score for each sense of one term, and how far rounding may have moved them."""
 
     values: Array
     noise: float
 
     def best(self) -> int:
-        """Of equals, the first."""
+        """The position of the best score; of equals, the first."""
         return int((self.values >= self.values.max() - self.noise / 2).argmax())
 
 
-class Searchable(ABC):
-    """The sum of weight x relatedness over the pairs of chosen senses, plus their bonuses."""
+class _BaseObjective:
+    """The sum of weight x relatedness over the pairs of chosen senses, plus their bonuses.
+
+    ``value`` is that sum. ``guess`` scores a term's senses against all senses of the other terms,
+    which share their term's weight, and ``scores`` against the chosen ones.
+    """
 
     sizes: Array  # per term, at least 1
 
@@ -45,21 +48,10 @@ class Searchable(ABC):
     def span(self, term: int | np.integer[Any]) -> slice:
         return slice(self.starts[term], self.starts[term + 1])
 
-    @abstractmethod
-    def value(self, choice: Array) -> float: ...
-
-    @abstractmethod
-    def guess(self, term: int) -> Scores:
-        """A term's senses against all senses of the others, which share their term's weight."""
-
-    @abstractmethod
-    def scores(self, term: int, choice: Array) -> Scores:
-        """A term's senses against the chosen senses of the others."""
-
 
 @dataclass(frozen=True)
-class Objective(Searchable):
-    """With any relatedness and any weights, as tables."""
+class Objective(_BaseObjective):
+    """The objective for any relatedness and any weights, given as tables."""
 
     sizes: Array
     relatedness: Array  # senses x senses, symmetric
@@ -81,8 +73,8 @@ class Objective(Searchable):
         return Scores(related @ weights + bonuses, _ROUNDING * magnitude)
 
 
-class VectorObjective(Searchable):
-    """Where relatedness is the product of non-negative vectors, and all pairs weigh the same.
+class VectorObjective(_BaseObjective):
+    """The objective if relatedness is a product of non-negative vectors, and weights are equal.
 
     A sense then meets the sum of the others' vectors, so no table of pairs is needed.
     """
@@ -124,12 +116,12 @@ class VectorObjective(Searchable):
         others = total[columns] - self._scratch[columns]
         self._scratch[columns] = 0
         related = self.weight * np.bincount(rows, data * others, len(own_shares))
-        # What was taken out, at most one product of unit vectors, has left its rounding too.
+        # Subtracting the term's own share, at most 1 x `weight`, adds rounding error as well.
         magnitude = (related + np.abs(self.bonuses[span])).max() + self.weight
         return Scores(related + self.bonuses[span], _ROUNDING * magnitude)
 
 
-def fast_search(objective: Searchable) -> tuple[Array, list[float]]:
+def fast_search(objective: Objective | VectorObjective) -> tuple[Array, list[float]]:
     """Return a choice that no single change improves, and the value after each pass.
 
     It ends, because every change raises the value and so no choice can come up twice.

@@ -9,8 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..exceptions import InputError
-from ..extraction.corpus import build_matrix
-from ..graphs import GraphSet
+from ..graphs import GraphSet, build_quietly
 from ..measures import pairwise_similarity
 from ..ops import reweight
 from ..overlap.formulas import Measure
@@ -66,7 +65,7 @@ class Lexicon(KnowledgeBase):
         """
         check_choice("form", form, MEASURE_OF)
         if form == "published":
-            return _build([sense.definition for sense in senses], self._definition_params)
+            return build_quietly([sense.definition for sense in senses], self._definition_params)
         parts, sizes = flatten([self._parts(sense) for sense in senses])
         distinct, indices = number_as_seen(parts)
         summed = add_groups(self._part_graphs(distinct).take(indices), sizes, presence=True)
@@ -197,7 +196,7 @@ class Thesaurus(Lexicon):
         return [part for term in sorted(self) for s in self.senses(term) for part in self._parts(s)]
 
     def _part_graphs(self, parts: list[str]) -> GraphSet:
-        return _build(parts, GraphParams.check(**_DEFAULT_GRAPH | self._graph))
+        return build_quietly(parts, GraphParams.check(**_DEFAULT_GRAPH | self._graph))
 
     def _saved_arguments(self) -> dict[str, Any]:
         return {"entries": self._entries, **self._graph}
@@ -210,8 +209,3 @@ def add_groups(graphs: GraphSet, sizes: Array, *, presence: bool = False) -> Gra
     owners = np.repeat(np.arange(len(sizes)), sizes)
     sums = add_rows(graphs.matrix, owners, len(sizes), np.ones(len(owners)), presence=presence)
     return GraphSet(sums, graphs.vocabulary)
-
-
-def _build(texts: list[str], params: GraphParams) -> GraphSet:
-    """Graphs without a warning for short texts, whose positions would tell the user nothing."""
-    return GraphSet(*build_matrix(texts, params, np.float64, None, warn=False))

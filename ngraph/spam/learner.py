@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
-from numbers import Real
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,7 +16,7 @@ from ..params import MEASURES, GraphParams
 from ..text.analyzers import Symbols, analyze
 from ..utils.arrays import Array
 from ..utils.batches import batches
-from ..utils.checks import check_choice, check_integer
+from ..utils.checks import NONE, check_params, integer, number, one_of
 from .ledger import Ledger
 from .running import HashedGraph, RunningModel
 from .running_centroids import RunningCentroids
@@ -26,7 +25,13 @@ from .running_margin import RunningMargin
 MAX_CELLS = 1 << 28
 MAX_REMEMBERED = 10**7
 
-_MEASURES = ("margin", *(measure for measure in MEASURES if measure != "cosine"))
+_CONSTRAINTS = {
+    "measure": one_of("margin", *(measure for measure in MEASURES if measure != "cosine")),
+    "threshold": number("a finite number", math.isfinite) | NONE,
+    "half_life": number("at least 1 text", lambda x: x >= 1) | NONE,
+    "max_length": integer(1),
+    "remember": integer(0, MAX_REMEMBERED),
+}
 _FREE_TO_CHANGE = ("threshold", "half_life", "max_length", "random_state")
 
 
@@ -37,7 +42,6 @@ class Learner:
         self.classes, self.params = classes, dict(params)
         self.set_params()
         measure = params["measure"]
-        check_choice("measure", measure, _MEASURES)
         self._graph_params = GraphParams.of(SimpleNamespace(**params))
         shape = len(classes), check_n_features(params["n_features"])
         if math.prod(shape) > MAX_CELLS:
@@ -45,7 +49,7 @@ class Learner:
                 f"{shape[0]:,} classes x {shape[1]:,} features are more than the limit of "
                 f"{MAX_CELLS:,}. Lower `n_features`, or use CentroidGraphClassifier."
             )
-        self.ledger = Ledger(check_integer("remember", params["remember"], 0, MAX_REMEMBERED))
+        self.ledger = Ledger(params["remember"])
         self.model: RunningModel = (
             RunningMargin(*shape) if measure == "margin" else RunningCentroids(*shape, measure)
         )
@@ -53,7 +57,9 @@ class Learner:
     def set_params(self, **changes: Any) -> None:
         """Refuses a change that what has been learned would not survive."""
         params = self.params | changes
-        _check_free_params(params, len(self.classes))
+        check_params(SimpleNamespace(**params), _CONSTRAINTS)
+        if params["threshold"] and (n_classes := len(self.classes)) > 2:
+            raise InputError(f"`threshold` needs two classes, not {n_classes}. Leave it out.")
         for name, value in changes.items():
             if name not in _FREE_TO_CHANGE and self.params[name] != value:
                 raise InputError(f"`{name}` changed after learning began; call fit.")
@@ -138,18 +144,6 @@ class Learner:
             return scores
         lead: Array = scores[:, 0] if scores.shape[1] == 1 else scores[:, 1] - scores[:, 0]
         return lead - self.threshold
-
-
-def _check_free_params(params: Mapping[str, Any], n_classes: int) -> None:
-    check_integer("max_length", params["max_length"], 1)
-    threshold: Any = 0 if params["threshold"] is None else params["threshold"]
-    if not isinstance(threshold, Real) or not math.isfinite(threshold):
-        raise InputError(f"`threshold` must be a finite number, got {threshold!r}.")
-    if threshold and n_classes > 2:
-        raise InputError(f"`threshold` needs two classes, not {n_classes}. Leave it out.")
-    half_life = params["half_life"]
-    if half_life is not None and not (isinstance(half_life, Real) and float(half_life) >= 1):
-        raise InputError(f"`half_life` must be None or at least 1 text, got {half_life!r}.")
 
 
 def _hash_all(texts: list[Symbols], params: GraphParams, n_features: int) -> list[HashedGraph]:

@@ -58,7 +58,7 @@ class RunningModel(ABC):
         """Add a text to a class, or with a negative amount take it out."""
         counts = self.frequencies[class_index].take(graph.columns) + amount / self.scale
         if amount < 0:
-            counts[counts * self.scale < -1e-9 * amount] = 0  # what rounding leaves is no document
+            counts[counts * self.scale < -1e-9 * amount] = 0  # only rounding error is left
         self.frequencies[class_index][graph.columns] = counts
         self.totals[class_index] = max(self.totals[class_index] + amount, 0)
 

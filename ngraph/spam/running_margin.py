@@ -36,22 +36,22 @@ class RunningMargin(RunningModel):
         self.examples: list[dict[int, Example]] = [{} for _ in range(n_classes)]
 
     def score(self, graph: HashedGraph) -> Array:
-        return self._score(graph.columns, self._emphasis(graph.columns))
+        return self._score(graph.columns, self._edge_weights(graph.columns))
 
     def learn(self, graph: HashedGraph, class_index: int, is_correction: bool = False) -> Array:
-        emphasis = self._emphasis(graph.columns)
-        # Overshooting would leave a trace of the mistake, the other way round.
-        scores = self._step(graph.columns, emphasis, class_index, 1 if is_correction else OVERSHOOT)
+        weights = self._edge_weights(graph.columns)
+        # A correction stops at the margin. Overshooting would bias the model towards the new label.
+        scores = self._step(graph.columns, weights, class_index, 1 if is_correction else OVERSHOOT)
         self.count(graph, class_index, 1)
         self._keep(graph, class_index)
         if (scores * self.targets[class_index]).min() < 1:
             self._rehearse(class_index)
             # Rehearsing must not undo what was just learned.
-            self._step(graph.columns, emphasis, class_index, 1)
+            self._step(graph.columns, weights, class_index, 1)
         return scores
 
-    def _emphasis(self, columns: Array, own_class: int | None = None) -> Array:
-        """Rows x edges, of unit length: more for an edge that is rare, and that is one-sided."""
+    def _edge_weights(self, columns: Array, own_class: int | None = None) -> Array:
+        """Rows x edges, of unit length: an edge's idf times its log odds for the class."""
         counts = self.frequencies.take(columns, axis=1).astype(np.float32)
         counts *= self.scale
         totals, total = self.totals[self.scored, None], float(self.totals.sum())
@@ -60,21 +60,21 @@ class RunningMargin(RunningModel):
         anywhere, prior = counts.sum(axis=0), 2 / (total + 2)
         inside = counts[self.scored] / (totals + 1).astype(np.float32) + prior
         outside = (anywhere - counts[self.scored]) / (total - totals + 1).astype(np.float32) + prior
-        emphasis: Array = np.abs(np.log(inside / outside)) + 0.5
-        emphasis *= np.log((total + 2) / (anywhere + 1)) + 0.1
-        emphasis /= np.sqrt(np.square(emphasis).sum(axis=1, keepdims=True))
-        return emphasis
+        weights: Array = np.abs(np.log(inside / outside)) + 0.5
+        weights *= np.log((total + 2) / (anywhere + 1)) + 0.1
+        weights /= np.sqrt(np.square(weights).sum(axis=1, keepdims=True))
+        return weights
 
-    def _score(self, columns: Array, emphasis: Array) -> Array:
-        products = (self.table.take(columns, axis=1) * emphasis).sum(axis=1, dtype=np.float64)
+    def _score(self, columns: Array, weights: Array) -> Array:
+        products = (self.table.take(columns, axis=1) * weights).sum(axis=1, dtype=np.float64)
         return products * self.scale + self.bias * BIAS_EDGE
 
-    def _step(self, columns: Array, emphasis: Array, class_index: int, reach: float) -> Array:
-        scores, targets = self._score(columns, emphasis), self.targets[class_index]
+    def _step(self, columns: Array, weights: Array, class_index: int, reach: float) -> Array:
+        scores, targets = self._score(columns, weights), self.targets[class_index]
         shortfalls = 1 - targets * scores
         for row in np.flatnonzero(shortfalls > 0):
             rate = float(reach * targets[row] * shortfalls[row]) / (1 + BIAS_EDGE**2)
-            self.table[row][columns] += rate / self.scale * emphasis[row]
+            self.table[row][columns] += rate / self.scale * weights[row]
             self.bias[row] += rate * BIAS_EDGE
         return scores
 
@@ -91,15 +91,15 @@ class RunningMargin(RunningModel):
         if not others:
             return
         latest = max(next(reversed(self.examples[other].values())).learned_at for other in others)
-        # The longer one class has run on, the more the others need reminding.
+        # Rehearse more, the longer it is since a text of another class was learned.
         n_turns = min(2 + (self.clock - latest) // 8, MAX_REHEARSALS)
         for turn in range(n_turns + 1):
-            # Scattered by the clock alone, so that batches and saving change nothing.
+            # A hash of the clock, and no random generator, so batches and saving change nothing.
             draw = ((self.clock * (MAX_REHEARSALS + 1) + turn) * 2654435761 >> 8) % 2**24
             chosen = others[draw % len(others)] if turn else class_index
             examples = list(self.examples[chosen].values())
             columns = examples[draw // len(others) % len(examples)].columns.astype(np.intp)
-            self._step(columns, self._emphasis(columns, chosen), chosen, OVERSHOOT)
+            self._step(columns, self._edge_weights(columns, chosen), chosen, OVERSHOOT)
 
     def _fade(self, factor: float, half_life: float) -> None:
         super()._fade(factor, half_life)

@@ -18,21 +18,14 @@ from ..io.atomic import check_writable
 from ..io.messages import filter_text
 from ..io.models.archive import read_model, save_model, stored_class
 from ..io.models.values import StoredEstimator
+from ..params import GraphArguments
 from ..utils.batches import batches
 from .learner import Learner
 
 CLASSES = ["ham", "spam"]
 # The arguments of the OnlineGraphClassifier that a new filter is.
 FILTER_PARAMS: dict[str, Any] = {
-    "lmin": 3,
-    "lmax": None,
-    "dwin": 1,
-    "window": "symmetric",
-    "analyzer": "char",
-    "lowercase": True,
-    "strip_accents": False,
-    "preprocessor": None,
-    "pad": True,
+    **vars(GraphArguments(lmin=3, dwin=1, lowercase=True, pad=True)),
     "measure": "margin",
     "threshold": 0.2,  # losing good mail costs more than seeing spam
     "half_life": None,

@@ -5,7 +5,7 @@ import numpy as np
 
 from ..utils.arrays import Array
 
-# A witness's own word outweighs all its neighbours, and doubling it still fits 16 bits.
+# The weight of a witness's own reading: above the sum of all votes, and twice it fits 16 bits.
 _CERTAIN = 2**13
 
 

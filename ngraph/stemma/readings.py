@@ -81,14 +81,15 @@ def _gaps(passages: csr_array, owners: Array, graphs: GraphSet) -> Array:
     matrix, n_witnesses = graphs.matrix, len(graphs)
     # A phrase that recurs is held even by a witness that lacks this passage, so it says little.
     repeats = matrix.max(axis=0).toarray()
-    telling = with_data(passages, 1 / repeats[passages.indices] ** 2)
-    sizes = np.maximum(telling.sum(axis=1), 1e-12)
+    weighted = with_data(passages, 1 / repeats[passages.indices] ** 2)
+    sizes = np.maximum(weighted.sum(axis=1), 1e-12)
     shares = np.empty((len(owners), n_witnesses), np.float32)
     for witness in range(n_witnesses):
         shares[:, witness] = (
-            telling @ (row_range(matrix, witness, witness + 1).toarray()[0] > 0) / sizes
+            weighted @ (row_range(matrix, witness, witness + 1).toarray()[0] > 0) / sizes
         )
-    # Distant relatives share less everywhere. The shorter of two shows how much, gaps aside.
+    # Distant relatives share less in every passage, so a gap is judged against what the two
+    # usually share. That is measured on the passages of the one that has less extra text.
     by_owner = np.split(shares, run_offsets(owners)[1:-1])
     usual = np.array([np.quantile(own, 0.75, axis=0) for own in by_owner])
     is_lost = shares < np.maximum(_GAP_RATIO * np.maximum(usual, usual.T), _CHANCE_SHARE)[owners]

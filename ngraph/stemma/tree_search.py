@@ -63,7 +63,7 @@ def latent_edges(signs: Array, tree: nx.Graph) -> Array:
 def _improved(tree: nx.Graph, signs: Array, counts: Array) -> nx.Graph:
     """Add latent copies, link all nodes afresh and drop the idle ones, while the cost falls."""
     n_witnesses = len(signs)
-    # A reading that comes and goes, such as a spelling, says less about descent.
+    # A reading that changes along many links, such as a spelling, says less about descent.
     counts = counts / np.sqrt(np.maximum(Parsimony(tree, signs).changes(), 1))
     signs, weights, price = _priced_patterns(signs, counts, tree)
     best, lowest = tree, np.inf

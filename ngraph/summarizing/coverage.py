@@ -41,14 +41,13 @@ class CoverageScorer:
         lead = 1 + (1.0 + pool.positions) ** -_LEAD_POWER
         self.factors = relevance * lead / pool.lengths**_LENGTH_POWER
 
-    def scores(self) -> Array:
+    def __call__(self, chosen: list[int]) -> Array:
+        if chosen:  # the edges of the earlier sentences have lost their worth already
+            edges = self.pool.edges_of(chosen[-1])
+            edges = edges[self.worth[edges] > 0]
+            self.gains -= self.pool.totals(edges, self.worth[edges])
+            self.worth[edges] = 0
         return self.gains * self.factors
-
-    def add(self, sentence: int) -> None:
-        edges = self.pool.edges_of(sentence)
-        edges = edges[self.worth[edges] > 0]
-        self.gains -= self.pool.totals(edges, self.worth[edges])
-        self.worth[edges] = 0
 
 
 def _worth(pool: Pool, relevance: Array) -> Array:

@@ -7,7 +7,6 @@ Video Analysis and Adaptive Systems. Part I.
 """
 
 import re
-from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
@@ -24,19 +23,6 @@ from .pool import Pool
 MEASURE: Final = "normalized_value"
 
 
-@dataclass(frozen=True)
-class FixedScores:
-    """Scores that do not depend on what is chosen."""
-
-    values: Array
-
-    def scores(self) -> Array:
-        return self.values
-
-    def add(self, sentence: int) -> None:
-        pass
-
-
 def common_content(documents: GraphSet) -> NGramGraph:
     """The intersection or, if that is empty, the edges that the most documents hold."""
     frequencies = column_sums(documents.matrix)
@@ -44,11 +30,11 @@ def common_content(documents: GraphSet) -> NGramGraph:
     return reweight(mean, (frequencies == frequencies.max(initial=0)).astype(float))
 
 
-def sentence_scores(pool: Pool, content: NGramGraph) -> FixedScores:
-    return FixedScores(similarity(pool.graphs, content, MEASURE))
+def sentence_scores(pool: Pool, content: NGramGraph) -> Array:
+    return similarity(pool.graphs, content, MEASURE)
 
 
-def chunk_scores(pool: Pool, content: NGramGraph) -> FixedScores:
+def chunk_scores(pool: Pool, content: NGramGraph) -> Array:
     """A sentence scores the sum of its chunks' similarities."""
     texts = [normalize(text, content.params) for text in pool.texts]
     ends = re.escape(chunk_ends(texts))
@@ -57,7 +43,7 @@ def chunk_scores(pool: Pool, content: NGramGraph) -> FixedScores:
     chunks, indices = number_as_seen(chunk for each in by_sentence for chunk in each)
     scores = similarity(pool.build(chunks), content, MEASURE)[indices]
     owners = np.repeat(np.arange(len(texts)), [len(each) for each in by_sentence])
-    return FixedScores(np.bincount(owners, scores, len(texts)))
+    return np.bincount(owners, scores, len(texts))
 
 
 def chunk_ends(texts: list[str]) -> str:

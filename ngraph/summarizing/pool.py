@@ -9,19 +9,14 @@ from scipy.sparse import csr_array
 
 from ..graphs import GraphSet
 from ..measures import nearest
-from ..ops import reweight
+from ..ops import unweighted
 from ..sentences import split_sentences
-from ..utils.arrays import Array, number_as_seen
+from ..utils.arrays import Array, lengths_of, number_as_seen
 
 Build = Callable[[list[str]], GraphSet]
 
 _END_MARK = regex.compile(r"[\p{Sentence_Terminal};…]\W*$")
 _MAX_HEADING_CHARS = 50
-
-
-def unweighted(graphs: GraphSet) -> GraphSet:
-    """With all weights at 1, ``precision`` is the share of a graph's arcs that another holds."""
-    return reweight(graphs, np.ones(len(graphs.vocabulary)), presence=True)
 
 
 class Pool:
@@ -37,7 +32,8 @@ class Pool:
         self.texts = [sentence.text for sentence in self.sentences]
         self.sources = np.repeat(np.arange(len(documents)), [len(each) for each in by_document])
         self.positions = np.arange(len(self)) - self.sources.searchsorted(self.sources)
-        self.lengths = np.array([len(text) for text in self.texts], np.int64)
+        self.lengths = lengths_of(self.texts)
+        self.text_ids = number_as_seen(self.texts)[1]  # equal for copies, even without an edge
 
     def __len__(self) -> int:
         return len(self.sentences)
@@ -54,10 +50,6 @@ class Pool:
     def _sentences_by_edge(self) -> csr_array:
         return self.presence.matrix.T.tocsr()
 
-    @cached_property
-    def _text_ids(self) -> Array:
-        return number_as_seen(self.texts)[1]
-
     def headings(self) -> Array:
         """Short lines without an end mark before more text, unless such lines are the rule."""
         is_bare = np.array([not _END_MARK.search(text[-8:]) for text in self.texts])
@@ -72,10 +64,6 @@ class Pool:
     def totals(self, edges: Array, amounts: Array) -> Array:
         """For each sentence, the sum of the amounts of those of these edges that it holds."""
         return amounts @ self._sentences_by_edge[edges]
-
-    def copies_of(self, sentence: int) -> Array:
-        """Which sentences have this one's text. Graphs cannot tell where they have no edge."""
-        return self._text_ids == self._text_ids[sentence]
 
     def share_in_sentence(self, sentence: int) -> Array:
         """The share of each sentence's arcs that lie in this one."""

@@ -7,12 +7,12 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from ..exceptions import InputError
-from ..graphs import align
+from ..graphs import align, build_quietly
 from ..measures import pairwise_similarity
-from ..ops import inverse_frequency
+from ..ops import inverse_frequency, unweighted
+from ..params import GraphParams
 from ..text.words import split_words
 from ..utils.arrays import Array
-from .pool import Build, unweighted
 
 MAX_QUERY_WORDS = 1000
 MAX_QUERY_PHRASES = 10_000
@@ -60,10 +60,13 @@ def expand(query: str, synonyms: Synonyms) -> Synonyms:
     return terms
 
 
-def relevance(sentences: list[str], terms: Synonyms, build: Build) -> Array:
+def relevance(
+    sentences: list[str], terms: Synonyms, params: GraphParams, n_jobs: int | None
+) -> Array:
     """From 0, for a sentence that matches no term, to 1 for the best. Rare terms count more."""
     phrases = [phrase for term, others in terms.items() for phrase in (term, *others)]
-    wanted, held = align(unweighted(build(phrases)), unweighted(build(sentences)))
+    both = (unweighted(build_quietly(texts, params, n_jobs)) for texts in (phrases, sentences))
+    wanted, held = align(*both)
     starts = np.cumsum([0, *(1 + len(others) for others in terms.values())])[:-1]
     # Blocks of sentences keep the dense table small however long the query is.
     step = max(2**22 // len(phrases), 1)

@@ -1,7 +1,7 @@
 """Choosing sentences one at a time, within the limits and without saying a thing twice."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -16,12 +16,8 @@ from .pool import Pool
 MAX_NOVELTY_PAIRS = 10**7
 
 
-class SentenceScorer(Protocol):
-    def scores(self) -> Array:
-        """A score for every sentence, given those added so far."""
-
-    def add(self, sentence: int) -> None:
-        """Take note that a sentence was chosen."""
+# Called once a step with the sentences chosen so far, and gives a score for every sentence.
+Scorer = Callable[[list[int]], Array]
 
 
 @dataclass(frozen=True)
@@ -71,7 +67,7 @@ class Novelty:
 
 def choose(
     pool: Pool,
-    scorer: SentenceScorer,
+    scorer: Scorer,
     budget: Budget,
     allowed: Array,
     max_overlap: float | None,
@@ -81,12 +77,12 @@ def choose(
     chosen: list[int] = []
     is_open = allowed.copy()
     while len(candidates := np.flatnonzero(is_open & budget.fitting(chosen))):
-        scores = scorer.scores()[candidates]
+        scores = scorer(chosen)[candidates]
         if novelty is not None:
             scores = novelty.rerank(scores, candidates, chosen)
         chosen.append(best := int(candidates[comparable(scores).argmax()]))
-        scorer.add(best)
         is_open[best] = False
         if max_overlap is not None:
-            is_open &= (pool.share_in_sentence(best) <= max_overlap) & ~pool.copies_of(best)
+            is_open &= pool.share_in_sentence(best) <= max_overlap
+            is_open &= pool.text_ids != pool.text_ids[best]
     return chosen

@@ -1,7 +1,7 @@
 """From documents and settings to a summary: the steps in their order."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Literal
 
@@ -9,66 +9,45 @@ import numpy as np
 
 from .. import ops
 from ..exceptions import InputError, SummaryWarning
-from ..extraction.corpus import build_matrix
-from ..graphs import GraphSet, NGramGraph
-from ..params import Analyzer, GraphParams, Preprocessor, Window
+from ..graphs import NGramGraph, build_quietly
+from ..params import GraphArguments, GraphParams
 from ..text.documents import check_documents
 from ..text.words import bare_words, count_words
 from ..utils.arrays import Array
-from ..utils.checks import check_choice, check_fraction, check_integer
+from ..utils.checks import FRACTION, NONE, check_params, integer, one_of
 from ..utils.terminal import warn_user
 from .coverage import CoverageScorer
 from .mudos import chunk_scores, common_content, sentence_scores
 from .pool import Pool
 from .query import Synonyms, check_synonyms, expand, relevance
 from .result import Summary, SummarySentence
-from .selection import Budget, Novelty, SentenceScorer, choose
+from .selection import Budget, Novelty, Scorer, choose
 
 DEFAULT_WORDS = 100
 _DEFAULT_OVERLAP = {"coverage": 0.7, "sentence": 0.4, "chunk": 0.4}
+_CONSTRAINTS = {
+    "max_words": integer(1) | NONE,
+    "max_chars": integer(1) | NONE,
+    "scoring": one_of(*_DEFAULT_OVERLAP),
+    "redundancy": one_of("removal", "novelty", "none"),
+    "max_overlap": FRACTION | NONE,
+}
 
 
-class Summarizer:
+@dataclass(eq=False, repr=False)
+class Summarizer(GraphArguments):
     """All of :class:`~ngraph.GraphSummarizer` that needs no scikit-learn, a slow import."""
 
-    def __init__(
-        self,
-        max_words: int | None = None,
-        *,
-        max_chars: int | None = None,
-        scoring: Literal["coverage", "sentence", "chunk"] = "coverage",
-        redundancy: Literal["removal", "novelty", "none"] = "removal",
-        max_overlap: float | None = None,
-        synonyms: Mapping[str, Iterable[str]] | None = None,
-        language: str = "en",
-        lmin: int = 3,
-        lmax: int | None = None,
-        dwin: int = 3,
-        window: Window = "symmetric",
-        analyzer: Analyzer = "char",
-        lowercase: bool = True,
-        strip_accents: bool = False,
-        preprocessor: Preprocessor = None,
-        pad: bool = False,
-        n_jobs: int | None = None,
-    ):
-        self.max_words = max_words
-        self.max_chars = max_chars
-        self.scoring = scoring
-        self.redundancy = redundancy
-        self.max_overlap = max_overlap
-        self.synonyms = synonyms
-        self.language = language
-        self.lmin = lmin
-        self.lmax = lmax
-        self.dwin = dwin
-        self.window = window
-        self.analyzer = analyzer
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.pad = pad
-        self.n_jobs = n_jobs
+    max_words: int | None = None
+    _: KW_ONLY
+    max_chars: int | None = None
+    scoring: Literal["coverage", "sentence", "chunk"] = "coverage"
+    redundancy: Literal["removal", "novelty", "none"] = "removal"
+    max_overlap: float | None = None
+    synonyms: Mapping[str, Iterable[str]] | None = None
+    language: str = "en"
+    lowercase: bool = True
+    n_jobs: int | None = None
 
     def summarize(
         self,
@@ -99,8 +78,11 @@ class Summarizer:
             number of its ``document``, its ``start`` and ``end`` there, and the ``rank`` at
             which it was chosen.
         """
-        build = partial(self._build, params=self._graph_params())
-        limits, max_overlap = self._limits(), self._max_overlap()
+        check_params(self, _CONSTRAINTS)
+        build = partial(build_quietly, params=self._graph_params(), n_jobs=self.n_jobs)
+        max_overlap = self.max_overlap
+        if max_overlap is None:
+            max_overlap = _DEFAULT_OVERLAP[self.scoring]
         if not isinstance(query, str | None):
             raise InputError(f"`query` must be one string, got {query!r:.40}.")
         terms = expand(query or "", check_synonyms(self.synonyms))
@@ -115,7 +97,8 @@ class Summarizer:
 
         # Every sentence pays for a space after it, and the limit allows for the last one's.
         costs = np.column_stack([[count_words(text) for text in pool.texts], pool.lengths + 1])
-        budget = Budget(costs, limits + np.array([0, 1]))
+        max_words = self.max_words or (np.inf if self.max_chars else DEFAULT_WORDS)
+        budget = Budget(costs, np.array([max_words, (self.max_chars or np.inf) + 1], float))
         weights = self._relevance(pool, terms)
         allowed = self._eligible(pool, weights)
         if len(known):
@@ -123,12 +106,13 @@ class Summarizer:
         _warn_if_none_fits(budget, allowed)
 
         content = partial(self._content, pool, query, terms, background)
-        scorer: SentenceScorer
+        scorer: Scorer
         if self.scoring == "coverage":
             usual = build(background) if isinstance(background, list) and background else None
             scorer = CoverageScorer(pool, weights, usual, known.graphs if len(known) else None)
         else:
-            scorer = (chunk_scores if self.scoring == "chunk" else sentence_scores)(pool, content())
+            fixed = (chunk_scores if self.scoring == "chunk" else sentence_scores)(pool, content())
+            scorer = lambda chosen: fixed  # noqa: E731
         novelty = None
         if self.redundancy == "novelty":
             novelty = Novelty(pool, content(), known.texts, budget)
@@ -137,8 +121,6 @@ class Summarizer:
 
     def _graph_params(self) -> GraphParams:
         params = GraphParams.of(self)
-        check_choice("scoring", self.scoring, _DEFAULT_OVERLAP)
-        check_choice("redundancy", self.redundancy, ("removal", "novelty", "none"))
         if self.scoring == "chunk" and params.analyzer != "char":
             raise InputError('Chunks are about a word long, so they need `analyzer="char"`.')
         if self.scoring == "coverage" and params.analyzer == "char":
@@ -150,24 +132,6 @@ class Summarizer:
             raise InputError(f"`preprocessor` must return a string, got {text!r:.40}.")
         return bare_words(text)
 
-    def _limits(self) -> Array:
-        limits = {"max_words": self.max_words, "max_chars": self.max_chars}
-        if self.max_words is None and self.max_chars is None:
-            limits["max_words"] = DEFAULT_WORDS
-        return np.array(
-            [np.inf if n is None else check_integer(name, n, 1) for name, n in limits.items()],
-            float,
-        )
-
-    def _max_overlap(self) -> float:
-        if self.max_overlap is None:
-            return _DEFAULT_OVERLAP[self.scoring]
-        return check_fraction("max_overlap", self.max_overlap)
-
-    def _build(self, texts: list[str], params: GraphParams) -> GraphSet:
-        # A sentence or a chunk is often too short for an edge.
-        return GraphSet(*build_matrix(texts, params, np.float64, self.n_jobs, warn=False))
-
     def _relevance(self, pool: Pool, terms: Synonyms) -> Array:
         if terms:
             # Words are matched at rank 3: in the user's own graphs they may have no edge.
@@ -176,7 +140,7 @@ class Summarizer:
                 strip_accents=self.strip_accents,
                 preprocessor=self._bare_words,
             )
-            weights = relevance(pool.texts, terms, partial(self._build, params=params))
+            weights = relevance(pool.texts, terms, params, self.n_jobs)
             if weights.any():
                 return weights
             warn_user(

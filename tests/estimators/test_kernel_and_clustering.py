@@ -60,7 +60,7 @@ def test_the_kernel_refuses_what_it_cannot_do():
     with pytest.raises(ValueError, match="whole graphs"):
         GraphKernel().fit(matrix * 2)
     with (
-        patch("ngraph.estimators.graph_kernel.MAX_DENSE_CELLS", 100),
+        patch("ngraph.measures.MAX_DENSE_CELLS", 100),
         pytest.raises(ValueError, match="nearest"),
     ):
         GraphKernel().fit_transform(matrix)

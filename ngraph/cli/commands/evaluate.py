@@ -4,6 +4,7 @@ import math
 import os
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -230,8 +231,7 @@ def _lower_case_scores(
     names = [name for name in names if name != "graphf"]
     if evaluator.lowercase or not names:
         return {}
-    settings: dict[str, Any] = vars(evaluator) | {"metrics": names, "lowercase": True}
-    return _scores(type(evaluator)(**settings), data, scheduler)
+    return _scores(replace(evaluator, metrics=names, lowercase=True), data, scheduler)
 
 
 def _read(

@@ -83,8 +83,8 @@ def stemma(
         if output:
             check_output(output, kind, [*inputs, true_tree], force)
     if plot:
+        from ...plot import draw_stemma
         from ...plot.canvas import save_figure
-        from ...plot.stemma import draw_stemma
 
         check_picture(plot, [*inputs, true_tree], force)
 
