@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import networkx
 import numpy as np
@@ -88,7 +89,7 @@ def write_graphml(graph: NGramGraph | networkx.Graph, path: str | Path) -> None:
     """Write an :class:`~ngraph.NGramGraph` or a networkx graph as GraphML.
 
     Nodes are numbered, and carry their n-gram or name as ``label``. Characters that XML cannot
-    hold are spelled out, as in ``\\\\x00``.
+    hold are spelled out, there and in any other attribute, as in ``\\\\x00``.
 
     Parameters
     ----------
@@ -97,8 +98,26 @@ def write_graphml(graph: NGramGraph | networkx.Graph, path: str | Path) -> None:
         Replaced whole or not at all.
     """
     network = to_networkx(graph) if isinstance(graph, NGramGraph) else graph
-    numbered = networkx.convert_node_labels_to_integers(network, label_attribute="label")
-    for _, data in numbered.nodes(data=True):
-        data["label"] = _NOT_XML.sub(lambda match: ascii(match[0])[1:-1], str(data["label"]))
+    numbers = {node: number for number, node in enumerate(network)}
+    numbered = type(network)()
+    numbered.graph.update(_as_xml(network.graph))
+    numbered.add_nodes_from(
+        (numbers[node], _as_xml({**data, "label": str(node)}))
+        for node, data in network.nodes.items()
+    )
+    with_keys = {"keys": True} if network.is_multigraph() else {}
+    numbered.add_edges_from(
+        (numbers[source], numbers[target], *map(_as_xml, rest))
+        for source, target, *rest in network.edges(data=True, **with_keys)
+    )
     with atomic_write(path) as file:
         networkx.write_graphml(numbered, file)
+
+
+def _as_xml(value: Any) -> Any:
+    """A text, or the texts in a dict of attributes, with forbidden characters spelled out."""
+    if isinstance(value, dict):
+        return {_as_xml(name): _as_xml(item) for name, item in value.items()}
+    if isinstance(value, str):
+        return _NOT_XML.sub(lambda match: ascii(match[0])[1:-1], value)
+    return value

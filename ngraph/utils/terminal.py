@@ -6,8 +6,11 @@ import re
 import traceback
 import warnings
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-_CONTROL_WITHIN_LINES = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+# Both include every character that XML forbids, as labels end up in SVG files.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+_CONTROL_WITHIN_LINES = re.compile(
+    r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
+)
 _CALLED_FOR_THE_USER = {"ngraph", "sklearn", "joblib", "contextlib"}
 
 note = logging.getLogger("ngraph").info
