@@ -23,7 +23,9 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
-KERNEL_TESTS = [f"tests/{name}" for name in ("kernels", "extraction", "estimators", "search")]
+KERNEL_TESTS = [
+    f"tests/{name}" for name in ("kernels", "extraction", "estimators", "search", "overlap")
+]
 # Each task's extra, and the modules that it runs.
 TASKS = {
     "example": ("", [["ngraph", "crossval", "examples/requests.csv"]]),

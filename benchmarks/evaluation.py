@@ -12,7 +12,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from ngraph import SummaryEvaluator, TrainedSummaryEvaluator
 from ngraph.correlation import correlation_interval, summary_level, system_level
-from ngraph.evaluation.evaluator import SUMMARY_METRICS
+from ngraph.evaluation.evaluator import DEFAULT_METRICS
 from ngraph.text.words import split_words
 
 from ._harness import load_rows, print_table
@@ -65,7 +65,7 @@ def chrf(rows):
 
 def graph_scores(rows):
     texts = [[row[field] for row in rows] for field in ("summary", "references")]
-    scores = SummaryEvaluator(["graphf", *SUMMARY_METRICS]).evaluate(*texts)
+    scores = SummaryEvaluator(["graphf", *DEFAULT_METRICS, "hpg"]).evaluate(*texts)
     lowered = SummaryEvaluator(["autosummeng", "recall"], lowercase=True).evaluate(*texts)
     return {f"`{name}`": values for name, values in scores.items()} | {
         f"`{name}`, lower case": values for name, values in lowered.items()

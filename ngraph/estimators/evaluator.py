@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import TransformerMixin
 
-from ..evaluation.evaluator import SUMMARY_METRICS, Evaluator, Metric, metric_names
+from ..evaluation.evaluator import DEFAULT_METRICS, SUMMARY_METRICS, Evaluator, Metric, metric_names
 from ..evaluation.rows import SummaryRows, ranking_score
 from ..params import GraphOptions
 from ..text.documents import as_list
 from ..utils.arrays import Array
 from ..utils.checks import check_choice
+from ..utils.terminal import warn_user
 from .base import Stateless
 from .inputs import Rows
 
@@ -27,8 +28,8 @@ class SummaryEvaluator(Evaluator, TransformerMixin, Stateless):
     Parameters
     ----------
     metrics : str, list of str or None
-        By default all but ``hpg``, in this order; ``None`` leaves out ``graphf`` too. The first
-        is the one that :meth:`score` uses.
+        By default those from ``autosummeng`` to ``graphf``, in this order; ``None`` leaves out
+        ``graphf``. :meth:`score` uses ``graphf`` by default, and otherwise the first.
 
         - ``autosummeng``: the mean ``value`` against each reference.
         - ``memog``: ``value`` against the references' centroid.
@@ -39,6 +40,7 @@ class SummaryEvaluator(Evaluator, TransformerMixin, Stateless):
         - ``graphf``, the one to report: an F-score with β = 1.5, on graphs of its own that ignore
           case and spacing. Of the graph parameters it heeds only ``strip_accents`` and, with
           the ``char`` or ``word`` analyzer, ``preprocessor``.
+        - ``graphf_precision``, ``graphf_recall``: the two means behind ``graphf``.
         - ``hpg``: the mean similarity of the hierarchical proximity graphs.
     lmin, lmax, dwin, window, analyzer, lowercase, strip_accents, preprocessor, pad
         As in :class:`~ngraph.NGramGraphTransformer`.
@@ -81,10 +83,11 @@ class SummaryEvaluator(Evaluator, TransformerMixin, Stateless):
         return np.column_stack(list(scores.values()))
 
     def score(self, X: Rows, y: ArrayLike) -> float:
-        """Kendall's tau between the first metric and the human scores y, at summary level.
+        """Kendall's tau between one metric and the human scores y, at summary level.
 
-        That is, within each document and then averaged. Rows with equal references are one
-        document, so cross-validate with ``GroupKFold``.
+        The metric is ``graphf``, or the first of ``metrics`` if those were chosen. Tau is taken
+        within each document and then averaged. Rows with equal references are one document, so
+        cross-validate with ``GroupKFold``.
 
         Parameters
         ----------
@@ -97,7 +100,9 @@ class SummaryEvaluator(Evaluator, TransformerMixin, Stateless):
         -------
         float
         """
-        rows, name = SummaryRows.from_rows(X), metric_names(self.metrics)[0]
+        rows, names = SummaryRows.from_rows(X), metric_names(self.metrics)
+        name = "graphf" if tuple(names) == DEFAULT_METRICS else names[0]
+        _warn_if_ignored(self, name)
         return ranking_score(self._scores(rows, [name])[name], y, rows)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
@@ -124,7 +129,7 @@ class EvaluatorOptions(GraphOptions, total=False):
 
 
 def summary_scorer(
-    metric: Metric = "autosummeng", **params: Unpack[EvaluatorOptions]
+    metric: Metric = "graphf", **params: Unpack[EvaluatorOptions]
 ) -> Callable[..., float]:
     """Make a ``scoring=`` argument: the mean ``metric`` of a summariser's summaries.
 
@@ -133,7 +138,7 @@ def summary_scorer(
 
     Parameters
     ----------
-    metric : str, default="autosummeng"
+    metric : str, default="graphf"
     **params
         For :class:`~ngraph.SummaryEvaluator`.
 
@@ -149,7 +154,19 @@ def summary_scorer(
     1.0
     """
     check_choice("metric", metric, SUMMARY_METRICS)
-    return partial(_mean_score, SummaryEvaluator(metric, **params).fit())
+    evaluator = SummaryEvaluator(metric, **params).fit()
+    _warn_if_ignored(evaluator, metric)
+    return partial(_mean_score, evaluator)
+
+
+def _warn_if_ignored(evaluator: SummaryEvaluator, metric: str) -> None:
+    """A search over such parameters would find only ties, and name its first setting the best."""
+    if ignored := evaluator._ignored_by(metric):
+        warn_user(
+            f"The score is {metric}, which has graphs of its own and ignores {ignored}. "
+            'Name another metric, such as "f2".',
+            UserWarning,
+        )
 
 
 def _mean_score(evaluator: SummaryEvaluator, summarizer: Any, X: Any, y: Any) -> float:

@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Any, Self
 
 from ..exceptions import InputError
+from . import graphf
 
 Record = dict[str, Any]
 ByDocument = dict[str, dict[str, float]]
@@ -41,7 +42,7 @@ class Baseline:
 
     def comparable_scores(self, metric: str, signature: str) -> ByDocument:
         """The scores by one metric, provided that they were made with the same settings."""
-        if self.signature.partition("|version:")[0] != signature.partition("|version:")[0]:
+        if _settings(self.signature, metric) != _settings(signature, metric):
             raise InputError(
                 f"{self.name} was scored with {self.signature}, and this run with {signature}. "
                 "Use the same settings."
@@ -52,6 +53,14 @@ class Baseline:
                 "Leave out `metrics`, or make a new baseline."
             )
         return self.scores[metric]
+
+
+def _settings(signature: str, metric: str) -> list[str]:
+    """The parts of a signature that bear on one metric, whichever others were scored with it."""
+    has_own_graphs = metric in (*graphf.METRICS, "trained")
+    ignored = ("version", *(graphf.IGNORED if has_own_graphs else ()))
+    parts = [part for part in signature.split("|") if part != graphf.SIGNATURE]
+    return [part for part in parts if part.partition(":")[0] not in ignored]
 
 
 def by_document(records: Iterable[Record], metric: str) -> ByDocument:

@@ -12,13 +12,15 @@ from ..params import GraphArguments, GraphParams
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_flag, check_verbose
 from ..utils.terminal import warn_user
+from . import graphf
 from .coverage import Coverage
 from .metrics import SummaryMetrics
 from .rows import SummaryRows
 
 Metric = Literal[
-    "autosummeng", "memog", "npower", "precision", "recall", "f1", "f2", "graphf", "hpg"
-]
+    "autosummeng", "memog", "npower", "precision", "recall", "f1", "f2", "graphf",
+    "graphf_precision", "graphf_recall", "hpg",
+]  # fmt: skip
 SUMMARY_METRICS: tuple[str, ...] = get_args(Metric)
 # What `metrics=None` stands for. Saved evaluators rely on it, so it never changes.
 _FIRST_METRICS = ("autosummeng", "memog", "npower", "precision", "recall", "f1", "f2")
@@ -83,18 +85,28 @@ class Evaluator(GraphArguments):
     def signature(self) -> str:
         """The settings and the version. Report it with the scores: others compare only if equal.
 
+        It lists what bears on ``metrics``. The fixed settings of ``graphf`` stand in brackets.
         Returns
         -------
         str
         """
-        settings = vars(GraphParams.of(self)) | self._options()
+        names, settings = metric_names(self.metrics), vars(GraphParams.of(self)) | self._options()
+        if set(names) <= set(graphf.METRICS):
+            settings = {name: each for name, each in settings.items() if name not in graphf.IGNORED}
         spelled = {
             name: getattr(value, "__qualname__", type(value).__name__) if callable(value) else value
             for name, value in settings.items()
             if value is not None and value is not False
         }
         parts = [name if value is True else f"{name}:{value}" for name, value in spelled.items()]
-        return "|".join([*parts, f"version:{__version__}"])
+        fixed = [graphf.SIGNATURE] if set(names) & set(graphf.METRICS) else []
+        return "|".join([*fixed, *parts, f"version:{__version__}"])
+
+    def _ignored_by(self, metric: str) -> str:
+        """The graph parameters that were set although this metric ignores them, for a message."""
+        given, usual = vars(self), vars(GraphArguments())
+        changed = [name for name in graphf.SHAPING if given[name] != usual[name]]
+        return ", ".join(f"`{name}`" for name in changed) if metric in graphf.METRICS else ""
 
     def _options(self) -> dict[str, bool]:
         return {name: check_flag(name, getattr(self, name)) for name in ("sequential", "jackknife")}
@@ -108,7 +120,8 @@ class Evaluator(GraphArguments):
         def work(batch: SummaryRows) -> dict[str, Array]:
             metrics = SummaryMetrics(batch, params, **options)
             # On graphf's own graphs, even one letter has an edge.
-            is_short = np.zeros(len(batch)) if names == ["graphf"] else metrics.has_short_text()
+            is_graphf = set(names) <= set(graphf.METRICS)
+            is_short = np.zeros(len(batch)) if is_graphf else metrics.has_short_text()
             return metrics.scores(names) | {"is_short": is_short}
 
         scores = rows.map_batches(work, self.n_jobs, verbose)

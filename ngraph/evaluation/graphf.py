@@ -10,7 +10,11 @@ from ..text.analyzers import analyze
 
 PARAMS = GraphParams(lmin=2, lmax=2, dwin=2)
 BETA = 1.5
-
+METRICS = "graphf", "graphf_precision", "graphf_recall"
+SIGNATURE = f"graphf(lmin:{PARAMS.lmin},lmax:{PARAMS.lmax},dwin:{PARAMS.dwin},casefold,beta:{BETA})"
+# The evaluator's settings that bear on the other metrics only.
+SHAPING = "lmin", "lmax", "dwin", "window", "analyzer", "pad"
+IGNORED = (*SHAPING, "lowercase", "sequential")
 # A Han character, a run of other letters, marks and digits, or any other visible character.
 _TOKEN = regex.compile(r"[[\p{L}\p{M}\p{N}]--\p{Han}]+|[^\s\p{Cc}\p{Cf}]", regex.VERSION1)
 

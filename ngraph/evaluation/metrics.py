@@ -79,12 +79,9 @@ class SummaryMetrics:
         score = self._by_trial
         match metric:
             case "graphf":
-                texts = [graphf.spaced_tokens(text, self.params) for text in self.rows.texts]
-                graphs = build_quietly(texts, graphf.PARAMS)
-                pairs = grouped_similarity(
-                    graphs, graphs, self.rows.references, "precision", "recall"
-                )
-                return f_score(self._mean(pairs[0]), self._mean(pairs[1]), graphf.BETA)
+                return f_score(score("graphf_precision"), score("graphf_recall"), graphf.BETA)
+            case "graphf_precision" | "graphf_recall":
+                return self._mean(self._graphf_by_pair[metric])
             case "memog":
                 return self._memog
             case "npower":
@@ -105,6 +102,13 @@ class SummaryMetrics:
         measures = "value", "precision", "recall"
         scores = grouped_similarity(self.graphs, self.graphs, self.rows.references, *measures)
         return dict(zip(("autosummeng", "precision", "recall"), scores, strict=True))
+
+    @cached_property
+    def _graphf_by_pair(self) -> dict[str, Array]:
+        texts = [graphf.spaced_tokens(text, self.params) for text in self.rows.texts]
+        graphs = build_quietly(texts, graphf.PARAMS)
+        scores = grouped_similarity(graphs, graphs, self.rows.references, "precision", "recall")
+        return dict(zip(("graphf_precision", "graphf_recall"), scores, strict=True))
 
     def _mean(self, by_pair: Array) -> Array:
         """For each trial, the mean over its references."""

@@ -38,7 +38,10 @@ def test_scores_are_the_librarys():
         assert best[metric] == pytest.approx(scores[::3].mean())
         assert best[f"{metric}_low"] < best[metric] < best[f"{metric}_high"]
     assert (found["metric"], list(found["systems"][0])[2]) == ("graphf", "graphf")
-    assert found["correlations"][1]["summary_kendall"] == evaluator.score(FRAME, FRAME.human)
+    assert found["correlations"][0]["metric"] == "graphf"
+    assert found["correlations"][0]["summary_kendall"] == SummaryEvaluator(jackknife=True).score(
+        FRAME, FRAME.human
+    )
 
 
 def test_the_table_for_people():
@@ -47,6 +50,60 @@ def test_the_table_for_people():
     assert "(systems: all)" in lines
     assert "(systems: no humans)" in lines
     assert lines.splitlines()[-1].startswith("Signature: lmin:3|")
+
+
+def test_the_headline_stands_beside_its_own_precision_and_recall():
+    lines = run_cli("evaluate", TABLE, "--show", "summaries").stdout.splitlines()
+    assert lines[0].split() == ["system", "document", "graphf", "graphf_precision", "graphf_recall"]
+    f, precision, recall = np.array([line.split()[-3:] for line in lines[1:19]], float).T
+    assert f == pytest.approx(3.25 * precision * recall / (2.25 * precision + recall), abs=2e-4)
+    assert lines[-1].startswith("Signature: graphf(lmin:2,lmax:2,dwin:2,casefold,beta:1.5)|version")
+
+
+@pytest.mark.parametrize(
+    ("metrics", "expected"),
+    [
+        ([], "graphf graphf_precision graphf_recall"),
+        (["f2", "memog"], "f2 precision recall memog"),
+        (["hpg"], "hpg"),
+        (
+            ["all"],
+            "graphf graphf_precision graphf_recall autosummeng memog npower precision recall f1 f2",
+        ),
+    ],
+)
+def test_the_table_shows_other_scores_on_request(metrics, expected):
+    output = run_cli(
+        "evaluate", TABLE, "--show=systems", *(f"--metric={m}" for m in metrics)
+    ).stdout
+    first, *others = expected.split()
+    assert output.splitlines()[0].split() == [
+        "system",
+        "summaries",
+        first,
+        "low",
+        "high",
+        *others,
+        "words",
+    ]
+
+
+def test_csv_keeps_every_column():
+    output = run_cli("evaluate", TABLE, "--show", "summaries", "--format", "csv").stdout
+    assert output.splitlines()[0] == (
+        "system,document,graphf,autosummeng,memog,npower,precision,recall,f1,f2,"
+        "graphf_precision,graphf_recall,references_id"
+    )
+
+
+def test_a_baseline_needs_only_the_settings_of_its_headline(tmp_path):
+    run = report(TABLE)
+    run["signature"] = "lmin:3|lmax:3|dwin:3|window:symmetric|analyzer:char|version:0.2"
+    check = "evaluate", TABLE, "--show=systems", "--baseline"
+    saved = write(tmp_path / "run.json", json.dumps(run))
+    assert "Passed" in run_cli(*check, saved, "--lmin=2").stderr
+    assert "Passed" in run_cli(*check, saved, "--metric=f1", "--metric=graphf").stderr
+    assert "same settings" in run_cli(*check, saved, "--lmin=2", "--metric=f1", code=2).stderr
 
 
 def test_aligned_files_score_as_the_table():
@@ -154,9 +211,9 @@ def test_lengths_and_the_test_against_a_system():
     [
         (lambda text: text[:-1], [], []),
         (lambda text: f"{text} And so on, and so forth, day after day after day.", [], ["lengths"]),
-        (str.lower, [], ["letter case"]),
-        (str.lower, ["--lowercase"], []),
-        (str.lower, ["--metric", "graphf"], []),
+        (str.lower, ["--metric", "all"], ["letter case"]),
+        (str.lower, ["--metric", "all", "--lowercase"], []),
+        (str.lower, [], []),
     ],
 )
 def test_length_and_case_are_noted_where_they_move_the_ranking(change, arguments, expected):
@@ -178,7 +235,7 @@ def test_baseline(tmp_path):
     reversed_rows = FRAME[::-1].to_json(orient="records")
     assert report("-", "--baseline", saved, input=reversed_rows)["checks"][0]["difference"] == 0
     for arguments, message in [
-        ((good, *check, "--lowercase"), "same settings"),
+        ((good, *check, "--strip-accents"), "same settings"),
         ((good, *check[2:]), "other references"),
         ((bad, *check, "--alpha", 0.01), "too few"),
         ((good, *REFERENCES, "--baseline", TABLE), "holds no scores"),
@@ -196,6 +253,8 @@ def test_a_trained_model(tmp_path):
     found = report(TABLE, "--model", tmp_path / "model", "--metric", "f1")
     assert np.array_equal([row["trained"] for row in found["summaries"]], model.predict(FRAME))
     assert found["signature"].startswith("model:")
+    check = "--model", tmp_path / "model", "--baseline", write(tmp_path / "run", json.dumps(found))
+    assert "Passed: lead: trained" in run_cli("evaluate", TABLE, *check).stderr
 
 
 @pytest.mark.parametrize(

@@ -170,15 +170,38 @@ def test_short_texts_score_zero_with_one_warning():
         scores = SummaryEvaluator(SUMMARY_METRICS).evaluate(["", "ab"], ["abcd", "ab"])
     assert len(caught) == 1
     assert scores.pop("npower") == pytest.approx(0.05866)
-    assert scores.pop("graphf").tolist() == [0, 1]
+    for metric in ("graphf", "graphf_precision", "graphf_recall"):
+        assert scores.pop(metric).tolist() == [0, 1]
     assert not np.any(list(scores.values()))
 
 
 def test_signature():
-    signature = SummaryEvaluator(lmax=4, lowercase=True, jackknife=True).signature()
-    assert signature.startswith(
-        "lmin:3|lmax:4|dwin:3|window:symmetric|analyzer:char|lowercase|jackknife|version:"
-    )
+    def settings(*metrics):
+        evaluator = SummaryEvaluator(*metrics, lmax=4, lowercase=True, jackknife=True)
+        return evaluator.signature().partition("|version:")[0]
+
+    usual = "lmin:3|lmax:4|dwin:3|window:symmetric|analyzer:char|lowercase|jackknife"
+    fixed = "graphf(lmin:2,lmax:2,dwin:2,casefold,beta:1.5)"
+    assert settings("f1") == usual
+    assert settings("graphf") == f"{fixed}|jackknife"
+    assert settings() == f"{fixed}|{usual}"
+
+
+def test_graphf_is_the_default_score_everywhere():
+    rows, human = [("THE FERRY SANK", "the ferry sank"), ("the ferry", "the ferry sank")], [2, 1]
+    assert SummaryEvaluator().score(rows, human) == 1  # only graphf ignores letter case
+    assert SummaryEvaluator(None).score(rows, human) == -1
+    assert SummaryEvaluator(["f1", "graphf"]).score(rows, human) == -1
+    summaries, references, _ = zip(*ROWS, strict=True)
+    expected = SummaryEvaluator("graphf").transform(ROWS).mean()
+    assert summary_scorer()(Lead(999), summaries, references) == pytest.approx(expected)
+
+
+def test_a_score_that_ignores_a_given_parameter_warns():
+    with pytest.warns(UserWarning, match="graphf.* ignores `lmin`"):
+        SummaryEvaluator(lmin=2).score(ROWS, HUMAN)
+    with pytest.warns(UserWarning, match="graphf.* ignores `dwin`"):
+        summary_scorer(dwin=1)
 
 
 def test_explain():
@@ -191,7 +214,7 @@ def test_explain():
 
 
 def test_grid_search_and_pipelines():
-    search = GridSearchCV(SummaryEvaluator(), {"lmin": [60, 3]}, cv=GroupKFold(2))
+    search = GridSearchCV(SummaryEvaluator("autosummeng"), {"lmin": [60, 3]}, cv=GroupKFold(2))
     search.fit(ROWS, HUMAN, groups=DOCUMENTS)
     assert search.best_params_ == {"lmin": 3}
     assert search.score(ROWS, HUMAN) == pytest.approx(7 / 9)

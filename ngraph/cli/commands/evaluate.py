@@ -54,9 +54,10 @@ _line_options = options.option_group(
     "metrics",
     multiple=True,
     metavar="NAME",
-    help="graphf, autosummeng, memog, npower, precision, recall, f1, f2 or hpg; repeatable. The "
-    "first is the headline, which is sorted by and checked. By default all but hpg, led by graphf "
-    "or by the headline of --baseline.",
+    help="graphf, autosummeng, memog, npower, precision, recall, f1, f2, graphf_precision, "
+    "graphf_recall or hpg, or all for all but hpg; repeatable. The first is the headline, which is "
+    "sorted by and checked: by default graphf, or that of --baseline. A table shows the headline "
+    "with its precision and recall, and other formats all.",
 )
 @click.option("--model", metavar="FILE", help="A saved TrainedSummaryEvaluator, as the headline.")
 @click.option("--against", metavar="SYSTEM", help="Test each system against this one, in pairs.")
@@ -149,7 +150,7 @@ def evaluate(
             f"--fail-under needs --metric, as each has its own scale. {_OLD_LIMIT}"
         )
     earlier = None if baseline is None else Baseline.parse(read_text(baseline), baseline)
-    names = _metric_names(metrics, earlier if model is None else None)
+    names = _metric_names(metrics, earlier if model is None else None, output_format == "table")
     evaluator = Evaluator(names, **graph, **settings, n_jobs=n_jobs)
     evaluator.evaluate([], [])  # refuses a bad setting before any file is read
     if limit_lacks_metric and names[0] != "autosummeng":  # as when a script renews its baseline
@@ -170,8 +171,11 @@ def evaluate(
     report = SummaryReport(
         scores, data.systems, data.documents, data.references, lengths, signature, seed
     )
-    if report.headline == "graphf":
-        _note_unheeded_options(evaluator)
+    if ignored := evaluator._ignored_by(report.headline):
+        note(
+            f"The headline, {report.headline}, has graphs of its own and ignores {ignored}. "
+            "Choose another with `metrics`."
+        )
     note_lengths(report)
     note_case(report, data.summaries, lambda: _lower_case_scores(evaluator, names, data, scheduler))
     checks = [] if fail_under is None else report.check_minimum(fail_under)
@@ -184,31 +188,36 @@ def evaluate(
         raise click.exceptions.Exit(1)
 
 
-def _metric_names(chosen: tuple[str, ...], baseline: "Baseline | None") -> list[str]:
-    from ...evaluation.evaluator import DEFAULT_METRICS, SUMMARY_METRICS
+def _metric_names(
+    chosen: tuple[str, ...], baseline: "Baseline | None", is_table: bool
+) -> list[str]:
+    """The metrics to print, the headline first."""
+    from ...evaluation import graphf
+    from ...evaluation.evaluator import DEFAULT_METRICS
 
-    if chosen:  # Recall alone would flatter a system that copies the source.
-        return [*chosen, "precision"] if "recall" in chosen else list(chosen)
+    headline = chosen[0] if chosen and chosen[0] != "all" else _usual_headline(baseline)
+    names = [headline]
+    if is_table and headline != "hpg":
+        names += graphf.METRICS[1:] if headline in graphf.METRICS else ["precision", "recall"]
+    for name in chosen or ([] if is_table else ["all"]):
+        names += [*DEFAULT_METRICS, *graphf.METRICS] if name == "all" else [name]
+    # Recall alone would flatter a system that copies the source.
+    names += [name.replace("recall", "precision") for name in names if name.endswith("recall")]
+    return list(dict.fromkeys(names))
+
+
+def _usual_headline(baseline: "Baseline | None") -> str:
+    from ...evaluation.evaluator import SUMMARY_METRICS
+
     if baseline is None or baseline.metric == "graphf":
-        return ["graphf", *DEFAULT_METRICS]
+        return "graphf"
     if baseline.metric not in SUMMARY_METRICS:
         raise InputError(
             f"{baseline.name} was written for the metric {baseline.metric!r}. Give the --model "
             "that it was scored with, or make a new baseline."
         )
     note(f"The headline is {baseline.metric}, for which {baseline.name} was written.")
-    return [baseline.metric, *DEFAULT_METRICS]
-
-
-def _note_unheeded_options(evaluator: "Evaluator") -> None:
-    """Someone who tunes the graphs would otherwise wonder why the headline stands still."""
-    given, usual = vars(evaluator), vars(type(evaluator)())
-    shaping = "lmin", "lmax", "dwin", "window", "analyzer", "pad"
-    if changed := [f"`{name}`" for name in shaping if given[name] != usual[name]]:
-        note(
-            f"The headline, graphf, has graphs of its own and ignores {', '.join(changed)}. "
-            "Choose another with `metrics`."
-        )
+    return baseline.metric
 
 
 def _scores(evaluator: "Evaluator", data: "Summaries", scheduler: str | None) -> dict[str, Any]:
@@ -228,7 +237,7 @@ def _lower_case_scores(
     evaluator: "Evaluator", names: list[str], data: "Summaries", scheduler: str | None
 ) -> dict[str, Any]:
     """The scores in lower case, of those metrics that heed letter case."""
-    names = [name for name in names if name != "graphf"]
+    names = [name for name in names if not name.startswith("graphf")]
     if evaluator.lowercase or not names:
         return {}
     return _scores(replace(evaluator, metrics=names, lowercase=True), data, scheduler)
