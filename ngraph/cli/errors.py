@@ -21,6 +21,7 @@ from ..utils.terminal import printable
 # Exit code 1 is left for a check that ran and did not pass.
 ERROR_CODE = 2
 TRACEBACK_VARIABLE = "NGRAPH_TRACEBACK"
+_COSTLY_OPTIONS = "--lmax", "--dwin", "--top"  # lower values take less memory
 _QUOTES = "'\""
 _STOP_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 
@@ -81,7 +82,9 @@ def _describe(error: BaseException) -> str:
     if isinstance(error, OSError) and error.filename and error.strerror:
         return f"{error.filename}: {error.strerror}."
     if isinstance(error, MemoryError):
-        return "Out of memory. Try less input, or a smaller --lmax or --dwin."
+        flags = {flag for option in _running_options() for flag in option.opts}
+        costly = " or ".join(flag for flag in _COSTLY_OPTIONS if flag in flags)
+        return f"Out of memory. Try less input{costly and f', or a smaller {costly}'}."
     return str(error)
 
 

@@ -17,7 +17,7 @@ from .compiling import (
     inlined,
     kernel,
 )
-from .top_k import offer
+from .top_k import offer, sort_heap
 
 # Scores are rounded to this part of 1, so that a copy scores exactly 1 and equal scores tie.
 SCORE_STEPS = 10**6
@@ -78,20 +78,35 @@ def _add_late(
 
 
 @inlined
+def round_score(score: float) -> float:
+    """The score of two texts that share an edge, which is never 0."""
+    return max(np.rint(score * SCORE_STEPS), 1.0) / SCORE_STEPS
+
+
+@inlined
 def _take_best(
-    scores: Array, discounts: Array, boost: float, threshold: float, best: tuple[Array, Array]
-) -> None:
-    """Offer the texts that reach the threshold to the heap ``best``, and clear the scores."""
-    (best_texts, best_scores), least = best, max(threshold - 1 / SCORE_STEPS, 0.0)
+    scores: Array, discounts: Array, boost: float, threshold: float, room: tuple[Array, Array]
+) -> int:
+    """Put the best texts that reach the threshold in ``room`` and count them. Clear the scores."""
+    least, n_candidates = max(threshold - 1 / SCORE_STEPS, 0.0), 0
     for text in range(len(scores)):
+        n_candidates += scores[text] > least
+    # The heap is no larger than it must be, so that a generous k costs nothing.
+    best_texts, best_scores = room[0][:n_candidates], room[1][:n_candidates]
+    for place in range(len(best_texts)):
+        best_texts[place], best_scores[place] = -1, 0
+    n_offered = 0
+    for text in range(len(scores) if len(best_texts) else 0):
         if scores[text] > least:
-            score = scores[text] * min(discounts[text] * boost, 1.0)
-            rounded = max(np.rint(score * SCORE_STEPS), 1.0) / SCORE_STEPS
+            rounded = round_score(scores[text] * min(discounts[text] * boost, 1.0))
             if rounded > best_scores[0] and rounded >= threshold:
                 offer(best_texts, best_scores, text, rounded)
                 least = max(least, best_scores[0])
+                n_offered += 1
     for text in range(len(scores)):
         scores[text] = 0
+    sort_heap(best_texts, best_scores)
+    return min(n_offered, len(best_texts))
 
 
 @kernel
@@ -112,13 +127,15 @@ def rank_texts(
     row_weights: Singles,
     row_cost: int,
     discounts: Doubles,
+    k: int,
     threshold: float,
     scores: Writable[Doubles],
     by_edge: Writable[Doubles],
+    offsets: Writable[Offsets],
     best_texts: Writable[Offsets],
     best_scores: Writable[Doubles],
 ) -> None:
-    """Offer each query's texts to its row of a ``TopK``, whose k is at least 1.
+    """List each query's best k texts as CSR rows, the best first. There is room for k each.
 
     A text's score is the sum of factor x weight over the query's edges. It is multiplied by the
     text's discount times the query's boost, if that is below 1.
@@ -131,15 +148,16 @@ def rank_texts(
     """
     index = starts, texts, weights, dense_rows, dense
     rows = row_starts, row_edges, row_weights, row_cost
-    k = len(best_texts) // len(boosts)
+    offsets[0] = 0
     for query in range(len(boosts)):
         own = slice(indptr[query], indptr[query + 1])
         _add_postings(edges[own], factors[own], index, scores)
         if most_late[query]:
             least = threshold - 1 / SCORE_STEPS - most_late[query]
             _add_late(edges[own], late_factors[own], least, index, rows, by_edge, scores)
-        best = best_texts[query * k : (query + 1) * k], best_scores[query * k : (query + 1) * k]
-        _take_best(scores, discounts, boosts[query], threshold, best)
+        start = offsets[query]
+        room = best_texts[start : start + k], best_scores[start : start + k]
+        offsets[query + 1] = start + _take_best(scores, discounts, boosts[query], threshold, room)
 
 
 @kernel

@@ -97,11 +97,16 @@ def _offer_sparse(
                 offer(own_indices, own_scores, int(columns[entry]), values[entry])
 
 
+@inlined
+def sort_heap(indices: Array, scores: Array) -> None:
+    """Heapsort: move the worst of a heap behind it, and so shrink the heap."""
+    for last in range(len(scores) - 1, 0, -1):
+        index, score = indices[last], scores[last]
+        indices[last], scores[last] = indices[0], scores[0]
+        _replace_worst(indices[:last], scores[:last], index, score)
+
+
 @kernel
 def _sort_heaps(k: int, indices: Writable[Offsets], scores: Writable[Doubles]) -> None:
-    """Heapsort: move the worst of each heap of ``k`` behind it, and so shrink the heap."""
     for start in range(0, len(scores), max(k, 1)):
-        for last in range(start + k - 1, start, -1):
-            index, score = indices[last], scores[last]
-            indices[last], scores[last] = indices[start], scores[start]
-            _replace_worst(indices[start:last], scores[start:last], index, score)
+        sort_heap(indices[start : start + k], scores[start : start + k])

@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..measures import Neighbors
 from ..utils.arrays import (
     Array,
     bounded_slices,
@@ -21,10 +20,12 @@ from ..utils.parallel import iter_parallel
 from ..utils.progress import progress
 from ..utils.sparse import make_csr
 from ..vocab import Vocabulary
+from .matches import Matches, require_room_for_matches
 from .scorers import BM25, Cosine, QueryScorer
 from .spelling import Counts, count_queries, count_texts
 
 _BLOCK_QUERIES, _BLOCK_SIZE = 256, 1 << 17  # at most so many, with about so many edges in all
+_BLOCK_MATCHES = 1 << 20  # and with room for about so many matches
 
 
 class IndexedGraphs:
@@ -53,7 +54,7 @@ class IndexedGraphs:
 
     def search(
         self, spelled: list[str], measure: str, k: int, threshold: float, n_jobs: int | None
-    ) -> Neighbors:
+    ) -> Matches:
         """The best k texts for each query."""
         scorer = getattr(self, measure)
         if len(spelled) == 1:  # without the fixed costs of a batch
@@ -64,9 +65,7 @@ class IndexedGraphs:
 
         return _rank_in_blocks(read, lengths_of(spelled), scorer, k, threshold, n_jobs)
 
-    def search_itself(
-        self, measure: str, k: int, threshold: float, n_jobs: int | None
-    ) -> Neighbors:
+    def search_itself(self, measure: str, k: int, threshold: float, n_jobs: int | None) -> Matches:
         """The best k other texts for each text. Equal graphs are searched for only once."""
         indptr, parts = self.counts.indptr, (self.counts.indices, self.counts.data, self.in_opening)
         graphs = ([each[start:stop] for each in parts] for start, stop in pairwise(indptr.tolist()))
@@ -79,17 +78,11 @@ class IndexedGraphs:
             return Counts(offsets_of(sizes[rows]), *(each.take(entries) for each in parts))
 
         found = _rank_in_blocks(read, sizes, getattr(self, measure), k + 1, threshold, n_jobs)
-        indices, scores = found.indices[kinds], found.scores[kinds]
-        is_other = indices != np.arange(len(kinds))[:, None]
-        is_other[is_other.all(axis=1), -1] = False
-        shape = len(kinds), k
-        return Neighbors(indices[is_other].reshape(shape), scores[is_other].reshape(shape))
+        return found.of_others(kinds, k)
 
 
-def _rank(queries: Counts, scorer: QueryScorer, k: int, threshold: float) -> Neighbors:
-    texts, scores = scorer.postings.rank(queries, scorer.weigh(queries, threshold), k, threshold)
-    # By BM25, a text that repeats the query can outscore a copy of it.
-    return Neighbors(texts, np.minimum(scores, 1))
+def _rank(queries: Counts, scorer: QueryScorer, k: int, threshold: float) -> Matches:
+    return scorer.postings.rank(queries, scorer.weigh(queries, threshold), k, threshold)
 
 
 def _rank_in_blocks(
@@ -99,16 +92,19 @@ def _rank_in_blocks(
     k: int,
     threshold: float,
     n_jobs: int | None,
-) -> Neighbors:
+) -> Matches:
     """Rank the queries that ``read(rows)`` gives, which have about these ``sizes``."""
-    found = Neighbors(np.empty((len(sizes), k), np.int64), np.empty((len(sizes), k)))
 
-    def fill(rows: slice) -> int:
-        found.indices[rows], found.scores[rows] = _rank(read(rows), scorer, k, threshold)
-        return int(rows.stop - rows.start)
+    def rank(rows: slice) -> Matches:
+        return _rank(read(rows), scorer, k, threshold)
 
-    blocks = bounded_slices(np.maximum(sizes, _BLOCK_SIZE // _BLOCK_QUERIES), _BLOCK_SIZE)
+    n_queries = max(min(_BLOCK_QUERIES, _BLOCK_MATCHES // max(k, 1)), 1)
+    blocks = bounded_slices(np.maximum(sizes, _BLOCK_SIZE // n_queries), _BLOCK_SIZE)
+    parts, n_found = [], 0
     with progress("Searching", len(sizes)) as advance:
-        for n_done in iter_parallel(fill, blocks, n_jobs, shares_memory=True):
-            advance(n_done)
-    return found
+        for part in iter_parallel(rank, blocks, n_jobs, shares_memory=True):
+            parts.append(part)
+            n_found += len(part.texts)
+            require_room_for_matches(n_found)
+            advance(len(part.counts))
+    return Matches.join(parts)

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, Self, get_args
 
 from ..exceptions import InputError
-from ..measures import MAX_DENSE_CELLS, Neighbors
+from ..measures import Neighbors
 from ..text.documents import check_documents
 from ..utils.checks import check_choice, check_fraction, check_integer, is_ordered_collection
 from ..utils.tables import column_values
 from .corpus import IndexedGraphs
+from .matches import Matches, require_room_for_table
 from .spelling import spell
 
 SearchMeasure = Literal["bm25", "cosine"]
@@ -43,20 +44,32 @@ class TextIndex(NamedTuple):
         measure: SearchMeasure | None,
         n_jobs: int | None,
     ) -> Neighbors:
-        k = min(check_integer("k", k, 1), len(self.excerpts) - (queries is None))
+        if isinstance(queries, str):
+            return Neighbors(*self.match([queries], k, threshold, measure, n_jobs)[1:])
+        given = None if queries is None else check_documents(queries)
+        width = self._most(k, given)
+        require_room_for_table(len(self.excerpts if given is None else given), width)
+        return self.match(given, k, threshold, measure, n_jobs).as_table(width)
+
+    def match(
+        self,
+        queries: list[str] | None,
+        k: int,
+        threshold: float,
+        measure: SearchMeasure | None,
+        n_jobs: int | None,
+    ) -> Matches:
+        """As :meth:`search`, but without padding the lists to one length."""
         if measure is None:
             measure = "cosine" if queries is None else "bm25"
         check_choice("measure", measure, SEARCH_MEASURES)
-        options = measure, k, check_fraction("threshold", threshold), n_jobs
-        if isinstance(queries, str):
-            [texts], [scores] = self.graphs.search([spell(queries, self.strips_accents)], *options)
-            return Neighbors(texts[texts >= 0], scores[texts >= 0])
-        given = None if queries is None else check_documents(queries)
-        if len(self.excerpts if given is None else given) * k > MAX_DENSE_CELLS:
-            raise InputError(f"More than {MAX_DENSE_CELLS:,} neighbours in all; lower `k`.")
-        if given is None:
+        options = measure, self._most(k, queries), check_fraction("threshold", threshold), n_jobs
+        if queries is None:
             return self.graphs.search_itself(*options)
-        return self.graphs.search([spell(text, self.strips_accents) for text in given], *options)
+        return self.graphs.search([spell(text, self.strips_accents) for text in queries], *options)
+
+    def _most(self, k: int, queries: list[str] | None) -> int:
+        return min(check_integer("k", k, 1), len(self.excerpts) - (queries is None))
 
     def export_state(self) -> dict[str, Any]:
         """The names are part of the file format."""

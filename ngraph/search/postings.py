@@ -7,9 +7,9 @@ from scipy.sparse import csr_array
 
 from ..kernels.compiling import as_input
 from ..kernels.search import rank_texts
-from ..kernels.top_k import TopK
 from ..utils.arrays import Array
 from ..utils.sparse import kept_column_indices
+from .matches import Matches
 from .spelling import Counts
 
 _COMMON_SHARE = 1 / 4  # an edge of more texts than this is faster to add as a dense row
@@ -36,19 +36,18 @@ class Postings:
         dense_rows, rows = kept_column_indices(is_common), weights if keeps_rows else weights[:0]
         self._index = *_parts(by_edge), as_input(dense_rows, np.uint32), dense, *_parts(rows)
 
-    def rank(
-        self, queries: Counts, weights: QueryWeights, k: int, threshold: float
-    ) -> tuple[Array, Array]:
-        """Queries x k: the best texts that match and reach the threshold, and their scores."""
-        best = TopK.empty(len(weights.boosts), k)
-        if best.scores.size:
-            n_edges = len(self.frequencies) if len(weights.late_factors) else 0
-            scratch = np.zeros(len(self._discounts)), np.zeros(n_edges)
-            index = *self._index, _ROW_COST, self._discounts
-            rest: tuple[Any, ...] = *index, threshold, *scratch, *best.flat()
-            rank_texts(queries.indptr, queries.edges, *weights, *rest)
-        texts, scores = best.finish()
-        return texts, np.maximum(scores, 0)  # an unfilled place scores 0
+    def rank(self, queries: Counts, weights: QueryWeights, k: int, threshold: float) -> Matches:
+        """For each query, the best k texts that match and reach the threshold."""
+        n_queries = len(weights.boosts)
+        offsets = np.empty(n_queries + 1, np.int64)
+        texts, scores = np.empty(n_queries * k, np.int64), np.empty(n_queries * k)
+        n_edges = len(self.frequencies) if len(weights.late_factors) else 0
+        scratch = np.zeros(len(self._discounts)), np.zeros(n_edges)
+        index = *self._index, _ROW_COST, self._discounts
+        rest: tuple[Any, ...] = *index, k, threshold, *scratch, offsets, texts, scores
+        rank_texts(queries.indptr, queries.edges, *weights, *rest)
+        # Copies free the unused room. By BM25, a text that repeats the query can outscore a copy.
+        return Matches(offsets, texts[: offsets[-1]].copy(), np.minimum(scores[: offsets[-1]], 1))
 
 
 def _parts(matrix: csr_array) -> tuple[Array, Array, Array]:

@@ -1,5 +1,7 @@
 import json
+import tracemalloc
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from click.testing import CliRunner
@@ -78,6 +80,25 @@ def test_notes():
     assert "Nothing matches" in result.stderr
     assert "name their folder" in run("folder/a.txt", "folder/b.txt").stderr
     assert "cut at --top 10" in run("-", "--threshold", "1", input="the same\n" * 20).stderr
+
+
+def test_memory_follows_the_matches_and_not_top():
+    lines = [f"{number * 7919**5:x}" for number in range(1, 4000)]
+    pairs("texts.csv", "--threshold", "0.9")  # imports and compiles
+    tracemalloc.start()
+    found = pairs("-", "--threshold", "1", "--top", "100000", input="\n".join(lines + lines[:1]))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found == [("row 1", "row 4000"), ("row 4000", "row 1")]
+    assert peak < 4000**2 * 4  # a quarter of a table of all neighbours
+
+
+def test_lack_of_memory_names_only_options_of_search(monkeypatch):
+    monkeypatch.setenv("NGRAPH_MEMORY_GB", "1")
+    result = run("-", "--top", "100000", input="the same\n" * 10_000)
+    assert "Lower --top, or raise --threshold" in result.stderr
+    with patch("ngraph.search.corpus.count_texts", side_effect=MemoryError):
+        assert run("texts.csv").stderr.endswith("Try less input, or a smaller --top.\n")
 
 
 def test_a_saved_index_answers_as_its_texts_do():

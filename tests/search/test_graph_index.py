@@ -199,6 +199,13 @@ def test_a_small_k_gives_the_start_of_a_large_one(measure):
     assert (np.diff(few[:, :3]) == 150).all()  # copies tie
 
 
+def test_results_that_cannot_fit_are_refused(monkeypatch):
+    index = GraphIndex().fit(["the same"] * 10_000)
+    monkeypatch.setenv("NGRAPH_MEMORY_GB", "1")
+    with pytest.raises(InputError, match="Lower `k`"):
+        index.search(k=10**4)
+
+
 def test_shapes():
     index = GraphIndex().fit(TEXTS)
     assert index.search(["ferry"], 10**12).indices.tolist() == [[0, 3, -1, -1]]

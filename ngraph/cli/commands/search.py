@@ -1,7 +1,6 @@
 """``ngraph search``"""
 
 import os
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,7 +12,6 @@ from ..destinations import INDEX, check_output, force_option
 from ..output import print_rows, progress_of_steps
 
 if TYPE_CHECKING:
-    from ... import Neighbors
     from ...search.index import TextIndex
 
 _TABLE_EXCERPT = 60
@@ -105,10 +103,10 @@ def search(
 
     names = index.names or [f"row {number}" for number in range(1, len(index.excerpts) + 1)]
     if typed or query_file:
-        found = index.search(queries, k, threshold, measure, n_jobs)
+        found = index.match(queries, k, threshold, measure, n_jobs)
         query_texts = list(map(excerpt, queries))
     else:
-        found = index.search(None, k, threshold, measure, n_jobs)
+        found = index.match(None, k, threshold, measure, n_jobs)
         query_names, query_texts = names, index.excerpts
     width = _TABLE_EXCERPT if output_format == "table" else None
     rows = (
@@ -119,13 +117,13 @@ def search(
             *([] if typed else [_cut(query_texts[query], width)]),
             _cut(index.excerpts[match], width),
         ]
-        for query, match, score in _matches(found)
+        for query, match, score in zip(found.queries, found.texts, found.scores, strict=True)
     )
     columns = ["query", "match", "score", *([] if typed else ["query_text"]), "text"]
     print_rows(columns, rows, output_format)
-    if not found.scores.any():
+    if not len(found.texts):
         note("Nothing reaches --threshold." if threshold else "Nothing matches.")
-    elif not options.was_given("k") and threshold and found.scores[:, k - 1 :].any():
+    elif not options.was_given("k") and threshold and (found.counts == k).any():
         note(f"Some lists were cut at --top {k}.")
 
 
@@ -152,11 +150,6 @@ def _open_index(
     if options.was_given("strip_accents") and strip_accents != index.strips_accents:
         raise InputError(f"{source} treats accents the other way. Index the texts again.")
     return index
-
-
-def _matches(found: "Neighbors") -> Iterator[tuple[int, int, float]]:
-    is_match = found.indices >= 0
-    return zip(is_match.nonzero()[0], found.indices[is_match], found.scores[is_match], strict=True)
 
 
 def _cut(text: str, width: int | None) -> str:
