@@ -14,7 +14,7 @@ class GraphIndex(Estimator):
     """Search texts in any language, despite typos, and find their near-duplicates.
 
     Texts are indexed by the edges between adjacent character 3-grams of their words. Letter case
-    and punctuation are ignored.
+    and punctuation are ignored, but signs count, as in "-5", "$5" and "C++".
 
     Parameters
     ----------

@@ -22,6 +22,7 @@ class TextIndex(NamedTuple):
 
     graphs: IndexedGraphs
     strips_accents: bool  # queries must be spelled as the texts were
+    reads_signs: bool
     names: list[str] | None
     excerpts: list[str]
 
@@ -34,7 +35,7 @@ class TextIndex(NamedTuple):
             raise InputError("Cannot index no texts. A generator can be read only once.")
         listed = None if names is None else _read_names(names, len(texts))
         graphs = IndexedGraphs.build([spell(text, strip_accents) for text in texts], n_jobs)
-        return cls(graphs, strip_accents, listed, [excerpt(text) for text in texts])
+        return cls(graphs, strip_accents, True, listed, [excerpt(text) for text in texts])
 
     def search(
         self,
@@ -66,7 +67,10 @@ class TextIndex(NamedTuple):
         options = measure, self._most(k, queries), check_fraction("threshold", threshold), n_jobs
         if queries is None:
             return self.graphs.search_itself(*options)
-        return self.graphs.search([spell(text, self.strips_accents) for text in queries], *options)
+        return self.graphs.search(self._spell(queries), *options)
+
+    def _spell(self, texts: list[str]) -> list[str]:
+        return [spell(text, self.strips_accents, self.reads_signs) for text in texts]
 
     def _most(self, k: int, queries: list[str] | None) -> int:
         return min(check_integer("k", k, 1), len(self.excerpts) - (queries is None))
@@ -77,6 +81,7 @@ class TextIndex(NamedTuple):
             "names_": self.names,
             "excerpts_": self.excerpts,
             "strips_accents": self.strips_accents,
+            "reads_signs": self.reads_signs,
             "vocabulary_": self.graphs.vocabulary,
             "edge_counts": self.graphs.counts,
             "in_opening": self.graphs.in_opening,
@@ -85,7 +90,8 @@ class TextIndex(NamedTuple):
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         graphs = IndexedGraphs(state["vocabulary_"], state["edge_counts"], state["in_opening"])
-        return cls(graphs, state["strips_accents"], state["names_"], state["excerpts_"])
+        spelling = state["strips_accents"], state.get("reads_signs", False)  # new in version 3
+        return cls(graphs, *spelling, state["names_"], state["excerpts_"])
 
 
 def excerpt(text: str) -> str:

@@ -1,7 +1,6 @@
 """The graphs that are searched. Saved indexes hold them, so they are part of the file format."""
 
 import unicodedata
-from operator import methodcaller
 from typing import NamedTuple
 
 import numpy as np
@@ -35,27 +34,83 @@ _WITHOUT_ACCENTS = GraphParams(strip_accents=True)
 # Arabic and Hebrew are mostly written without their points, and a tatweel only stretches a word.
 _OPTIONAL_MARKS = regex.compile(r"[[\p{Mn}&&[\u0590-\u06ff]]\u0640]+", regex.VERSION1)
 _PLAIN_LETTERS = dict(zip("đħıłø", "dhilo", strict=True))  # Unicode does not take these apart
-_lengthen = methodcaller("ljust", 2, "_")
+
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_SYLLABLE}{UNSPACED}]]"  # or digit, of a spaced script
+# These patterns start at a sign and look back from it, which is far faster than trying each word.
+_SIGN = regex.compile(
+    rf"""([\-+\#<>=%‰\p{{Sc}}±×÷≠≤≥♯](?:
+        (?<=[%‰\p{{Sc}}±×÷≠≤≥♯])
+      | (?<={_LETTER}[+\#]) [+\#]?+ (?![+\#]|(?!\d){_LETTER})     # C++, C# and 18+
+      | (?<=(?<!{_LETTER}|-)-) (?=\p{{Sc}}?\.?\d)                 # -5 and -$5, but not 3-5
+      | (?<=(?:\d|\b\p{{L}}\p{{L}}?)-) (?![\w\-]|\r?\n\p{{L}})    # 5.00- and AB-
+      | (?<=(?<![+<>=\-])[+<>=]) =?+ (?=\ ?[\-\p{{Sc}}]?\d)       # <= 5
+      | (?<=\w\ [+<>=]) =?+ (?=\ \w)                              # a > b, but no quoted line
+    ) | \d (?<=\b[a-z]{{1,3}}\d) \d{{0,2}}+ \b                    # the 16 of F16, as in F-16
+    )""",
+    regex.VERBOSE | regex.VERSION1,
+)
+_COMPOUND = regex.compile(
+    rf"([-./&](?<=({_LETTER}+).){_LETTER}++(?:[-./&]{_LETTER}++)*+)", regex.VERSION1
+)
+_JOINER = regex.compile(r"[-./&]")
+_DASHES = "\u2010\u2012\u2013\u2212"  # as typesetters write a hyphen or a minus
 
 
-def spell(text: str, strip_accents: bool) -> str:
-    """The case-folded words and emoji between spaces, each long enough for an edge of its own.
+def spell(text: str, strip_accents: bool, reads_signs: bool = True) -> str:
+    """The case-folded words, emoji and signs between spaces, each long enough for an edge.
 
     Where words are not set apart, every character is written twice, so that a word of one
-    syllable or two letters is found inside a sentence. A text without words keeps its signs.
+    syllable or two letters is found inside a sentence. A text without words keeps all its signs.
+    Indexes in files of format version 2 were spelled without ``reads_signs``.
 
     Examples
     --------
     >>> spell("Vitamin C, café!", True), spell("渡轮", True), spell(":-)", True)
     (' vitamin c_ cafe ', ' 渡渡 轮轮 ', ' :-) ')
+    >>> spell("Wi-Fi: -$5", True)
+    ' wi fi wifi -_ $_ 5_ '
     """
     if text.isascii():
-        tokens = text.lower().encode().translate(_ASCII_TOKENS).decode().split()
+        text = text.lower()
     else:
         text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold()
         text = _as_typed(text) if strip_accents else normalize(text, PARAMS)
-        tokens = _WRITTEN_TWICE.sub(r"\g<0>\g<0>", " ".join(_TOKEN.findall(text))).split()
-    return " ".join(["", *map(_lengthen, tokens or text.split()), ""])
+    tokens = _words_and_signs(text) if reads_signs else _words(text)
+    lengthened = [each if len(each) > 1 else f"{each}_" for each in tokens or text.split()]
+    return " ".join(["", *lengthened, ""])
+
+
+def _words(text: str) -> list[str]:
+    if text.isascii():
+        return text.encode().translate(_ASCII_TOKENS).decode().split()
+    return _WRITTEN_TWICE.sub(r"\g<0>\g<0>", " ".join(_TOKEN.findall(text))).split()
+
+
+def _words_and_signs(text: str) -> list[str]:
+    """A sign that changes the meaning is a word of its own, so "50" still finds "-$50"."""
+    if not text.isascii():
+        for dash in _DASHES:
+            text = text.replace(dash, "-")
+    first, *rest = _SIGN.split(_COMPOUND.sub(_also_joined, text))
+    tokens = _words(first)
+    for sign, following in zip(rest[::2], rest[1::2], strict=True):
+        tokens += [sign, *_words(following)]
+    return tokens
+
+
+def _also_joined(compound: regex.Match[str]) -> str:
+    """Write a word such as "wi-fi", "U.S.A" or "e-mail" in one piece too, as people also type it.
+
+    Their parts are so short that they lack the edges which tell the joined word from others.
+    Initials are written in one piece alone, as nobody looks for one of them.
+    """
+    rest, first = compound.groups()
+    parts = [first, *_JOINER.split(rest[1:])]
+    joined, lengths = "".join(parts), list(map(len, parts))
+    is_short = max(lengths) <= PARAMS.lmin or (rest[0] == "-" and min(lengths) == 1)
+    if not is_short or any(map(str.isdigit, joined)):
+        return rest
+    return joined[1:] if rest[0] == "." and max(lengths) == 1 else f"{rest} {joined}"
 
 
 def _as_typed(text: str) -> str:

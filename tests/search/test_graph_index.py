@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from support import labelled_texts, load_rows, sizes, tiny_limits
+from support import ROOT, labelled_texts, load_rows, sizes, tiny_limits
 
 import ngraph
 from ngraph import GraphIndex
@@ -137,11 +137,68 @@ def test_a_threshold_only_cuts_the_lists(measure, threshold, cost):
         (":-)", ":-)"),
         ("harbuor", "the harbour"),
         ("coop", "co\xadop"),
+        ("wifi", "the wi-fi is down"),
+        ("wi-fi", "the wifi is down"),
+        ("wi fi", "the Wi\u2011Fi is down"),
+        ("wifi", "酒店的Wi-Fi很慢"),
+        ("usa", "made in the U.S.A."),
+        ("A/C", "no ac"),
+        ("f16", "an F-16"),
+        ("MP-3", "an mp3"),
+        ("50", "-$50"),
+        ("c", "C++"),
     ],
 )
 def test_a_query_finds_its_text(query, text):
     others = ["cc 77 rain", "今天下雨", "ฝนตกหนัก", "\ud800", "?"]
     assert GraphIndex().fit([*others, text]).search(query).indices.tolist() == [len(others)]
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ["-50.00", "50.00", "+50.00", "50.00-", "±50.00", "-.50", ".50"],
+        ["C++", "C#", "C", "C+"],
+        ["$100", "€100", "100", "100%", "-$100", "100 ₹"],
+        ["x < 5", "x > 5", "x<=5", "x = 5", "x ≠ 5", "x 5"],
+        ["a + b", "a < b", "a b"],
+        ["AB+", "AB-", "AB"],
+        ["气温-5度", "气温5度", "会C++的", "会C#的"],
+        ["email", "mail"],
+    ],
+)
+def test_signs_tell_texts_apart(forms):
+    texts = [f"Refund of {form} today" for form in forms]
+    index = GraphIndex().fit(texts)
+    assert 0.5 < index.search(k=1).scores.min() <= index.search(k=1).scores.max() < 0.99
+    assert index.search(texts, 1).indices.ravel().tolist() == list(range(len(texts)))
+
+
+def test_a_query_prefers_its_own_form():
+    index = GraphIndex().fit(["I use C#", "I use mail", "I use C++", "I use e-mail daily"])
+    assert index.search(["c++", "c#", "email"], 1).indices.tolist() == [[2], [0], [3]]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("\u221250 €", "-50€"),
+        ("don\u2019t", "don't"),
+        ("> > quoted\n> lines", "quoted lines"),
+        ("- one\n- two\n=====\n# three", "one two three"),
+        ("pages 10-20 -- boundary-layer", "pages 10 20 boundary layer"),
+        ("<b>bold</b>", "b bold b"),
+    ],
+)
+def test_layout_is_no_sign(first, second):
+    assert spell(first, True) == spell(second, True)
+
+
+def test_an_index_of_format_2_spells_queries_as_it_did(tmp_path):
+    index = ngraph.load_model(ROOT / "tests/models/version-2/index.ngraph")
+    ngraph.save_model(index, tmp_path / "again")
+    for each in (index, ngraph.load_model(tmp_path / "again")):
+        assert each.search("$ the ferry+ is-late", 1).scores.tolist() == [1]
 
 
 @given(st.text(st.characters(max_codepoint=127)))
