@@ -1,7 +1,7 @@
 """From tables and settings to a linkage: the steps in their order."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..exceptions import InputError
 from ..params import GraphParams, Preprocessor, Window
 from ..utils.arrays import Array
-from ..utils.checks import check_choice, check_fraction, check_integer, check_verbose
+from ..utils.checks import FRACTION, NONE, VERBOSE, Constraints, check_params, integer, one_of
 from ..utils.progress import progress
 from ..utils.terminal import note
 from .candidates import find_candidates
@@ -30,6 +30,15 @@ ColumnNames = Hashable | Iterable[Hashable | Sequence[Hashable]]
 
 class Linker:
     """All of :class:`~ngraph.RecordLinker` that needs no scikit-learn, which is slow to import."""
+
+    _constraints: ClassVar[Constraints] = {
+        "threshold": FRACTION | NONE,
+        "relation": one_of("one-to-one", "many-to-one"),
+        "method": one_of("columns", "published"),
+        "n_candidates": integer(1, MAX_CANDIDATES),
+        "analyzer": one_of("char", "word"),
+        "verbose": VERBOSE,
+    }
 
     def __init__(
         self,
@@ -155,13 +164,7 @@ class Linker:
         return records, [names[0] for names in compared], weights, row_ids
 
     def _check_params(self) -> None:
-        check_choice("relation", self.relation, ("one-to-one", "many-to-one"))
-        check_choice("method", self.method, ("columns", "published"))
-        check_choice("analyzer", self.analyzer, ("char", "word"))
-        check_integer("n_candidates", self.n_candidates, 1, MAX_CANDIDATES)
-        check_verbose(self.verbose)
-        if self.threshold is not None:
-            check_fraction("threshold", self.threshold)
+        check_params(self, self._constraints)
         if self.method == "published" and self.weights is not None:
             raise InputError("The published method joins the columns, so it takes no `weights`.")
         GraphParams.of(self)
