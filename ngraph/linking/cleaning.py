@@ -13,7 +13,14 @@ import regex
 from ..params import GraphParams
 from ..text.analyzers import WORD, analyze
 
-_PLACEHOLDERS = {"", "-", "#n/a", "n.a.", "n/a", "none", "null", "unknown"}
+# What people and programs write for a value that they lack, perhaps in brackets.
+_PLACEHOLDERS = {
+    "", "#n/a", "n.a", "n/a", "none", "null", "undefined", "unknown", "unspecified",
+    "not applicable", "not available", "not known", "not provided", "not specified",
+    "tba", "tbc", "tbd", "t.b.a", "t.b.c", "t.b.d",
+    "to be announced", "to be confirmed", "to be decided", "to be determined",
+}  # fmt: skip
+_AROUND_PLACEHOLDER = " ()[]<>?.-"
 _ENTITY = regex.compile(r"&#?\w{1,30};")
 _DIGIT = regex.compile(r"\d")
 _IP_ADDRESS = regex.compile(r"\d{1,3}(?:\.\d{1,3}){3}")  # its dots are no mere grouping
@@ -64,7 +71,7 @@ def normalize(text: str, params: GraphParams) -> str:
 
 
 def is_missing(text: str) -> bool:
-    return text.strip().lower() in _PLACEHOLDERS
+    return text.strip().strip(_AROUND_PLACEHOLDER).lower() in _PLACEHOLDERS
 
 
 def clean(text: str) -> str:

@@ -52,10 +52,14 @@ class _Leftovers(NamedTuple):
     words: Array  # 2 x word pairs
 
 
+def _split(text: str) -> list[str]:
+    return text.split() if text.isascii() else _WORD.findall(text)
+
+
 def word_matrix(texts: list[str]) -> tuple[list[str], csr_array]:
     """The distinct words of cleaned texts, and texts x words, 0/1."""
     # Tuples of strings, unlike lists, soon leave the garbage collector's rounds.
-    split = [tuple(text.split() if text.isascii() else _WORD.findall(text)) for text in texts]
+    split = [tuple(_split(text)) for text in texts]
     words, numbers = number_as_seen(chain.from_iterable(split))
     offsets = offsets_of(lengths_of(split))
     matrix = make_csr(np.ones(len(numbers), np.int32), numbers, offsets, len(words))
@@ -69,6 +73,7 @@ class WordCheck:
 
     def __init__(self, records: Records, cells: Cells):
         self.records = records
+        self.texts = np.array(cells.texts, object)
         words, self.held = word_matrix(cells.texts)
         self.words = np.array(words, object)
         self.frequencies = column_sums(self.held, cells.counts)
@@ -102,6 +107,10 @@ class WordCheck:
         counts = np.zeros((3, *cells.shape), np.int32)
         for batch in batches(n_words.sum(axis=0) + n_words.prod(axis=0).clip(0, _MAX_WORD_PAIRS)):
             counts[..., batch] = self._count_unaccounted(self._leftovers(cells[:, batch]), lenient)
+        may_be_turned = ~counts[0].all(axis=0) & (n_words.min(axis=0) >= 3)
+        at = np.flatnonzero(may_be_turned & (n_words.max(axis=0) <= _SHORT_CELL))
+        at = at[np.fromiter(map(_trade_places, *self.texts[cells[:, at]]), bool)]
+        counts[0][:, at] += 1  # as if each had a word of its own
         counts[..., self.unspaced[cells[0]] == self.unspaced[cells[1]]] = 0
         return counts
 
@@ -209,6 +218,31 @@ def _without_spacing(text: str, wording: str) -> str:
     if "0 0" in wording:
         text = _TWO_SHORT_NUMBERS.sub(r"\1/\2", text)
     return text.replace(" ", "")
+
+
+def _trade_places(first: str, second: str) -> bool:
+    """Whether one text has "A to B" and the other "B to A", with any word but "and" between.
+
+    "Smith, John" only moves a word to the front, which changes no meaning.
+    """
+    a, b = _split(first), _split(second)
+    if len(a) == len(b) and sum(map(eq, a, b)) >= len(a) - 1:  # the usual case, and quick
+        return False
+    shared = set(a) & set(b)
+    # A misspelt or abbreviated word is still known by its initial.
+    a, b = ([word if word in shared else word[0] for word in own] for own in (a, b))
+    for word in shared:
+        i, j = a.index(word), b.index(word)
+        forth, back = _overlap(a[:i], b[j + 1 :]), _overlap(b[:j], a[i + 1 :])
+        if forth and back and forth != back and word.lower() not in _OPTIONAL_WORDS:
+            return True
+    return False
+
+
+def _overlap(before: list[str], after: list[str]) -> list[str]:
+    """The most words that end ``before`` and also begin ``after``."""
+    endings = (before[start:] for start in range(len(before)))
+    return next((words for words in endings if words == after[: len(words)]), [])
 
 
 def _differ_by_one_slip(first: str, second: str) -> bool:

@@ -21,7 +21,7 @@ def deduplicate(records, **options):
 
 
 @pytest.mark.parametrize(
-    "name", ["invoice-numbers", "monthly-payments", "signs-and-symbols", "products"]
+    "name", ["invoice-numbers", "monthly-payments", "signs-and-symbols", "products", "routes"]
 )
 def test_no_row_is_merged(name):
     assert deduplicate(case(name)).keep.all()
@@ -200,13 +200,21 @@ OTHER_THINGS = [
     *(("Java", "JavaScript"), ("3 Juni 2024", "3 Juli 2024")),
     *(("iPhone 13", "iPhone 13 Pro"), ("Sudan", "South Sudan"), ("X 13 Mini", "X 13 Pro Max")),
     *(("Cable 6\u2032", "Cable 6\u2033"), ("Cable 6\u2019", "Cable 6\u201d"), ("5\u066a", "5")),
+    *(("London to Paris", "Paris to London"), ("London to Paris", "Paris to Londn")),
+    *(
+        ("Flight New York to New Haven", "Flight New Haven to New York"),
+        ("北京到上海", "上海到北京"),
+    ),
+    *(("Mill Road via Park Road", "Park Road via Mill Road"), ("Ann pays Bob", "Bob pays Ann")),
 ]
 SAME_THINGS = [
     *(("1½ cups", "1 1/2 cups"), ("CHF 1'250.50", "CHF 1250.50"), ("TV 55\u2033", 'TV 55"')),
     *(("1e5", "1e+5"), ("5.50%", "5.5 %"), ('"Apollo 13"', "Apollo 13"), ("7-3e-4a", "7 3e 4a")),
     *(("+1 212 555 0188", "(212) 555-0188"), ("+33 6 12 34 56 78", "06 12 34 56 78")),
     *(("London", "Londn"), ("Google", "Googel"), ("Microsoft", "Microsaft")),
-    ("Massachusetts", "Masachusets"),
+    *(("Massachusetts", "Masachusets"), ("Simon and Garfunkel", "Garfunkel and Simon")),
+    *(("John Paul Smith", "Smith, John Paul"), ("London to Paris", "London to Pariss")),
+    ("Ann Lee, Bob Ray, Wei Chen", "Wei Chen, Bob Ray, Ann Lee"),
 ]
 
 
@@ -250,3 +258,11 @@ def test_na_is_a_gap_except_among_codes():
     assert deduplicate(from_r).labels.tolist() == deduplicate(rows).labels.tolist()
     assert deduplicate(["NA", "NA", "ZA", "BW"]).labels.tolist() == [0, 0, 1, 2]
     assert deduplicate(["NA", "NA", "Oak table"]).keep.all()
+
+
+@pytest.mark.parametrize("gap", ["tbd", "TBA", "t.b.c.", "(To be confirmed)", "<unknown>", "TBD?"])
+def test_a_placeholder_is_a_blank(gap):
+    rows = [(gap, gap), (gap, gap), ("Ann Lee", gap), ("Ann Lee", "Leeds"), ("TBC Bank", "York")]
+    result = deduplicate([*rows, rows[-1]])
+    assert result.labels.tolist() == [0, 1, 2, 2, 3, 3]
+    assert result.keep.tolist() == [True, True, False, True, True, False]
