@@ -1,25 +1,27 @@
 """GraphGridSearchCV: scikit-learn's grid search, with a short list of graph parameters."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Sized
 from itertools import chain
 from numbers import Integral, Real
 from typing import Any, Literal, Self
 
 import numpy as np
 from joblib import parallel_config
-from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn import get_config
+from sklearn.base import BaseEstimator, is_classifier
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import GridSearchCV, ParameterGrid
 from sklearn.pipeline import Pipeline
+from sklearn.utils.metadata_routing import process_routing
 
 from ..exceptions import InputError
 from ..text.documents import as_list, check_documents
 from ..utils.arrays import Array
 from .base import Estimator, fit_method
 from .centroid import CentroidGraphClassifier
-from .inputs import Documents, Labels, RandomState, index_label_sets, read_label_sets
-from .shared_graphs import GRAPH_TRANSFORMERS, SharedGraphs, sharing_graphs
+from .inputs import Documents, Labels, RandomState, check_labels, index_label_sets, read_label_sets
+from .shared_graphs import GRAPH_TRANSFORMERS, SharedGraphs, configured, sharing_graphs
 from .short_list import fit_selector, starting_settings
 from .transformer import NGramGraphTransformer
 
@@ -156,21 +158,19 @@ class GraphGridSearchCV(GridSearchCV, Estimator):
         -------
         self
         """
-        estimator = self.estimator
         X = X if hasattr(X, "shape") else as_list(X)
-        has_graphs = _starts_with_graphs(estimator)
-        texts = check_documents(X, estimator[0].analyzer) if has_graphs else []
-        label_sets = _read_label_names(y) if is_classifier(estimator) else None
-        self._is_multilabel_ = label_sets is not None
         try:
-            settings = self._list_settings(texts)
-            self._search(settings, texts, X, y if label_sets is None else label_sets, params)
+            label_sets = self._read_label_names(y) if is_classifier(self.estimator) else None
+            self._is_multilabel_ = label_sets is not None
+            self._search(self._list_settings(X), X, y if label_sets is None else label_sets, params)
         except ValueError as error:
             if self.error_score == "raise" or isinstance(error, InputError):
                 raise
             # The error of a single fit became its score, so this one is about the arguments.
             raise InputError(str(error)) from error
         if self._is_multilabel_ and self.refit:  # so that ``classes_`` are names and not columns
+            if get_config()["enable_metadata_routing"]:
+                params = process_routing(self, "fit", **params).estimator.fit
             params.pop("groups", None)
             self.best_estimator_.fit(X, y, **params)
         return self
@@ -183,7 +183,7 @@ class GraphGridSearchCV(GridSearchCV, Estimator):
         X, y
             As in :meth:`fit`.
         **params
-            As in ``GridSearchCV``: with metadata routing, what the scorer requests.
+            ``sample_weight``, or with metadata routing what the scorer requests.
 
         Returns
         -------
@@ -193,6 +193,10 @@ class GraphGridSearchCV(GridSearchCV, Estimator):
         if self._is_multilabel_ and self.refit:
             X = X if hasattr(X, "shape") else as_list(X)
             y = index_label_sets(self.classes_, y, len(X), ignore_new=True).toarray()  # type: ignore[arg-type]
+        if params and self.refit and not get_config()["enable_metadata_routing"]:
+            # GridSearchCV refuses sample weights here, which every classifier's ``score`` takes.
+            scorer = self.scorer_[self.refit] if isinstance(self.scorer_, dict) else self.scorer_
+            return float(scorer(self.best_estimator_, X, y, **params))
         return float(super().score(X, y, **params))
 
     def _check_params(self) -> None:
@@ -204,10 +208,19 @@ class GraphGridSearchCV(GridSearchCV, Estimator):
                 "NGramGraphTransformer or CharWordGraphTransformer."
             )
 
-    def _list_settings(self, texts: list[Any]) -> list[Params]:
+    def _read_label_names(self, y: Any) -> Array | None:
+        """If y lists names for each text, the 0/1 matrix that splitters and scorers need."""
+        if len(getattr(y, "shape", ())) == 2:
+            return None
+        if isinstance(y, Sized) and (label_sets := read_label_sets(y, len(y))):
+            return label_sets[1].toarray().astype(int)
+        check_labels(self, y, None)  # or a missing label would only make every score NaN
+        return None
+
+    def _list_settings(self, X: Any) -> list[Params]:
         estimator = self.estimator
         if self.param_grid is None:
-            self.selector_: Any = fit_selector(estimator, texts, self.random_state)
+            self.selector_: Any = fit_selector(estimator, X, self.random_state)
             listed = starting_settings(estimator, self.selector_)
             return [_with_full_names(estimator, setting) for setting in listed]
         self.selector_ = None
@@ -218,15 +231,16 @@ class GraphGridSearchCV(GridSearchCV, Estimator):
         # If none is left, they are all tried, so that the transformer says what is wrong.
         return [setting for setting in every if not _is_backwards(estimator, setting)] or every
 
-    def _search(
-        self, settings: list[Params], texts: list[Any], X: Any, y: Any, params: Params
-    ) -> None:
+    def _search(self, settings: list[Params], X: Any, y: Any, params: Params) -> None:
         """Run ``GridSearchCV.fit`` on a copy with the grid spelled out, and keep its results."""
         search = copy.copy(self)
         search.estimator = self.estimator
         if callable(refit := self.refit):
             search.refit = lambda results: refit(_with_settings(results, settings))
         candidates = [_with_full_names(search.estimator, setting) for setting in settings]
+        # The grid may change what the first step reads, so a setting says what a text is.
+        model = configured(search.estimator, next(iter(candidates), {}))
+        texts = check_documents(X, model[0].analyzer) if _starts_with_graphs(model) else []
         with sharing_graphs(search, candidates, texts) as shared, parallel_config("threading"):
             search.param_grid = [{name: [value] for name, value in c.items()} for c in shared]
             GridSearchCV.fit(search, X, y, **params)
@@ -268,18 +282,11 @@ def _starts_with_graphs(estimator: Any) -> bool:
     return isinstance(estimator, Pipeline) and isinstance(estimator[0], GRAPH_TRANSFORMERS)
 
 
-def _read_label_names(y: Any) -> Array | None:
-    """If y lists names for each text, the 0/1 matrix that splitters and scorers need instead."""
-    is_list = hasattr(y, "__len__") and getattr(y, "ndim", 1) == 1
-    label_sets = read_label_sets(y, len(y)) if is_list else None
-    return None if label_sets is None else label_sets[1].toarray().astype(int)
-
-
 def _with_full_names(estimator: Any, setting: Params) -> Params:
     """The setting as ``set_params`` takes it. A name that nothing has is left for it to refuse."""
     known = estimator.get_params()
     full = {name: value for name, value in setting.items() if "__" in name or name in known}
-    known = _parameters_under(estimator, full)  # the setting may replace a step
+    known = configured(estimator, full).get_params()  # the setting may replace a step
     first = [estimator.steps[0][0]] if isinstance(estimator, Pipeline) else []
     transformers = [path for path, step in known.items() if isinstance(step, GRAPH_TRANSFORMERS)]
 
@@ -295,14 +302,10 @@ def _with_full_names(estimator: Any, setting: Params) -> Params:
     return bare | full
 
 
-def _parameters_under(estimator: Any, params: Params) -> Params:
-    return dict(clone(estimator).set_params(**clone(params, safe=False)).get_params())
-
-
 def _is_backwards(estimator: Any, setting: Params) -> bool:
-    """Whether the setting leaves some step with ``lmax < lmin``."""
-    params = _parameters_under(estimator, _with_full_names(estimator, setting))
-    paths = [name.removesuffix("lmin") for name in params if name.endswith("__lmin")]
+    """Whether the setting leaves the estimator, or some step, with ``lmax < lmin``."""
+    params = configured(estimator, _with_full_names(estimator, setting)).get_params()
+    paths = [name.removesuffix("lmin") for name in params if name.split("__")[-1] == "lmin"]
     ranges = [(params[f"{path}lmin"], params.get(f"{path}lmax")) for path in paths]
     return any(
         isinstance(lmin, Integral) and isinstance(lmax, Integral) and lmax < lmin

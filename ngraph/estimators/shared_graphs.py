@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
+from sklearn.metrics import get_scorer
 from sklearn.pipeline import Pipeline
 
 from ..matrix import GraphMatrix
@@ -25,6 +26,7 @@ from .weighter import EdgeWeighter
 GRAPH_TRANSFORMERS = NGramGraphTransformer, CharWordGraphTransformer
 # An edge that only test texts have is an empty column in training. These steps ignore it.
 _IGNORING_EMPTY_COLUMNS = CentroidGraphClassifier, EdgeWeighter
+_Scorer = type(get_scorer("accuracy"))  # what make_scorer returns
 
 Build = Callable[[Any], tuple[Any, GraphMatrix]]  # a transformer -> a fitted copy, and its graphs
 
@@ -47,7 +49,9 @@ class SharedGraphs(BaseEstimator):
     def fit_transform(self, X: Documents, y: object = None) -> Any:
         with self._lock:  # the first fold builds the graphs, and the others wait for them
             self.transformer_, self.graphs_ = self.build(self.transformer)
-        return self.transform(X)
+        graphs = self.transform(X)
+        # Texts without an edge give no column of their own, and must fail as in GridSearchCV.
+        return graphs if graphs.nnz else clone(self.transformer).fit_transform(X)
 
     def transform(self, X: Documents) -> Any:
         return self.graphs_[np.fromiter(map(self.rows.__getitem__, check_documents(X)), np.intp)]
@@ -85,16 +89,22 @@ def sharing_graphs(
         yield list(map(share, candidates, transformers))
 
 
+def configured(estimator: Any, params: dict[str, Any]) -> Any:
+    """An unfitted copy with these parameters, which shares no step with the grid."""
+    return clone(estimator).set_params(**clone(params, safe=False))
+
+
 def _reads_only_predictions(scoring: Any) -> bool:
-    """A named metric does. A callable may look into the pipeline, so it gets the real one."""
-    return not any(map(callable, scoring.values() if isinstance(scoring, dict) else [scoring]))
+    """A name or a scorer does. A function may look into the pipeline, so it gets the real one."""
+    metrics = scoring.values() if isinstance(scoring, dict) else [scoring]
+    return all(type(each) is _Scorer or not callable(each) for each in metrics)
 
 
 def _shareable_transformer(estimator: Any, candidate: dict[str, Any]) -> Any:
     """The candidate's first step, or None if it has to be fitted on each fold."""
     if type(estimator) is not Pipeline:
         return None
-    pipeline = clone(estimator).set_params(**clone(candidate, safe=False))
+    pipeline = configured(estimator, candidate)
     first, *later = (step for _, step in pipeline.steps)
     is_shareable = (
         pipeline.memory is None

@@ -9,7 +9,7 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.exceptions import FitFailedWarning
-from sklearn.metrics import get_scorer
+from sklearn.metrics import accuracy_score, get_scorer, make_scorer
 from sklearn.model_selection import (
     GridSearchCV,
     GroupKFold,
@@ -187,13 +187,55 @@ def test_a_callable_refit_sees_the_names_of_the_grid():
     assert (search.best_params_, search.best_estimator_[0].dwin) == ({"dwin": 4}, 4)
 
 
-def test_a_setting_builds_its_graphs_once():
+@pytest.mark.parametrize("scoring", [None, "f1_macro", make_scorer(accuracy_score)])
+def test_a_setting_builds_its_graphs_once(scoring):
     read = []
     model = pipeline(preprocessor=lambda text: read.append(text) or text)
     clone(model).fit(TEXTS, LABELS)
     per_fit = len(read)
-    GraphGridSearchCV(model, {"dwin": [1, 2]}, refit=False, n_jobs=2).fit(TEXTS, LABELS)
+    search = GraphGridSearchCV(model, {"dwin": [1, 2]}, scoring=scoring, refit=False, n_jobs=2)
+    search.fit(TEXTS, LABELS)
     assert len(read) == 3 * per_fit
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.FitFailedWarning", "ignore:One or more")
+@pytest.mark.parametrize("model", [pipeline(), pipeline(ngraph.EdgeWeighter(), Centroid())])
+def test_a_fold_whose_training_texts_have_no_edge_has_no_score(model):
+    texts, grid = ["abcdefg " * 20, *TEXTS[1:]], {"graphs__lmin": [3, 60]}
+    theirs, ours = (
+        kind(model, grid, cv=FOLDS).fit(texts, LABELS).cv_results_["mean_test_score"]
+        for kind in (GridSearchCV, GraphGridSearchCV)
+    )
+    assert np.isnan(theirs).tolist() == [False, True]
+    np.testing.assert_array_equal(ours, theirs)
+
+
+def test_the_grid_may_change_what_the_first_step_reads():
+    tokens = [text.split() for text in WHOLE]
+    assert_as_scikit_learn(pipeline(lmin=1), {"graphs__analyzer": ["sequence"]}, tokens)
+    columns = make_column_transformer((Graphs(), "text"))
+    frame = pd.DataFrame({"text": TEXTS, "other": 1})
+    search = GraphGridSearchCV(param_grid={"graphs": [columns]}).fit(frame, LABELS)
+    assert search.best_score_ == GraphGridSearchCV(param_grid={}).fit(TEXTS, LABELS).best_score_
+
+
+@pytest.mark.parametrize("missing", [None, np.nan])
+def test_a_missing_text_or_label_is_refused_by_its_position(missing):
+    with pytest.raises(InputError, match="label at position 44"):
+        score_settings(TEXTS, [*LABELS[:-1], missing], [{}])
+    with pytest.raises(InputError, match="document at position 44"):
+        score_settings([*TEXTS[:-1], missing], LABELS, [{}])
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"scoring": ["f1_macro", "accuracy"], "refit": "accuracy"}]
+)
+def test_score_takes_sample_weights(options):
+    search = GraphGridSearchCV(param_grid={"dwin": [1]}, **options).fit(TEXTS[:20], LABELS[:20])
+    weights = np.arange(45)
+    expected = accuracy_score(LABELS, search.predict(TEXTS), sample_weight=weights)
+    assert search.score(TEXTS, LABELS, sample_weight=weights) == expected
+    assert search.score(TEXTS, LABELS) != expected
 
 
 def test_the_default_pipeline_is_a_classifier_before_fit():
@@ -212,6 +254,9 @@ def test_several_labels_a_text():
     assert "even" in by_name.classes_
     assert by_name.best_score_ == by_matrix.best_score_
     assert by_name.score(WHOLE, names) == by_matrix.score(WHOLE, matrix)
+    with config_context(enable_metadata_routing=True):
+        by_name.scoring = get_scorer("f1_micro").set_score_request(sample_weight="importance")
+        assert "even" in by_name.fit(WHOLE, names, importance=np.arange(45)).classes_
 
 
 @pytest.mark.slow
@@ -256,6 +301,12 @@ def test_bare_names_and_backward_ranges():
     ranges = [(each["lmin"], each["lmax"]) for each in search.cv_results_["params"]]
     assert ranges == [(2, 2), (2, 3), (3, 3)]
     assert search.best_estimator_[0].lmin == search.best_params_["lmin"]
+
+
+def test_a_backward_range_is_left_out_without_a_pipeline():
+    model = ngraph.OnlineGraphClassifier(lmax=3, n_features=256)
+    search = GraphGridSearchCV(model, {"lmin": [3, 4]}).fit(TEXTS, LABELS)
+    assert search.cv_results_["params"] == [{"lmin": 3}]
 
 
 def test_a_range_may_be_backwards_by_the_pipelines_own_end():
