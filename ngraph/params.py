@@ -1,8 +1,9 @@
 """The parameters that define a graph."""
 
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, fields
-from typing import Any, Literal, Self, TypedDict, get_args
+from dataclasses import KW_ONLY, dataclass, fields
+from inspect import get_annotations
+from typing import Any, Literal, Self, TypedDict, TypeVar, dataclass_transform, get_args
 
 from .exceptions import InputError
 from .utils.checks import CALLABLE, FLAG, NONE, check_integer, integer, one_of
@@ -21,6 +22,7 @@ Document = str | Iterable[Hashable]  # a text, or for analyzer="sequence" its it
 Analyzer = AnalyzerName | Callable[[Any], Iterable[Hashable]]
 Preprocessor = Callable[[Any], Any] | None
 Setting = dict[str, int]
+Class = TypeVar("Class", bound=type[Any])
 
 _CONSTRAINTS = {
     "lmin": integer(1, MAX_RANK),
@@ -48,10 +50,27 @@ class GraphOptions(TypedDict, total=False):
     pad: bool
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@dataclass_transform(eq_default=False)
+def with_init(cls: Class) -> Class:
+    """Give a class the ``__init__`` of a dataclass, without making it one.
+
+    Dask identifies a dataclass by its fields. It would take two differently trained models for
+    one, and give the results of the first for both.
+    """
+    annotations = get_annotations(cls)
+    defaults = {name: value for name, value in vars(cls).items() if name in annotations}
+    bases = (getattr(cls, "_arguments", object),)
+    fields_only = type(cls.__name__, bases, defaults | {"__annotations__": annotations})
+    cls._arguments = dataclass(eq=False, repr=False)(fields_only)
+    cls.__init__ = cls._arguments.__init__
+    return cls
+
+
+@with_init
 class GraphArguments:
     """The graph parameters as constructor arguments, stored unchecked as scikit-learn asks."""
 
+    _: KW_ONLY
     lmin: int = 3
     lmax: int | None = None
     dwin: int = 3

@@ -1,6 +1,6 @@
 """OnlineGraphClassifier: learns and scores one text at a time."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY
 from numbers import Integral
 from typing import Any, Literal, Self
 
@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from ..exceptions import InputError
-from ..params import GraphArguments, MeasureName
+from ..params import GraphArguments, MeasureName, with_init
 from ..spam.learner import Learner
 from ..text.documents import check_documents
 from ..utils.arrays import Array
@@ -16,7 +16,7 @@ from .base import Classifier, fit_method
 from .inputs import Documents, Labels, RandomState, check_labels, index_labels
 
 
-@dataclass(eq=False, repr=False)
+@with_init
 class OnlineGraphClassifier(GraphArguments, Classifier):
     """Learn from texts as they arrive, in fixed memory and at a fixed cost per text.
 

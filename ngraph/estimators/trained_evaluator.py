@@ -1,6 +1,6 @@
 """TrainedSummaryEvaluator: graph scores combined as human scores suggest."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY
 from functools import partial
 from typing import ClassVar, Self
 
@@ -12,7 +12,7 @@ from sklearn.linear_model import Ridge
 from ..evaluation.features import learn_rarities, measure
 from ..evaluation.rows import SummaryRows, check_human_scores, ranking_score
 from ..exceptions import InputError
-from ..params import GraphArguments, GraphParams
+from ..params import GraphArguments, GraphParams, with_init
 from ..rarity import Rarity
 from ..utils.arrays import Array
 from ..utils.checks import POSITIVE, check_verbose
@@ -23,7 +23,7 @@ from .inputs import Rows
 _BETWEEN_DOCUMENTS = 0.03
 
 
-@dataclass(eq=False, repr=False)
+@with_init
 class TrainedSummaryEvaluator(GraphArguments, RegressorMixin, Estimator):
     """Learn from human scores to rate single summaries.
 

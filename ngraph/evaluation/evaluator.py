@@ -1,14 +1,14 @@
 """From summaries, references and settings to a table of scores."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from .. import __version__
 from ..exceptions import ShortTextWarning
-from ..params import GraphArguments, GraphParams
+from ..params import GraphArguments, GraphParams, with_init
 from ..utils.arrays import Array
 from ..utils.checks import check_choice, check_flag, check_verbose
 from ..utils.terminal import warn_user
@@ -27,7 +27,7 @@ _FIRST_METRICS = ("autosummeng", "memog", "npower", "precision", "recall", "f1",
 DEFAULT_METRICS = (*_FIRST_METRICS, "graphf")
 
 
-@dataclass(eq=False, repr=False)
+@with_init
 class Evaluator(GraphArguments):
     """All of :class:`~ngraph.SummaryEvaluator` that needs no scikit-learn, a slow import."""
 

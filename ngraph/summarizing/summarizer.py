@@ -1,7 +1,7 @@
 """From documents and settings to a summary: the steps in their order."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, replace
 from functools import partial
 from typing import Literal
 
@@ -10,7 +10,7 @@ import numpy as np
 from .. import ops
 from ..exceptions import InputError, SummaryWarning
 from ..graphs import NGramGraph, build_quietly
-from ..params import GraphArguments, GraphParams
+from ..params import GraphArguments, GraphParams, with_init
 from ..text.documents import check_documents
 from ..text.words import bare_words, count_words
 from ..utils.arrays import Array
@@ -34,7 +34,7 @@ _CONSTRAINTS = {
 }
 
 
-@dataclass(eq=False, repr=False)
+@with_init
 class Summarizer(GraphArguments):
     """All of :class:`~ngraph.GraphSummarizer` that needs no scikit-learn, a slow import."""
 

@@ -112,6 +112,15 @@ def test_clones_pickles_and_model_files_answer_alike(name, tmp_path):
         assert use(copy) == expected
 
 
+@pytest.mark.parametrize("name", LEARNERS)
+def test_dask_keeps_what_a_model_has_learned(name):
+    """Dask runs only one of two tasks whose arguments have the same token."""
+    dask = pytest.importorskip("dask")
+    model = fit(new(name))
+    assert dask.base.tokenize(model) != dask.base.tokenize(new(name))
+    assert use(dask.compute(model, dask.delayed(0), scheduler="sync")[0]) == use(model)
+
+
 @every_estimator
 def test_use_before_fit(name, tmp_path):
     ngraph.save_model(new(name), tmp_path / "model")

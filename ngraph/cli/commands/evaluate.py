@@ -4,7 +4,6 @@ import math
 import os
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -240,7 +239,8 @@ def _lower_case_scores(
     names = [name for name in names if not name.startswith("graphf")]
     if evaluator.lowercase or not names:
         return {}
-    return _scores(replace(evaluator, metrics=names, lowercase=True), data, scheduler)
+    settings: dict[str, Any] = vars(evaluator) | {"metrics": names, "lowercase": True}
+    return _scores(type(evaluator)(**settings), data, scheduler)
 
 
 def _read(
