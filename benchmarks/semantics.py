@@ -104,7 +104,7 @@ def polarity(wordnet):
     counted = [sum(sign.get(word, 0) for word in text.split()) > 0 for text in sentences]
     model = PolarityClassifier(wordnet).fit(words, labels)
     rows = [
-        ["Through senses", f"{model.score(sentences, truth):.3f}"],
+        ["Through senses and seed words", f"{model.score(sentences, truth):.3f}"],
         ["Counting the seed words", f"{np.mean(counted == (np.array(truth) == 'pos')):.3f}"],
     ]
     print_table("Polarity of 1,000 mr test sentences", ["Method", "Accuracy"], rows)

@@ -1,6 +1,7 @@
 """PolarityClassifier: positive or negative, for a word, a sense or a sentence."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Self
 
@@ -25,6 +26,7 @@ from .centroid import CentroidGraphClassifier
 from .inputs import Labels, check_labels
 
 _CLAUSE_END = regex.compile(r"[,;:.!?]|\bbut\b")
+_LATER_BUT = regex.compile(r"[^.!?]{0,200}?\bbut\b", regex.IGNORECASE)
 _NEGATION_REACH = 3  # words
 _LOOK_BACK = 80  # characters, enough for those words
 _BATCH_ITEMS = 2_000
@@ -42,8 +44,9 @@ class PolarityClassifier(Classifier):
     """Learn two poles, such as positive and negative, from the senses of seed words.
 
     An item is a word or phrase, a :class:`Sense`, or a sentence. A word is judged by the graph of
-    all its senses. A sentence is disambiguated, and its senses vote, the most polar the loudest;
-    an English negation turns round the next three words of its clause.
+    all its senses. A sentence is disambiguated, and its senses vote, the most polar the loudest.
+    A seed word also votes for its own class. An English negation turns round the next three words
+    of its clause, and words before a "but" count half.
 
     Parameters
     ----------
@@ -58,6 +61,9 @@ class PolarityClassifier(Classifier):
     ----------
     classes_ : ndarray of shape (2,)
     classifier_ : CentroidGraphClassifier
+    seeds_ : dict or None
+        Each seed word's vote, -1 for the first class and 1 for the second. None in a model from a
+        file of version 1 or 2, where only senses vote.
 
     References
     ----------
@@ -75,7 +81,7 @@ class PolarityClassifier(Classifier):
     ['neg', 'pos', 'neg']
     """
 
-    _saved = ("classes_", "classifier_")
+    _saved = ("classes_", "classifier_", "seeds_")
 
     def __init__(
         self,
@@ -113,6 +119,7 @@ class PolarityClassifier(Classifier):
             raise InputError(f"The thesaurus has none of the seed words for {lacking[0]!r}.")
         graphs = self._graphs(thesaurus, list(filter(None, senses)))
         self.classifier_ = CentroidGraphClassifier(self.measure).fit(graphs, labels[is_known])
+        self.seeds_: dict[str, int] | None = _seed_votes(items, labels == classes[1], is_known)
         self.classes_, self._thesaurus_ = classes, thesaurus
         return self
 
@@ -191,10 +198,13 @@ class PolarityClassifier(Classifier):
         votes = []
         for text, reading in zip(texts, readings, strict=True):
             signs = [-1 if _is_negated(text, mention) else 1 for mention in reading.mentions]
-            values = np.array([margins[sense] for sense in reading.senses]) * signs
-            # A mean weighted by the squares, so that the many neutral words do not drown the rest.
-            shares = values**3 / ((values**2).sum() or 1)
             names = [mention.text for mention in reading.mentions]
+            cubes = np.array([margins[sense] for sense in reading.senses]) ** 3
+            if self.seeds_ is not None:
+                cubes = (cubes + [self.seeds_.get(fold(name), 0) for name in names]) / 2
+                cubes *= [0.5 if _LATER_BUT.match(text, m.end) else 1 for m in reading.mentions]
+            # A mean weighted by the squares, so that the many neutral words do not drown the rest.
+            shares = cubes * signs / ((np.cbrt(cubes) ** 2).sum() or 1)
             votes.append(list(map(Vote, names, reading.senses, shares.tolist())))
         return votes
 
@@ -224,7 +234,7 @@ class PolarityClassifier(Classifier):
         )
 
     def _import_state(self, state: dict[str, Any]) -> None:
-        super()._import_state(state)
+        super()._import_state({"seeds_": None} | state)
         self._thesaurus_ = self._open()
 
     def __sklearn_tags__(self) -> Tags:
@@ -241,6 +251,15 @@ def _check_items(items: Any) -> list[Any]:
                 f"The item at position {position} is {item!r:.40}, not a string or Sense. Drop it."
             )
     return checked
+
+
+def _seed_votes(items: list[Any], is_second: Array, is_known: Array) -> dict[str, int]:
+    """A word that is given for both classes votes with the majority, or not at all."""
+    totals = Counter[str]()
+    for row in np.flatnonzero(is_known):
+        if isinstance(items[row], str):
+            totals[fold(items[row]).strip()] += 1 if is_second[row] else -1
+    return {word: 1 if total > 0 else -1 for word, total in sorted(totals.items()) if total}
 
 
 def _is_negated(text: str, mention: Mention) -> bool:

@@ -8,6 +8,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from support import load_rows
+from write_models import FOLDER
 
 from ngraph import load_model, save_model
 from ngraph.semantics import PolarityClassifier, Thesaurus
@@ -32,6 +33,38 @@ def test_senses_and_sentences():
     votes = model.explain(sentences[1])
     assert [vote.sense.key for vote in votes] == ["wound#1", "smart#2"]
     assert sum(vote.score for vote in votes) == pytest.approx(model.decision_function(sentences)[1])
+
+
+def test_a_seed_word_votes_for_its_own_class_whatever_its_gloss_says():
+    entries = ENTRIES | {"bliss": "great pleasure", "tonic": "what ends a dull or severe pain"}
+    words, labels = [*SEEDS[0], "bliss", "Tonic"], [*SEEDS[1], "pos", "pos"]
+    model = PolarityClassifier(entries).fit(words, labels)
+    assert model.seeds_ == {"ache": -1, "agony": -1, "bliss": 1, "joy": 1, "tonic": 1}
+    sense = model.decision_function(Thesaurus(entries).senses("tonic"))[0]
+    scores = model.decision_function(["What a TONIC!", "It is no tonic."])
+    assert scores == pytest.approx([((1 + sense**3) / 2) ** (1 / 3) * sign for sign in (1, -1)])
+
+
+def test_a_seed_of_both_classes_has_no_vote():
+    model = PolarityClassifier(ENTRIES).fit(["joy", "ache", "smart", "Smart"], [1, 0, 1, 0])
+    assert model.seeds_ == {"ache": -1, "joy": 1}
+
+
+def test_what_follows_but_decides():
+    model = PolarityClassifier(ENTRIES).fit(["joy", "agony"], ["pos", "neg"])
+    assert model.predict(["A joy, but agony.", "Agony, BUT a joy."]).tolist() == ["neg", "pos"]
+    apart, plain = model.decision_function(["A joy. But agony.", "A joy and agony."])
+    assert apart == pytest.approx(plain)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_released_model_scores_sentences_as_it_did(version, tmp_path):
+    model = load_model(FOLDER / f"version-{version}" / "polarity.ngraph")
+    save_model(model, tmp_path / "model")
+    for each in model, load_model(tmp_path / "model"):
+        assert each.decision_function(["A joy, but an ache."]) == pytest.approx(
+            [-0.0025758], abs=1e-6
+        )
 
 
 def test_what_is_unknown_scores_zero():
