@@ -1,61 +1,73 @@
-"""SeriesGraphClassifier: numeric series, compared as graphs of their symbols."""
+"""SeriesGraphClassifier: numeric series, classified by the graphs of their symbols."""
 
-from itertools import product
+from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.linear_model import RidgeClassifier
-from sklearn.pipeline import Pipeline
-from sklearn.utils import check_random_state, gen_batches
+from sklearn.utils import check_random_state
 
-from ..beyond_text.series import check_series
+from ..beyond_text.ridge import fit_ridge, weigh_counts
+from ..beyond_text.series import (
+    TIME_AXIS,
+    check_series,
+    check_training_series,
+    fill_gaps,
+    standardized,
+)
+from ..beyond_text.views import Views
 from ..exceptions import InputError
+from ..kernels.series import N_COUNTS
 from ..params import MAX_WINDOW
-from ..utils.arrays import Array
+from ..utils.arrays import Array, lengths_of
 from ..utils.checks import FLAG, FRACTION, integer
 from .base import Classifier, fit_method
-from .graph_kernel import GraphKernel
-from .inputs import Labels, RandomState, Series, check_labels, require_two_classes
-from .symbolizer import SeriesSymbolizer
-from .transformer import NGramGraphTransformer
+from .inputs import Labels, RandomState, Series, read_classes
 
-_RIDGE = 0.03
-_BATCH_SERIES = 1024
+_N_DRAWN, _N_KEPT = 512, 256  # views
+_BATCH_SERIES = 256
+# In files of versions 1 and 2, a view is a pipeline that gives the similarities to the exemplars.
+_EARLIER_STATE = ("classes_", "views_", "view_weights_", "dual_coef_", "intercept_")
 
 
 class SeriesGraphClassifier(Classifier):
     """Classify numeric series by the graphs of their symbols.
 
     Series are read as :class:`~ngraph.SeriesSymbolizer` reads them: of any lengths, with gaps,
-    of shape (n_steps,) or (n_steps, n_channels). Each is seen in 20 *views*, with 4 and with 8
-    levels. Twelve hold shapes wherever they occur: values, slope and curvature, at two time
-    scales. Eight *positional* ones hold values and slope by quarters and sixteenths of a series.
-    Two series are as similar as their graphs' mean ``value``, and a kernel ridge classifier
-    learns from those similarities.
+    of shape (n_steps,) or (n_steps, n_channels). Each is seen in many random *views*. A view
+    filters the series at one time scale and makes each step one of eight symbols. Its graph counts
+    which symbol follows which, and the symbols in each quarter of the series. ``fit`` draws 512
+    views, keeps the 256 that best tell the classes apart, and fits a ridge classifier to their
+    graphs.
 
     Parameters
     ----------
     dwin : int, default=16
-        The window of the shape views; the positional views use a quarter of it.
-    position_weight : float, default=0.5
-        The share of the positional views. Use 0 if series start at arbitrary moments.
+        An edge spans up to this many steps of its view's time scale, and at most half a typical
+        series.
+    position_weight : float, default=0.25
+        The weight of the symbols in each quarter; the edges have the rest. Use 0 if series start
+        at arbitrary moments.
     standardize : bool, default=False
         Ignore each series' offset and amplitude.
+    time_axis : {0, 1, -1}, optional
+        The axis of a series along which time runs. Use -1 for the arrays of aeon, sktime and
+        librosa. By default it is 0, and ``fit`` refuses series that look transposed.
     max_exemplars : int, default=1000
-        Series are compared with at most this many training series, drawn evenly from the
-        classes. All are learned from, in time that grows linearly beyond this number.
+        The graphs of at most this many training series, drawn evenly from the classes, are held
+        in memory. They choose the views. All series are learned from; beyond this number the
+        ridge model is approximate, and time grows linearly.
     random_state : int, RandomState or None, default=0
-        For that draw.
+        For drawing the views and the exemplars.
     n_jobs : int, optional
         Threads for building graphs; -1 for one per core.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-    views_ : list of Pipeline
-        Each turns series into similarities to the exemplars.
-    view_weights_ : list of float
-    dual_coef_ : ndarray of shape (n_exemplars, n_classes), or (n_exemplars, 1) for two classes
+    views_ : named tuple of ndarray
+        The filters and cuts of the views that were kept.
+    coef_ : ndarray of shape (n_classes, n_counts), or (1, n_counts) for two classes
+        For each view in turn, the coefficients of its 64 edges and its 4 x 8 vertices.
     intercept_ : ndarray of shape (n_classes,), or (1,) for two classes
 
     Examples
@@ -68,11 +80,12 @@ class SeriesGraphClassifier(Classifier):
     """
 
     _takes = "series"
-    _saved = ("classes_", "views_", "view_weights_", "dual_coef_", "intercept_")
+    _saved = ("classes_", "views_", "coef_", "intercept_")
     _constraints: ClassVar = {
         "dwin": integer(1, MAX_WINDOW),
         "position_weight": FRACTION,
         "standardize": FLAG,
+        "time_axis": TIME_AXIS,
         "max_exemplars": integer(2),
     }
 
@@ -80,8 +93,9 @@ class SeriesGraphClassifier(Classifier):
         self,
         dwin: int = 16,
         *,
-        position_weight: float = 0.5,
+        position_weight: float = 0.25,
         standardize: bool = False,
+        time_axis: int | None = None,
         max_exemplars: int = 1000,
         random_state: RandomState = 0,
         n_jobs: int | None = None,
@@ -89,6 +103,7 @@ class SeriesGraphClassifier(Classifier):
         self.dwin = dwin
         self.position_weight = position_weight
         self.standardize = standardize
+        self.time_axis = time_axis
         self.max_exemplars = max_exemplars
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -108,40 +123,31 @@ class SeriesGraphClassifier(Classifier):
         -------
         self
         """
-        planned = self._plan_views()
-        series = check_series(X)
-        labels = check_labels(self, y, len(series))
-        if not any(map(len, series)):
-            raise InputError("Cannot fit on series that hold no value.")
-        if max(map(len, series)) == 1 and (n_channels := series[0].shape[1]) > 1:
-            raise InputError(
-                f"Every series is one step of {n_channels} channels, which has no edge. Time runs "
-                "down the rows: transpose a series of shape (n_channels, n_steps)."
-            )
-        require_two_classes(self, labels)
-        is_exemplar = self._choose_exemplars(labels)
-        order = np.argsort(~is_exemplar, kind="stable")
-        ordered, n_exemplars = [series[row] for row in order], int(is_exemplar.sum())
-        exemplars, others = ordered[:n_exemplars], ordered[n_exemplars:]
+        series = check_training_series(X, self.time_axis)
+        self.classes_, classes = read_classes(self, y, len(series))
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        order = _take_turns(classes, lengths_of(series) == 0, rng)
+        series, classes = [series[row] for row in order], classes[order]
+        exemplars = self._prepare(series[: self.max_exemplars])
 
-        # A view is of no use if its averaging and differencing leave nothing of any series.
-        longest = max(map(len, exemplars))
-        usable = [(w, view) for w, view in planned if longest > view[0].differences * view[0].step]
-        self.views_ = [view for _, view in usable]
-        self.view_weights_ = [weight for weight, _ in usable]
-        kernel = np.zeros((n_exemplars, n_exemplars))
-        for weight, view in usable:
-            kernel += weight * view.fit_transform(exemplars)
+        drawn = Views.draw(exemplars, _N_DRAWN, int(self.dwin), rng)
+        graphs = drawn.graphs(exemplars, self.n_jobs)
+        mean = graphs.mean(axis=0)
+        graphs -= mean
+        signal, weights = weigh_counts(graphs, classes[: len(graphs)], float(self.position_weight))
+        kept = np.argsort(-signal, kind="stable")[:_N_KEPT]
+        self.views_: Any = drawn.take(kept)
+        mean, factors = mean[kept].ravel(), np.sqrt(weights[kept], dtype=np.float32).ravel()
+        graphs = graphs.take(kept, axis=1).reshape(len(graphs), -1)
+        graphs *= factors
 
-        # Nystroem's map: a linear model on it is kernel ridge, exactly so without `others`.
-        variances, axes = np.linalg.eigh(kernel)
-        is_kept = variances > 1e-10 * variances[-1]
-        basis = axes[:, is_kept] / np.sqrt(variances[is_kept])
-        features = np.vstack([kernel, self._similarities(others, n_exemplars)]) @ basis
-        ridge = RidgeClassifier(_RIDGE, copy_X=False).fit(features, labels[order])
-        self.dual_coef_: Array = basis @ np.atleast_2d(ridge.coef_).T
-        self.intercept_: Array = ridge.intercept_
-        self.classes_ = np.unique(labels)
+        def read_others() -> Iterator[Array]:
+            return ((batch - mean) * factors for batch in self._graphs(series[len(graphs) :]))
+
+        scored = np.arange(len(self.classes_)) if len(self.classes_) > 2 else [1]
+        coef, intercepts = fit_ridge(graphs, read_others, classes[:, None] == scored)
+        self.coef_: Array = (coef * factors).astype(np.float64)
+        self.intercept_: Array = intercepts - self.coef_ @ mean
         return self
 
     def decision_function(self, X: Series) -> Array:
@@ -158,8 +164,13 @@ class SeriesGraphClassifier(Classifier):
             For two, positive for the second.
         """
         self._require_fitted()
-        similarities = self._similarities(check_series(X), len(self.dual_coef_))
-        scores: Array = similarities @ self.dual_coef_ + self.intercept_
+        if isinstance(self.views_, Views):
+            series = check_series(X, self.time_axis, len(self.views_.centers))
+            batches = (graphs @ self.coef_.T for graphs in self._graphs(series))
+        else:
+            series = check_series(X, self.time_axis, len(self.views_[0]["symbols"].cuts_))
+            batches = (self._score_by_similarity(batch) for batch in _batches(series))
+        scores: Array = np.vstack([np.empty((0, len(self.intercept_))), *batches]) + self.intercept_
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Series) -> Array:
@@ -176,53 +187,44 @@ class SeriesGraphClassifier(Classifier):
         """
         return self._labels_of(self.decision_function(X))
 
-    def _plan_views(self) -> list[tuple[float, Pipeline]]:
-        dwin, share = int(self.dwin), float(self.position_weight)
-        shapes = [
-            self._view(2, dwin, n_levels=n_levels, differences=differences, step=step)
-            for n_levels, differences, step in product((4, 8), (0, 1, 2), (1, 4))
-        ]
-        positional = [
-            self._view(
-                1,
-                max(dwin // 4, 1),
-                n_levels=n_levels,
-                differences=differences,
-                n_segments=n_segments,
-                interleave=True,
-            )
-            for n_levels, differences, n_segments in product((4, 8), (0, 1), (4, 16))
-        ]
-        families = [(1 - share, shapes), (share, positional)]
-        return [(total / len(views), view) for total, views in families if total for view in views]
+    def _prepare(self, series: list[Array]) -> list[Array]:
+        filled = map(fill_gaps, series)
+        return list(map(standardized, filled) if self.standardize else filled)
 
-    def _view(self, lmax: int, dwin: int, **symbols: Any) -> Pipeline:
-        graphs = NGramGraphTransformer(
-            1, lmax, dwin, window="nonsymmetric", analyzer="sequence", pad=True, n_jobs=self.n_jobs
-        )
-        return Pipeline(
-            [
-                ("symbols", SeriesSymbolizer(standardize=self.standardize, **symbols)),
-                ("graphs", graphs),
-                ("kernel", GraphKernel(rank_weights=[1] * lmax)),
-            ]
-        )
+    def _graphs(self, series: list[Array]) -> Iterator[Array]:
+        """Batches of rows, each of which holds a series' graphs in all views."""
+        for batch in _batches(series):
+            yield self.views_.graphs(self._prepare(batch), self.n_jobs).reshape(len(batch), -1)
 
-    def _choose_exemplars(self, labels: Array) -> Array:
-        """A mask: the classes take turns to give a random one of their series."""
-        _, members, counts = np.unique(labels, return_inverse=True, return_counts=True)
-        shuffled = check_random_state(self.random_state).permutation(len(labels))
-        by_class = shuffled[np.argsort(members[shuffled], kind="stable")]
-        turns = np.arange(len(labels)) - np.repeat(counts.cumsum() - counts, counts)
-        is_exemplar = np.zeros(len(labels), bool)
-        is_exemplar[by_class[np.argsort(turns, kind="stable")[: self.max_exemplars]]] = True
-        return is_exemplar
+    def _score_by_similarity(self, series: list[Array]) -> Array:
+        similarities = np.zeros((len(series), len(self.dual_coef_)))
+        for weight, view in zip(self.view_weights_, self.views_, strict=True):
+            similarities += weight * view.transform(series)
+        return similarities @ self.dual_coef_
 
-    def _similarities(self, series: list[Array], n_exemplars: int) -> Array:
-        total = np.zeros((len(series), n_exemplars))
-        if series:
-            check_series(series, len(self.views_[0]["symbols"].cuts_))  # names the true position
-            for rows in gen_batches(len(series), _BATCH_SERIES):
-                for weight, view in zip(self.view_weights_, self.views_, strict=True):
-                    total[rows] += weight * view.transform(series[rows])
-        return total
+    def _export_state(self) -> dict[str, Any]:
+        if isinstance(self.views_, Views):
+            return super()._export_state() | {"views_": self.views_._asdict()}
+        return {name: getattr(self, name) for name in _EARLIER_STATE}
+
+    def _import_state(self, state: dict[str, Any]) -> None:
+        if "dual_coef_" in state:
+            for name in _EARLIER_STATE:
+                setattr(self, name, state[name])
+            return
+        super()._import_state(state | {"views_": Views(**state["views_"])})
+        self.views_.check()
+        if self.coef_.shape[1:] != (len(self.views_.layouts) * N_COUNTS,):
+            raise InputError("coef_ does not fit the rest of its estimator")
+
+
+def _batches(series: list[Array]) -> Iterator[list[Array]]:
+    return (series[start : start + _BATCH_SERIES] for start in range(0, len(series), _BATCH_SERIES))
+
+
+def _take_turns(classes: Array, is_empty: Array, rng: np.random.Generator) -> Array:
+    """An order in which the classes take turns to give a random series. Empty ones come last."""
+    counts = np.bincount(classes)
+    by_class = np.lexsort((rng.random(len(classes)), is_empty, classes))
+    turns = np.arange(len(classes)) - np.repeat(counts.cumsum() - counts, counts)
+    return by_class[np.lexsort((turns, is_empty[by_class]))]

@@ -5,8 +5,14 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 
 from ..beyond_text.levels import GAP, MAX_LEVELS, equal_parts, find_cuts, to_levels
-from ..beyond_text.series import average_steps, check_series, fill_gaps, standardized
-from ..exceptions import InputError
+from ..beyond_text.series import (
+    TIME_AXIS,
+    average_steps,
+    check_series,
+    check_training_series,
+    fill_gaps,
+    standardized,
+)
 from ..utils.arrays import Array
 from ..utils.checks import FLAG, integer, one_of
 from .base import GraphStep, fit_method
@@ -41,6 +47,9 @@ class SeriesSymbolizer(GraphStep):
     interleave : bool, default=False
         Each channel has symbols of its own. They are listed channel after channel, so that
         edges run along time; interleaved step by step, edges also link the channels.
+    time_axis : {0, 1, -1}, optional
+        The axis of a series along which time runs. Use -1 for the arrays of aeon, sktime and
+        librosa. By default it is 0, and ``fit`` refuses series that look transposed.
 
     Attributes
     ----------
@@ -64,6 +73,7 @@ class SeriesSymbolizer(GraphStep):
         "standardize": FLAG,
         "gaps": one_of("interpolate", "mark"),
         "interleave": FLAG,
+        "time_axis": TIME_AXIS,
     }
 
     def __init__(
@@ -76,6 +86,7 @@ class SeriesSymbolizer(GraphStep):
         standardize: bool = False,
         gaps: Literal["interpolate", "mark"] = "interpolate",
         interleave: bool = False,
+        time_axis: int | None = None,
     ):
         self.n_levels = n_levels
         self.differences = differences
@@ -84,6 +95,7 @@ class SeriesSymbolizer(GraphStep):
         self.standardize = standardize
         self.gaps = gaps
         self.interleave = interleave
+        self.time_axis = time_axis
 
     def fit(self, X: Series, y: object = None) -> Self:
         """Learn the levels of the series X.
@@ -116,9 +128,7 @@ class SeriesSymbolizer(GraphStep):
         list of ndarray
             Each series' symbols, as integers.
         """
-        series = check_series(X)
-        if not any(map(len, series)):
-            raise InputError("Cannot fit on series that hold no value.")
+        series = check_training_series(X, self.time_axis)
         prepared = list(map(self._prepare, series))
         self.cuts_ = [find_cuts(channel, self.n_levels) for channel in np.concatenate(prepared).T]
         return list(map(self._symbolize, prepared))
@@ -137,7 +147,8 @@ class SeriesSymbolizer(GraphStep):
             Each series' symbols, as integers.
         """
         self._require_fitted()
-        return [self._symbolize(self._prepare(each)) for each in check_series(X, len(self.cuts_))]
+        series = check_series(X, self.time_axis, len(self.cuts_))
+        return [self._symbolize(self._prepare(each)) for each in series]
 
     def _prepare(self, values: Array) -> Array:
         if self.gaps == "interpolate":
