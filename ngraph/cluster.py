@@ -26,9 +26,9 @@ from .evaluation.rows import frame_rows
 from .exceptions import InputError, MissingExtraError
 from .io.labels import unify_labels
 from .io.texts import TextFile
-from .streaming import add_counts, check_additive, count_rows, fit_counts, text_size
+from .streaming import add_counts, check_additive, count_rows, fit_counts
 from .text.columns import TEXT
-from .utils.batches import batches
+from .utils.batches import batches, text_size
 from .utils.tables import column_values, frame_columns, is_frame
 from .utils.terminal import note
 

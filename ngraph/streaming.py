@@ -1,6 +1,6 @@
 """Training and predicting on more texts than fit in memory, and joining models trained apart."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence, Sized
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -10,15 +10,17 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
-from .classification.counts import AdditiveModel, ClassCounts, one_hot
+from .classification.counts import AdditiveModel, ClassCounts
+from .classification.labels import read_labels
 from .estimators.centroid import CentroidGraphClassifier
-from .estimators.inputs import check_labels, require_two_classes
+from .estimators.inputs import require_two_classes
 from .estimators.transformer import NGramGraphTransformer
 from .exceptions import InputError
 from .extraction.corpus import build_matrix
 from .params import MEASURES, GraphParams
 from .text.columns import LABEL, TEXT
-from .utils.batches import batches
+from .text.label_cells import parse_label_cells
+from .utils.batches import batches, text_size
 from .utils.progress import progress
 from .utils.roles import frame_pairs
 from .utils.tables import is_frame
@@ -172,11 +174,6 @@ def _check_row(row: Any) -> tuple[Any, ...]:
     return tuple(row)
 
 
-def text_size(text: object) -> int:
-    """A text's share of a batch. Anything else counts 1, and is left for the model to refuse."""
-    return len(text) if isinstance(text, Sized) else 1
-
-
 def _count_batch(model: Pipeline, batch: list[Any]) -> ClassCounts:
     texts, labels = map(list, zip(*batch, strict=True))
     for _, step in model.steps[:-2]:
@@ -187,9 +184,10 @@ def _count_batch(model: Pipeline, batch: list[Any]) -> ClassCounts:
         matrix, vocabulary = build_matrix(texts, params, np.float64, transformer.n_jobs)
     else:
         matrix, vocabulary = transformer.transform(texts), None
-    classes, indices = np.unique(check_labels(classifier, labels, len(batch)), return_inverse=True)
-    counts = ClassCounts.empty(classifier, classes, matrix.shape[1], vocabulary)
-    return counts.learn(matrix, one_hot(indices, len(classes)), np.ones(len(batch)), classifier)
+    found = read_labels(parse_label_cells(labels))
+    found.require_single()
+    counts = ClassCounts.empty(classifier, found.classes, matrix.shape[1], vocabulary)
+    return counts.learn(matrix, found.matrix, np.ones(len(batch)), classifier)
 
 
 def add_counts(first: ClassCounts | None, second: ClassCounts | None) -> ClassCounts | None:

@@ -12,7 +12,6 @@ from ..graphs import Graphs
 from ..matrix import Attachment
 from ..params import MEASURES
 from ..utils.arrays import Array
-from ..utils.sparse import make_csr
 from ..vocab import Vocabulary
 from .class_graphs import FoldedGraphs, MeanGraphs
 from .evidence import ClassMass
@@ -28,10 +27,6 @@ def counted_kind(settings: Settings) -> type[ClassMass | MeanGraphs | FoldedGrap
     if settings.measure in MEASURES:
         return FoldedGraphs if settings.sequential else MeanGraphs
     return ClassMass
-
-
-def one_hot(indices: Array, n_classes: int) -> csr_array:
-    return make_csr(np.ones(len(indices)), indices, np.arange(len(indices) + 1), n_classes)
 
 
 @dataclass(frozen=True, eq=False)

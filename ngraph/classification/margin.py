@@ -230,7 +230,9 @@ def class_weights(classes: Array, class_weight: object) -> Array:
     """The weight that a dict gives each class, and otherwise 1."""
     if not isinstance(class_weight, Mapping):
         return np.ones(len(classes))
-    if unknown := class_weight.keys() - set(classes.tolist()):
+    # As in scikit-learn: a fold may lack a class, but one that lacks a weight hints at a typo.
+    unknown = class_weight.keys() - set(classes.tolist())
+    if unknown and not class_weight.keys() >= set(classes.tolist()):
         raise InputError(f"`class_weight` names {unknown.pop()!r}, which is no class.")
     return np.maximum([class_weight.get(label, 1.0) for label in classes.tolist()], 1e-300)
 

@@ -2,10 +2,21 @@
 
 import atexit
 import gc
+import sys
 
-from .app import main
+TYPE_CHECKING = False  # until `run` starts, Ctrl-C gives a traceback, so import next to nothing
+if TYPE_CHECKING:
+    from .app import main
 
 __all__ = ["main", "run"]
+
+
+def __getattr__(name: str) -> object:
+    if name != "main":
+        raise AttributeError(name)
+    from .app import main
+
+    return main
 
 
 def run() -> None:
@@ -14,4 +25,9 @@ def run() -> None:
     # again and once more on the way out, would take much of a short command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    main(prog_name="ngraph")
+    try:
+        from .app import main
+
+        main(prog_name="ngraph", windows_expand_args=False)
+    except KeyboardInterrupt:
+        sys.exit(130)

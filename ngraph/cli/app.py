@@ -14,6 +14,7 @@ import click
 from .. import __version__
 from . import commands
 from .errors import TRACEBACK_VARIABLE, errors_as_one_line, signals_as_exits, tell
+from .windows import expand_paths
 
 
 class _Notes(logging.Handler):
@@ -54,6 +55,12 @@ class _Commands(click.Group):
             return None
         module = importlib.import_module(f"{commands.__name__}.{cmd_name}")
         return getattr(module, cmd_name)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, command, args = super().resolve_command(ctx, args)
+        if command and sys.platform == "win32":
+            args = expand_paths(command, args)
+        return name, command, args
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with errors_as_one_line(), signals_as_exits():

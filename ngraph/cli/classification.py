@@ -1,5 +1,6 @@
 """What the classification commands share: building a pipeline, and loading one."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..exceptions import InputError
@@ -71,3 +72,27 @@ def load_classifier(path: str, n_jobs: int) -> Any:
 
     model = require_text_classifier(load_model(path), path)
     return model.set_params(**{key: n_jobs for key in model.get_params() if key.endswith("n_jobs")})
+
+
+def model_sources(
+    model: Any, paths: Sequence[str], reading: dict[str, Any], **options: Any
+) -> tuple[list[Any], Callable[[list[Any]], Any]]:
+    """The files as a trained model reads them, and a function from their rows to its input."""
+    from ..io.texts import TextFile
+
+    table = None
+    if hasattr(model, "get_params"):  # any other model opens without scikit-learn, and reads texts
+        from ..io.table_input import TableInput
+
+        table = TableInput.of(model)
+    if table is None:
+        return [TextFile(path, **options, **reading)._read_as(model) for path in paths], list
+    given = reading["text_column"]
+    if len(given) != len(table.names) and (given or not table.has_names):
+        raise InputError(
+            f"This model reads the {len(table.names)} columns {table.names}. To name the file's "
+            "own, give --text-column once for each, in that order."
+        )
+    reading = reading | {"text_column": given or table.names}
+    sources = [TextFile(path, **options, **reading)._read_as(model) for path in paths]
+    return [source._keep_cells() for source in sources], table

@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from ..exceptions import InputError
-from ..io.atomic import check_writable
+from ..io.atomic import as_private_as, check_writable
 
 force_option = click.option(
     "--force", is_flag=True, help="Overwrite an input, or a file of another kind."
@@ -41,15 +41,18 @@ def check_output(
 ) -> None:
     """Refuse an output that cannot be written, is an input, or is a file of another kind.
 
-    ``by_class`` says that of an input folder, only the subfolders are read.
+    ``by_class`` says that of an input folder, only the subfolders are read. An output holds words
+    of the inputs, so until the command ends, what it writes is no more readable than they are.
     """
+    sources = list(filter(None, inputs))
+    click.get_current_context().with_resource(as_private_as(sources))
     target = check_writable(output)
     if force or not target.exists():
         return
     is_same_kind = _is_of_kind(target, kind)
     visible = takewhile(lambda path: not path.name.startswith("."), [target, *target.parents])
     folders = [path.parent for path in visible][by_class:]
-    if any(_is_among(source, [target, *folders]) for source in inputs if source):
+    if any(_is_among(source, [target, *folders]) for source in sources):
         problem = "is also the input"
     elif not is_same_kind and target.stat().st_size:
         problem = f"exists, and is no {kind} file"

@@ -1,5 +1,6 @@
 """How a command ends when it does not finish: bad input, a bug, a signal or a closed pipe."""
 
+import errno
 import os
 import re
 import shlex
@@ -88,6 +89,12 @@ def _describe(error: BaseException) -> str:
     return str(error)
 
 
+def is_closed_pipe(error: BaseException) -> bool:
+    """Whether the reader, such as `head`, has seen enough. Windows reports that as EINVAL."""
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or (is_invalid and sys.platform == "win32")
+
+
 def discard_stdout() -> None:
     """After the reader has left, keep Python's last flush from complaining."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -101,12 +108,12 @@ def errors_as_one_line() -> Iterator[None]:
         sys.stdout = os.fdopen(writer, "w")
     try:
         yield
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        discard_stdout()
-        raise click.exceptions.Exit(0) from None
     except (click.exceptions.Exit, SystemExit, KeyboardInterrupt):
         raise
     except BaseException as error:  # a panic in a Rust library is no Exception
+        if is_closed_pipe(error):
+            discard_stdout()
+            raise click.exceptions.Exit(0) from None
         if isinstance(error, click.UsageError) and error.message.startswith("Usage:"):
             raise  # a group without a command shows its help
         report(error)

@@ -61,7 +61,15 @@ text_options = option_group("reading", text_column=column("text"), **_READING)
 _TEXTS = column("text", "A name, or a number from 1. Repeat it to join several.", multiple=True)
 unlabelled_texts_options = option_group("reading", text_column=_TEXTS, **_READING)
 labelled_texts_options = option_group(
-    "reading", text_column=_TEXTS, label_column=column("label"), **_READING
+    "reading",
+    text_column=_TEXTS,
+    label_column=column(
+        "label", "A name, or a number from 1. Repeat it for a 0/1 column a label.", multiple=True
+    ),
+    label_separator=spec(
+        "--label-separator", "What stands between several labels in a cell, or 'none'.", metavar="S"
+    ),
+    **_READING,
 )
 literal_option = click.option("--literal", is_flag=True, help="The arguments are texts, not files.")
 seed_option = click.option(

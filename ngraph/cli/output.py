@@ -15,7 +15,7 @@ from typing import Any, TextIO
 from ..utils import progress as bars
 from ..utils.tables import TypedCell
 from ..utils.terminal import note, printable
-from .errors import discard_stdout
+from .errors import discard_stdout, is_closed_pipe
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 # Digits, blanks and these signs can call nothing: phone numbers, amounts and percentages.
@@ -32,7 +32,9 @@ def spreadsheet_safe(cell: Any) -> Any:
 def _utf8_stdout() -> Iterator[TextIO]:
     """Data is UTF-8 with untouched line ends, whatever the platform's habits."""
     sys.stdout.flush()
-    stream = io.TextIOWrapper(sys.stdout.buffer, "utf-8", "backslashreplace", newline="")
+    stream = io.TextIOWrapper(
+        sys.stdout.buffer, "utf-8", "backslashreplace", "", write_through=True
+    )
     try:
         yield stream
     finally:
@@ -54,7 +56,9 @@ def print_all(write: Callable[[], None]) -> bool:
     try:
         write()
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
         discard_stdout()
         return False
     return True

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from ..tuning import Predictions
 
 _ANSWERED = (1.0, 0.9, 0.75, 0.5)
+_WIDEST_MATRIX, _LISTED_CONFUSIONS = 10, 20  # a matrix of more classes does not fit a terminal
 
 
 def print_report(
@@ -60,14 +61,29 @@ def print_report(
             print_rows(list(answered[0]), [list(each.values()) for each in answered], output_format)
         if confusion is not None:
             say()
-            lines = [[label, *line] for label, line in zip(classes, confusion, strict=True)]
-            print_rows(["true \\ predicted", *classes], lines, output_format)
+            _print_confusion(classes, confusion)
     else:
         columns, rows = [*columns, "accuracy"], [[*row, accuracy] for row in rows]
         if confusion is not None:
             columns += [f"predicted {label}" for label in classes]
             rows = [[*row, *line] for row, line in zip(rows, confusion, strict=True)]
         print_rows([*columns, *overall], [[*row, *overall.values()] for row in rows], output_format)
+
+
+def _print_confusion(classes: list[str], confusion: Any) -> None:
+    import numpy as np
+
+    if len(classes) <= _WIDEST_MATRIX:
+        lines = [[label, *line] for label, line in zip(classes, confusion, strict=True)]
+        print_rows(["true \\ predicted", *classes], lines, "table")
+        return
+    errors = confusion - np.diag(confusion.diagonal())
+    commonest = np.argsort(-errors, axis=None, kind="stable")[:_LISTED_CONFUSIONS]
+    pairs = zip(*np.unravel_index(commonest, errors.shape), strict=True)
+    rows = [[classes[i], classes[j], errors[i, j]] for i, j in pairs if errors[i, j]]
+    say("the commonest confusions; --format csv or json has them all" if rows else "no confusions")
+    if rows:
+        print_rows(["true", "predicted", "texts"], rows, "table")
 
 
 def _by_confidence(is_right: list[bool], confidences: list[float] | None) -> list[dict[str, float]]:

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from ..classification.class_graphs import CentroidPredictor
-from ..classification.counts import ClassCounts, counted_kind, one_hot
+from ..classification.counts import ClassCounts, counted_kind
 from ..classification.margin import MarginGraphs, class_weights
 from ..classification.prediction import Prediction
 from ..exceptions import InputError
@@ -28,15 +28,12 @@ from .base import Classifier, fit_method
 from .inputs import (
     GraphInput,
     Labels,
-    check_labels,
     check_sample_weight,
-    index_label_sets,
-    index_labels,
     join_graphs,
     project_graphs,
-    read_classes,
     read_graphs,
-    read_label_sets,
+    read_targets,
+    require_two_classes,
 )
 
 _BY_MARGIN = ("auto", "margin")
@@ -158,7 +155,8 @@ class CentroidGraphClassifier(Classifier):
         ----------
         X : GraphSet or sparse matrix of shape (n_graphs, n_edges)
         y : array-like of shape (n_graphs,) or (n_graphs, n_labels)
-            The labels. By margin a text may have several: a 0/1 matrix, or a list of names each.
+            The labels. By margin a text may have several: a list each, a 0/1 matrix, or a data
+            frame of 0/1 columns, whose names become ``classes_``.
         sample_weight : array-like of shape (n_graphs,), optional
             A weight acts as repetition.
 
@@ -169,9 +167,12 @@ class CentroidGraphClassifier(Classifier):
         by_margin = self.measure in _BY_MARGIN
         matrix, _ = self._read(X, reset=True)
         weights = check_sample_weight(sample_weight, matrix.shape[0])
-        label_sets = read_label_sets(y, len(weights)) if by_margin else None
-        classes, indices = label_sets or read_classes(self, y, len(weights), weights)
-        targets = indices if label_sets else one_hot(indices, len(classes))
+        labels = read_targets(self, y, len(weights))
+        classes, targets, multilabel, _ = labels
+        if not (by_margin and multilabel):
+            require_two_classes(self, labels.single, weights)
+        elif not len(classes):
+            raise InputError("No text has any label.")
         if not by_margin:
             counts = ClassCounts.empty(self, classes, matrix.shape[1], self.vocabulary_)
             return self._set_counts(counts.learn(matrix, targets, weights, self))
@@ -182,7 +183,7 @@ class CentroidGraphClassifier(Classifier):
         require_room_to_learn(matrix)
         only_edges = self.vocabulary_ is not None or isinstance(X, GraphMatrix)
         model = MarginGraphs.fit(
-            matrix, targets, weights, self, only_edges=only_edges, multilabel=bool(label_sets)
+            matrix, targets, weights, self, only_edges=only_edges, multilabel=multilabel
         )
         return self._set_counts(ClassCounts(classes, weights @ targets, model, self.vocabulary_))
 
@@ -324,7 +325,7 @@ class CentroidGraphClassifier(Classifier):
         """
         predicted = self.predict(X)
         if self._counts_.model.multilabel:
-            y = index_label_sets(self.classes_, y, len(predicted), ignore_new=True).toarray()
+            y = read_targets(self, y, len(predicted)).on(self.classes_, ignore_new=True).toarray()
         return float(accuracy_score(y, predicted, sample_weight=sample_weight))
 
     def explain(self, text: Document, label: Hashable = None, *, top: int = 10) -> Explanation:
@@ -462,11 +463,10 @@ class CentroidGraphClassifier(Classifier):
         self, counts: ClassCounts, matrix: csr_array, y: Labels, sample_weight: ArrayLike | None
     ) -> Self:
         weights = check_sample_weight(sample_weight, matrix.shape[0])
-        if counts.model.multilabel:
-            targets = index_label_sets(counts.classes, y, len(weights))
-        else:
-            indices = index_labels(counts.classes, check_labels(self, y, len(weights)))
-            targets = one_hot(indices, len(counts.classes))
+        labels = read_targets(self, y, len(weights))
+        if not counts.model.multilabel:
+            labels.require_single()
+        targets = labels.on(counts.classes)
         weights = _as_repetitions(weights) if counts.is_by_margin else weights
         return self._set_counts(counts.learn(matrix, targets, weights, self))
 

@@ -1,7 +1,7 @@
 """GraphGridSearchCV: scikit-learn's grid search, with a short list of graph parameters."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence, Sized
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from numbers import Integral, Real
 from typing import Any, Literal, Self
@@ -20,7 +20,7 @@ from ..text.documents import as_list, check_documents
 from ..utils.arrays import Array
 from .base import Estimator, fit_method
 from .centroid import CentroidGraphClassifier
-from .inputs import Documents, Labels, RandomState, check_labels, index_label_sets, read_label_sets
+from .inputs import Documents, Labels, RandomState, read_targets
 from .shared_graphs import GRAPH_TRANSFORMERS, SharedGraphs, configured, sharing_graphs
 from .short_list import fit_selector, starting_settings
 from .transformer import NGramGraphTransformer
@@ -191,8 +191,7 @@ class GraphGridSearchCV(GridSearchCV, Estimator):
         """
         self._require_fitted()
         if self._is_multilabel_ and self.refit:
-            X = X if hasattr(X, "shape") else as_list(X)
-            y = index_label_sets(self.classes_, y, len(X), ignore_new=True).toarray()  # type: ignore[arg-type]
+            y = read_targets(self, y, None).on(self.classes_, ignore_new=True).toarray()
         if params and self.refit and not get_config()["enable_metadata_routing"]:
             # GridSearchCV refuses sample weights here, which every classifier's ``score`` takes.
             scorer = self.scorer_[self.refit] if isinstance(self.scorer_, dict) else self.scorer_
@@ -212,10 +211,8 @@ class GraphGridSearchCV(GridSearchCV, Estimator):
         """If y lists names for each text, the 0/1 matrix that splitters and scorers need."""
         if len(getattr(y, "shape", ())) == 2:
             return None
-        if isinstance(y, Sized) and (label_sets := read_label_sets(y, len(y))):
-            return label_sets[1].toarray().astype(int)
-        check_labels(self, y, None)  # or a missing label would only make every score NaN
-        return None
+        labels = read_targets(self, y, None)  # or a missing label would only make every score NaN
+        return labels.matrix.toarray().astype(int) if labels.multilabel else None
 
     def _list_settings(self, X: Any) -> list[Params]:
         estimator = self.estimator

@@ -1,23 +1,21 @@
 """Graphs, labels and sample weights, as every estimator reads them."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence, Set
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse, sparray, spmatrix
-from sklearn.preprocessing import MultiLabelBinarizer
-from sklearn.utils import assert_all_finite, check_array, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils import check_array
 from sklearn.utils.validation import check_non_negative, validate_data
 
+from ..classification.labels import Targets, read_labels
 from ..exceptions import InputError
 from ..extraction.corpus import project_in_blocks
 from ..graphs import Graphs, GraphSet, NGramGraph
 from ..matrix import Attachment, GraphMatrix, require_attachment
 from ..utils.arrays import Array, find_sorted
 from ..utils.sparse import make_csr, require_valid_indices
-from ..utils.tables import is_missing
 from ..vocab import Vocabulary
 
 GraphInput: TypeAlias = Graphs | Sequence[NGramGraph] | sparray | spmatrix | ArrayLike
@@ -30,33 +28,17 @@ RandomState = int | np.random.RandomState | None
 _MAX_WEIGHT = 1e20  # sums of weights are kept in 32 bits
 
 
-def check_labels(estimator: object, y: object, n_rows: int | None) -> Array:
+def read_targets(estimator: object, y: object, n_rows: int | None) -> Targets:
     if y is None:
         raise InputError(
             f"{type(estimator).__name__} requires y to be passed, but the target y is None."
         )
-    if n_rows is not None and read_label_sets(y, n_rows):
-        raise InputError(
-            f"This {type(estimator).__name__} takes one label a text: y should be a 1d array. "
-            "Several need learning by margin, without noise removal."
-        )
-    if isinstance(y, list | tuple) and len(set(map(type, y))) > 1:
-        _refuse_missing(y)  # before NumPy turns a NaN among strings into the label "nan"
-    labels: Array = column_or_1d(y, warn=True)
-    if n_rows is not None and len(labels) != n_rows:
-        raise InputError(f"Got {n_rows} documents but {len(labels)} labels.")
-    if labels.dtype == object:
-        _refuse_missing(labels)
-    assert_all_finite(labels, input_name="y")
-    if labels.dtype.kind not in "USiub":  # its warning about many classes does not apply here
-        check_classification_targets(labels)
-    return labels
+    return read_labels(y, n_rows)
 
 
-def _refuse_missing(labels: Any) -> None:
-    for position, label in enumerate(labels):
-        if is_missing(label):
-            raise InputError(f"The label at position {position} is {label!r}. Drop that row.")
+def check_labels(estimator: object, y: object, n_rows: int | None) -> Array:
+    """One label for each text."""
+    return read_targets(estimator, y, n_rows).single
 
 
 def check_sample_weight(sample_weight: ArrayLike | None, n_rows: int) -> Array:
@@ -96,40 +78,6 @@ def read_classes(
     return np.unique(labels, return_inverse=True)
 
 
-def read_label_sets(y: Any, n_rows: int) -> tuple[Array, csr_array] | None:
-    """The classes and a 0/1 matrix, if y gives a text any number of labels; otherwise None.
-
-    That is an indicator matrix, or a collection of names for each text.
-    """
-    y = y.to_list() if hasattr(y, "to_list") else y
-    if not issparse(y) and len(getattr(y, "shape", ())) == 2:
-        y = np.asarray(y)
-    if getattr(y, "ndim", 1) == 1:
-        rows = list(y) if isinstance(y, Collection) else []
-        if not rows or not all(isinstance(row, list | tuple | Set | np.ndarray) for row in rows):
-            return None
-        if all(len(row) == 1 and not isinstance(row, Set) for row in rows):
-            return None  # a column of single labels
-        if all(isinstance(label, str) for row in rows for label in row):
-            binarizer = MultiLabelBinarizer(sparse_output=True).fit(rows)
-            return binarizer.classes_.astype(str), _indicator(binarizer.transform(rows), n_rows)
-        if len(set(map(len, rows))) > 1 or isinstance(rows[0], Set):
-            raise InputError("Give each text's labels as strings, or use MultiLabelBinarizer.")
-        y = np.asarray(rows)
-    return None if y.shape[1] == 1 else (np.arange(y.shape[1]), _indicator(y, n_rows))
-
-
-def _indicator(y: Any, n_rows: int) -> csr_array:
-    if issparse(y):
-        require_valid_indices(y)
-    values = y.tocsr().data if issparse(y) else y
-    if y.shape[0] != n_rows:
-        raise InputError(f"Got {n_rows} documents but {y.shape[0]} rows of labels.")
-    if not y.shape[1] or not ((values == 0) | (values == 1)).all():
-        raise InputError("Several labels a text must be a matrix of 0 and 1, a column per label.")
-    return _canonical(csr_array(y.astype(np.float64)))
-
-
 def index_labels(classes: Array, labels: Array) -> Array:
     """Each label's index among the sorted classes."""
     if (is_unknown := ~np.isin(labels, classes)).any():
@@ -137,22 +85,6 @@ def index_labels(classes: Array, labels: Array) -> Array:
             f"The label {labels[is_unknown].tolist()[0]!r} is not among {classes.tolist()}."
         )
     return find_sorted(classes, labels)
-
-
-def index_label_sets(classes: Array, y: Any, n_rows: int, ignore_new: bool = False) -> csr_array:
-    """Several labels a text as a 0/1 matrix, on classes that are already known."""
-    rows = y.to_list() if hasattr(y, "to_list") else y
-    if getattr(rows, "ndim", 1) == 1 and all(isinstance(x, str) for row in rows for x in row):
-        names = classes.tolist()
-        new = {name for row in rows for name in row}.difference(names)
-        if any(isinstance(row, str) for row in rows) or (new and not ignore_new):
-            raise InputError(f"Expected a list for each text, of the labels in fit: {names}.")
-        binarizer = MultiLabelBinarizer(classes=names, sparse_output=True)
-        return _indicator(binarizer.fit_transform([set(row) - new for row in rows]), n_rows)
-    found = read_label_sets(y, n_rows)
-    if found is None or len(found[0]) != len(classes):
-        raise InputError(f"Expected a 0/1 matrix with a column for each of {len(classes)} labels.")
-    return found[1]
 
 
 def read_graphs(

@@ -1,53 +1,102 @@
-"""Labels as people type them: lists in a cell, and several spellings of one class."""
+"""Labels as people type them: lists in a cell, a column each, and several spellings of a class."""
 
 import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import compress
 from typing import Any
 
+import numpy as np
+
+from ..classification.labels import read_labels
 from ..exceptions import InputError
-from ..utils.tables import parse_nested
+from ..text.label_cells import lists_numbers, parse_label_cell, refuse_scores
+from ..utils.tables import cell_text
 from ..utils.terminal import note
-from .reading.table import Table
+from .reading.columns import sample_columns
+from .reading.table import Row, Table
 
-_LIST_OF_NAMES = re.compile(r"""\[\s*["'\]]""")  # in a CSV file, [0, 5] may be one class
+TypedLabel = str | tuple[str, ...]
+
 _WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]*)\.0")  # a column with a blank is saved as floats
+_USUAL_SEPARATORS = "|;,"
+_NO_SEPARATOR = "none"
+_MARKS = dict.fromkeys(["1", "true", "yes", "y", "x"], True)
+_MARKS |= dict.fromkeys(["0", "false", "no", "n", ""], False)
 
 
-def labels_in(cell: str, table: Table, column: int, multilabel: bool) -> str | tuple[str, ...]:
-    """A cell's label, or with ``multilabel`` those that it lists."""
-    is_nested = table.columns[column] in table.nested
-    if cell[0] not in "[{" or not (is_nested or _LIST_OF_NAMES.match(cell)):
-        return cell
-    items = parse_nested(cell)
-    if is_nested and isinstance(items, str):  # such as a list of numbers
-        with suppress(ValueError):
-            items = json.loads(cell)
-    if isinstance(items, str):
-        return cell
-    is_flat = isinstance(items, list) and not any(isinstance(each, list | dict) for each in items)
-    if not (multilabel and is_flat):
+def label_reader(
+    table: Table, columns: list[int], separator: str | None, multilabel: bool
+) -> Callable[[Row], TypedLabel]:
+    """A function that gives a row's label, or with ``multilabel`` a tuple of those that it has."""
+    names = [table.columns[column] for column in columns]
+    is_nested = names[0] in table.nested
+    has_numbers = lists_numbers(sample_columns(table)[columns[0]])
+
+    def listed(row: Row) -> Any:
+        cell = row[columns[0]]
+        if len(columns) > 1:
+            return list(compress(names, (_is_marked(row, column, table) for column in columns)))
+        if cell[0] in "[{" and is_nested:
+            with suppress(ValueError):
+                return json.loads(cell)
+        found = parse_label_cell(cell, has_numbers) if "[" in cell else cell
+        is_joined = isinstance(found, str) and separator not in (None, _NO_SEPARATOR)
+        return [part.strip() for part in cell.split(separator)] if is_joined else found
+
+    def read(row: Row) -> TypedLabel:
+        if isinstance(items := listed(row), str):
+            return items
+        is_flat = isinstance(items, list) and not any(isinstance(x, list | dict) for x in items)
+        if not (multilabel and is_flat):
+            raise InputError(
+                f"The column {names[0]!r} of {table.name} holds {items!s:.60}, where each row "
+                "needs one value. Several labels a text must be a flat list, and need a model "
+                "that is trained by margin, without noise removal."
+            )
+        refuse_scores(items)
+        spelled = (cell_text(int(each) if isinstance(each, bool) else each) for each in items)
+        return tuple(filter(str.strip, spelled))
+
+    return read
+
+
+def _is_marked(row: Row, column: int, table: Table) -> bool:
+    if (mark := _MARKS.get(_label_key(row[column]))) is None:
         raise InputError(
-            f"The column {table.columns[column]!r} of {table.name} holds {cell:.60}, where each "
-            "row needs one value. Several labels a text must be a flat list, and need a model "
-            "that is trained by margin, without noise removal."
+            f"The column {table.columns[column]!r} of {table.name} holds {row[column]!r:.40}. "
+            "With several label columns, each cell must be 1 or 0, yes or no, or true or false."
         )
-    return tuple(str(each) for each in items if each is not None and str(each).strip())
+    return mark
 
 
-def unify_label_sets(
-    labels: Sequence[str | tuple[str, ...]], known: Iterable[str] = ()
-) -> list[Any]:
+def refuse_joined(labels: Collection[TypedLabel | None], file: str) -> None:
+    """A label such as ``a|b``, beside ``a`` and ``b``, is far more likely two labels than one."""
+    keys = {_label_key(label): label for label in labels if isinstance(label, str)}
+    for separator in _USUAL_SEPARATORS:
+        for key, label in keys.items():
+            if separator in key and all(_label_key(part) in keys for part in key.split(separator)):
+                raise InputError(
+                    f"{file} has the label {label!r:.60}, whose parts are labels too. Give "
+                    f"`label_separator={separator!r}` to split such cells, or "
+                    f"`label_separator={_NO_SEPARATOR!r}` to keep them whole."
+                )
+
+
+def unify_label_sets(labels: Sequence[TypedLabel], known: Iterable[str] = ()) -> list[Any]:
     """:func:`unify_labels` where a text may have several. If all have one, they are strings."""
-    sets = [(each,) if isinstance(each, str) else each for each in labels]
-    names = iter(unify_labels(list(chain.from_iterable(sets)), known))
-    if all(len(each) == 1 for each in sets):
-        return list(names)
-    return [tuple(sorted(set(islice(names, len(each))))) for each in sets]
+    if all(isinstance(each, str) for each in labels):
+        return unify_labels(labels, known)  # type: ignore[arg-type]
+    classes, matrix, _, _ = read_labels(labels)
+    sizes = matrix.sum(axis=0).astype(int).tolist()
+    names = unify_labels(dict(zip(map(str, classes.tolist()), sizes, strict=True)), known)
+    rows = np.split(np.array(names, object)[matrix.indices], matrix.indptr[1:-1])
+    if all(len(row) == 1 for row in rows):
+        return [row[0] for row in rows]
+    return [tuple(sorted(set(row))) for row in rows]
 
 
 def _label_key(label: str) -> str:

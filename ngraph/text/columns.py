@@ -13,3 +13,6 @@ LABEL = Role(
 )
 NAME = Role("name", "witness", "siglum", "id", "file")
 SPLIT = Role("split")
+# Only the user can say which columns these are.
+NUMBER = Role("number")
+CATEGORY = Role("category")

@@ -1,6 +1,6 @@
 """Cutting a stream into batches of bounded size."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -20,3 +20,10 @@ def batches(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[l
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def text_size(text: object) -> int:
+    """A text's share of a batch, or that of a row of cells. The model refuses anything else."""
+    if isinstance(text, tuple):
+        return sum(map(text_size, text))
+    return len(text) if isinstance(text, Sized) else 1

@@ -11,9 +11,9 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 from support import tiny_limits
 
-from ngraph.classification.counts import one_hot
 from ngraph.classification.edge_weights import EdgeWeights, fit_factors
 from ngraph.classification.examples import Examples
+from ngraph.classification.labels import one_hot
 from ngraph.classification.margin_learning import TableLearner
 from ngraph.classification.margin_solver import MarginSolver, WeightedExamples
 from ngraph.classification.scorer import EdgeScorer

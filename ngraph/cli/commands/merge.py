@@ -1,5 +1,7 @@
 """``ngraph merge``"""
 
+from itertools import chain
+
 import click
 
 from ..destinations import CLASSIFIER, check_output, force_option
@@ -25,9 +27,12 @@ def merge(models: tuple[str, ...], output: str, force: bool) -> None:
     from ...utils.terminal import note
 
     check_output(output, CLASSIFIER, models, force)
-    model, counts = count_models(map(load_model, models))
+    first = load_model(models[0])
+    model, counts = count_models(chain([first], map(load_model, models[1:])))
     are_names = counts is not None and isinstance(counts.classes[0], str)
     merged = fit_counts(model, counts, unify_labels if are_names else None)
+    if hasattr(first, "columns_"):
+        merged.columns_ = first.columns_
     save_model(merged, output)
     n_texts = merged[-1].class_count_.sum()
     note(f"Merged {len(merged.classes_)} classes from {n_texts:.0f} texts; wrote {output}.")

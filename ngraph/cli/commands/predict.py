@@ -4,7 +4,7 @@ import json
 import math
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,7 +13,7 @@ import click
 from ...exceptions import InputError
 from ...utils.terminal import note
 from .. import options
-from ..classification import load_classifier
+from ..classification import load_classifier, model_sources
 from ..output import print_rows, progress, say
 from ..scheduler import scheduler_option, shared_paths
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def _explain(model: Any, text: str) -> Any:
     from ... import explain
 
-    return explain(model, text, top=5)
+    return explain(model, text if isinstance(text, str) else list(text), top=5)
 
 
 @click.command()
@@ -39,6 +39,11 @@ def _explain(model: Any, text: str) -> Any:
     metavar="P",
     help="Leave a label blank if its probability is below P.",
 )
+@click.option(
+    "--line-buffered",
+    is_flag=True,
+    help="Answer each line of standard input as it arrives, for a program that keeps this open.",
+)
 @options.unlabelled_texts_options
 @options.jobs_option
 @scheduler_option
@@ -50,6 +55,7 @@ def predict(
     explain: bool,
     top_k: int | None,
     min_confidence: float | None,
+    line_buffered: bool,
     reading: dict[str, Any],
     n_jobs: int,
     scheduler: str | None,
@@ -59,7 +65,7 @@ def predict(
 
     Prints a row for each input row, with its `label` and that label's probability as `score`. A
     text without any edge that the model knows gets no label. If the model gives several labels a
-    text, both are lists.
+    text, both are lists. It reads the columns that the model was trained on.
 
     \b
     Examples:
@@ -67,12 +73,13 @@ def predict(
       echo "Where is my parcel?" | ngraph predict requests.ngraph --explain
     """
     from ...io.models.plain_classifier import load_plain_classifier
-    from ...io.texts import TextFile
+    from ...io.reading.arriving import ArrivingLines
 
     files = files or ("-",)
     options.check_standard_input(*files)
     paths = files if scheduler is None else shared_paths(files)
-    sources = [TextFile(path, labelled=False, **reading) for path in paths]
+    if line_buffered and (files != ("-",) or output_format not in ("csv", "jsonl")):
+        raise click.UsageError("--line-buffered reads standard input, and prints csv or jsonl.")
     model: Any = None if explain or scheduler else load_plain_classifier(model_file, n_jobs)
     model = model or load_classifier(model_file, n_jobs if scheduler is None else 1)
     if min_confidence is not None and (
@@ -82,16 +89,20 @@ def predict(
             "--min-confidence needs a number, and a model with probabilities: one that was "
             "trained without --measure, --n-features and --scheduler."
         )
+    sources, as_input = model_sources(model, paths, reading, labelled=False)
+    arriving = None
+    if line_buffered:
+        arriving = ArrivingLines(reading["format"], reading["encoding"], sys.stdout.flush)
+        sources[0].path = arriving.table()
     if explain and sys.stdout.isatty() and not (keep_columns or options.was_given("output_format")):
         for text in chain.from_iterable(sources):
-            why = _explain(model, text)
+            why = _explain(model, as_input([text])[0])
             say((repr(why) if os.environ.get("NO_COLOR") else why.to_ansi()) + "\n")
         return
-    job = _Job(
-        model, keep_columns, explain, top_k and min(top_k, len(model.classes_)), min_confidence
-    )
+    top_k = top_k and min(top_k, len(model.classes_))
+    job = _Job(model, as_input, keep_columns, explain, top_k, min_confidence)
     if scheduler is None:
-        _print((_table(job, source) for source in sources), files, output_format)
+        _print((_table(job, source, arriving) for source in sources), files, output_format)
         return
     from ... import cluster
 
@@ -101,16 +112,20 @@ def predict(
 
 class _Job(NamedTuple):
     model: Any
+    as_input: Callable[[list[Any]], Any]
     keep_columns: bool
     explain: bool
     top_k: int | None
     min_confidence: float | None
 
 
-def _table(job: _Job, source: Any) -> Iterator[list[Any]]:
+def _table(job: _Job, source: Any, arriving: Any = None) -> Iterator[list[Any]]:
     """The output for one file: the names of the columns, and then the rows."""
     from ...classification.prediction import predict_fully
-    from ...utils.batches import batches
+    from ...utils.batches import BATCH_CHARACTERS, batches, text_size
+
+    def size_of(row: list[Any]) -> int:
+        return BATCH_CHARACTERS if arriving and arriving.is_drained else sum(map(text_size, row))
 
     added = ["label", "score"]
     added += [f"{name}_{rank}" for rank in range(2, (job.top_k or 1) + 1) for name in added]
@@ -119,12 +134,12 @@ def _table(job: _Job, source: Any) -> Iterator[list[Any]]:
     with source.open() as (table, text, _):
         kept = [f"input_{name}" if name in added else name for name in table.columns]
         yield [*kept, *added] if job.keep_columns else added
-        for batch in batches(table.rows, lambda row: sum(map(len, row))):
-            found = predict_fully(job.model, [row[text] for row in batch])
+        for batch in batches(table.rows, size_of):
+            found = predict_fully(job.model, job.as_input([row[text] for row in batch]))
             n_unknown += len(batch) - int(found.is_known.sum())
             for row, result in zip(batch, _answers(job, found), strict=True):
                 if job.explain:
-                    why = _explain(job.model, row[text])
+                    why = _explain(job.model, job.as_input([row[text]])[0])
                     edges = "; ".join(f"{a!r} {b!r} {weight:+.3g}" for a, b, weight in why.edges)
                     result += [why.highlighted.to_plain(), edges]
                 yield [*row[: len(kept)], *result] if job.keep_columns else result

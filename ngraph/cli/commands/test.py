@@ -7,7 +7,7 @@ import click
 from ...exceptions import InputError
 from ...utils.terminal import note
 from .. import options
-from ..classification import load_classifier
+from ..classification import load_classifier, model_sources
 from ..output import progress
 from ..report import print_report
 
@@ -31,19 +31,19 @@ def test(
     """Check a trained MODEL against a labelled FILE.
 
     Prints the accuracy, macro F1, a report per class, the accuracy at some levels of confidence,
-    and the confusion matrix.
+    and which classes were confused. It reads the columns that the model was trained on.
 
     \b
     Example:
       ngraph test requests.ngraph held-out.csv --format json
     """
     from ...io.labels import unify_label_sets
-    from ...io.texts import read_texts
     from ...tuning import Predictions
-    from ...utils.batches import batches
+    from ...utils.batches import batches, text_size
 
     model = load_classifier(model_file, n_jobs)
-    data = read_texts(file, multilabel=True, **reading)
+    [source], as_input = model_sources(model, [file], reading, multilabel=True)
+    data = source._read()
     classes = [str(label) for label in model.classes_]
     labels = unify_label_sets(data.labels or [], known=classes)
     names = {name for each in labels for name in ([each] if isinstance(each, str) else each)}
@@ -56,9 +56,8 @@ def test(
         note("Tested on all rows, also those that the split column marks as train.")
     parts = []
     with progress("Testing", len(labels)) as advance:
-        for batch in batches(zip(data.texts, labels, strict=True), lambda row: len(row[0])):
-            parts.append(
-                Predictions.of(model, [row[0] for row in batch], [row[1] for row in batch])
-            )
+        for batch in batches(zip(data.texts, labels, strict=True), lambda row: text_size(row[0])):
+            texts, own = map(list, zip(*batch, strict=True))
+            parts.append(Predictions.of(model, as_input(texts), own))
             advance(len(batch))
     print_report(Predictions.join(parts), output_format, method="saved model", with_confusion=True)

@@ -97,6 +97,7 @@ def train(
         if is_large:
             note(f"{_NEED_ALL_TEXTS}, so all are read into memory.")
         pipeline, n_texts = _train_at_once(pipeline, sources)
+    pipeline.columns_ = sources[0]._columns_read()
     save_model(pipeline, output)
     if len(pipeline.classes_) == n_texts > 2:
         note("Every text has a label of its own. If that is not meant, check --label-column.")

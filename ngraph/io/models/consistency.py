@@ -41,6 +41,8 @@ def check_state(state: dict[str, Any]) -> None:
     if "sums" in state:
         parts = (("indices", "indptr"), (state["sums"], state["holders"]))
         _require(all(np.array_equal(*(getattr(m, p) for m in parts[1])) for p in parts[0]), "sums")
+    if "columns_" in state:
+        _check_columns(**state["columns_"])
     if "edge_counts" in state:
         _check_index(state)
     if isinstance(state.get("model"), dict):  # of an online classifier
@@ -48,6 +50,13 @@ def check_state(state: dict[str, Any]) -> None:
     _require(len(set(map(len, state.get("cv_results_", {}).values()))) < 2, "cv_results_")
     for rarity in state.get("rarities_", {}).values():
         _require(len(rarity["common"]) == len(rarity["vocabulary"]), "rarities_")
+
+
+def _check_columns(label_separator: Any, **roles: Any) -> None:
+    _require(
+        label_separator is None or (type(label_separator) is str and label_separator), "columns_"
+    )
+    _require(all(set(map(type, names)) == {str} for names, _ in roles.values()), "columns_")
 
 
 def _check_index(state: dict[str, Any]) -> None:

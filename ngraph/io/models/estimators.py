@@ -63,7 +63,8 @@ def describe_estimator(estimator: Any) -> tuple[str, dict[str, Any], State]:
     """The class name, the parameters and the fitted state, which is None before ``fit``."""
     kind = type(estimator)
     if kind is Pipeline:
-        return "Pipeline", {"steps": [list(step) for step in estimator.steps]}, None
+        columns = {"columns_": estimator.columns_} if hasattr(estimator, "columns_") else None
+        return "Pipeline", {"steps": [list(step) for step in estimator.steps]}, columns
     found = _find_class(kind.__name__)
     is_composite = found is not None and found.__module__.endswith("composites")
     if kind is not found and not (is_composite and kind is found.__base__):
@@ -116,7 +117,10 @@ def rebuild_estimator(name: str, params: dict[str, Any], state: State) -> Any:
     """The inverse of :func:`describe_estimator`."""
     if name == "Pipeline":
         check_steps([step for _, step in params["steps"]])
-        return Pipeline([tuple(step) for step in params["steps"]])
+        pipeline = Pipeline([tuple(step) for step in params["steps"]])
+        if state:
+            pipeline.columns_ = state["columns_"]
+        return pipeline
     name, params = _successor(name, params, state)
     kind = _find_class(name)
     if kind is None:

@@ -46,7 +46,7 @@ class PlainClassifier:
 
     predict_proba = True  # marks a model whose scores are probabilities
 
-    def __init__(self, steps: list[Any], n_jobs: int):
+    def __init__(self, steps: list[Any], columns: dict[str, Any], n_jobs: int):
         first, *self._weighters, last = steps
         parts = first.state["parts_"] if "parts_" in (first.state or {}) else [first]
         self._kinds = [
@@ -55,7 +55,7 @@ class PlainClassifier:
         self._settings: Any = SimpleNamespace(**last.params | {"n_jobs": n_jobs})
         self._counts = ClassCounts.from_state(last.state, self._settings)
         self._predictor = self._counts.model.predictor(None, self._settings)
-        self.classes_ = self._counts.classes
+        self.classes_, self.columns_ = self._counts.classes, columns
         self._is_hashed = self._kinds[0].vocabulary is None
         widths = [kind.width for kind in self._kinds]
         widths = widths if self._is_hashed else [sum(widths)]
@@ -82,7 +82,8 @@ def load_plain_classifier(path: str | Path, n_jobs: int) -> PlainClassifier | No
         if stored.name != "Pipeline":
             return stored
         steps = [step for _, step in stored.params["steps"]]
-        return PlainClassifier(steps, n_jobs) if _is_plain(steps) else None
+        columns = stored.state["columns_"] if stored.state else {}
+        return PlainClassifier(steps, columns, n_jobs) if _is_plain(steps) else None
 
     return read_model(path, rebuild)
 

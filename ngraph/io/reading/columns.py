@@ -1,7 +1,7 @@
 """Telling which column holds the texts and which the labels, by names or else by cells."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain, islice
 
 from ...exceptions import InputError
@@ -10,8 +10,6 @@ from ...utils.roles import Role
 from ...utils.tables import name_key
 from ...utils.terminal import caution, note
 from .table import Table
-
-SAMPLE_ROWS = 1000
 
 KNOWN_NAMES = {*TEXT.names, *LABEL.names, "id", "split"}
 
@@ -26,33 +24,41 @@ def is_number(cell: str) -> bool:
     return cell.strip().lstrip("+-").replace(".", "", 1).isdecimal()
 
 
-def guess_text_and_label(
-    table: Table, text: int | None, label: int | None, labelled: bool
-) -> tuple[int, int | None]:
-    """Fill in the index of the text and, if ``labelled``, of the label, and say what was chosen."""
-    is_guess = text is None or (labelled and label is None)
+def sample_columns(table: Table) -> list[list[str]]:
+    """The first cells of each column. Their rows remain to be read."""
     rows = iter(table.rows)
-    sample = list(islice(rows, SAMPLE_ROWS))
+    sample = list(islice(rows, table.sample_rows))
     if not isinstance(table.rows, list):
-        table.rows = chain(sample, rows)  # they remain to be read
-    values = [[row[index] for row in sample] for index in range(len(table.columns))]
+        table.rows = chain(sample, rows)
+    return [[row[index] for row in sample] for index in range(len(table.columns))]
+
+
+def guess_text_and_label(
+    table: Table, text: int | None, label: int | None, labelled: bool, taken: Collection[int] = ()
+) -> tuple[int, int | None]:
+    """Fill in the index of the text and, if ``labelled``, of the label, and say what was chosen.
+
+    The columns that are ``taken`` have another role.
+    """
+    is_guess, values = text is None or (labelled and label is None), sample_columns(table)
     if labelled and len(table.columns) < 2:
         raise InputError(
             f"{table.name} has one column, so no labels. It needs a text and a label column; "
             "if it has them, give the `separator`."
         )
-    keys = {index: key for index, name in enumerate(table.columns) if (key := name_key(name))}
+    named = enumerate(map(name_key, table.columns))
+    keys = {index: key for index, key in named if key and index not in taken}
     if text is None:
-        text = _by_name(table, TEXT, label, values)
+        text = _by_name(table, TEXT, [label, *taken], values)
     if label is None and labelled:
-        label = _by_name(table, LABEL, text, values)
+        label = _by_name(table, LABEL, [text, *taken], values)
     if text is None:
         text = _longest(table, {p: values[p] for p in keys if p != label and keys[p] != "split"})
     if label is None and labelled:
         found = [p for p in keys if p != text and keys[p] not in LABEL.never]
         found = [p for p in found if len(found) == 1 or is_categorical(values[p])]
         # Values that never recur are row numbers or names rather than labels.
-        if len(found) != 1 or len(set(values[found[0]])) == len(sample) > 2:
+        if len(found) != 1 or len(set(values[found[0]])) == len(values[0]) > 2:
             raise _unclear(table, LABEL)
         label = found[0]
     if len(table.columns) > 1 and is_guess:
@@ -68,8 +74,10 @@ def guess_text_and_label(
     return text, label
 
 
-def _by_name(table: Table, role: Role, taken: int | None, values: list[list[str]]) -> int | None:
-    if len(matches := role.find(table.columns, [taken], values)) > 1:
+def _by_name(
+    table: Table, role: Role, taken: list[int | None], values: list[list[str]]
+) -> int | None:
+    if len(matches := role.find(table.columns, taken, values)) > 1:
         raise _unclear(table, role)
     return next(iter(matches), None)
 

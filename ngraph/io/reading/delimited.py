@@ -11,7 +11,7 @@ import regex
 
 from ...exceptions import InputError
 from ...utils.terminal import note
-from .columns import SAMPLE_ROWS, is_categorical, is_number
+from .columns import is_categorical, is_number
 from .header import (
     NumberedRow,
     could_be_names,
@@ -22,7 +22,7 @@ from .header import (
     table_from_grid,
 )
 from .source import Source
-from .table import ReadOptions, Row, Table
+from .table import SAMPLE_ROWS, ReadOptions, Row, Table
 
 MAX_CELL_LENGTH = 1 << 28
 _SEPARATORS = "\t;|,"  # in a tie the first wins, as it is rarer in texts and numbers

@@ -13,7 +13,12 @@ from .mail import mail_text
 from .source import Source
 from .table import ReadOptions, Row, Table
 
-_HIDDEN = re.compile(r"\..*|~\$.*|~.*\.tmp|.*\.lock|thumbs\.db|desktop\.ini|__macosx|icon\r", re.I)
+_HIDDEN = re.compile(
+    r"\..*|~\$.*|~.*\.tmp|.*\.lock|thumbs\.db|desktop\.ini|__macosx|icon\r"
+    # Windows' alternate data streams become files in WSL, with a colon or its stand-in.
+    r"|.*[:\uf03a](zone\.identifier|smartscreen|mshield|com\.(dropbox|apple)\..*)(:\$data)?",
+    re.I,
+)
 # The indexes and settings that mail programs keep beside the mail.
 CLIENT_FILE = re.compile(
     r".*\.(msf|cmeta|ev-summary|ibex\.index.*)|dovecot[.-](index|uid|keywords|list|mailbox).*"

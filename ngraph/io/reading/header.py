@@ -8,8 +8,8 @@ from ...exceptions import InputError
 from ...text.columns import TEXT
 from ...utils.tables import name_key
 from ...utils.terminal import caution, note
-from .columns import KNOWN_NAMES, SAMPLE_ROWS, is_categorical, is_number
-from .table import ReadOptions, Row, Table
+from .columns import KNOWN_NAMES, is_categorical, is_number
+from .table import SAMPLE_ROWS, ReadOptions, Row, Table
 
 MAX_TITLE_ROWS = 20
 MAX_COLUMNS = 100_000
@@ -31,7 +31,7 @@ def is_row_count(text: str) -> bool:
 
 def count_known_names(row: Row, options: ReadOptions) -> int:
     keys = {name_key(cell) for cell in row if not is_number(cell)}
-    return len(keys & (KNOWN_NAMES | set(map(name_key, options.expected))))
+    return len(keys & (KNOWN_NAMES | set(map(name_key, options.expected + options.likely))))
 
 
 def could_be_names(row: Row) -> bool:
@@ -138,7 +138,8 @@ def table_from_grid(name: str, grid: Iterable[NumberedRow], options: ReadOptions
     else:  # a column without a name stays if it holds something, as a pandas index does
         width = max([_width(header), *(_width(row[: len(header)]) for _, row in body)])
         columns = [cell.strip() for cell in header[:width]]
-    return Table(name, columns, _data_rows(name, chain(body, remaining), len(columns), header))
+    rows = _data_rows(name, chain(body, remaining), len(columns), header)
+    return Table(name, columns, rows, is_tabular=header is not None or len(columns) > 1)
 
 
 def _without_footer(name: str, grid: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
@@ -177,12 +178,15 @@ def _width(row: Row) -> int:
 def _data_rows(
     name: str, rows: Iterable[NumberedRow], width: int, header: Row | None
 ) -> Iterator[Row]:
-    n_blank = 0
+    n_blank = n_skipped = 0
     for line, row in rows:
         if not _n_filled(row) and (width > 1 or row != [""]):
-            n_blank += width == 1  # with one column, a blank row before the end is a blank text
+            n_blank += 1
             continue
-        yield from ([""] for _ in range(n_blank))
+        if width == 1:  # with one column, a blank row before the end is a blank text
+            yield from ([""] for _ in range(n_blank))
+        else:
+            n_skipped += n_blank
         n_blank = 0
         if width > 1 and row == header:
             note(f"{name}, line {line}: skipped a repeated header.")
@@ -195,3 +199,5 @@ def _data_rows(
             if _n_filled(row[width:]):
                 caution(f"{name}, line {line}: ignored cells in columns that have no name.")
             yield row[:width] + [""] * (width - len(row))
+    if n_skipped:
+        note(f"{name}: skipped {n_skipped} blank row(s) between the others.")

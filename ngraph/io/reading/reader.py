@@ -49,6 +49,7 @@ def open_table(
     sheet: str | None = None,
     expected: Iterable[str | int | None] = (),
     needs_columns: bool = False,
+    likely: Iterable[str] = (),
 ) -> Iterator[Table]:
     """Open a file or folder as a table whose rows are read as they are needed.
 
@@ -70,6 +71,8 @@ def open_table(
         Column names that the caller will ask for. They help to find the header.
     needs_columns : bool, default=False
         The caller needs several columns, so a text file is not taken as one text a line.
+    likely : iterable of str
+        Names that help to find the header too, but do not make a text file a table.
 
     Yields
     ------
@@ -82,7 +85,8 @@ def open_table(
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
         raise InputError(f"`separator` must be one character or 'tab', got {separator!r}.")
     names = tuple(str(name) for name in expected if name is not None)
-    options = ReadOptions(format, encoding, header, separator, sheet, names, needs_columns)
+    overrides = format, encoding, header, separator, sheet
+    options = ReadOptions(*overrides, names, needs_columns, tuple(likely))
     if str(path) != "-" and Path(path).is_dir():
         parts = parquet_parts(Path(path)) if format in (None, "parquet") else {}
         yield read_parquet(str(path), parts) if parts else read_folder(Path(path), options)

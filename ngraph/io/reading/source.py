@@ -39,7 +39,7 @@ def guess_encoding(data: bytes) -> str | None:
     )["encoding"]
 
 
-def _codec(encoding: str) -> str:
+def known_codec(encoding: str) -> str:
     try:
         "".encode(encoding)  # refuses codecs such as base64
         return codecs.lookup(encoding).name
@@ -69,7 +69,7 @@ class Source:
     @cached_property
     def encoding(self) -> str:
         if self._given_encoding:
-            return _codec(self._given_encoding)
+            return known_codec(self._given_encoding)
         with self.binary() as file:
             # After the start, only lines outside ASCII say anything, however late they come.
             sample = bytearray(file.read(_HEAD_BYTES) + file.readline())
@@ -88,10 +88,10 @@ class Source:
                 f"{self.name} does not look like text. If it is, give its `encoding`, such as "
                 "utf-8 or utf-16-le."
             )
-        is_marked = _codec(guess) in ("utf-8-sig", "utf-16", "utf-32")
+        is_marked = known_codec(guess) in ("utf-8-sig", "utf-16", "utf-32")
         if not is_marked and sample.decode(guess, "replace") != valid:
             caution(f"{self.name}: guessed the encoding {guess}; `encoding` overrides it.")
-        return _codec(guess)
+        return known_codec(guess)
 
     def _undecodable(self, codec: str) -> InputError:
         decoder, number, near = codecs.getincrementaldecoder(codec)(), 1, ""

@@ -79,7 +79,7 @@ def read_json(source: Source, options: ReadOptions) -> Table:
     if nested == columns.keys() and len(list(islice(_json_records(source), 2))) == 1:
         raise InputError(f"{source.name} holds columns, not rows. Save it with orient='records'.")
     rows = ([as_cell(record.get(key)) for key in columns] for record in _json_records(source))
-    return Table(source.name, list(columns), rows, nested)
+    return Table(source.name, list(columns), rows, nested, is_tabular=True)
 
 
 def _json_records(source: Source) -> Iterator[dict[str, Any]]:
@@ -148,7 +148,7 @@ def read_parquet(name: str, parts: dict[Source, dict[str, str]]) -> Table:
                         yield [*map(as_cell, values), *(parts[part][key] for key in added)]
 
     nested = {field.name for field in schema if field.type.num_fields}
-    return Table(name, schema.names + added, rows(), nested)
+    return Table(name, schema.names + added, rows(), nested, is_tabular=True)
 
 
 def _values(column: Any) -> Any:

@@ -14,6 +14,7 @@ Format = Literal[
 FORMATS = get_args(Format)
 
 Row = list[str]
+SAMPLE_ROWS = 1000
 
 
 class TableOptions(TypedDict, total=False):
@@ -37,6 +38,7 @@ class ReadOptions:
     sheet: str | None = None
     expected: tuple[str, ...] = ()
     needs_columns: bool = False
+    likely: tuple[str, ...] = ()
 
 
 @dataclass
@@ -53,12 +55,18 @@ class Table:
         One cell per column. A list from ``read_table``, read once from ``open_table``.
     nested : set of str
         The columns in which lists or objects occur. Those cells hold JSON.
+    is_tabular : bool
+        Whether the columns are the file's own. If not, its format gives them, as ``text`` to lines.
+    sample_rows : int
+        How many rows may be read ahead to tell what the columns hold.
     """
 
     name: str
     columns: list[str]
     rows: Iterable[Row]
     nested: set[str] = field(default_factory=set)
+    is_tabular: bool = False
+    sample_rows: int = SAMPLE_ROWS
 
     def find(self, column: str | int) -> int:
         """The index of a column.
