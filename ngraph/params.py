@@ -10,8 +10,9 @@ from .utils.checks import CALLABLE, FLAG, NONE, check_integer, integer, one_of
 
 MAX_RANK = 64
 MAX_WINDOW = 256
+_OPENING_CHARACTERS, _OPENING_WORDS = 200, 35  # about a title and a first sentence
 
-Window = Literal["symmetric", "nonsymmetric", "gauss"]
+Window = Literal["symmetric", "nonsymmetric", "gauss", "leading"]
 AnalyzerName = Literal["char", "word", "sequence"]
 MeasureName = Literal[
     "size", "containment", "value", "normalized_value", "precision", "recall", "cosine"
@@ -33,6 +34,7 @@ _CONSTRAINTS = {
     "strip_accents": FLAG,
     "preprocessor": CALLABLE | NONE,
     "pad": FLAG,
+    "inner_ranks": FLAG,
 }
 
 
@@ -48,6 +50,7 @@ class GraphOptions(TypedDict, total=False):
     strip_accents: bool
     preprocessor: Preprocessor
     pad: bool
+    inner_ranks: bool
 
 
 @dataclass_transform(eq_default=False)
@@ -97,6 +100,7 @@ class GraphParams:
     pad: bool = False
     # Set by the builders of other neighbourhoods, so that their graphs never mix with these.
     neighborhood: str | None = None
+    inner_ranks: bool = True
 
     @classmethod
     def check(cls, **options: Any) -> Self:
@@ -108,7 +112,7 @@ class GraphParams:
         for name, rule in _CONSTRAINTS.items():
             rule.check(name, checked[name])
         # A grid may give NumPy's scalars, which print and are saved differently.
-        checked |= {name: bool(checked[name]) for name in ("lowercase", "strip_accents", "pad")}
+        checked |= {name: bool(checked[name]) for name, x in _CONSTRAINTS.items() if x is FLAG}
         checked |= {name: int(checked[name]) for name in ("lmin", "dwin")}
         lmin = checked["lmin"]
         lmax = lmin if checked["lmax"] is None else checked["lmax"]
@@ -123,13 +127,26 @@ class GraphParams:
 
     @property
     def ranks(self) -> range:
-        """The n-gram lengths, from ``lmin`` to ``lmax``."""
-        return range(self.lmin, self.lmax + 1)
+        """The n-gram lengths, from ``lmin`` to ``lmax``, or only those two."""
+        step = 1 if self.inner_ranks else max(self.lmax - self.lmin, 1)
+        return range(self.lmin, self.lmax + 1, step)
 
     @property
     def symmetric(self) -> bool:
         """Whether an edge stands for both of its directions."""
-        return self.window != "nonsymmetric"
+        return self.window in ("symmetric", "gauss")
+
+    @property
+    def opening(self) -> int:
+        """The number of n-grams at a text's start whose arcs weigh more."""
+        if self.window != "leading":
+            return 0
+        return _OPENING_CHARACTERS if self.analyzer == "char" else _OPENING_WORDS
+
+    @property
+    def has_loops(self) -> bool:
+        """Whether each n-gram is its own neighbour. A word says much alone, unlike a character."""
+        return self.window == "leading" and self.analyzer != "char"
 
     @property
     def reach(self) -> int:
@@ -139,7 +156,7 @@ class GraphParams:
     @property
     def pairs_per_symbol(self) -> int:
         """What a text's graphs cost in time and memory, for each of its symbols."""
-        return self.reach * len(self.ranks)
+        return (self.reach + self.has_loops) * len(self.ranks)
 
     def padding(self, rank: int) -> int:
         """The number of boundary symbols on each side of a text."""

@@ -32,7 +32,7 @@ def reconstruct(graph: NGramGraph, *, max_steps: int = 10_000_000) -> Iterator[A
     Parameters
     ----------
     graph : NGramGraph
-        Its weights are whole counts, so its window is not ``"gauss"``. It has at least one edge,
+        Its weights are whole counts, so its window is symmetric or nonsymmetric. It has an edge,
         and neither a ``preprocessor`` nor a callable ``analyzer``.
     max_steps : int, default=10_000_000
         The bound on the work of the whole search. A step is one look at an edge; the default
@@ -77,8 +77,8 @@ def _check_graph(graph: NGramGraph) -> None:
             "A `preprocessor` or a callable `analyzer` cannot be run backwards. Apply it "
             'yourself, and build the graph from its result (tokens take `analyzer="sequence"`).'
         )
-    if params.window == "gauss":
-        raise InputError('Gaussian weights are not whole counts. Set `window="symmetric"`.')
+    if params.window in ("gauss", "leading"):
+        raise InputError('This window does not give plain whole counts. Set `window="symmetric"`.')
     if np.any(weights % 1) or (graph.counters is not None and graph.counters.any()):
         raise InputError(
             "Only a graph of whole counts stands for texts, but this one was averaged or degraded. "

@@ -187,7 +187,9 @@ class Vocabulary:
         lmin, lmax = self.params.lmin, self.params.lmax
         if rank is None and lmin == lmax:
             return 0
-        return check_integer("rank", rank, lmin, lmax) - lmin
+        if check_integer("rank", rank, lmin, lmax) not in self.params.ranks:
+            raise InputError(f"`rank` must be {lmin} or {lmax}, as `inner_ranks=False`.")
+        return self.params.ranks.index(rank)  # type: ignore[arg-type]
 
     def rank_indices(self, columns: Array) -> Array:
         """For each column, its rank's index among the ranks."""
@@ -382,7 +384,7 @@ class Vocabulary:
             ngrams = [ngram.split(" ") for ngram in ngrams]
         lengths = lengths_of(ngrams)
         ranks = lengths[::2]
-        is_wrong = (ranks != lengths[1::2]) | (ranks < params.lmin) | (ranks > params.lmax)
+        is_wrong = (ranks != lengths[1::2]) | ~np.isin(ranks, params.ranks)
         if is_wrong.any():
             raise InputError(
                 f"The n-grams of {pairs[int(is_wrong.argmax())]!r} must have one rank, from "

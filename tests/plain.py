@@ -33,10 +33,21 @@ def graph(text, lmin=3, lmax=None, dwin=3, window="symmetric", analyzer="char", 
             amount = math.exp(-(distance**2) / (2 * dwin**2)) if window == "gauss" else 1.0
             for earlier, later in zip(grams, grams[distance:], strict=False):
                 arcs[earlier, later] += amount
-                if window != "nonsymmetric":
+                if window in ("symmetric", "gauss"):
                     arcs[later, earlier] += amount
+        if window == "leading":
+            arcs = _leading_arcs(grams, dwin, analyzer)
         result[rank] = dict(arcs)
     return result
+
+
+def _leading_arcs(grams, dwin, analyzer):
+    nearest, opening = (1, 200) if analyzer == "char" else (0, 35)
+    arcs = defaultdict(float)
+    for distance in range(nearest, dwin + 1) if len(grams) > 1 else ():
+        for position, arc in enumerate(zip(grams, grams[distance:], strict=False)):
+            arcs[arc] += 1 + (position < opening) + (position < opening // 3)
+    return arcs
 
 
 def _rank_similarity(a, b, measure, counters_a, counters_b):

@@ -119,7 +119,7 @@ def graph_params(draw, analyzers=("char", "char", "word"), max_rank=3):
         "lmin": lmin,
         "lmax": lmin + draw(st.integers(0, 2)),
         "dwin": draw(st.integers(1, 4)),
-        "window": draw(st.sampled_from(["symmetric", "nonsymmetric", "gauss"])),
+        "window": draw(st.sampled_from(["symmetric", "nonsymmetric", "gauss", "leading"])),
         "analyzer": draw(st.sampled_from(analyzers)),
         "pad": draw(st.booleans()),
     }

@@ -6,16 +6,19 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..kernels.compiling import as_input
+from ..kernels.compiling import NO_INDEX, as_input
 from ..kernels.numbering import number_edges, spread_values
 from ..kernels.rows import add_presence, fingerprint_rows
 from ..utils.arrays import Array, bounded_slices, number_keys, ranks_in_groups, run_offsets
 from ..utils.sparse import column_sums
+from .near_copies import group_near_copies
 
 # Held-out texts are learned too, but scoring them first takes time. A small class needs them all.
 _HELD_OUT_SHARES, _HELD_OUT_ENTRIES, _SMALL_CLASS = (0.1, 0.25), 1 << 22, 10
 _HELD_OUT_SCORES = 1 << 22  # calibration holds several tables of texts x classes
 _BATCH_ENTRIES = 1 << 18
+# A text weighs at most this many times as much as the next after its class's few heaviest.
+_HEAVIEST, _FEW_HEAVY = 10, 10
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,8 @@ class Examples:
     """Distinct rows of a matrix, in the order of learning. The last ``n_held_out`` are held out.
 
     Order and choice follow from the rows' content alone. So a weight acts as repetition, the
-    order of the texts does not matter, and no copy of a held-out text is learned before it.
+    order of the texts does not matter, and no copy or near-copy of a held-out text is learned
+    before it.
 
     The edges are numbered anew: first those that several texts share, and then those of a
     single text. A column that no text holds gets NO_INDEX.
@@ -40,6 +44,7 @@ class Examples:
     frequencies: Array  # of each shared edge, in all the examples
     kept_frequencies: Array  # and in those that are not held out
     single_frequency: float
+    uncapped_ratio: float  # the sum of the given weights, over that of `weights`
 
     @classmethod
     def arrange(
@@ -75,11 +80,23 @@ class Examples:
         starts = np.union1d(run_offsets(graphs), run_offsets(labels))[:-1]
         summed, rows = np.add.reduceat(weights[rows], starts), rows[starts]
 
-        n_entries = np.diff(indptr)[rows].sum(dtype=float)
-        share = np.clip(_HELD_OUT_ENTRIES / (n_entries + 1), *_HELD_OUT_SHARES) * hold_out
         has_one_label = (np.diff(targets.indptr)[rows] == 1).all()  # sets of labels hardly recur
-        is_held_out = _first_of_each(number_keys(labels[starts] * has_one_label)[1], share)
-        is_held_out &= is_held_out.cumsum() * targets.shape[1] <= _HELD_OUT_SCORES
+        strata = number_keys(labels[starts] * has_one_label)[1]
+        if ((limits := _weight_limits(summed, strata)) < summed).any():
+            summed = np.minimum(summed, limits)
+            frequencies = column_sums(
+                matrix, np.bincount(rows, summed, len(weights)), n_jobs=n_jobs
+            )
+
+        is_held_out = np.zeros(len(rows), bool)
+        if hold_out:
+            # What most texts hold, such as a footer or a numeric feature, makes none a copy.
+            telling = np.where(frequencies > summed.sum() / 2, np.uint32(NO_INDEX), numbers)
+            groups = group_near_copies(indptr, matrix.indices, rows, telling, n_jobs)
+            n_entries = np.diff(indptr)[rows].sum(dtype=float)
+            share = np.clip(_HELD_OUT_ENTRIES / (n_entries + 1), *_HELD_OUT_SHARES)
+            is_held_out = _first_groups(groups, strata, share)
+            is_held_out &= groups < _first_too_many(groups[is_held_out], targets.shape[1])
 
         of_all = frequencies.take(shared).astype(np.float32)
         add_presence(
@@ -95,7 +112,7 @@ class Examples:
         of_kept[of_kept < lightest / 2] = 0  # what rounding leaves is no text
         order = np.argsort(is_held_out, kind="stable")
         examples = rows[order], targets[rows[order]], summed[order], int(is_held_out.sum())
-        edges = numbers, of_all, of_kept, lightest
+        edges = numbers, of_all, of_kept, lightest, float(weights.sum() / summed.sum())
         return cls(indptr, as_input(matrix.indices, np.uint32), counts, *examples, *edges)
 
     @property
@@ -127,8 +144,31 @@ class Examples:
         return values
 
 
-def _first_of_each(groups: Array, share: float) -> Array:
-    """A share of each class, which a few more or fewer examples hardly change."""
-    ranks = ranks_in_groups(groups, np.zeros(len(groups)))
-    sizes = np.bincount(groups)[groups]
-    return (ranks + 1 <= share * sizes) & (sizes >= _SMALL_CLASS)
+def _weight_limits(weights: Array, classes: Array) -> Array:
+    """A text that recurs very often is still one text, and must not stand for its whole class."""
+    if weights.max() <= _HEAVIEST * weights.min():
+        return weights
+    sizes = np.bincount(classes)
+    is_reference = ranks_in_groups(classes, weights) == np.minimum(sizes // 2, _FEW_HEAVY)[classes]
+    return _HEAVIEST * np.bincount(classes, weights * is_reference)[classes]
+
+
+def _first_groups(groups: Array, classes: Array, share: float) -> Array:
+    """A share of each class's groups, which a few more or fewer examples hardly change.
+
+    A group is named by its first example, and counts for that one's class. One that is larger than
+    the whole share stays.
+    """
+    sizes = np.bincount(groups, minlength=len(groups))
+    firsts = np.flatnonzero((sizes > 0) & (sizes <= share * np.bincount(classes)[classes]))
+    own = classes[firsts]
+    ranks, n_groups = ranks_in_groups(own, np.zeros(len(own))), np.bincount(own)[own]
+    is_chosen = np.zeros(len(groups), bool)
+    is_chosen[firsts] = (ranks + 1 <= share * n_groups) & (n_groups >= _SMALL_CLASS)
+    return is_chosen[groups]
+
+
+def _first_too_many(groups: Array, n_classes: int) -> float:
+    """The first group that would bring too many scores, of these examples' groups."""
+    most = _HELD_OUT_SCORES // n_classes
+    return np.inf if len(groups) <= most else float(np.sort(groups)[most])

@@ -56,11 +56,11 @@ class MarginGraphs:
         then learned too.
         """
         centres, preweighted, n_jobs = None, bool(settings.preweighted), settings.n_jobs
-        if not only_edges:
+        if not (only_edges or preweighted):
             matrix, centres = centre_numeric_features(matrix, sample_weight)
         n_texts = float(sample_weight.sum())
         examples, weights, held_out = _prepare(
-            matrix, targets, sample_weight, n_texts, preweighted, True, n_jobs
+            matrix, targets, sample_weight, 0, preweighted, True, n_jobs
         )
         learner = TableLearner(examples, weights, held_out.factors, float(settings.C), n_jobs)
         del held_out
@@ -101,7 +101,7 @@ class MarginGraphs:
         n_jobs = settings.n_jobs
         n_texts, old = self.n_texts + float(sample_weight.sum()), self.weights
         examples, new, _ = _prepare(
-            matrix, targets, sample_weight, n_texts, old.preweighted, False, n_jobs
+            matrix, targets, sample_weight, self.n_texts, old.preweighted, False, n_jobs
         )
         weights = replace(old, factors=np.where(old.factors == 0, new.factors, old.factors))
         wanted = _for_each_graph(examples.targets, self.multilabel)
@@ -241,14 +241,15 @@ def _prepare(
     matrix: csr_array,
     targets: csr_array,
     sample_weight: Array,
-    n_texts: float,
+    n_earlier_texts: float,
     preweighted: bool,
     hold_out: bool,
     n_jobs: int | None,
 ) -> tuple[Examples, EdgeWeights, EdgeWeights]:
     """The examples, the weights to learn them with, and those to score held-out texts with."""
-    numeric, scales = numeric_scales(matrix, sample_weight)
+    numeric, scales = numeric_scales(matrix, sample_weight, preweighted)
     examples = Examples.arrange(matrix, targets, sample_weight, numeric, hold_out, n_jobs)
+    n_texts = n_earlier_texts + float(examples.weights.sum())
     of_all, of_kept = (
         EdgeWeights.of(factors, numeric, scales, preweighted)
         for factors in fit_factors(examples, n_texts, preweighted, n_jobs)
@@ -269,7 +270,9 @@ def _starting_scores(targets: csr_array, weights: Array, multilabel: bool) -> Ar
         return np.asarray(2 * (weights @ targets) / weights.sum() - 1, np.float32)
     # A class must beat all its rivals, so the more there are, the wider a margin it needs.
     n_rivals = max(targets.shape[1] - 1, 1)
-    return np.full(targets.shape[1], -np.log(n_rivals) / _LOG_RIVALS_PER_MARGIN, np.float32)
+    # Intercepts hardly move, so a rare class starts lower, or common edges would have to say so.
+    shares = weights @ targets / weights.sum() - 1 / (n_rivals + 1)
+    return np.asarray(2 * shares - np.log(n_rivals) / _LOG_RIVALS_PER_MARGIN, np.float32)
 
 
 def _is_centred(targets: csr_array, multilabel: bool) -> bool:

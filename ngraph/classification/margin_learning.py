@@ -104,6 +104,7 @@ class TableLearner:
             room = min(len(examples.numbers), self._n_entries) * min(n_classes, _USUAL_VALUES)
             graphs = stack_rows(pieces[0], np.float32, n_entries=room)
         total_graph = self._texts.records[:, SUM] * (examples.numbers < examples.n_shared)
+        total_graph *= examples.uncapped_ratio
         return Learned(graphs, np.hstack(intercepts), total_graph, np.hstack(scores), lengths[0])
 
     def _learn_texts(

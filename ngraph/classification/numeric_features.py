@@ -8,26 +8,25 @@ from ..utils.sparse import canonical, column_sums, make_csr
 
 # Beside a text of length 1: the size of one feature's standard deviation, and of all together.
 _SIZE, _WHOLE_SIZE = 0.3, 1.0
-_FILLED = 0.9  # a column that is filled in this share of the rows says little by being there
-# Some edges are in every text too. Their count is mostly the same, or follows the text's size.
+# Some edges are in most texts too. Their count is often the same, or follows the text's size.
 _MOSTLY, _FOLLOWS_SIZE = 0.25, 0.3
 
 
 def centre_numeric_features(matrix: csr_array, weights: Array) -> tuple[csr_array, csr_array]:
     """The matrix with its numeric features centred, and the one row that was subtracted.
 
+    A column is numeric if most rows have a value, and those vary without following the text's size.
     Centring gives them negative values, by which :func:`numeric_scales` knows them.
     """
-    columns = np.flatnonzero(column_sums(matrix, weights) >= _FILLED * weights.sum())
+    columns = np.flatnonzero(column_sums(matrix, weights) > weights.sum() / 2)
     values = matrix[:, columns].toarray().astype(np.float64)
     sizes = np.log1p(np.diff(matrix.indptr) - np.count_nonzero(values, axis=1))
     shares = weights / weights.sum()
     # A sum's last bits follow the order of the rows, and would shuffle the order of learning.
     means = (shares @ values).astype(np.float32).astype(np.float64)
     sizes -= shares @ sizes
-    is_varied = np.array(
-        [np.bincount(number_keys(each)[1], shares).max() <= _MOSTLY for each in values.T], bool
-    )
+    commonest = [np.bincount(number_keys(x)[1], shares * (x != 0)).max() for x in values.T]
+    is_varied = np.array(commonest) <= _MOSTLY * (shares @ (values != 0))
     values -= means
     deviations = np.sqrt(shares @ values**2 * (shares @ sizes**2))
     covariances = np.abs((shares * sizes) @ values)
@@ -39,12 +38,17 @@ def centre_numeric_features(matrix: csr_array, weights: Array) -> tuple[csr_arra
     return canonical(matrix - centres[np.zeros(len(weights), int)]), centres
 
 
-def numeric_scales(matrix: csr_array, weights: Array) -> tuple[Array, Array]:
-    """The columns that hold a negative value, and what brings each to its size."""
+def numeric_scales(matrix: csr_array, weights: Array, preweighted: bool) -> tuple[Array, Array]:
+    """The columns that hold a negative value, and what brings each to its size.
+
+    Preweighted ones keep the size that they were given, unless it would drown the text.
+    """
     if matrix.data.min(initial=0) >= 0:
         return np.zeros(0, int), np.zeros(0)
     columns = np.unique(matrix.indices[matrix.data < 0])
     values = matrix[:, columns].astype(np.float64)
     squares = weights @ values.power(2) / weights.sum()
-    size = min(_SIZE, _WHOLE_SIZE / len(columns) ** 0.5)
-    return columns, size / np.sqrt(np.where(squares > 0, squares, np.inf))
+    sizes = np.sqrt(np.where(squares > 0, squares, np.inf))
+    if preweighted:
+        return columns, np.minimum(_SIZE / sizes, 1)
+    return columns, min(_SIZE, _WHOLE_SIZE / len(columns) ** 0.5) / sizes

@@ -11,7 +11,7 @@ from ..extraction.chunks import Corpus
 from ..extraction.corpus import join_kinds
 from ..extraction.size import GRAPHS, HASHED, require_room
 from ..matrix import GraphMatrix, attach
-from ..params import MAX_WINDOW, Analyzer, GraphParams, Preprocessor, Window
+from ..params import MAX_RANK, MAX_WINDOW, Analyzer, GraphParams, Preprocessor, Window
 from ..utils.arrays import Array
 from ..utils.checks import check_params, integer
 from ..utils.progress import showing_progress
@@ -26,18 +26,18 @@ _USUAL_LMAX = 4
 class CharWordGraphTransformer(GraphStep):
     """Turn texts into graphs of characters and of words, side by side in one sparse matrix.
 
-    The defaults are the graphs that classified best, and give edges to a text of one character.
+    The defaults give edges even to a text of one character.
     The result suits learned classifiers; the classic measures need
     :class:`~ngraph.NGramGraphTransformer`.
 
     Parameters
     ----------
-    lmin, lmax, dwin, window, analyzer, lowercase, strip_accents, preprocessor, pad
+    lmin, lmax, dwin, window, analyzer, lowercase, strip_accents, preprocessor, pad, inner_ranks
         As in :class:`~ngraph.NGramGraphTransformer`, with other defaults. ``lmax`` is by default
-        4, or ``lmin`` if that is higher.
+        4, or ``lmin`` if that is higher; without inner ranks, ``lmin + 2``.
     word_dwin : int, default=3
-        The window of the symmetric graph of single words; 0 for none. There is none either
-        unless ``analyzer="char"``.
+        The window of the graph of single words; 0 for none. There is none either unless
+        ``analyzer="char"``. It is symmetric, unless ``window="leading"``.
     n_features : int, optional
         Hash the edges of both graphs into this many columns.
     min_df, dtype, n_jobs, verbose
@@ -73,6 +73,7 @@ class CharWordGraphTransformer(GraphStep):
         strip_accents: bool = False,
         preprocessor: Preprocessor = None,
         pad: bool = True,
+        inner_ranks: bool = True,
         min_df: float = 1,
         n_features: int | None = None,
         dtype: DTypeLike = np.float32,
@@ -89,6 +90,7 @@ class CharWordGraphTransformer(GraphStep):
         self.strip_accents = strip_accents
         self.preprocessor = preprocessor
         self.pad = pad
+        self.inner_ranks = inner_ranks
         self.min_df = min_df
         self.n_features = n_features
         self.dtype = dtype
@@ -175,8 +177,10 @@ class CharWordGraphTransformer(GraphStep):
         params = self.get_params()
         word_dwin = int(params.pop("word_dwin"))
         if self.lmax is None:
-            params["lmax"] = max(int(self.lmin), _USUAL_LMAX)
-        words = {"lmin": 1, "lmax": 1, "dwin": word_dwin, "window": "symmetric", "analyzer": "word"}
+            usual = _USUAL_LMAX if self.inner_ranks else min(int(self.lmin) + 2, MAX_RANK)
+            params["lmax"] = max(int(self.lmin), usual)
+        window = "leading" if self.window == "leading" else "symmetric"
+        words = {"lmin": 1, "lmax": 1, "dwin": word_dwin, "window": window, "analyzer": "word"}
         parts = [NGramGraphTransformer(**params)]
         if word_dwin and self.analyzer == "char":
             parts.append(NGramGraphTransformer(**params | words))

@@ -28,8 +28,9 @@ def linear_pipeline(**params: Unpack[TransformerOptions]) -> Pipeline:
     Parameters
     ----------
     **params
-        For :class:`~ngraph.CharWordGraphTransformer`. The classifier takes ``n_jobs`` and
-        ``verbose`` too.
+        For :class:`~ngraph.CharWordGraphTransformer`. Here the defaults are ``window="leading"``,
+        ``word_dwin=1`` and, unless you give ranks, ``inner_ranks=False``: ranks 1 and 3. The
+        classifier takes ``n_jobs`` and ``verbose`` too.
 
     Returns
     -------
@@ -42,9 +43,11 @@ def linear_pipeline(**params: Unpack[TransformerOptions]) -> Pipeline:
     >>> model.predict(["im hafen"]).tolist()
     ['de']
     """
-    graphs = CharWordGraphTransformer(**params)
+    has_own_ranks = not params.keys().isdisjoint(["lmin", "lmax"])
+    lean: TransformerOptions = {"window": "leading", "word_dwin": 1, "inner_ranks": has_own_ranks}
+    graphs = CharWordGraphTransformer(**lean | params)
     # The signal needs labels, so the classifier adds it: there it can hold some texts out.
-    weights = EdgeWeighter(signal_power=0, max_count=5)
+    weights = EdgeWeighter(signal_power=0, max_count=10)
     classifier = CentroidGraphClassifier(
         "margin", preweighted=True, n_jobs=graphs.n_jobs, verbose=graphs.verbose
     )

@@ -38,8 +38,9 @@ class NGramGraphTransformer(GraphStep):
         The highest rank, at most 64. By default the same as ``lmin``.
     dwin : int, default=3
         How far apart two n-grams may start and still be neighbours, at most 256.
-    window : {"symmetric", "nonsymmetric", "gauss"}, default="symmetric"
+    window : {"symmetric", "nonsymmetric", "gauss", "leading"}, default="symmetric"
         Arcs run both ways, only forwards, or both ways over ``3 * dwin`` with fading weight.
+        ``"leading"`` arcs run forwards and weigh more near a text's start; each word has a loop.
     analyzer : {"char", "word", "sequence"} or callable, default="char"
         What a symbol is. With ``"sequence"`` a document is any sequence of hashable items; a
         callable turns a document into one.
@@ -50,6 +51,8 @@ class NGramGraphTransformer(GraphStep):
         Applied to each document before the two options above.
     pad : bool, default=False
         Add boundary symbols, so that even a text of one symbol has edges.
+    inner_ranks : bool, default=True
+        False leaves out the ranks between ``lmin`` and ``lmax``.
     min_df : int or float, default=1
         Keep the edges that this many documents hold, or as a float this share of them.
     n_features : int, optional
@@ -100,6 +103,7 @@ class NGramGraphTransformer(GraphStep):
         strip_accents: bool = False,
         preprocessor: Preprocessor = None,
         pad: bool = False,
+        inner_ranks: bool = True,
         min_df: float = 1,
         n_features: int | None = None,
         dtype: DTypeLike = np.float32,
@@ -115,6 +119,7 @@ class NGramGraphTransformer(GraphStep):
         self.strip_accents = strip_accents
         self.preprocessor = preprocessor
         self.pad = pad
+        self.inner_ranks = inner_ranks
         self.min_df = min_df
         self.n_features = n_features
         self.dtype = dtype

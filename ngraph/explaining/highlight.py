@@ -256,8 +256,8 @@ def _occurrences(padded: Any, vocabulary: Vocabulary) -> Iterator[tuple[int, Arr
         if len(positions) < 2:
             continue
         grams, gram_ids = number_rows(sliding_window_view(symbols, rank))
-        distances = range(1, min(params.reach, len(positions) - 1) + 1)
-        starts = np.hstack([[positions[:-gap], positions[gap:]] for gap in distances])
+        distances = range(0 if params.has_loops else 1, min(params.reach + 1, len(positions)))
+        starts = np.hstack([[positions[: -gap or None], positions[gap:]] for gap in distances])
         ends = np.sort(gram_ids[starts], axis=0) if params.symmetric else gram_ids[starts]
         edge_keys, edges = number_keys(ends[0] * len(grams) + ends[1])
         tables = [*empty[:index], RankTable.from_keys(grams, edge_keys), *empty[index + 1 :]]

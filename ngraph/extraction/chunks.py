@@ -1,7 +1,7 @@
 """Documents as arrays of integer symbols, in chunks that fit the processor's cache."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import chain, pairwise
 from operator import length_hint
 from typing import Any, NamedTuple
 
@@ -10,9 +10,16 @@ import numpy as np
 from ..exceptions import ShortTextWarning
 from ..kernels.ngrams import blank_vertices
 from ..params import GraphParams
-from ..text.analyzers import Alphabet, add_padding, analyze_each, code_points, encode
+from ..text.analyzers import Alphabet, analyze_each, code_points, encode, pad_each
 from ..text.documents import check_documents
-from ..utils.arrays import Array, bounded_slices, lengths_of, offsets_of, run_offsets
+from ..utils.arrays import (
+    Array,
+    bounded_slices,
+    lengths_of,
+    number_as_seen,
+    offsets_of,
+    run_offsets,
+)
 from ..utils.terminal import warn_user
 
 CHUNK_PAIRS = 1 << 17
@@ -32,9 +39,13 @@ class Chunk(NamedTuple):
         offsets = offsets_of(lengths_of(padded) + 1)
         if params.analyzer == "char":
             return cls(code_points("\0".join([*padded, ""])), offsets, None)
-        alphabet, indices = encode(padded, params)
+        alphabet: Sequence[Hashable]
+        if params.analyzer == "word":  # these need no normalising, and their order plays no part
+            alphabet, indices = number_as_seen(chain.from_iterable(padded))
+        else:
+            alphabet, indices = encode(padded, params)
         ends = offsets[1:] - np.arange(1, len(offsets))
-        return cls(np.insert(indices.astype(np.uint32), ends, 0), offsets, alphabet)
+        return cls(np.insert(indices.astype(np.uint32), ends, 0), offsets, tuple(alphabet))
 
     def blank_vertices(self, rank: int, params: GraphParams) -> Array:
         """NO_INDEX where an n-gram with a neighbour starts, and GAP at the other positions."""
@@ -88,9 +99,7 @@ class Corpus(NamedTuple):
         """
         params, too_short = self.params, []
         for rows in bounded_slices(self.loads, _ANALYZED_AT_ONCE) or [slice(0, 0)]:
-            analyzed = analyze_each(self.documents[rows], params)
-            if params.pad:
-                analyzed = [add_padding(symbols, params) for symbols in analyzed]
+            analyzed = pad_each(analyze_each(self.documents[rows], params), params)
             lengths = lengths_of(analyzed)
             for row in (lengths <= params.lmin).nonzero()[0].tolist() if warn else ():
                 document = self.documents[rows.start + row]

@@ -36,7 +36,7 @@ def build_matrix(
     vocabulary, vertices, spans = number_corpus(corpus.chunks(warn), params, guess, n_jobs)
     parts = (
         ([each[offsets[0] : limit] for each in vertices], offsets - offsets[0])
-        for offsets, limit in spans
+        for offsets, limit, _ in spans
     )
     vocabulary._look_up_tables.build_edges(n_jobs)
     precision = np.float32 if dtype == np.float32 else np.float64

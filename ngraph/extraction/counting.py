@@ -28,10 +28,11 @@ class Span(NamedTuple):
 
     offsets: Array
     limit: int
+    origin: int  # where the first document starts
 
     @classmethod
     def whole(cls, offsets: Array) -> "Span":
-        return cls(offsets, int(offsets[-1]))
+        return cls(offsets, int(offsets[-1]), int(offsets[0]))
 
     def halves(self, params: GraphParams) -> list["Span"]:
         """None, unless it is too long for a list of its pairs. The cut follows from it alone."""
@@ -40,15 +41,17 @@ class Span(NamedTuple):
             return []
         middle = (start + self.limit) // 2
         first, second = [start, min(middle + params.reach, stop)], [middle, stop]
-        return [Span(np.array(first), middle), Span(np.array(second), self.limit)]
+        return [Span(np.array(first), middle, self.origin), self._replace(offsets=np.array(second))]
 
     def list_pairs(self, vertices: Array, params: GraphParams) -> tuple[Array, Array, Array]:
         """Of one rank: the pairs, their rows, and their kinds, which :func:`_amounts` prices."""
-        room = (self.limit - int(self.offsets[0])) * params.reach
+        room = (self.limit - int(self.offsets[0])) * (params.reach + params.has_loops)
         pairs = np.empty(room, np.uint64)
         rows, kinds = np.empty(room, np.uint32), np.empty(room, np.uint32)
-        window = params.reach, params.symmetric, params.window == "gauss"
-        count = list_pairs(vertices, self.offsets, self.limit, *window, pairs, rows, kinds)
+        distances = 0 if params.has_loops else 1, params.reach
+        window = *distances, params.opening, params.symmetric, params.window == "gauss"
+        positions = self.offsets, self.origin, self.limit
+        count = list_pairs(vertices, *positions, *window, pairs, rows, kinds)
         return pairs[:count], rows[:count], kinds[:count]
 
 
@@ -69,7 +72,7 @@ def count_edges(
         by_rank.append((rows, columns, kinds))
     if len(by_rank) > 1:
         rows, columns, kinds = map(np.concatenate, zip(*by_rank, strict=True))
-    amounts = _amounts(params.window == "gauss", params.dwin, params.reach)
+    amounts = _amounts(params.window, params.dwin, params.reach)
     return sum_entries(rows, columns, kinds, amounts, (len(span.offsets) - 1, n_columns), dtype)
 
 
@@ -109,8 +112,10 @@ def count_on_vocabulary(chunk: Chunk, vocabulary: Vocabulary) -> tuple[Rows, tup
 
 
 @lru_cache
-def _amounts(is_gaussian: bool, dwin: int, reach: int) -> Array:
+def _amounts(window: str, dwin: int, reach: int) -> Array:
     """What each kind of pair adds. A self-loop receives the amounts of both directions."""
+    if window == "leading":
+        return read_only(np.array([1.0, 2, 3]))
     distances = np.arange(1.0, reach + 1)
-    by_distance = np.exp(-(distances**2) / (2 * dwin**2)) if is_gaussian else np.ones(1)
+    by_distance = np.exp(-(distances**2) / (2 * dwin**2)) if window == "gauss" else np.ones(1)
     return read_only(np.outer(by_distance, [1, 2]).reshape(-1))

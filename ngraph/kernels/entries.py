@@ -112,3 +112,21 @@ def drop_unknown(
                 own_totals[2 * rank + 1] += n_arcs * weight**2
         start, indptr[row + 1] = indptr[row + 1], n_kept
     return n_kept
+
+
+@kernel
+def place_rows(
+    indptr: Offsets,
+    columns: Indices,
+    weights: Floats,
+    first_column: int,
+    starts: Offsets,
+    new_columns: Writable[Indices],
+    new_weights: Writable[Floats],
+) -> None:
+    """Copy each row of a matrix to its start among new entries, with its columns moved on."""
+    for row in range(len(starts)):
+        own, own_weights = columns[indptr[row] : indptr[row + 1]], weights[indptr[row] :]
+        target, target_weights = new_columns[starts[row] :], new_weights[starts[row] :]
+        for i in range(len(own)):
+            target[i], target_weights[i] = own[i] + first_column, own_weights[i]

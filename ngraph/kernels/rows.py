@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from .compiling import Array, Doubles, Floats, Indices, Offsets, Writable, inlined, kernel
-from .machine import add_in_any_order
+from .compiling import NO_INDEX, Array, Doubles, Floats, Indices, Offsets, Writable, inlined, kernel
+from .machine import add_in_any_order, ahead, prefetch
 
+SKETCH_BINS = 32
 _MULTIPLIERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9)
 
 
@@ -79,6 +80,25 @@ def fingerprint_rows(
                 break
             total += _mix(np.uint64(data_bits[entry]) << np.uint64(32) | np.uint64(number))
         fingerprints[k] = total >> np.uint64(1)
+
+
+@kernel
+def sketch_rows(
+    indptr: Offsets, indices: Indices, rows: Offsets, numbers: Indices, sketches: Writable[Indices]
+) -> None:
+    """One-permutation MinHash (Li et al., 2012) of the rows' columns, by their ``numbers``.
+
+    ``sketches`` is rows x SKETCH_BINS, and comes filled with NO_INDEX. A column's hash picks a bin,
+    which keeps its lowest hash. Columns whose number is NO_INDEX are left out.
+    """
+    for k in range(len(rows)):
+        own, bins = indices[indptr[rows[k]] : indptr[rows[k] + 1]], sketches[k * SKETCH_BINS :]
+        for i in range(len(own)):
+            prefetch(numbers, ahead(own, i))
+            number = numbers[own[i]]
+            mixed = _mix(np.uint64(number))
+            place = (mixed >> np.uint64(32)) % np.uint64(SKETCH_BINS)
+            bins[place] = min(bins[place], np.uint32(mixed) if number != NO_INDEX else number)
 
 
 def weigh_rows(indptr: Array, factors: Array, counts: Array, max_count: float) -> Array:

@@ -94,14 +94,15 @@ def boundary_of(params: GraphParams) -> Hashable:
 
 
 def add_padding(symbols: Symbols, params: GraphParams) -> Symbols:
+    return pad_each([symbols], params)[0]
+
+
+def pad_each(analyzed: list[Any], params: GraphParams) -> list[Symbols]:
     """Pad for the highest rank; the lower ranks skip the outer boundary symbols."""
-    width = params.padding(params.lmax)
-    if not width or not symbols:
-        return symbols
-    if isinstance(symbols, str):
-        return TEXT_BOUNDARY * width + symbols + TEXT_BOUNDARY * width
-    margin = [boundary_of(params)] * width
-    return [*margin, *symbols, *margin]
+    if not (width := params.padding(params.lmax)):
+        return analyzed
+    margin = TEXT_BOUNDARY * width if params.analyzer == "char" else [boundary_of(params)] * width
+    return [symbols and margin + symbols + margin for symbols in analyzed]
 
 
 def code_points(text: str) -> Array:

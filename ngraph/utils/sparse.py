@@ -13,13 +13,12 @@ from scipy.sparse import csr_array
 
 from ..exceptions import InputError
 from ..kernels.compiling import as_input
-from ..kernels.entries import Rows
+from ..kernels.entries import Rows, place_rows
 from ..kernels.rows import add_presence
 from .arrays import (
     Array,
     GrowingArray,
     bounded_slices,
-    concatenated_ranges,
     find_sorted,
     index_dtype,
     offsets_of,
@@ -201,17 +200,11 @@ def join_columns(matrices: Sequence[csr_array]) -> csr_array:
     lengths = np.column_stack([each.indptr[1:] - each.indptr[:-1] for each in matrices])
     starts = offsets_of(lengths.ravel())
     data = np.empty(starts[-1], matrices[0].dtype)
-    indices = np.empty(starts[-1], index_dtype(widths[-1]))
+    indices = np.empty(starts[-1], np.uint32)
     for number, matrix in enumerate(matrices):
-        own_starts = starts[number : -1 : len(matrices)]
-        for first, last in row_blocks(matrix):
-            entries = slice(matrix.indptr[first], matrix.indptr[last])
-            places = concatenated_ranges(own_starts[first:last], lengths[first:last, number])
-            data[places], indices[places] = (
-                matrix.data[entries],
-                matrix.indices[entries] + widths[number],
-            )
-    return make_csr(data, indices, starts[:: len(matrices)], int(widths[-1]))
+        own = matrix.indptr, matrix.indices, matrix.data, int(widths[number])
+        place_rows(*own, starts[number : -1 : len(matrices)], indices, data)
+    return make_csr(data, indices.view(np.int32), starts[:: len(matrices)], int(widths[-1]))
 
 
 def entry_rows(matrix: csr_array) -> Array:
