@@ -70,3 +70,11 @@ def make_model(name, n_jobs=1):
         "Published, noise removed": on_graphs("normalized_value", "intersection"),
         "Published, by `value`": on_graphs("value"),
     }[name]
+
+
+def calibration_error(probabilities, classes, labels):
+    """The accuracy, and the expected calibration error over ten bins."""
+    confidence = probabilities.max(axis=1)
+    is_right = classes[probabilities.argmax(axis=1)] == np.asarray(labels)
+    bins = np.minimum(confidence * 10, 9).astype(int)
+    return is_right.mean(), np.abs(np.bincount(bins, confidence - is_right)).sum() / len(labels)

@@ -37,6 +37,12 @@ def load_split(name):
     ]
 
 
+def load_arrays(name):
+    import numpy as np
+
+    return [np.array(each, object) for each in load_split(name)]
+
+
 class Measured(NamedTuple):
     result: Any
     seconds: float

@@ -11,7 +11,16 @@ from threadpoolctl import threadpool_limits
 
 from ngraph import save_model
 
-from ._classifiers import CHARACTERS, DEFAULT, DENOISED, LINEAR, SUITE, WORDS, make_model
+from ._classifiers import (
+    CHARACTERS,
+    DEFAULT,
+    DENOISED,
+    LINEAR,
+    SUITE,
+    WORDS,
+    calibration_error,
+    make_model,
+)
 from ._harness import load_split, print_table
 
 MODELS = [WORDS, CHARACTERS, "fastText", "Evidence", DEFAULT, DENOISED, LINEAR]
@@ -30,12 +39,10 @@ def run(name, data_set):
     if not hasattr(model.fit(train, y_train), "predict_proba"):
         return Result(100 * model.score(test, y_test), time.perf_counter() - start)
     found, seconds = model.predict_proba(test), time.perf_counter() - start
-    confidence, is_right = found.max(axis=1), model.classes_[found.argmax(axis=1)] == y_test
-    bins = np.minimum(confidence * 10, 9).astype(int)
-    error = np.abs(np.bincount(bins, confidence - is_right)).sum() / len(test)
+    accuracy, error = calibration_error(found, model.classes_, y_test)
     with tempfile.TemporaryDirectory() as folder:
         save_model(model, path := Path(folder, "model"))
-        return Result(100 * is_right.mean(), seconds, error, path.stat().st_size / 1e6)
+        return Result(100 * accuracy, seconds, error, path.stat().st_size / 1e6)
 
 
 def main():

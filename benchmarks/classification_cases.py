@@ -6,20 +6,16 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from ._classifiers import CHARACTERS, DEFAULT, LINEAR, SUITE, WORDS, make_model
-from ._harness import load_split, measure, print_table
+from ._harness import load_arrays, load_split, measure, print_table
 
 MODELS = [WORDS, CHARACTERS, DEFAULT, LINEAR]
 MAX_TEST_TEXTS = 1500
 
 
-def arrays(data_set):
-    return [np.array(each, object) for each in load_split(data_set)]
-
-
 def few_examples():
     means = []
     for data_set in SUITE:
-        train, y_train, test, y_test = arrays(data_set)
+        train, y_train, test, y_test = load_arrays(data_set)
         tested = np.random.default_rng(0).permutation(len(test))[:MAX_TEST_TEXTS]
         scores = []
         for rng in map(np.random.default_rng, range(5)):
@@ -34,7 +30,7 @@ def few_examples():
 
 
 def rare_class(name):
-    train, y_train, test, y_test = arrays("mr")
+    train, y_train, test, y_test = load_arrays("mr")
     rows = [*np.flatnonzero(y_train == "pos")[:3000], *np.flatnonzero(y_train == "neg")[:600]]
     model = make_model(name)
     model[-1].set_params(class_weight="balanced")
@@ -42,7 +38,7 @@ def rare_class(name):
 
 
 def long_texts(name):
-    train, y_train, test, y_test = arrays("20news")
+    train, y_train, test, y_test = load_arrays("20news")
     groups = sorted(set(y_train))[::4]
     train, y_train = train[kept := np.isin(y_train, groups)], y_train[kept]
     cut = [text[: 5000 if y == groups[0] else 200] for text, y in zip(train, y_train, strict=True)]

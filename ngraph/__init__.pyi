@@ -11,6 +11,7 @@ from .beyond_text.patches import grid_graphs as grid_graphs
 from .estimators.centroid import CentroidGraphClassifier as CentroidGraphClassifier
 from .estimators.char_word import CharWordGraphTransformer as CharWordGraphTransformer
 from .estimators.clustering import CentroidGraphClustering as CentroidGraphClustering
+from .estimators.columns import ColumnReader as ColumnReader
 from .estimators.evaluator import SummaryEvaluator as SummaryEvaluator
 from .estimators.evaluator import summary_scorer as summary_scorer
 from .estimators.events import EventGraphTransformer as EventGraphTransformer
@@ -30,6 +31,7 @@ from .estimators.selector import SignalToNoiseSelector as SignalToNoiseSelector
 from .estimators.series import SeriesGraphClassifier as SeriesGraphClassifier
 from .estimators.summarizer import GraphSummarizer as GraphSummarizer
 from .estimators.symbolizer import SeriesSymbolizer as SeriesSymbolizer
+from .estimators.table import table_pipeline as table_pipeline
 from .estimators.trained_evaluator import TrainedSummaryEvaluator as TrainedSummaryEvaluator
 from .estimators.transformer import NGramGraphTransformer as NGramGraphTransformer
 from .estimators.weighter import EdgeWeighter as EdgeWeighter

@@ -1,6 +1,6 @@
 """Turning margins into probabilities, fitted on texts that the model had not seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -21,6 +21,8 @@ _FREQUENCY_POWER = 0.25
 _LOG_LOSS_PER_BRIER = 2.0
 # Below these quantiles of the held-out texts, too few are left to say anything.
 _SHORTEST, _FLATTEST = 0.02, 0.1
+_SHORT_TEXT = 300  # edges
+_MOST_LOG = 10  # a class weight of 0 must not leave the other classes alone in the fit
 
 
 def to_probabilities(logits: Array, multilabel: bool) -> Array:
@@ -48,14 +50,30 @@ class Calibration:
 
     @classmethod
     def fit(
-        cls, scores: Array, lengths: Array, is_member: Array, weights: Array, multilabel: bool
+        cls,
+        scores: Array,
+        lengths: Array,
+        is_member: Array,
+        weights: Array,
+        log_weights: Array,
+        multilabel: bool,
     ) -> Self:
-        """Minimise the Brier score. Under the log loss, wrong labels would make all too timid."""
+        """Minimise the Brier score. Under the log loss, wrong labels would make all too timid.
+
+        That score hardly tells one small probability from another, but class weights can make
+        them decide. So the texts are weighted as the classes will be, by ``log_weights``.
+        """
         from scipy.optimize import minimize  # late, as predicting does not need it
 
         has_edges = lengths > 0
         scores, is_member = scores[has_edges].astype(np.float64), is_member[has_edges]
         weights = _LOG_LOSS_PER_BRIER * weights[has_edges]
+        # The weight of a class that no text here has, and of several labels, is only added later.
+        log_weights = np.clip(log_weights - np.median(log_weights), -_MOST_LOG, _MOST_LOG)
+        log_weights *= is_member.any(axis=0) & (not multilabel)
+        if log_weights.any():
+            tilted = weights * np.exp(is_member @ log_weights)
+            weights = tilted * (weights.sum() / tilted.sum())
         spreads, min_spread, min_length = scores.std(axis=1), 1.0, 0.0
         if len(scores) and not multilabel:  # each label's odds stand alone, so none is rescaled
             min_spread = max(float(np.quantile(spreads, _FLATTEST)), 1e-6)
@@ -81,7 +99,7 @@ class Calibration:
             scale, damping, offsets = unpack(steps)
             rates = scale * np.exp(-damping * log_spreads)
             found = by_class * rates
-            found += offsets[:, None]
+            found += (offsets + log_weights)[:, None]
             found = to_probabilities(found.T, multilabel).T
             errors = found - wanted
             value = np.einsum("ct,ct->t", errors, errors) @ weights + steps @ steps / 2
@@ -102,6 +120,13 @@ class Calibration:
         with single_threaded_blas:
             steps = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, tol=1e-5).x
         return cls(*unpack(steps), min_spread, min_length)
+
+    def for_size(self, n_edges: float) -> Self:
+        """Adjust the prior alone, when no text could be held out, to training texts of this size.
+
+        A new text covers little of a long text's graph, so even a sure answer has a low score.
+        """
+        return replace(self, scale=self.scale * np.clip((n_edges / _SHORT_TEXT) ** 0.25, 1, 2))
 
     def rates(self, scores: Array, lengths: Array) -> tuple[Array, Array]:
         """For each text, what its scores and what the offsets are multiplied by."""

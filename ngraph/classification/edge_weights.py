@@ -20,7 +20,7 @@ from ..utils.arrays import Array
 from ..utils.parallel import run_parallel
 from ..utils.sparse import as_csr, keep_entries, row_batches, stack_rows
 from .examples import Examples
-from .signal import edge_signal, mass_of_edge
+from .signal import edge_signal, mass_of_edge, one_vs_rest_signal
 
 _SMOOTHING, _MAX_COUNT = 1.5, 3
 _LEAST_SIGNAL = 1e-4  # so that a weight of 0 always means an unknown edge
@@ -96,13 +96,17 @@ def weigh_graphs(matrix: csr_array, factors: Array, max_count: int) -> csr_array
 
 
 def fit_factors(
-    examples: Examples, n_texts: float, preweighted: bool, n_jobs: int | None
+    examples: Examples, n_texts: float, preweighted: bool, multilabel: bool, n_jobs: int | None
 ) -> tuple[Array, Array]:
     """Each column's factor: from all the examples, and from those that are not held out."""
-    of_all, of_kept = _class_shares(examples, n_jobs)
+    of_all, of_kept = _class_shares(examples, multilabel, n_jobs)
 
     def factors_of(mass: _ClassShares, counted: Array, frequencies: Array) -> Array:
-        signal = edge_signal(mass.shares, counted, mass.n_classes, _SMOOTHING)
+        if multilabel and mass is not alone:
+            signal = one_vs_rest_signal(mass.shares, mass.masses, counted, _SMOOTHING)
+        else:
+            n_classes = 2 if multilabel else np.count_nonzero(mass.masses)
+            signal = edge_signal(mass.shares, counted, int(n_classes), _SMOOTHING)
         np.maximum(signal, _LEAST_SIGNAL, out=signal)
         factors = edge_factors(frequencies, n_texts, signal, 0.5, 0 if preweighted else 1)
         factors *= counted > 0
@@ -123,15 +127,17 @@ def fit_factors(
 
 class _ClassShares(NamedTuple):
     shares: list[tuple[Array, Array]]  # for each class: shared edges, and their shares of its mass
-    n_classes: int  # that have any mass
+    masses: Array
 
 
-def _class_shares(examples: Examples, n_jobs: int | None) -> tuple[_ClassShares, _ClassShares]:
+def _class_shares(
+    examples: Examples, multilabel: bool, n_jobs: int | None
+) -> tuple[_ClassShares, _ClassShares]:
     """Of all the examples, and of those that are kept."""
-    # A text stands once in each of its classes, and those without one form a class of their own.
     by_class = examples.targets.tocsc().sorted_indices()
-    unlabelled = np.flatnonzero(np.diff(examples.targets.indptr) == 0)
-    classes = [*np.split(by_class.indices, by_class.indptr[1:-1]), unlabelled]
+    classes = np.split(by_class.indices, by_class.indptr[1:-1])
+    if multilabel:
+        classes.append(np.arange(len(examples.rows)))
     sizes, n_kept = examples.sizes(), examples.kept.stop
     amounts = mass_of_edge(sizes, examples.weights)
     amounts = np.maximum(amounts / amounts.max(), np.finfo(np.float32).tiny)
@@ -148,12 +154,13 @@ def _class_shares(examples: Examples, n_jobs: int | None) -> tuple[_ClassShares,
         masses = np.empty((2, len(seen)), np.float32)
         size = take_mass(seen, examples.numbers, examples.n_shared, scratch.mass, *masses)
         wholes = amounts[members] * sizes[members]
-        totals = float(wholes.sum()) or 1, float(wholes[:n_own_kept].sum()) or 1
-        return seen[:size].copy(), masses[0, :size] / totals[0], masses[1, :size] / totals[1]
+        totals = np.array([wholes.sum(), wholes[:n_own_kept].sum()], np.float32)
+        return seen[:size].copy(), masses[:, :size] / np.where(totals, totals, 1)[:, None], totals
 
     found = run_parallel(of_class, classes, n_jobs, shares_memory=True)
-    firsts = np.array([each[sizes[each] > 0].min(initial=len(sizes)) for each in classes])
-    return (
-        _ClassShares([(edges, own) for edges, own, _ in found], int((firsts < len(sizes)).sum())),
-        _ClassShares([(edges, own) for edges, _, own in found], int((firsts < n_kept).sum())),
+    totals = np.array([each for _, _, each in found])
+    of_all, of_kept = (
+        _ClassShares([(edges, own[part]) for edges, own, _ in found], totals[:, part])
+        for part in range(2)
     )
+    return of_all, of_kept

@@ -13,8 +13,9 @@ from ..utils.arrays import Array, bounded_slices, number_keys, ranks_in_groups, 
 from ..utils.sparse import column_sums
 from .near_copies import group_near_copies
 
-# Held-out texts are learned too, but scoring them first takes time. A small class needs them all.
-_HELD_OUT_SHARES, _HELD_OUT_ENTRIES, _SMALL_CLASS = (0.1, 0.25), 1 << 22, 10
+# Held-out texts are learned too, but scoring them first takes time. So a large set gives the lower
+# share, of each class that then gives enough.
+_HELD_OUT_SHARES, _HELD_OUT_ENTRIES, _ENOUGH, _SMALL_CLASS = (0.1, 0.25), 1 << 22, 25, 4
 _HELD_OUT_SCORES = 1 << 22  # calibration holds several tables of texts x classes
 _BATCH_ENTRIES = 1 << 18
 # A text weighs at most this many times as much as the next after its class's few heaviest.
@@ -160,11 +161,14 @@ def _first_groups(groups: Array, classes: Array, share: float) -> Array:
     the whole share stays.
     """
     sizes = np.bincount(groups, minlength=len(groups))
-    firsts = np.flatnonzero((sizes > 0) & (sizes <= share * np.bincount(classes)[classes]))
+    firsts = np.flatnonzero(
+        (sizes > 0) & (sizes <= _HELD_OUT_SHARES[1] * np.bincount(classes)[classes])
+    )
     own = classes[firsts]
     ranks, n_groups = ranks_in_groups(own, np.zeros(len(own))), np.bincount(own)[own]
     is_chosen = np.zeros(len(groups), bool)
-    is_chosen[firsts] = (ranks + 1 <= share * n_groups) & (n_groups >= _SMALL_CLASS)
+    wanted = np.maximum(share * n_groups, np.minimum(_HELD_OUT_SHARES[1] * n_groups, _ENOUGH))
+    is_chosen[firsts] = (ranks + 1 <= wanted) & (n_groups >= _SMALL_CLASS)
     return is_chosen[groups]
 
 

@@ -20,6 +20,7 @@ from .calibration import Calibration, to_probabilities
 from .edge_weights import EdgeWeights, coarsen, fit_factors
 from .examples import Examples
 from .interface import Context, Scores, Settings
+from .labels import Targets
 from .margin_learning import TableLearner, row_medians
 from .numeric_features import centre_numeric_features, numeric_scales
 from .scorer import EdgeScorer
@@ -43,24 +44,24 @@ class MarginGraphs:
     def fit(
         cls,
         matrix: csr_array,
-        targets: csr_array,
+        labels: Targets,
         sample_weight: Array,
         settings: Settings,
         *,
         only_edges: bool,
-        multilabel: bool,
     ) -> Self:
-        """``targets`` is texts x classes, 0/1. Unless ``only_edges``, columns may be numbers.
+        """Unless ``only_edges``, columns may be numbers.
 
         Some texts are held out at first, and their scores calibrate the probabilities. They are
         then learned too.
         """
+        classes, targets, multilabel, _ = labels
         centres, preweighted, n_jobs = None, bool(settings.preweighted), settings.n_jobs
         if not (only_edges or preweighted):
             matrix, centres = centre_numeric_features(matrix, sample_weight)
         n_texts = float(sample_weight.sum())
         examples, weights, held_out = _prepare(
-            matrix, targets, sample_weight, 0, preweighted, True, n_jobs
+            matrix, targets, sample_weight, 0, preweighted, multilabel, n_jobs
         )
         learner = TableLearner(examples, weights, held_out.factors, float(settings.C), n_jobs)
         del held_out
@@ -75,13 +76,17 @@ class MarginGraphs:
             shifts = centres.data * weights.scales(centres.indices)
             intercepts = intercepts - shifts @ learned.graphs[centres.indices]
             total_graph[centres.indices] += n_texts * shifts
+        sizes = sample_weight @ targets
         calibration = Calibration.fit(
             _for_each_class(learned.held_out_scores + start, multilabel),
             learned.held_out_lengths,
             examples.targets[examples.held_out].toarray() > 0,
             examples.weights[examples.held_out],
+            _log_weights(Context(classes, sizes, settings), n_texts, multilabel),
             multilabel,
         )
+        if not examples.n_held_out:
+            calibration = calibration.for_size(float(np.median(examples.sizes())))
         return cls(
             weights,
             learned.graphs,
@@ -101,7 +106,7 @@ class MarginGraphs:
         n_jobs = settings.n_jobs
         n_texts, old = self.n_texts + float(sample_weight.sum()), self.weights
         examples, new, _ = _prepare(
-            matrix, targets, sample_weight, self.n_texts, old.preweighted, False, n_jobs
+            matrix, targets, sample_weight, self.n_texts, old.preweighted, self.multilabel, n_jobs
         )
         weights = replace(old, factors=np.where(old.factors == 0, new.factors, old.factors))
         wanted = _for_each_graph(examples.targets, self.multilabel)
@@ -147,23 +152,15 @@ class MarginGraphs:
 
     def score(self, matrix: csr_array, attachment: Attachment | None, context: Context) -> Scores:
         """A text without any known edge gets the classes' frequencies."""
-        classes, sizes, settings = context
-        log_weights = np.log(class_weights(classes, settings.class_weight))
-        if settings.class_weight == "balanced":
-            # A label that no text has, or every text, has nothing to be balanced against.
-            is_mixed = (sizes > 0) & (sizes < self.n_texts * (1 - 1e-12))
-            log_weights = np.where(is_mixed, -self.prior_logits(sizes), 0)
+        _, sizes, settings = context
+        log_weights = _log_weights(context, self.n_texts, self.multilabel)
         scores, lengths = self._scores(matrix, settings.n_jobs)
         scores = _for_each_class(scores, self.multilabel)
         of_scores, of_offsets = self.calibration.rates(scores, lengths)
         logits = of_scores * scores + of_offsets * (self.calibration.offsets + log_weights)
         if not lengths.all():
-            logits[lengths == 0] = self.prior_logits(sizes) + log_weights
+            logits[lengths == 0] = _prior_logits(sizes, self.n_texts, self.multilabel) + log_weights
         return Scores(to_probabilities(logits, self.multilabel), logits, logits, lengths > 0)
-
-    def prior_logits(self, class_counts: Array) -> Array:
-        shares = np.clip(class_counts / self.n_texts, 1e-12, 1 - 1e-12)
-        return np.log(shares / (1 - shares) if self.multilabel else shares)
 
     def contributions(self, row: csr_array, attachment: Attachment | None) -> Array:
         """One text's edges x classes: each edge's part in each logit."""
@@ -237,22 +234,38 @@ def class_weights(classes: Array, class_weight: object) -> Array:
     return np.maximum([class_weight.get(label, 1.0) for label in classes.tolist()], 1e-300)
 
 
+def _prior_logits(sizes: Array, n_texts: float, multilabel: bool) -> Array:
+    shares = np.clip(sizes / n_texts, 1e-12, 1 - 1e-12)
+    return np.log(shares / (1 - shares) if multilabel else shares)
+
+
+def _log_weights(context: Context, n_texts: float, multilabel: bool) -> Array:
+    """What ``class_weight`` adds to each class's logit."""
+    classes, sizes, settings = context
+    if settings.class_weight != "balanced":
+        return np.log(class_weights(classes, settings.class_weight))
+    # A label that no text has, or every text, has nothing to be balanced against.
+    is_mixed = (sizes > 0) & (sizes < n_texts * (1 - 1e-12))
+    return np.where(is_mixed, -_prior_logits(sizes, n_texts, multilabel), 0)
+
+
 def _prepare(
     matrix: csr_array,
     targets: csr_array,
     sample_weight: Array,
     n_earlier_texts: float,
     preweighted: bool,
-    hold_out: bool,
+    multilabel: bool,
     n_jobs: int | None,
 ) -> tuple[Examples, EdgeWeights, EdgeWeights]:
     """The examples, the weights to learn them with, and those to score held-out texts with."""
     numeric, scales = numeric_scales(matrix, sample_weight, preweighted)
+    hold_out = not n_earlier_texts  # only the first fit calibrates
     examples = Examples.arrange(matrix, targets, sample_weight, numeric, hold_out, n_jobs)
     n_texts = n_earlier_texts + float(examples.weights.sum())
     of_all, of_kept = (
         EdgeWeights.of(factors, numeric, scales, preweighted)
-        for factors in fit_factors(examples, n_texts, preweighted, n_jobs)
+        for factors in fit_factors(examples, n_texts, preweighted, multilabel, n_jobs)
     )
     return examples, of_all, of_kept
 

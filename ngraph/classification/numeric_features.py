@@ -1,5 +1,7 @@
 """Numeric columns beside the edges, such as a price: their value counts, not their presence."""
 
+import math
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -51,4 +53,9 @@ def numeric_scales(matrix: csr_array, weights: Array, preweighted: bool) -> tupl
     sizes = np.sqrt(np.where(squares > 0, squares, np.inf))
     if preweighted:
         return columns, np.minimum(_SIZE / sizes, 1)
-    return columns, min(_SIZE, _WHOLE_SIZE / len(columns) ** 0.5) / sizes
+    return columns, size_of_each(len(columns)) / sizes
+
+
+def size_of_each(n_features: int) -> float:
+    """The standard deviation that suits each of so many numeric features, beside a text."""
+    return min(_SIZE, _WHOLE_SIZE / math.sqrt(max(n_features, 1)))

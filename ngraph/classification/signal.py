@@ -35,3 +35,25 @@ def edge_signal(
     signal: Array = 1 - table[:, ENTROPY] / float(np.log(n_classes))
     signal[signal < 1e-12] = 0  # rounding error is not evidence
     return signal
+
+
+def one_vs_rest_signal(
+    shares: Sequence[tuple[Array, Array]], masses: Array, frequencies: Array, smoothing: float
+) -> Array:
+    """For labels that do not exclude each other: an edge's largest signal for one against the rest.
+
+    The arguments are as for :func:`edge_signal`, but all the texts together are the last class.
+    ``masses`` has each class's whole mass.
+    """
+    signal, of_all = np.zeros((2, len(frequencies)), frequencies.dtype)
+    of_all[shares[-1][0]] = shares[-1][1] * masses[-1]
+    for (edges, own), mass in zip(shares[:-1], masses[:-1].tolist(), strict=True):
+        rest = np.maximum(of_all[edges] - own * mass, 0) / max(
+            masses[-1] - mass, 1e-6 * mass, 1e-30
+        )
+        is_for = (own > rest) & (mass < 0.999999 * masses[-1])
+        edges, places = edges[is_for], np.arange(np.count_nonzero(is_for))
+        sides = [(places, each[is_for].astype(signal.dtype)) for each in (own, rest)]
+        found = edge_signal(sides, frequencies[edges], 2, smoothing)
+        signal[edges] = np.maximum(signal[edges], found)
+    return signal

@@ -1,14 +1,14 @@
 """What the classification commands share: building a pipeline, and loading one."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any
 
 from ..exceptions import InputError
-from ..utils.terminal import note
 from . import options
 
 # What is not given is the classifier's to choose.
-_UNSET = dict.fromkeys(["lmin", "dwin", "window", "lowercase", "pad"])
+_UNSET = dict.fromkeys(["lmin", "dwin", "window", "lowercase", "pad", "inner_ranks"])
 graph_options = options.graph_options((), **_UNSET)
 tuning_options = options.graph_options(without=("lmin", "lmax", "dwin"), **_UNSET)
 
@@ -30,7 +30,6 @@ def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: in
     if model == "linear" and (measure not in (None, "auto", "margin") or noise):
         raise InputError("--measure and --remove-noise belong to --classifier centroid.")
     if model is None and not (measure or noise):
-        note("Using --classifier linear, the most accurate; centroid is faster.")
         model = "linear"
     given = {name: value for name, value in graph.items() if value is not None}
     given |= {"min_df": classifier["min_df"], "n_jobs": n_jobs}
@@ -51,6 +50,48 @@ def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: in
         steps.insert(0, ("positions", PositionTagger(**spelling)))
         graphs.set_params(analyzer="sequence")
     return Pipeline(steps)
+
+
+def labelled_files(
+    paths: Sequence[str], pipeline: Any, reading: dict[str, Any], others: dict[str, Any]
+) -> list[Any]:
+    """With other columns, each row's text is a tuple of cells, which :func:`on_table` takes."""
+    from ..io.texts import TextFile
+
+    is_linear = list(pipeline.named_steps) == ["graphs", "weights", "clf"]
+    if any(others.values()) and not is_linear:
+        raise InputError("--number-column and --category-column need --classifier linear.")
+    files = [TextFile(path, multilabel=takes_several_labels(pipeline), **reading) for path in paths]
+    return [each._keep_cells(**others) for each in files] if any(others.values()) else files
+
+
+def on_table(pipeline: Any, file: Any) -> Any:
+    """The same model for the cells of a file that has been read; as it is, if those are texts."""
+    from .. import table_pipeline
+
+    if not (columns := file._cell_columns()):
+        return pipeline
+    model = table_pipeline(**columns, **pipeline["graphs"].get_params())
+    names = list(chain(*columns.values()))
+    members = model["columns"].transformers
+    by_position = [(name, step, list(map(names.index, own))) for name, step, own in members]
+    return model.set_params(columns__transformers=by_position, clf=pipeline["clf"])
+
+
+def name_columns(model: Any, file: Any) -> None:
+    """Make a fitted result of :func:`on_table` as if it had been fitted on a data frame."""
+    import numpy as np
+
+    if names := list(chain(*file._cell_columns().values())):
+        step = model["columns"]
+        step.feature_names_in_ = np.array(names, object)
+        step.transformers_ = [(n, s, [names[i] for i in own]) for n, s, own in step.transformers_]
+
+
+def text_parts(rows: Sequence[Any], file: Any) -> list[str]:
+    """Each row's text, without its other cells."""
+    n_texts = len(file._cell_columns().get("text", ()))
+    return ["\n".join(row[:n_texts]) for row in rows] if n_texts else list(rows)
 
 
 def require_room_to_train(pipeline: Any, texts: list[str]) -> None:

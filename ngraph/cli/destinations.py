@@ -18,12 +18,14 @@ force_option = click.option(
 )
 
 CLASSIFIER, INDEX, NEWICK, GRAPHML = "classifier", "index", "Newick", "GraphML"
+PREDICTIONS = "predictions"
 _MODEL_CLASSES = {CLASSIFIER: "Pipeline", INDEX: "GraphIndex"}
 _HEAD_BYTES = 1 << 12
 _XML_ROOT = rb"(\xef\xbb\xbf)?\s*(<[?!][^<]*)*<%s\b"
 # How a file of each kind starts. A picture's kind is its format.
 _SIGNATURES = {
     GRAPHML: _XML_ROOT % b"graphml",
+    PREDICTIONS: rb'(\xef\xbb\xbf)?(row,label,predicted,doubt,|(\[\n)?\{"row": \d+, "label": .*"doubt")',
     "svg": _XML_ROOT % b"svg",
     "png": rb"\x89PNG",
     "pdf": rb"%PDF",

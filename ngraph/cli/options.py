@@ -71,6 +71,11 @@ labelled_texts_options = option_group(
     ),
     **_READING,
 )
+table_options = option_group(
+    "others",
+    numbers=column("number", "A column of numbers to learn from too. Repeat it.", multiple=True),
+    categories=column("category", "The same for categories, such as a channel.", multiple=True),
+)
 literal_option = click.option("--literal", is_flag=True, help="The arguments are texts, not files.")
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For whatever is random."
@@ -103,6 +108,8 @@ def graph_options(without: Collection[str] = (), **defaults: Any) -> Decorator:
         strip_accents=option("strip_accents", False, "Ignore accents."),
         pad=option("pad", False, "Mark the ends, so that very short texts have edges."),
     )
+    if "inner_ranks" in defaults:
+        every["inner_ranks"] = option("inner_ranks", True, "Use the ranks between the two ends.")
     return option_group("graph", **{key: each for key, each in every.items() if key not in without})
 
 
@@ -110,7 +117,7 @@ _CLASSIFIER = dict(  # noqa: C408
     model=spec(
         "--classifier",
         "linear, the most accurate, is the default unless another option needs centroid. "
-        "Its graphs are padded, lower-case, nonsymmetric, of ranks 1 to at least 4 and --dwin 1.",
+        "Its graphs are padded, lower-case and leading, of ranks 1 and 3 and --dwin 1.",
         type=click.Choice(["centroid", "linear"]),
     ),
     measure=spec(

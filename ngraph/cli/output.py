@@ -12,6 +12,7 @@ from itertools import chain
 from operator import is_not
 from typing import Any, TextIO
 
+from ..io.atomic import atomic_write
 from ..utils import progress as bars
 from ..utils.tables import TypedCell
 from ..utils.terminal import note, printable
@@ -79,6 +80,23 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], format: st
             _write_csv(stream, columns, rows)
         else:
             _write_json(stream, unique_names(columns), rows, as_array=format == "json")
+
+
+def save_rows(path: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Write CSV, or JSON if the file's name ends so."""
+    ending = path.lower().rpartition(".")[2]
+    with atomic_write(path) as file:
+        stream = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
+        if ending in ("json", "jsonl"):
+            _write_json(stream, unique_names(columns), rows, as_array=ending == "json")
+        else:
+            _write_csv(stream, columns, (list(map(list_as_json, row)) for row in rows))
+        stream.detach()
+
+
+def list_as_json(cell: Any) -> Any:
+    """A list of labels for a CSV file, as ``train`` reads it back."""
+    return json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | tuple) else cell
 
 
 def unique_names(columns: Sequence[str]) -> list[str]:

@@ -19,7 +19,7 @@ def print_report(
     from sklearn.metrics import confusion_matrix, f1_score, precision_recall_fscore_support
     from sklearn.preprocessing import MultiLabelBinarizer
 
-    labels, predicted, _ = outcome
+    labels, predicted = outcome.labels, outcome.predicted
     is_multilabel = any(isinstance(each, tuple) for each in (*labels, *predicted))
     sets = [
         [each if isinstance(each, tuple) else (each,) for each in side]

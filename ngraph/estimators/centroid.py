@@ -72,7 +72,8 @@ class CentroidGraphClassifier(Classifier):
         By margin: multiply each class's probability by a weight. ``"balanced"`` divides by its
         frequency, as if all classes were equally common.
     preweighted : bool, default=False
-        By margin: X is already weighted by rarity, as by :class:`~ngraph.EdgeWeighter`.
+        By margin: X is already weighted by rarity, as by :class:`~ngraph.EdgeWeighter`. Only
+        columns with negative values then count as numbers.
     sequential : bool, default=False
         With a classic measure, fold the centroids in document order, as published.
     rank_weights : array-like of shape (n_ranks,), optional
@@ -115,6 +116,7 @@ class CentroidGraphClassifier(Classifier):
     vocabulary_: Vocabulary | None
     class_count_: Array
     _hashing_: str | None
+    _weight_unit_: float = 1
     _counts_: ClassCounts
     _takes = "matrix"
     _saved = ("vocabulary_", "n_features_in_", "classes_", "class_count_")
@@ -178,13 +180,13 @@ class CentroidGraphClassifier(Classifier):
             return self._set_counts(counts.learn(matrix, targets, weights, self))
         if not weights.any():
             raise InputError("Every sample weight is zero; some texts need a positive one.")
-        weights = _as_repetitions(weights)
+        # Weights that are shares, as when they sum to 1, must not read as a lack of examples.
+        self._weight_unit_ = min(float(weights[weights > 0].mean()), 1)
+        weights = weights / self._weight_unit_
         class_weights(classes, self.class_weight)  # refuses a wrong name before the long part
         require_room_to_learn(matrix)
         only_edges = self.vocabulary_ is not None or isinstance(X, GraphMatrix)
-        model = MarginGraphs.fit(
-            matrix, targets, weights, self, only_edges=only_edges, multilabel=multilabel
-        )
+        model = MarginGraphs.fit(matrix, labels, weights, self, only_edges=only_edges)
         return self._set_counts(ClassCounts(classes, weights @ targets, model, self.vocabulary_))
 
     def partial_fit(
@@ -207,7 +209,7 @@ class CentroidGraphClassifier(Classifier):
         classes : array-like, optional
             All the classes that will occur. The first call needs it.
         sample_weight : array-like of shape (n_graphs,), optional
-            A weight acts as repetition.
+            A weight acts as repetition, on the scale of the weights in ``fit``.
 
         Returns
         -------
@@ -467,7 +469,8 @@ class CentroidGraphClassifier(Classifier):
         if not counts.model.multilabel:
             labels.require_single()
         targets = labels.on(counts.classes)
-        weights = _as_repetitions(weights) if counts.is_by_margin else weights
+        if sample_weight is not None:
+            weights = weights / self._weight_unit_
         return self._set_counts(counts.learn(matrix, targets, weights, self))
 
     def _set_counts(self, counts: ClassCounts) -> Self:
@@ -478,10 +481,12 @@ class CentroidGraphClassifier(Classifier):
 
     def _export_state(self) -> dict[str, Any]:
         learned = self._current_counts().model.export_state()
-        return super()._export_state() | {"hashing": self._hashing_} | learned
+        own = {"hashing": self._hashing_, "weight_unit": self._weight_unit_}
+        return super()._export_state() | own | learned
 
     def _import_state(self, state: dict[str, Any]) -> None:
         self._hashing_ = state.get("hashing")  # format version 1 lacks it
+        self._weight_unit_ = state.get("weight_unit", 1)  # and version 2 this
         self._set_counts(ClassCounts.from_state(state, self))
 
     def __sklearn_tags__(self) -> Tags:
@@ -489,8 +494,3 @@ class CentroidGraphClassifier(Classifier):
         tags.classifier_tags.multi_label = self.measure in _BY_MARGIN
         tags.input_tags.positive_only = self.measure not in _BY_MARGIN
         return tags
-
-
-def _as_repetitions(weights: Array) -> Array:
-    """Weights that are shares, as when they sum to 1, must not read as a lack of examples."""
-    return weights / min(float(weights[weights > 0].mean()), 1) if weights.any() else weights

@@ -86,6 +86,8 @@ def _select(names: list[str], columns: Any) -> Any:
 def _reader(step: Any, position: int, column: str) -> Callable[[str], Any]:
     """From a cell to what the step expects at this position among its columns."""
     first = next(iter(steps_of(step)), None)
+    if hasattr(first, "has_gaps_"):  # a ColumnReader, which reads cells as they are written
+        return str
     if isinstance(first, FeatureUnion):
         return _reader(first.transformer_list[0][1], position, column)
     if isinstance(first, OneHotEncoder):

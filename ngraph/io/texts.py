@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import compress
 from operator import itemgetter
 from pathlib import Path
@@ -29,11 +29,14 @@ class Texts:
         None with ``labelled=False``. With several labels a text, a tuple of them each.
     splits : list of str or None
         The cells of a column named ``split``, if there is one.
+    rows : list of int or None
+        Each text's number among the file's rows, from 1 after the header.
     """
 
     texts: list[str]
     labels: list[Any] | None = None
     splits: list[str] | None = None
+    rows: list[int] | None = field(default=None, compare=False, repr=False)
 
     def without_test_rows(self) -> "Texts":
         """Leave out the rows that the ``split`` column marks as test.
@@ -45,8 +48,8 @@ class Texts:
         if self.splits is None:
             return self
         keep = [name_key(mark) != "test" for mark in self.splits]
-        labels = None if self.labels is None else list(compress(self.labels, keep))
-        return Texts(list(compress(self.texts, keep)), labels, list(compress(self.splits, keep)))
+        kept: Any = (each and list(compress(each, keep)) for each in vars(self).values())
+        return Texts(*kept)
 
 
 class TextFile:
@@ -97,6 +100,11 @@ class TextFile:
         self._keeps_cells = True
         return self
 
+    def _cell_columns(self) -> dict[str, list[str]]:
+        """After :meth:`_keep_cells` and reading, the names of the cells by their kind."""
+        kinds = {"text": TEXT, "numbers": NUMBER, "categories": CATEGORY}
+        return {kind: self._found[role] for kind, role in kinds.items() if self._keeps_cells}
+
     def _columns_read(self) -> dict[str, Any]:
         """What a model that has learned this file remembers as ``columns_``."""
         stored: dict[str, Any] = {"label_separator": self.label_separator}
@@ -129,8 +137,8 @@ class TextFile:
             joins_texts=False,
             **self.options,
         ) as (table, found):
-            named = found.items() if table.is_tabular else dict.fromkeys(found, ()).items()
-            self._found = {role: [table.columns[i] for i in own] for role, own in named}
+            if table.is_tabular or self._keeps_cells:
+                self._found = {role: [table.columns[i] for i in own] for role, own in found.items()}
             if self._keeps_cells:
                 cells = [*found[TEXT], *found[NUMBER], *found[CATEGORY]]
                 if self.labelled and set(cells) & set(found[LABEL]):
@@ -142,14 +150,14 @@ class TextFile:
     def __iter__(self) -> Iterator[Any]:
         has_test_rows = False
         with self._open() as (table, *columns):
-            for text, label, split in self._rows(table, *columns):
+            for text, label, split, _ in self._rows(table, *columns):
                 has_test_rows |= split is not None and name_key(split) == "test"
                 yield (text, label) if self.labelled else text
         if has_test_rows and self.labelled:
             note(f"{table.name}: took all rows, also those that the split column marks as test.")
 
-    def _rows(self, table: Table, text: int, labels: list[int]) -> Iterator[tuple[Any, Any, Any]]:
-        """Each row's text, label and split. Rows with a blank label are skipped."""
+    def _rows(self, table: Table, text: int, labels: list[int]) -> Iterator[tuple[Any, ...]]:
+        """Each row's text, label, split and number. Rows with a blank label are skipped."""
         split = first(SPLIT.find(table.columns, [text, *labels]))
         read = labels and label_reader(table, labels, self.label_separator, self.multilabel)
         n_rows, n_kept, seen = 0, 0, set()
@@ -158,7 +166,7 @@ class TextFile:
             if not labels or any(row[index].strip() for index in labels):
                 n_kept += 1
                 seen.add(label := read(row) if read else None)
-                yield row[text], label, None if split is None else row[split]
+                yield row[text], label, None if split is None else row[split], n_rows
         if n_rows and not n_kept:
             raise InputError(f"{table.name} has no row with a label.")
         if n_kept < n_rows:
@@ -169,7 +177,7 @@ class TextFile:
     def _read(self) -> Texts:
         with self._open() as (table, text, label):
             rows = list(self._rows(table, text, label))
-        texts, labels, marks = (list[Any](map(itemgetter(index), rows)) for index in range(3))
+        texts, labels, marks, numbers = (list[Any](map(itemgetter(i), rows)) for i in range(4))
         if self.labelled and not rows:
             raise InputError(f"{table.name} has no row with a label.")
         if self.labelled and not (self._keeps_cells or any(map(str.strip, texts))):
@@ -177,7 +185,7 @@ class TextFile:
             name = f"column {table.columns[text]!r}" if is_named else "`text_column`"
             raise InputError(f"The {name} of {table.name} holds no text.")
         splits = marks if SPLIT.find(table.columns, [text, *label]) else None
-        return Texts(texts, unify_label_sets(labels) if self.labelled else None, splits)
+        return Texts(texts, unify_label_sets(labels) if self.labelled else None, splits, numbers)
 
 
 def read_texts(

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import StratifiedKFold
 
+from ..classification.labels import read_labels
 from ..classification.prediction import predict_fully
 from ..exceptions import InputError
 from ..utils.arrays import Array, number_as_seen
@@ -73,20 +74,39 @@ class Predictions(NamedTuple):
     labels: list[Any]
     predicted: list[Any]
     confidences: list[float] | None
+    scores: list[tuple[Array, Array]]  # for each part: its model's classes, and texts x those
 
     @classmethod
     def of(cls, model: Any, texts: Sequence[str], labels: list[Any]) -> "Predictions":
         found, classes = predict_fully(model, texts), np.asarray(model.classes_)
+        kept = [(classes, found.scores)]
         if found.labels.ndim == 2:
-            return cls(labels, [tuple(map(str, classes[row > 0])) for row in found.labels], None)
+            sets = [tuple(map(str, classes[row > 0])) for row in found.labels]
+            return cls(labels, sets, None, kept)
         scores = found.label_scores(classes).tolist() if hasattr(model, "predict_proba") else None
-        return cls(labels, list(map(str, found.labels)), scores)
+        return cls(labels, list(map(str, found.labels)), scores, kept)
 
     @classmethod
     def join(cls, parts: Iterable["Predictions"]) -> "Predictions":
-        labels, predicted, confidences = zip(*parts, strict=True)
+        labels, predicted, confidences, scores = zip(*parts, strict=True)
         joined = None if None in confidences else list(chain(*confidences))
-        return cls(list(chain(*labels)), list(chain(*predicted)), joined)
+        return cls(list(chain(*labels)), list(chain(*predicted)), joined, list(chain(*scores)))
+
+    def doubts(self) -> tuple[Array, Array, Array]:
+        """The classes, each text's probabilities, and how far those speak against its label.
+
+        The doubt is the likeliest other class's probability less the label's, from -1 to 1. With
+        several labels a text, it is that of the label that is most likely missing or wrong.
+        """
+        given = read_labels([set(x) if isinstance(x, tuple) else x for x in self.labels])
+        classes = np.unique(np.concatenate([given.classes, *(own for own, _ in self.scores)]))
+        parts = [np.zeros((len(scores), len(classes))) for _, scores in self.scores]
+        for part, (own, scores) in zip(parts, self.scores, strict=True):
+            part[:, classes.searchsorted(own)] = scores  # a fold may lack a class
+        chances, is_given = np.vstack(parts), given.on(classes).toarray() > 0
+        if self.confidences is None:
+            return classes, chances, 2 * np.abs(chances - is_given).max(axis=1) - 1
+        return classes, chances, (chances * ~is_given).max(axis=1) - chances[is_given]
 
 
 def predict_splits(

@@ -2,11 +2,12 @@ import csv
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import recall_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
-from support import ROOT, run_cli
+from support import ROOT, labelled_texts, run_cli
 
 from ngraph import CentroidGraphClassifier, NGramGraphTransformer
 
@@ -56,3 +57,28 @@ def test_errors_are_one_line(arguments, table, message):
     result = run_cli("crossval", *arguments, input=table, code=2)
     assert message in result.stderr.splitlines()[-1]
     assert not result.stdout
+
+
+@pytest.mark.parametrize("name", ["doubts.csv", "doubts.json", "doubts.jsonl"])
+@pytest.mark.parametrize("spell", [str, lambda label: json.dumps([label, "all"])])
+def test_predictions_list_the_wrong_labels_first(name, spell, tmp_path):
+    texts, labels = labelled_texts(150)
+    texts[40], labels[40] = "=harbour ferry island storm anchor ferry", "food"
+    cells = ["", *map(spell, labels[1:])]  # a skipped row must not shift the numbers
+    pd.DataFrame({"text": texts, "label": cells}).to_csv(tmp_path / "a.csv", index=False)
+    path = tmp_path / name
+    for _ in range(2):  # the second run replaces the file
+        report = run_cli("crossval", tmp_path / "a.csv", "--predictions", path, "--format=json")
+    found = pd.read_csv(path) if "csv" in name else pd.read_json(path, lines="jsonl" in name)
+    assert sorted(found["row"]) == list(range(2, 151))
+    assert found["doubt"].is_monotonic_decreasing
+    assert (found["row"][0], found["text"][0]) == (41, "'" * ("csv" in name) + texts[40])
+    assert found["p sea"][0] > 0.5 > found["p food"][0]
+    is_right = found["label"] == found["predicted"]
+    assert is_right.mean() == pytest.approx(json.loads(report.stdout)["accuracy"])
+
+
+def test_predictions_overwrite_no_other_table(tmp_path):
+    (path := tmp_path / "mine.csv").write_text("row,label\n1,kept\n")
+    run_cli("crossval", ROOT / "examples" / "requests.csv", "--predictions", path, code=2)
+    assert "kept" in path.read_text()

@@ -4,14 +4,18 @@ from typing import Any
 
 import click
 
+from ...exceptions import InputError
 from .. import options
 from ..classification import (
     build_pipeline,
     graph_options,
+    labelled_files,
+    on_table,
     require_room_to_train,
-    takes_several_labels,
+    text_parts,
 )
-from ..output import progress
+from ..destinations import PREDICTIONS, check_output, force_option
+from ..output import progress, save_rows
 from ..report import print_report
 
 
@@ -19,18 +23,28 @@ from ..report import print_report
 @click.argument("file")
 @click.option("--folds", type=click.IntRange(2), help="5 by default. Overrides a split column.")
 @options.seed_option
+@click.option(
+    "--predictions",
+    metavar="FILE",
+    help="Write each tested row's prediction, with the likeliest labelling mistakes first.",
+)
+@force_option
 @graph_options
 @options.classifier_options
 @options.labelled_texts_options
+@options.table_options
 @options.jobs_option
 @options.format_option()
 def crossval(
     file: str,
     folds: int | None,
     seed: int,
+    predictions: str | None,
+    force: bool,
     graph: dict[str, Any],
     classifier: dict[str, Any],
     reading: dict[str, Any],
+    others: dict[str, Any],
     n_jobs: int,
     output_format: str,
 ) -> None:
@@ -41,17 +55,32 @@ def crossval(
 
     \b
     Examples:
-      ngraph crossval examples/requests.csv
+      ngraph crossval examples/requests.csv --predictions doubts.csv
       ngraph crossval reviews.xlsx --text-column review --label-column stars --lmin 4
     """
-    from ...io import read_texts
     from ...tuning import choose_splits, predict_splits
 
     pipeline = build_pipeline(graph, classifier, n_jobs)
-    data = read_texts(file, multilabel=takes_several_labels(pipeline), **reading)
-    assert data.labels is not None
-    splits, method = choose_splits(data.texts, data.labels, data.splits, folds, seed)
-    require_room_to_train(pipeline, [data.texts[row] for row in splits[0][0]])
+    if predictions:
+        check_output(predictions, PREDICTIONS, [file], force, by_class=True)
+        if not hasattr(pipeline, "predict_proba"):
+            raise InputError("--predictions needs probabilities, which this --measure lacks.")
+    [source] = labelled_files([file], pipeline, reading, others)
+    data = source._read()
+    texts = text_parts(data.texts, source)
+    splits, method = choose_splits(texts, data.labels, data.splits, folds, seed)
+    require_room_to_train(pipeline, [texts[row] for row in splits[0][0]])
     with progress("Testing", len(splits)) as advance:
-        outcome = predict_splits(pipeline, data.texts, data.labels, splits, advance)
-    print_report(outcome, output_format, method=method)
+        found = predict_splits(on_table(pipeline, source), data.texts, data.labels, splits, advance)
+    if predictions:
+        tested = [row for _, rows in splits for row in rows.tolist()]
+        _save(predictions, found, [data.rows[i] for i in tested], [texts[i] for i in tested])
+    print_report(found, output_format, method=method)
+
+
+def _save(path: str, found: Any, numbers: list[int], texts: list[str]) -> None:
+    classes, chances, doubts = found.doubts()
+    columns = ["row", "label", "predicted", "doubt", "text", *(f"p {name}" for name in classes)]
+    cells = numbers, found.labels, found.predicted, doubts, texts
+    order = sorted(range(len(numbers)), key=lambda row: (-doubts[row], numbers[row]))
+    save_rows(path, columns, ([*(each[i] for each in cells), *chances[i].tolist()] for i in order))

@@ -1,6 +1,5 @@
 """``ngraph predict``"""
 
-import json
 import math
 import os
 import sys
@@ -14,7 +13,7 @@ from ...exceptions import InputError
 from ...utils.terminal import note
 from .. import options
 from ..classification import load_classifier, model_sources
-from ..output import print_rows, progress, say
+from ..output import list_as_json, print_rows, progress, say
 from ..scheduler import scheduler_option, shared_paths
 
 if TYPE_CHECKING:
@@ -171,11 +170,6 @@ def _answers(job: _Job, found: "Prediction") -> Iterator[list[Any]]:
     yield from cells.tolist()
 
 
-def _spelled(cell: Any) -> Any:
-    """A list of labels as JSON, which ``train`` reads back."""
-    return json.dumps(cell, ensure_ascii=False) if isinstance(cell, list) else cell
-
-
 def _whole_table(job: _Job, source: Any) -> list[list[Any]]:
     return list(_table(job, source))
 
@@ -190,7 +184,7 @@ def _print(tables: Iterator[Iterator[Any]], files: tuple[str, ...], output_forma
                 raise InputError(f"{file} has other columns than {files[0]}; drop --keep-columns.")
             for row in table:
                 advance()
-                yield row if "json" in output_format else list(map(_spelled, row))
+                yield row if "json" in output_format else list(map(list_as_json, row))
 
     with progress("Predicting", beside_results=True) as advance:
         print_rows(columns, rows(), output_format)

@@ -58,6 +58,6 @@ def test(
     with progress("Testing", len(labels)) as advance:
         for batch in batches(zip(data.texts, labels, strict=True), lambda row: text_size(row[0])):
             texts, own = map(list, zip(*batch, strict=True))
-            parts.append(Predictions.of(model, as_input(texts), own))
+            parts.append(Predictions.of(model, as_input(texts), own)._replace(scores=[]))
             advance(len(batch))
     print_report(Predictions.join(parts), output_format, method="saved model", with_confusion=True)

@@ -13,8 +13,11 @@ from .. import options
 from ..classification import (
     build_pipeline,
     graph_options,
+    labelled_files,
+    name_columns,
+    on_table,
     require_room_to_train,
-    takes_several_labels,
+    text_parts,
 )
 from ..destinations import CLASSIFIER, check_output, force_option
 from ..output import progress, progress_of_steps
@@ -42,6 +45,7 @@ _NEED_ALL_TEXTS = (
     help="Hash the edges into N columns, such as 4194304, so that any amount of text fits.",
 )
 @options.labelled_texts_options
+@options.table_options
 @options.jobs_option
 @scheduler_option
 def train(
@@ -52,6 +56,7 @@ def train(
     classifier: dict[str, Any],
     n_features: int | None,
     reading: dict[str, Any],
+    others: dict[str, Any],
     n_jobs: int,
     scheduler: str | None,
 ) -> None:
@@ -69,7 +74,6 @@ def train(
       ngraph train part-*.jsonl.gz -o large.ngraph --n-features 4194304
     """
     from ... import save_model
-    from ...io.texts import TextFile
 
     check_output(output, CLASSIFIER, files, force, by_class=True)
     options.check_standard_input(*files)
@@ -88,8 +92,7 @@ def train(
     if n_features is not None and (classifier["min_df"] != 1 or measure in MEASURES):
         raise click.UsageError("--min-df and a classic --measure cannot go with --n-features.")
     paths = files if scheduler is None else shared_paths(files)
-    multilabel = takes_several_labels(pipeline) and not is_additive
-    sources = [TextFile(path, multilabel=multilabel, **reading) for path in paths]
+    sources = labelled_files(paths, pipeline, reading, others)
     if is_additive and (is_large or len(files) > 1):
         pipeline = _train_in_batches(pipeline, sources, scheduler)
         n_texts = int(pipeline[-1].class_count_.sum())
@@ -115,12 +118,14 @@ def _train_at_once(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
 
     with progress("Reading") as advance:
         rows = list(_counted_rows(sources, advance))
-    if not any(text.strip() for text, _ in rows):
+    if not any(not isinstance(text, str) or text.strip() for text, _ in rows):
         raise InputError("Found no text with a label. Check --text-column.")
     texts, labels = map(list, zip(*rows, strict=True))
-    require_room_to_train(pipeline, texts)
+    require_room_to_train(pipeline, text_parts(texts, sources[0]))
     with progress_of_steps():
-        return pipeline.fit(texts, unify_label_sets(labels)), len(texts)
+        model = on_table(pipeline, sources[0]).fit(texts, unify_label_sets(labels))
+    name_columns(model, sources[0])
+    return model, len(texts)
 
 
 def _train_in_batches(pipeline: Any, sources: list["TextFile"], scheduler: str | None) -> Any:

@@ -1,6 +1,7 @@
 """``ngraph tune``"""
 
 import math
+import shlex
 import warnings
 from typing import Any
 
@@ -8,8 +9,9 @@ import click
 
 from ...exceptions import InputError
 from ...params import MAX_RANK, MAX_WINDOW, Setting, as_param_grid
+from ...utils.terminal import note
 from .. import options
-from ..classification import build_pipeline, tuning_options
+from ..classification import build_pipeline, labelled_files, on_table, text_parts, tuning_options
 from ..destinations import check_picture, force_option
 from ..output import print_json, print_rows, progress_of_steps, say
 
@@ -48,7 +50,7 @@ def _integers(
     "--classifier",
     "model",
     type=click.Choice(["centroid", "linear"]),
-    default="centroid",
+    default="linear",
     help="The one to tune.",
 )
 @options.class_weight_option
@@ -59,6 +61,7 @@ def _integers(
     help="What the search maximises.",
 )
 @options.labelled_texts_options
+@options.table_options
 @options.jobs_option
 @options.format_option()
 def tune(
@@ -73,6 +76,7 @@ def tune(
     model: str,
     class_weight: str | None,
     reading: dict[str, Any],
+    others: dict[str, Any],
     n_jobs: int,
     output_format: str,
     folds: int,
@@ -94,7 +98,6 @@ def tune(
     """
     from ... import GraphGridSearchCV
     from ...estimators.short_list import fit_selector, starting_settings
-    from ...io import read_texts
     from ...tuning import choose_splits, full_settings
 
     has_grid = bool(ranks or dwins or max_ranks)
@@ -104,34 +107,47 @@ def tune(
     if plot:
         check_picture(plot, [file], force, by_class=True)
     pipeline = build_pipeline(graph, {"model": model, "class_weight": class_weight}, n_jobs)
-    data = read_texts(file, labelled=method != "heuristic", multilabel=True, **reading)
-    data = data.without_test_rows()
+    [source] = labelled_files([file], pipeline, reading, others)
+    source.labelled = method != "heuristic"
+    data = source._read()
+    has_test_rows = len(data.texts) > len((data := data.without_test_rows()).texts)
+    texts = text_parts(data.texts, source)
+    # Ranks that are given mean all of them, so the options must say if the search used only two.
+    fixed: dict[str, Any] = {} if pipeline["graphs"].inner_ranks else {"inner_ranks": False}
+    fixed |= {name: value for name, value in graph.items() if value is not None}
+    fixed |= {"classifier": model, "class_weight": class_weight} | reading
+    fixed |= {"number_column": others["numbers"], "category_column": others["categories"]}
     if scoring == "balanced_accuracy" and tuple in map(type, data.labels or ()):
         raise InputError("With several labels a text, use --scoring f1_macro or f1_micro.")
-    selector: Any = None if method == "search" else fit_selector(pipeline, data.texts, seed)
+    selector: Any = None if method == "search" else fit_selector(pipeline, texts, seed)
     if data.labels is None:
         table = selector.results_
         rows = [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
-        _report(selector.best_params_, rows, "signal_to_noise", model, output_format)
+        _report(selector.best_params_, rows, "signal_to_noise", fixed, output_format)
         return
     if has_grid or method == "search":
         settings = full_settings(ranks or [2, 3, 4, 5], dwins or [1, 2, 4], max_ranks or 1)
     else:
         given = [name for name, value in graph.items() if value is not None]
         settings = starting_settings(pipeline, selector, fixed=given)
-    splits, _ = choose_splits(data.texts, data.labels, None, folds, seed)
-    grid = as_param_grid(settings, "graphs")
+    splits, _ = choose_splits(texts, data.labels, None, folds, seed)
+    grid = as_param_grid(settings, None)
     search = GraphGridSearchCV(
-        pipeline, grid, scoring=scoring, cv=splits, refit=False, n_jobs=n_jobs
+        on_table(pipeline, source), grid, scoring=scoring, cv=splits, refit=False, n_jobs=n_jobs
     )
     results = _run(search, data.texts, data.labels)
-    scores = zip(settings, results["mean_test_score"], results["std_test_score"], strict=True)
+    # Weighted by the folds' sizes, the accuracy is that of all the texts, as in crossval.
+    by_fold = (len(rows) * results[f"split{k}_test_score"] for k, (_, rows) in enumerate(splits))
+    scores = zip(settings, sum(by_fold) / len(texts), results["std_test_score"], strict=True)
     rows = [{**setting, scoring: mean, "deviation": std} for setting, mean, std in scores]
     for row in rows if selector else ():
         row["signal_to_noise"] = selector.signal_to_noise(row["lmin"], row["lmax"])
     if plot:
         _draw(settings, rows, scoring, plot)
-    _report(settings[search.best_index_], rows, scoring, model, output_format)
+    best = max(range(len(rows)), key=lambda row: _sort_score(rows[row][scoring]))
+    _report(settings[best], rows, scoring, fixed, output_format)
+    if output_format == "table" and not has_test_rows:
+        note(f"Give these options to train, or to crossval with --folds {folds} --seed {seed}.")
 
 
 def _run(search: Any, texts: list[str], labels: list[Any]) -> Any:
@@ -172,15 +188,31 @@ def _flags(setting: Setting) -> list[str]:
     return [name for name in ("lowercase", "pad") if setting.get(name)]
 
 
+def _sort_score(score: float) -> float:
+    """Rounded, so that the pipeline's own setting wins a tie whatever the order of the sums."""
+    return -math.inf if math.isnan(score) else round(score, 12)
+
+
 def _report(
-    best: Setting, rows: list[dict[str, Any]], by: str, model: str, output_format: str
+    best: Setting, rows: list[dict[str, Any]], by: str, fixed: dict[str, Any], output_format: str
 ) -> None:
-    rows = sorted(rows, key=lambda row: math.inf if math.isnan(row[by]) else -row[by])
+    rows, flags = sorted(rows, key=lambda row: -_sort_score(row[by])), _as_options(best | fixed)
     if output_format == "json":
-        print_json({"best": best, "settings": rows})
+        print_json({"best": best, "options": flags, "settings": rows})
         return
     print_rows(list(rows[0]), [list(row.values()) for row in rows], output_format)
     if output_format == "table":
-        sizes = "--lmin {lmin} --lmax {lmax} --dwin {dwin}".format(**best)
-        flags = "".join(f" --{name}" for name in _flags(best))
-        say(f"\nbest: {sizes}{flags} --classifier {model}")
+        say(f"\nbest: {shlex.join(flags)}")
+
+
+def _as_options(values: dict[str, Any]) -> list[str]:
+    """As ``train`` and ``crossval`` take them."""
+    flags = []
+    for name, value in values.items():
+        flag = "input-format" if name == "format" else name.replace("_", "-")
+        if isinstance(value, bool):
+            flags.append(f"--{flag}" if value else f"--no-{flag}")
+        elif value is not None:
+            for each in value if isinstance(value, tuple) else [value]:
+                flags += [f"--{flag}", str(each)]
+    return flags
