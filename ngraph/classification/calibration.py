@@ -22,6 +22,7 @@ _LOG_LOSS_PER_BRIER = 2.0
 # Below these quantiles of the held-out texts, too few are left to say anything.
 _SHORTEST, _FLATTEST = 0.02, 0.1
 _SHORT_TEXT = 300  # edges
+_UNEQUAL = np.log(12)  # the difference between the logs of very unequal class weights
 _MOST_LOG = 10  # a class weight of 0 must not leave the other classes alone in the fit
 
 
@@ -60,8 +61,8 @@ class Calibration:
     ) -> Self:
         """Minimise the Brier score. Under the log loss, wrong labels would make all too timid.
 
-        That score hardly tells one small probability from another, but class weights can make
-        them decide. So the texts are weighted as the classes will be, by ``log_weights``.
+        That score hardly tells one small probability from another, but very unequal class
+        weights make them decide. The texts are then weighted as their classes will be.
         """
         from scipy.optimize import minimize  # late, as predicting does not need it
 
@@ -70,7 +71,7 @@ class Calibration:
         weights = _LOG_LOSS_PER_BRIER * weights[has_edges]
         # The weight of a class that no text here has, and of several labels, is only added later.
         log_weights = np.clip(log_weights - np.median(log_weights), -_MOST_LOG, _MOST_LOG)
-        log_weights *= is_member.any(axis=0) & (not multilabel)
+        log_weights *= is_member.any(axis=0) & (not multilabel) & (np.ptp(log_weights) > _UNEQUAL)
         if log_weights.any():
             tilted = weights * np.exp(is_member @ log_weights)
             weights = tilted * (weights.sum() / tilted.sum())

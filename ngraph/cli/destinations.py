@@ -25,7 +25,7 @@ _XML_ROOT = rb"(\xef\xbb\xbf)?\s*(<[?!][^<]*)*<%s\b"
 # How a file of each kind starts. A picture's kind is its format.
 _SIGNATURES = {
     GRAPHML: _XML_ROOT % b"graphml",
-    PREDICTIONS: rb'(\xef\xbb\xbf)?(row,label,predicted,doubt,|(\[\n)?\{"row": \d+, "label": .*"doubt")',
+    PREDICTIONS: rb'row,label,predicted,doubt,|(\[\n)?\{"row": \d+, "label": .*"doubt"',
     "svg": _XML_ROOT % b"svg",
     "png": rb"\x89PNG",
     "pdf": rb"%PDF",

@@ -137,7 +137,11 @@ class _ClassGraph:
         table, edge = self.vocabulary.tables[index], column - self.vocabulary.rank_offsets[index]
         ends = table.grams[[table.sources[edge], table.targets[edge]]].tolist()
         source, target = map(tuple, ends)
-        if len(source) == 1 and (self.params.symmetric or self.params.reach > 1):
+        if len(source) == 1 and not self.params.inner_ranks and self.params.lmax > 2:
+            return None
+        if len(source) == 1 and (
+            self.params.symmetric or self.params.reach > 1 or source == target
+        ):
             return self._pair(source, target)
         if (seed := self._spell_edge(source, target)) is None:
             return None

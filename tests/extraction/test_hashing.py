@@ -44,7 +44,9 @@ def specified_row(text, n_features, params):
     edges = {}
     for arc, weight in NGramGraph.from_text(text, **params).edges().items():
         ends = [vertex(ngram, params["analyzer"]) for ngram in arc]
-        edges[tuple(ends if params["window"] == "nonsymmetric" else sorted(ends))] = weight
+        edges[tuple(ends if params["window"] in ("nonsymmetric", "leading") else sorted(ends))] = (
+            weight
+        )
     row = Counter()
     for ends, weight in edges.items():
         row[(combine(*ends) >> 32) * n_features >> 32] += weight

@@ -75,12 +75,12 @@ def test_factors_equal_the_dict_version(n_classes):
     examples = arranged(matrix, n_classes, hold_out=True)
     texts, labels = as_dicts(matrix[examples.rows]), examples.targets.indices
     with patch("ngraph.classification.edge_weights.coarsen", lambda values: values):
-        factors, held_out = fit_factors(examples, examples.weights.sum(), False, 2)
+        factors, held_out = fit_factors(examples, examples.weights.sum(), False, False, 2)
     expected = plain.edge_factors(texts, labels, examples.weights)
     assert_allclose(factors, [expected.get(j, 0) for j in range(300)], rtol=2e-3)
 
     with patch("ngraph.classification.edge_weights.coarsen", lambda values: values):
-        held_out = fit_factors(examples, examples.weights.sum(), True, 1)[1]
+        held_out = fit_factors(examples, examples.weights.sum(), True, False, 1)[1]
     kept, shared = examples.kept, np.flatnonzero(examples.numbers < examples.n_shared)
     assert 0 < kept.stop < len(texts)
     expected = plain.edge_factors(texts[kept], labels[kept], examples.weights[kept], False)
