@@ -92,6 +92,11 @@ def cases():
             "predict_proba",
             [TABLE],
         ),
+        "table": (
+            ngraph.table_pipeline(text=0, numbers=1, categories=2).fit(TABLE, LABELS),
+            "predict_proba",
+            [TABLE],
+        ),
         "classic": on_texts(Graphs(1, 2, window="gauss", pad=True), Centroid("cosine")),
         "sequential": on_texts(Graphs(1, analyzer="word"), Centroid("value", sequential=True)),
         "hashed": on_texts(Graphs(n_features=256), Centroid()),

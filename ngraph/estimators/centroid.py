@@ -116,7 +116,7 @@ class CentroidGraphClassifier(Classifier):
     vocabulary_: Vocabulary | None
     class_count_: Array
     _hashing_: str | None
-    _weight_unit_: float = 1
+    _weight_unit_: float = 1  # of sample weights
     _counts_: ClassCounts
     _takes = "matrix"
     _saved = ("vocabulary_", "n_features_in_", "classes_", "class_count_")
@@ -447,7 +447,7 @@ class CentroidGraphClassifier(Classifier):
 
     def _read(self, X: GraphInput, *, reset: bool) -> tuple[csr_array, Attachment | None]:
         if reset:
-            self._hashing_ = getattr(X, "hashing", None)
+            self._hashing_, self._weight_unit_ = getattr(X, "hashing", None), 1
         matrix, attachment = read_graphs(self, X, reset=reset, signed=self.measure in _BY_MARGIN)
         if self.measure in MEASURES:
             require_attachment(matrix, attachment, type(self).__name__)

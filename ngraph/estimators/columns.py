@@ -7,7 +7,7 @@ import numpy as np
 from ..exceptions import InputError
 from ..text.cells import cell_category, cell_number, cell_vectors
 from ..utils.arrays import Array
-from ..utils.checks import one_of
+from ..utils.checks import NONE, Rule, one_of
 from ..utils.tables import cell_text, column_values, frame_columns, is_frame
 from .base import GraphStep, fit_method
 
@@ -42,7 +42,10 @@ class ColumnReader(GraphStep):
 
     _takes = "objects"
     _saved = ("names_", "mean_", "scale_", "has_gaps_", "widths_")
-    _constraints: ClassVar = {"kind": one_of("text", "numbers", "categories", "vectors")}
+    _constraints: ClassVar = {
+        "kind": one_of("text", "numbers", "categories", "vectors"),
+        "names": Rule("a list of str", lambda x: isinstance(x, list)) | NONE,
+    }
 
     def __init__(self, kind: Kind = "text", names: list[str] | None = None):
         self.kind = kind

@@ -276,7 +276,7 @@ class _ClassGraph:
         return self._columns(rank, walk[earlier[is_near]], walk[later[is_near]])
 
     def _all_columns(self, run: Symbols) -> Array:
-        ranks = range(self.params.lmin, min(len(run), self.params.lmax) + 1)
+        ranks = [rank for rank in self.params.ranks if rank <= len(run)]
         return np.concatenate([self._columns_of(run, rank) for rank in ranks])
 
     def _items(self, run: Symbols) -> list[Any]:

@@ -36,6 +36,7 @@ CASES = {
     "CentroidGraphClassifier": Case(GRAPHS, LABELS, "decision_function"),
     "CentroidGraphClustering": Case(GRAPHS, params=(2,)),
     "CharWordGraphTransformer": Case(TEXTS),
+    "ColumnReader": Case([[1.5], [None], [4]], params=("numbers",)),
     "EdgeWeighter": Case(GRAPHS, LABELS),
     "EventGraphTransformer": Case(LOGS),
     "GraphIndex": Case(TEXTS, None, "search"),

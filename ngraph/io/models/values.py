@@ -105,7 +105,11 @@ class Encoder:
         if callable(value):
             raise InputError(
                 f"Cannot save the callable given as `{where}`: a model file holds no code. "
-                "Apply it to the texts yourself, before the model."
+                + (
+                    "Save the search's `best_estimator_`."
+                    if where in ("refit", "scoring")
+                    else "Apply it to the texts yourself, before the model."
+                )
             )
         raise InputError(f"Cannot save {where}: a model file cannot hold a {type(value).__name__}.")
 
