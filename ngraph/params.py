@@ -50,10 +50,12 @@ class GraphOptions(TypedDict, total=False):
     strip_accents: bool
     preprocessor: Preprocessor
     pad: bool
-    inner_ranks: bool
 
 
 @dataclass_transform(eq_default=False)
+_NAMES = *GraphOptions.__annotations__, "inner_ranks"  # which only the transformers offer
+
+
 def with_init(cls: Class) -> Class:
     """Give a class the ``__init__`` of a dataclass, without making it one.
 
@@ -105,9 +107,8 @@ class GraphParams:
     @classmethod
     def check(cls, **options: Any) -> Self:
         """Return the parameters for a user's options, or say which one is wrong."""
-        known = GraphOptions.__annotations__
-        if unknown := sorted(options.keys() - known.keys()):
-            raise TypeError(f"Unknown option {unknown[0]!r}; the options are {', '.join(known)}.")
+        if unknown := sorted(options.keys() - set(_NAMES)):
+            raise TypeError(f"Unknown option {unknown[0]!r}; the options are {', '.join(_NAMES)}.")
         checked: dict[str, Any] = vars(cls()) | {"lmax": None} | options
         for name, rule in _CONSTRAINTS.items():
             rule.check(name, checked[name])
@@ -122,7 +123,7 @@ class GraphParams:
     @classmethod
     def of(cls, estimator: object) -> Self:
         """Return the graph parameters among an estimator's attributes."""
-        names = [name for name in GraphOptions.__annotations__ if hasattr(estimator, name)]
+        names = [name for name in _NAMES if hasattr(estimator, name)]
         return cls.check(**{name: getattr(estimator, name) for name in names})
 
     @property

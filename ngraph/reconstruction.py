@@ -78,7 +78,7 @@ def _check_graph(graph: NGramGraph) -> None:
             'yourself, and build the graph from its result (tokens take `analyzer="sequence"`).'
         )
     if params.window in ("gauss", "leading"):
-        raise InputError('This window does not give plain whole counts. Set `window="symmetric"`.')
+        raise InputError('Gaussian and leading weights are no counts. Set `window="symmetric"`.')
     if np.any(weights % 1) or (graph.counters is not None and graph.counters.any()):
         raise InputError(
             "Only a graph of whole counts stands for texts, but this one was averaged or degraded. "

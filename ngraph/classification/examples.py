@@ -1,7 +1,7 @@
 """The labelled texts of a fit: merged where equal, shuffled, and with a share held out."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -113,7 +113,7 @@ class Examples:
         of_kept[of_kept < lightest / 2] = 0  # what rounding leaves is no text
         order = np.argsort(is_held_out, kind="stable")
         examples = rows[order], targets[rows[order]], summed[order], int(is_held_out.sum())
-        edges = numbers, of_all, of_kept, lightest, float(weights.sum() / summed.sum())
+        edges: Any = numbers, of_all, of_kept, lightest, float(weights.sum() / summed.sum())
         return cls(indptr, as_input(matrix.indices, np.uint32), counts, *examples, *edges)
 
     @property

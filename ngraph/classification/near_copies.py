@@ -30,7 +30,7 @@ def group_near_copies(
         shares_memory=True,
     )
     bands = sketches.reshape(len(rows), -1, _BINS_IN_A_BAND).transpose(2, 1, 0)
-    pairs = np.hstack([_next_of_equals(keys % (1 << _KEY_BITS)) for keys in sum(bands)])
+    pairs = np.hstack([_next_of_equals(keys % (1 << _KEY_BITS)) for keys in bands.sum(axis=0)])
     first, second = sketches[pairs]
     n_same = np.count_nonzero((first == second) & (first != NO_INDEX), axis=1)
     n_filled = np.count_nonzero(first & second != NO_INDEX, axis=1)

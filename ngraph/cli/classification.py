@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Any
 
 from ..exceptions import InputError
+from ..utils.terminal import note
 from . import options
 
 # What is not given is the classifier's to choose.
@@ -30,6 +31,7 @@ def build_pipeline(graph: dict[str, Any], classifier: dict[str, Any], n_jobs: in
     if model == "linear" and (measure not in (None, "auto", "margin") or noise):
         raise InputError("--measure and --remove-noise belong to --classifier centroid.")
     if model is None and not (measure or noise):
+        note("Using --classifier linear, the most accurate.")
         model = "linear"
     given = {name: value for name, value in graph.items() if value is not None}
     given |= {"min_df": classifier["min_df"], "n_jobs": n_jobs}

@@ -40,6 +40,10 @@ class ColumnReader(GraphStep):
     ([[1.5, 0.0], [2.0, 1.0], [2.5, 0.0]], ['price', 'price is missing'])
     """
 
+    mean_: Array
+    scale_: Array
+    has_gaps_: Array
+    widths_: Array
     _takes = "objects"
     _saved = ("names_", "mean_", "scale_", "has_gaps_", "widths_")
     _constraints: ClassVar = {
@@ -152,7 +156,7 @@ class ColumnReader(GraphStep):
         return ["\n".join(filter(None, row)) for row in rows]
 
     def _blocks(
-        self, columns: list[tuple[str, list[Any]]], widths: list[int] | None = None
+        self, columns: list[tuple[str, list[Any]]], widths: list[Any] | None = None
     ) -> list[Array]:
         if self.kind == "numbers":
             return [np.array([[cell_number(x, name)] for x in cells]) for name, cells in columns]

@@ -12,6 +12,7 @@ from .weighter import EdgeWeighter
 
 
 class TransformerOptions(GraphOptions, total=False):
+    inner_ranks: bool
     word_dwin: int
     min_df: float
     n_features: int | None

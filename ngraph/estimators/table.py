@@ -71,7 +71,7 @@ def table_pipeline(
         _member("categories", categories, [("encode", encoder)]),
         _member("vectors", vectors, []),
     ]
-    texts = []
+    texts: list[Any] = []
     for column in text:
         _, steps, columns = _member("text", [column], clone(graphs, safe=False))
         texts.append((_step_name(column, [name for name, _, _ in texts + members]), steps, columns))

@@ -48,10 +48,10 @@ class Span(NamedTuple):
         room = (self.limit - int(self.offsets[0])) * (params.reach + params.has_loops)
         pairs = np.empty(room, np.uint64)
         rows, kinds = np.empty(room, np.uint32), np.empty(room, np.uint32)
-        distances = 0 if params.has_loops else 1, params.reach
-        window = *distances, params.opening, params.symmetric, params.window == "gauss"
         positions = self.offsets, self.origin, self.limit
-        count = list_pairs(vertices, *positions, *window, pairs, rows, kinds)
+        nearest, is_gaussian = 0 if params.has_loops else 1, params.window == "gauss"
+        window: Any = nearest, params.reach, params.opening, params.symmetric, is_gaussian
+        count = list_pairs(*(vertices, *positions, *window, pairs, rows, kinds))
         return pairs[:count], rows[:count], kinds[:count]
 
 

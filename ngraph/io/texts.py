@@ -149,8 +149,8 @@ class TextFile:
 
     def __iter__(self) -> Iterator[Any]:
         has_test_rows = False
-        with self._open() as (table, *columns):
-            for text, label, split, _ in self._rows(table, *columns):
+        with self._open() as (table, text_index, labels):
+            for text, label, split, _ in self._rows(table, text_index, labels):
                 has_test_rows |= split is not None and name_key(split) == "test"
                 yield (text, label) if self.labelled else text
         if has_test_rows and self.labelled:

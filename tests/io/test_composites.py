@@ -86,7 +86,9 @@ def test_a_wrapper_is_saved_and_explained(name, n_classes, tmp_path):
         )
         assert why.edges[0].weight > 0 < why.margin
         source, *_ = ngraph.strongest_edges(each, "food")[0]
-        assert source.strip(" \u0387") in "butter flour oven simmer garlic"
+        rows = zip(*labelled_texts(60, n_classes), strict=True)
+        holders = [label for text, label in rows if source.strip("\u0387") in text]
+        assert holders.count("food") > 0.75 * len(holders)
 
 
 def test_one_against_rest_with_several_labels(tmp_path):

@@ -292,7 +292,7 @@ def test_without_a_grid_the_short_list_finds_that_case_is_noise():
 def test_the_short_list_keeps_what_the_pipeline_has_turned_on():
     search = GraphGridSearchCV(ngraph.linear_pipeline(), cv=2, refit=False).fit(TEXTS, LABELS)
     tried = [tuple(each.values()) for each in search.cv_results_["params"]]
-    assert tried[0] == (1, 4, 1, True, True)
+    assert tried[0] == (1, 3, 1, True, True)
     assert len(tried) == len(set(tried)) == 7
 
 

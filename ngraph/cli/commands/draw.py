@@ -105,5 +105,5 @@ def _draw_recall(
     predictions = {}
     for name, noise in (("with noise", None), ("without noise", "intersection")):
         model = build_pipeline(graph, {"measure": "normalized_value", "noise": noise}, n_jobs)
-        labels, predictions[name], _ = predict_splits(model, data.texts, data.labels, splits)
+        labels, predictions[name], *_ = predict_splits(model, data.texts, data.labels, splits)
     return draw_recall(labels, predictions)

@@ -96,6 +96,8 @@ def tune(
       ngraph tune unlabelled.txt --method heuristic
       ngraph tune reviews.csv --ranks 2,3,4 --dwins 1,2,4 --max-ranks 3
     """
+    import numpy as np
+
     from ... import GraphGridSearchCV
     from ...estimators.short_list import fit_selector, starting_settings
     from ...tuning import choose_splits, full_settings
@@ -138,7 +140,9 @@ def tune(
     results = _run(search, data.texts, data.labels)
     # Weighted by the folds' sizes, the accuracy is that of all the texts, as in crossval.
     by_fold = (len(rows) * results[f"split{k}_test_score"] for k, (_, rows) in enumerate(splits))
-    scores = zip(settings, sum(by_fold) / len(texts), results["std_test_score"], strict=True)
+    scores = zip(
+        settings, np.sum(list(by_fold), axis=0) / len(texts), results["std_test_score"], strict=True
+    )
     rows = [{**setting, scoring: mean, "deviation": std} for setting, mean, std in scores]
     for row in rows if selector else ():
         row["signal_to_noise"] = selector.signal_to_noise(row["lmin"], row["lmax"])

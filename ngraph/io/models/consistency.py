@@ -54,7 +54,8 @@ def check_state(state: dict[str, Any]) -> None:
 
 def _check_columns(label_separator: Any, **roles: Any) -> None:
     _require(
-        label_separator is None or (type(label_separator) is str and label_separator), "columns_"
+        label_separator is None or (type(label_separator) is str and label_separator != ""),
+        "columns_",
     )
     _require(all(set(map(type, names)) == {str} for names, _ in roles.values()), "columns_")
 

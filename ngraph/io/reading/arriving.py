@@ -73,5 +73,6 @@ class ArrivingLines:
             record = json.loads(line.strip() or "{}") if self._is_json else {"text": line}
         except (ValueError, RecursionError):
             record = None
-        is_object = isinstance(record, dict)
-        return record if is_object else InputError(f"{_NAME}, line {number}: not a JSON object.")
+        if isinstance(record, dict):
+            return record
+        return InputError(f"{_NAME}, line {number}: not a JSON object.")
