@@ -52,10 +52,10 @@ class GraphOptions(TypedDict, total=False):
     pad: bool
 
 
-@dataclass_transform(eq_default=False)
 _NAMES = *GraphOptions.__annotations__, "inner_ranks"  # which only the transformers offer
 
 
+@dataclass_transform(eq_default=False)
 def with_init(cls: Class) -> Class:
     """Give a class the ``__init__`` of a dataclass, without making it one.
 
