@@ -61,13 +61,20 @@ def against_themselves(count, threshold):
     return lambda: GraphIndex(n_jobs=2).fit(texts).search(threshold=threshold).scores.size
 
 
+def groups(count, threshold):
+    texts = many_texts(count)
+    return lambda: GraphIndex(n_jobs=2).fit(texts).duplicates(threshold).max()
+
+
 def near_duplicates():
-    rows = []
+    rows, calls = [], {against_themselves: "`search`", groups: "`duplicates`"}
     for count, threshold in ((10_000, 0), (10_000, 0.8), (100_000, 0.8)):
-        run = measure(against_themselves, count, threshold, repeats=1)
-        rows.append([f"{count:,}", threshold, f"{run.seconds:.1f}", f"{run.peak_mb:.0f}"])
-    columns = ["Texts", "`threshold`", "Seconds", "Peak MB"]
-    print_table("Indexing, and each text's ten nearest others, on two threads", columns, rows)
+        for work in calls if threshold else [against_themselves]:
+            run = measure(work, count, threshold, repeats=1)
+            figures = f"{run.seconds:.1f}", f"{run.peak_mb:.0f}"
+            rows.append([f"{count:,}", calls[work], threshold, *figures])
+    columns = ["Texts", "Call", "`threshold`", "Seconds", "Peak MB"]
+    print_table("Indexing, and then all pairs, on two threads", columns, rows)
 
 
 def main():

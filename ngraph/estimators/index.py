@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import Any, ClassVar, Self
 
 from ..measures import Neighbors
-from ..search.index import SearchMeasure, TextIndex
+from ..search.index import DUPLICATE_THRESHOLD, SearchMeasure, TextIndex
+from ..utils.arrays import Array
 from ..utils.checks import FLAG
 from ..utils.progress import showing_progress
 from .base import Estimator, fit_method
@@ -29,7 +30,7 @@ class GraphIndex(Estimator):
     ----------
     n_texts_ : int
     names_ : list of str or None
-        As given to :meth:`fit`.
+        As given to :meth:`fit` and :meth:`partial_fit`.
     excerpts_ : list of str
         The first 200 characters of each text, to show with results.
 
@@ -51,6 +52,8 @@ class GraphIndex(Estimator):
     [[2, 0], [-1, -1]]
     >>> index.search(k=1, threshold=0.8).indices.tolist()
     [[2], [-1], [0]]
+    >>> index.partial_fit(["BUTTER AND FLOUR!"]).duplicates().tolist()
+    [0, 1, 0, 1]
     """
 
     _constraints: ClassVar = {"strip_accents": FLAG}
@@ -82,6 +85,67 @@ class GraphIndex(Estimator):
         """
         self._index_ = TextIndex.build(X, names, bool(self.strip_accents), self.n_jobs)
         return self
+
+    def partial_fit(
+        self, X: Iterable[str], y: object = None, *, names: Iterable[object] | None = None
+    ) -> Self:
+        """Add the texts X after the others. Results are as if all had been indexed at once.
+
+        Each call copies the index, so add many texts at a time. After an error it is as before.
+
+        Parameters
+        ----------
+        X : iterable of str
+        y : ignored
+        names : iterable, optional
+            One for each new text, if the indexed texts have names.
+
+        Returns
+        -------
+        self
+        """
+        if not self.__sklearn_is_fitted__():
+            return self.fit(X, names=names)
+        with showing_progress(self.verbose):
+            self._index_ = self._index_.add(X, names, self.n_jobs)
+        return self
+
+    def remove(self, positions: int | Iterable[int] | Iterable[bool]) -> Self:
+        """Take texts out. The later ones move up, as if these had never been indexed.
+
+        Parameters
+        ----------
+        positions : int, iterable of int, or a bool for each text
+            From 0. At least one text must stay.
+
+        Returns
+        -------
+        self
+        """
+        self._require_fitted()
+        self._index_ = self._index_.remove(positions)
+        return self
+
+    def duplicates(self, threshold: float = DUPLICATE_THRESHOLD) -> Array:
+        """Give each text the number of its group of near-duplicates.
+
+        Two texts are in one group if their cosine reaches the threshold, or if a chain of such
+        pairs joins them. No pair is missed, and a group may have any size.
+
+        Parameters
+        ----------
+        threshold : float, default=0.8
+            From 0 to 1. Use 0.9 for texts of a few words.
+
+        Returns
+        -------
+        ndarray of int, of shape (n_texts,)
+            Groups are numbered from 0, in the order of their first texts. A text without a
+            near-duplicate is a group of its own, and so is an empty one.
+        """
+        self._require_fitted()
+        with showing_progress(self.verbose):
+            return self._index_.duplicates(threshold, self.n_jobs)
 
     def search(
         self,

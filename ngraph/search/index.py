@@ -1,12 +1,22 @@
 """An index of texts without scikit-learn, which takes longer to import than most searches."""
 
 from collections.abc import Iterable
+from itertools import compress
 from typing import Any, Literal, NamedTuple, Self, get_args
+
+import numpy as np
 
 from ..exceptions import InputError
 from ..measures import Neighbors
 from ..text.documents import check_documents
-from ..utils.checks import check_choice, check_fraction, check_integer, is_ordered_collection
+from ..utils.arrays import Array
+from ..utils.checks import (
+    check_choice,
+    check_fraction,
+    check_integer,
+    integer,
+    is_ordered_collection,
+)
 from ..utils.tables import column_values
 from .corpus import IndexedGraphs
 from .matches import Matches, require_room_for_table
@@ -15,6 +25,7 @@ from .spelling import spell
 SearchMeasure = Literal["bm25", "cosine"]
 SEARCH_MEASURES = get_args(SearchMeasure)
 EXCERPT_LENGTH = 200
+DUPLICATE_THRESHOLD = 0.8
 
 
 class TextIndex(NamedTuple):
@@ -36,6 +47,31 @@ class TextIndex(NamedTuple):
         listed = None if names is None else _read_names(names, len(texts))
         graphs = IndexedGraphs.build([spell(text, strip_accents) for text in texts], n_jobs)
         return cls(graphs, strip_accents, True, listed, [excerpt(text) for text in texts])
+
+    def add(self, documents: Any, names: Iterable[object] | None, n_jobs: int | None) -> Self:
+        texts = check_documents(documents)
+        if (names is None) != (self.names is None):
+            has = "no names" if self.names is None else "names"
+            raise InputError(f"The indexed texts have {has}. Give `names` for all texts or none.")
+        listed = None if names is None else (self.names or []) + _read_names(names, len(texts))
+        if not texts:
+            return self
+        graphs = self.graphs.followed_by(IndexedGraphs.build(self._spell(texts), n_jobs))
+        excerpts = self.excerpts + [excerpt(text) for text in texts]
+        return self._replace(graphs=graphs, names=listed, excerpts=excerpts)
+
+    def remove(self, positions: Any) -> Self:
+        is_kept = ~_read_positions(positions, len(self.excerpts))
+        if not is_kept.any():
+            raise InputError("Cannot remove every text. Fit a new index instead.")
+        return self._replace(
+            graphs=self.graphs.select(is_kept),
+            names=self.names and list(compress(self.names, is_kept)),
+            excerpts=list(compress(self.excerpts, is_kept)),
+        )
+
+    def duplicates(self, threshold: float, n_jobs: int | None) -> Array:
+        return self.graphs.duplicates(check_fraction("threshold", threshold), n_jobs)
 
     def search(
         self,
@@ -94,10 +130,22 @@ class TextIndex(NamedTuple):
         return cls(graphs, *spelling, state["names_"], state["excerpts_"])
 
 
-def excerpt(text: str) -> str:
+def excerpt(text: str, length: int = EXCERPT_LENGTH) -> str:
     """The start of a text, on one line."""
-    line = " ".join(text.lstrip()[: 10 * EXCERPT_LENGTH].split())
-    return line if len(line) <= EXCERPT_LENGTH else f"{line[: EXCERPT_LENGTH - 1]}…"
+    line = " ".join(text.lstrip()[: 10 * length].split())
+    return line if len(line) <= length else f"{line[: length - 1]}…"
+
+
+def _read_positions(positions: Any, n_texts: int) -> Array:
+    """Whether each text is named. NumPy would take the -1 of a failed search for the last text."""
+    is_many = isinstance(positions, Iterable) and not isinstance(positions, str)
+    listed = column_values(positions) if is_many else [positions]
+    if len(listed) == n_texts and all(isinstance(each, bool | np.bool_) for each in listed):
+        return np.array(listed)
+    rule = integer(0, n_texts - 1)
+    for position in listed:
+        rule.check("positions", position, "each, or a True or False for every text")
+    return np.isin(np.arange(n_texts), listed)
 
 
 def _read_names(names: Iterable[object], n_texts: int) -> list[str]:

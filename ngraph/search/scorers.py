@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..utils.arrays import Array, sort_with_order
-from ..utils.sparse import column_sums, row_sums, with_data
+from ..utils.sparse import column_sums, row_blocks, row_range, row_sums, with_data
 from .postings import Postings, QueryWeights
 from .spelling import Counts
 
@@ -75,19 +75,29 @@ class BM25:
         return QueryWeights(factors, _NO_FACTORS, np.zeros(n_rows), boosts)
 
 
+def unit_rows(counts: csr_array) -> tuple[csr_array, Array]:
+    """The graphs as the cosine weighs them, and the edges' weights, lastly an unknown edge's."""
+    frequencies = np.append(column_sums(counts), 0)
+    # This idf is at least 1, so that what near-copies share counts in a tiny corpus too.
+    edge_weights = np.sqrt(1 + np.log((1 + counts.shape[0]) / (1 + frequencies)))
+    scaled = np.empty(counts.nnz, np.float32)
+    for start, stop in row_blocks(counts):
+        block = row_range(counts, start, stop)
+        weights = _damp(block.data)
+        weights *= edge_weights.take(block.indices)
+        weights /= np.repeat(np.sqrt(row_sums(block, weights**2)), np.diff(block.indptr))
+        scaled[counts.indptr[start] : counts.indptr[stop]] = weights
+    return with_data(counts, scaled), edge_weights
+
+
 class Cosine:
     """The cosine of graphs whose edges weigh (1 + ln count) x the root of their idf."""
 
     def __init__(self, counts: csr_array):
-        frequencies = np.append(column_sums(counts), 0)  # the last is an unknown edge's
-        # This idf is at least 1, so that what near-copies share counts in a tiny corpus too.
-        self._edge_weights = np.sqrt(1 + np.log((1 + counts.shape[0]) / (1 + frequencies)))
-        self._n_lacking = (counts.shape[0] - frequencies).astype(np.int64)  # texts, for each edge
-        weights = _damp(counts.data)
-        weights *= self._edge_weights.take(counts.indices)
-        weights /= np.repeat(np.sqrt(row_sums(counts, weights**2)), np.diff(counts.indptr))
-        rows = with_data(counts, weights.astype(np.float32))
+        rows, self._edge_weights = unit_rows(counts)
         self.postings = Postings(rows, np.ones(counts.shape[0]), keeps_rows=True)
+        frequencies = np.append(self.postings.frequencies, 0).astype(np.int64)
+        self._n_lacking = counts.shape[0] - frequencies  # texts, for each edge
 
     def weigh(self, queries: Counts, threshold: float) -> QueryWeights:
         rows, n_rows = _rows_of_entries(queries)

@@ -111,6 +111,31 @@ def test_a_saved_index_answers_as_its_texts_do():
     assert pairs("nameless", "flour") == [("flour", "row 2")]
 
 
+def test_duplicates():
+    assert rows("texts.csv", "--duplicates") == [
+        {"name": name, "text": text, "group": group, "keep": keep}
+        for name, text, group, keep in zip("xyz", TEXTS, [0, 1, 0], [1, 1, 0], strict=True)
+    ]
+    assert [row["keep"] for row in rows("folder", "--duplicates", "--threshold", "1")] == [1, 1, 1]
+    result = run("texts.csv", "--duplicates")
+    assert [line.split()[0] for line in result.stdout.splitlines()] == ["name", "x", "z"]
+    assert "2 text(s) are in 1 group(s)" in result.stderr
+    whole = rows("-", "--duplicates", "--keep-columns", input=f"text,keep\n{'long ' * 99}.,no\n")
+    assert whole == [{"text": f"{'long ' * 99}.", "input_keep": "no", "group": 0, "keep": True}]
+
+
+def test_adding_to_a_saved_index():
+    Path("more.txt").write_text("A ferry\nMore flour")
+    Path("all.txt").write_text("\n".join([*TEXTS, "A ferry", "More flour"]))
+    run("lines.txt", "--output", "saved")
+    assert run("saved", "--add", "more.txt", "--output", "other").stdout == ""
+    assert rows("saved") == rows("lines.txt")
+    assert rows("saved", "flour", "--add", "more.txt") == rows("all.txt", "flour")
+    assert rows("saved") == rows("other") == rows("all.txt")
+    notes = [run("saved", "--add", "texts.csv").stderr for _ in range(2)]
+    assert ["3 name(s) were in the index" in each for each in notes] == [False, True]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -124,6 +149,11 @@ def test_a_saved_index_answers_as_its_texts_do():
         (["cut", "ferry"], "damaged"),
         (["saved", "ferry", "--no-strip-accents"], "accents"),
         (["blank.csv", "ferry"], "no text"),
+        (["texts.csv", "ferry", "--duplicates"], "no query"),
+        (["saved", "--duplicates", "--keep-columns"], "no saved index"),
+        (["texts.csv", "--add", "lines.txt"], "needs a saved index"),
+        (["saved", "--add", "blank.csv"], "no text"),
+        (["model", "--add", "lines.txt"], "no index"),
         (["missing.csv", "ferry"], "missing.csv"),
     ],
 )
