@@ -9,6 +9,7 @@ from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClas
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import _safe_indexing  # public and documented, despite its name
+from sklearn.utils.validation import check_is_fitted
 
 from ..exceptions import InputError
 from ..utils.arrays import Array
@@ -57,6 +58,18 @@ def _wrapped(model: Any) -> Any:
         if name in getattr(model, "__dict__", ()):
             return getattr(model, name)
     return model.estimator if type(model).__name__ == "FrozenEstimator" else None
+
+
+def classes_of(last: Any) -> list[Any]:
+    """The classes of a model's last step, or the numbers of its clusters."""
+    check_is_fitted(last)
+    if hasattr(last, "classes_"):
+        return np.asarray(last.classes_).tolist()
+    if hasattr(last, "edge_strengths"):
+        return list(range(last.n_clusters))
+    raise InputError(
+        f"Can explain classifiers and CentroidGraphClustering, not {type(last).__name__}."
+    )
 
 
 def parts_of(model: Any, weights: Array) -> Iterator[ScorePart]:

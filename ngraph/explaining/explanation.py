@@ -11,7 +11,6 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator
 from sklearn.compose import ColumnTransformer
-from sklearn.utils.validation import check_is_fitted
 
 from ..exceptions import InputError
 from ..extraction.corpus import project_matrix
@@ -20,7 +19,16 @@ from ..text.documents import as_list
 from ..utils.arrays import Array, find_sorted, lengths_of
 from ..utils.checks import check_integer
 from ..vocab import Vocabulary
-from .anatomy import Columns, ScorePart, columns_of, has_threshold, parts_of, steps_of, transformed
+from .anatomy import (
+    Columns,
+    ScorePart,
+    classes_of,
+    columns_of,
+    has_threshold,
+    parts_of,
+    steps_of,
+    transformed,
+)
 from .highlight import Highlighted, highlight
 
 Totals = defaultdict[tuple[Any, ...], float]  # by where an edge comes from, and its two ends
@@ -97,7 +105,7 @@ class Explanation:
 
 
 def _class_index(classifier: Any, label: Any) -> int:
-    classes: list[Any] = np.asarray(classifier.classes_).tolist()
+    classes = classes_of(classifier)
     if label not in classes:
         raise InputError(f"{label!r} is not among the classes {classes}.")
     return classes.index(label)
@@ -181,14 +189,14 @@ def explain(
 
     Parameters
     ----------
-    model : fitted Pipeline or CentroidGraphClassifier
-        A pipeline ends in :class:`~ngraph.CentroidGraphClassifier` or a linear classifier. It
+    model : fitted Pipeline, CentroidGraphClassifier or CentroidGraphClustering
+        A pipeline ends in one of those two or in a linear classifier. It
         may use ``ColumnTransformer``, ``FeatureUnion``, ``OneVsRestClassifier``, or a tuned
         threshold. Of a ``CalibratedClassifierCV`` the mean score before calibration is explained.
     text : str
         For a ``ColumnTransformer``, a table of one row.
     label : optional
-        The class to explain; by default the predicted one.
+        The class, or the number of the cluster, to explain; by default the predicted one.
     top : int, default=10
         How many edges to list.
 
@@ -207,8 +215,8 @@ def explain(
     """
     top = check_integer("top", top, 0)
     *steps, last = every = steps_of(model)
-    check_is_fitted(last)
-    X = _as_input(text, next(parts_of(model, np.eye(len(last.classes_))[0])).steps or every)
+    classes = classes_of(last)
+    X = _as_input(text, next(parts_of(model, np.eye(len(classes))[0])).steps or every)
     features = _features(steps, last, X)
     scores, predicted = _class_scores(last, features), last.predict(features)[0]
     if np.ndim(predicted):  # several labels a text: each stands against its own absence
@@ -236,7 +244,6 @@ def explain(
                 strengths[group.source, shown.text] += shown.strengths
     joined = np.concatenate([np.append(each, 0) for each in strengths.values()])[:-1]
     shown = Highlighted("\n".join(text for _, text in strengths), joined)
-    classes = np.asarray(last.classes_).tolist()
     other = None if rival is None else classes[rival]
     return Explanation(classes[index], other, margin, _heaviest(totals, top), shown)
 
@@ -253,10 +260,10 @@ def strongest_edges(model: BaseEstimator, label: Hashable, *, top: int = 10) -> 
 
     Parameters
     ----------
-    model : fitted Pipeline or CentroidGraphClassifier
+    model : fitted Pipeline, CentroidGraphClassifier or CentroidGraphClustering
         As in :func:`explain`.
     label
-        One of its classes.
+        One of its classes, or the number of a cluster.
     top : int, default=10
         How many edges to list.
 
@@ -276,8 +283,7 @@ def strongest_edges(model: BaseEstimator, label: Hashable, *, top: int = 10) -> 
 def class_weights(model: BaseEstimator, label: Hashable) -> Iterator[tuple[Columns, Array]]:
     """Each group of columns of each classifier in a model, and their weights for a class."""
     last = steps_of(model)[-1]
-    check_is_fitted(last)
-    for part in parts_of(model, np.eye(1, len(last.classes_), _class_index(last, label))[0]):
+    for part in parts_of(model, np.eye(1, len(classes_of(last)), _class_index(last, label))[0]):
         if hasattr(part.classifier, "edge_strengths"):
             chosen = part.weights.nonzero()[0]
             weights: Any = sum(part.weights[i] * part.classifier.edge_strengths(i) for i in chosen)

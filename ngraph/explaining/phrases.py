@@ -2,25 +2,31 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
+import regex
 from numpy.lib.stride_tricks import sliding_window_view
 from sklearn.base import BaseEstimator
 
 from ..text.analyzers import WORD, boundary_of, index_symbols, join_ngrams
+from ..text.documents import check_documents
+from ..text.words import SPACED_LETTER
 from ..utils.arrays import Array, find_sorted
 from ..utils.checks import check_integer
 from ..vocab import Vocabulary
+from .attesting import Witness
 from .explanation import class_weights
 
 _STRONG_SHARE = 0.5  # what is this share of the strongest counts as strong too
 _MAX_GROWTH = 20  # symbols on each side
 _MIN_LETTERS = 3  # fewer do not tell which word they are part of
 _EDGES_PER_PHRASE = 100  # how many edges are read for each phrase wanted
+_READABLE = regex.compile(r"[\p{L}\p{N}\p{Emoji_Presentation}]")
+_SPACED = regex.compile(rf"(?V1)[{SPACED_LETTER}\p{{P}} ]+")
 
 Symbols = tuple[int, ...]  # indices into an alphabet
 
@@ -32,25 +38,30 @@ class Phrase(NamedTuple):
     weight: float
 
 
-def strongest_phrases(model: BaseEstimator, label: Hashable, *, top: int = 10) -> list[Phrase]:
+def strongest_phrases(
+    model: BaseEstimator, label: Hashable, *, top: int = 10, texts: Iterable[Any] | None = None
+) -> list[Phrase]:
     """The phrases that speak most for a class, strongest first: "shuttle" for its many edges.
 
     Each of the :func:`strongest_edges` is spelled out, and grows along overlapping edges that are
     at least half as strong. Characters are then rounded to whole words, where the script has
     spaces. A phrase that is half made of words already listed, in any letter case, is left out.
 
-    A model holds edges and no texts, so now and then a phrase joins parts of two. An edge between
-    single words tells neither their distance nor perhaps their order, and is shown as "a … b",
-    or as one word if the other's edges are on average less than half as strong.
+    A model holds edges and no texts, and edges can also spell what nobody wrote. Given ``texts``,
+    every phrase stands in one of them. Without them, a phrase goes on into a second word only
+    where no other is known to follow, and a rare one may still join parts of two words.
 
     Parameters
     ----------
-    model : fitted Pipeline or CentroidGraphClassifier
+    model : fitted Pipeline, CentroidGraphClassifier or CentroidGraphClustering
         As in :func:`explain`.
     label
-        One of its classes.
+        One of its classes, or the number of a cluster.
     top : int, default=10
         The most phrases to list.
+    texts : iterable of str, optional
+        Those that the model was fitted on, or others like them; for a ``ColumnTransformer``,
+        a table.
 
     Returns
     -------
@@ -67,7 +78,7 @@ def strongest_phrases(model: BaseEstimator, label: Hashable, *, top: int = 10) -
     """
     top = check_integer("top", top, 0)
     seeds = []
-    for graph in _class_graphs(model, label):
+    for graph in _class_graphs(model, label, texts):
         positive = np.flatnonzero(graph.weights > 0)
         order = np.argsort(-graph.weights[positive], kind="stable")[: top * _EDGES_PER_PHRASE]
         seeds += [(float(graph.weights[column]), graph, column) for column in positive[order]]
@@ -75,18 +86,24 @@ def strongest_phrases(model: BaseEstimator, label: Hashable, *, top: int = 10) -
     return list(islice(_distinct_phrases(seeds), top))
 
 
-def _class_graphs(model: BaseEstimator, label: Hashable) -> Iterator["_ClassGraph"]:
+def _class_graphs(model: BaseEstimator, label: Hashable, texts: Any) -> Iterator["_ClassGraph"]:
     """One for each kind of graph in the model, summed over the members of an ensemble."""
-    kinds = defaultdict(list)
+    kinds, known_words = defaultdict(list), defaultdict[str, set[str]](set)
     for group, weights in class_weights(model, label):
-        if isinstance(group.names, Vocabulary):
-            kinds[group.source, group.names.params.describe()].append((group.names, weights))
-    for members in kinds.values():
-        vocabularies, parts = zip(*members, strict=True)
+        if isinstance(names := group.names, Vocabulary):
+            kinds[group.source, names.params.describe()].append((group, names, weights))
+            if names.params.analyzer == "word":
+                known_words[group.source].update(str(word).casefold() for word in names.alphabet)
+    texts = list(texts) if isinstance(texts, Iterator) else texts
+    for (source, _), members in kinds.items():
+        groups, vocabularies, parts = zip(*members, strict=True)
         union, columns = Vocabulary.merge(vocabularies)
-        yield _ClassGraph(
-            union, np.bincount(np.concatenate(columns), np.concatenate(parts), len(union))
-        )
+        weights = np.bincount(np.concatenate(columns), np.concatenate(parts), len(union))
+        witness = None
+        if texts is not None:
+            documents = check_documents(groups[0].select(texts), union.params.analyzer)
+            witness = Witness(documents, union.params)
+        yield _ClassGraph(union, weights, witness, known_words[source])
 
 
 class _Spelled(NamedTuple):
@@ -116,10 +133,16 @@ def _is_listed(word: str, is_whole: bool, listed: set[str]) -> bool:
 
 
 class _ClassGraph:
-    """A vocabulary with a weight for each edge, in which phrases are grown."""
+    """A vocabulary with a weight for each edge, in which phrases are grown.
 
-    def __init__(self, vocabulary: Vocabulary, weights: Array):
+    A phrase must stand in the ``witness``, or without one, be made of any ``known_words``.
+    """
+
+    def __init__(
+        self, vocabulary: Vocabulary, weights: Array, witness: Witness | None, known_words: set[str]
+    ):
         self.vocabulary, self.params, self.weights = vocabulary, vocabulary.params, weights
+        self.witness, self.known_words = witness, known_words
         tables = dict(zip(self.params.ranks, vocabulary.tables, strict=True))
         self.grams = {rank: np.asfortranarray(table.grams) for rank, table in tables.items()}
         self.edge_keys = {
@@ -137,34 +160,44 @@ class _ClassGraph:
         table, edge = self.vocabulary.tables[index], column - self.vocabulary.rank_offsets[index]
         ends = table.grams[[table.sources[edge], table.targets[edge]]].tolist()
         source, target = map(tuple, ends)
-        if len(source) == 1 and not self.params.inner_ranks and self.params.lmax > 2:
-            return None
-        if len(source) == 1 and (
-            self.params.symmetric or self.params.reach > 1 or source == target
-        ):
-            return self._pair(source, target)
+        if len(source) == 1 and self.params.analyzer == "char" and self.params.lmax > 1:
+            return None  # the higher ranks spell words, which say more than two letters
+        is_adjacent = not self.params.symmetric and self.params.reach == 1 and source != target
+        if len(source) == 1 and not (is_adjacent and min(2, self.params.lmax) in self.grams):
+            return next(filter(self._is_real, self._pair(source, target)), None)
         if (seed := self._spell_edge(source, target)) is None:
             return None
         floor = _STRONG_SHARE * self.weights[column]
-        core = self._grow(self._grow(seed, True, floor), False, floor)
-        self.spent.update(self._all_columns(core).tolist())
-        return self._whole_words(core) if self.params.analyzer == "char" else self._joined(core)
+        for is_bold in (True, False) if self.witness else (False,):
+            core = self._grow(self._grow(seed, True, floor, is_bold), False, floor, is_bold)
+            spell = self._whole_words if self.params.analyzer == "char" else self._joined
+            if self._is_real(phrase := spell(core)):
+                self.spent.update(self._all_columns(core).tolist())
+                return phrase
+        return None
 
-    def _pair(self, source: Symbols, target: Symbols) -> _Spelled | None:
-        """Two single symbols at an unknown distance, joined if a higher rank shows their order."""
-        items = self._items(source + target)
-        if len(items) < 2 or (self.params.analyzer == "char" and self.params.lmax > 1):
-            return None  # the higher ranks spell words, which say more than two letters
+    def _is_real(self, phrase: _Spelled) -> bool:
+        if not phrase.words or (isinstance(phrase.text, str) and not _READABLE.search(phrase.text)):
+            return False  # padding or punctuation alone
+        if (
+            not phrase.is_whole
+            and " " in self.vocabulary.alphabet
+            and _SPACED.fullmatch(phrase.text)
+        ):
+            return False  # a part of a word, in a script that shows where words end
+        if self.witness is not None:
+            return self.witness.holds(phrase.text, phrase.is_whole)
+        words = {word.casefold() for word in phrase.words}
+        return not (phrase.is_whole and self.known_words) or words <= self.known_words
+
+    def _pair(self, source: Symbols, target: Symbols) -> Iterator[_Spelled]:
+        """Of two single symbols at an unknown distance: both in a known order, or the stronger."""
         means = self._mean_weights[self._walk(source + target, 1)]
-        if means.min() < _STRONG_SHARE * means.max():  # as "the" is, beside "moon"
-            return self._joined((source, target)[means.argmax()])
-        if self.params.lmax > 1:
+        are_level = means.min() >= _STRONG_SHARE * means.max()  # unlike "the" beside "moon"
+        if are_level and 2 in self.grams:
             runs = [first + last for first, last in self._orders(source, target)]
-            if len(known := [run for run in runs if len(self._vertices(2, run))]) == 1:
-                return self._joined(known[0])
-        is_text = self.params.analyzer in ("char", "word")
-        text = " … ".join(items) if is_text else (items[0], ..., items[1])
-        return _Spelled(text, list(map(str, items)))
+            yield from (self._joined(run) for run in runs if len(self._vertices(2, run)))
+        yield self._joined((source, target)[means.argmax()])
 
     @cached_property
     def _mean_weights(self) -> Array:
@@ -198,26 +231,36 @@ class _ClassGraph:
         found = [self._walk(run, min(len(run), self.params.lmax)), self._all_columns(run)]
         return bool(np.concatenate(found).min() >= 0)
 
-    def _grow(self, run: Symbols, forwards: bool, floor: float | None = None) -> Symbols:
-        """Add the strongest symbols to one end: down to ``floor``, or else until the word ends."""
+    def _grow(
+        self, run: Symbols, forwards: bool, floor: float | None = None, is_bold: bool = True
+    ) -> Symbols:
+        """Add the strongest symbols to one end: down to ``floor``, or else until the word ends.
+
+        Unless it ``is_bold``, it stops at a fork that could lead into another text's words.
+        """
         for _ in range(_MAX_GROWTH):
             if min(len(run), self.params.lmax) == 1:
                 break  # single symbols do not overlap, so they would chain at random
             if (outermost := run[-1 if forwards else 0]) == self.boundary:
                 break
             symbols, strengths = self._continuations(run, forwards)
-            if floor is None:
-                likely = [
-                    outermost,
-                    *symbols[strengths > _STRONG_SHARE * strengths.max(initial=0)].tolist(),
-                ]
-                if not all(map(self._is_letter, likely)):
-                    break
             if not len(symbols) or (floor is not None and strengths.max() < floor):
+                break
+            likely = symbols[strengths > _STRONG_SHARE * strengths.max()].tolist()
+            may_end = not all(map(self._is_letter, [outermost, *likely]))
+            if floor is None and may_end:
+                break
+            if not is_bold and len(symbols) > 1 and (may_end or self._joins_words(run, forwards)):
                 break
             added = (int(symbols[strengths.argmax()]),)
             run = run + added if forwards else added + run
         return run
+
+    def _joins_words(self, run: Symbols, forwards: bool) -> bool:
+        """Whether the symbols that decide the next one at an end lie in several words."""
+        n_seen = self.params.lmax + self.params.reach - 1
+        seen = run[-n_seen:] if forwards else run[:n_seen]
+        return self.params.analyzer != "char" or not all(map(self._is_letter, seen[1:-1]))
 
     def _continuations(self, run: Symbols, forwards: bool) -> tuple[Array, Array]:
         """The symbols that can be added to one end with known edges only, and their strengths.

@@ -6,6 +6,7 @@ from .analyzers import find_words
 
 IDEOGRAPH = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Yi}"
 UNSPACED = r"\p{Line_Break=Complex_Context}\p{Javanese}\p{Balinese}"  # Thai, Lao, Khmer, Burmese
+SPACED_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{IDEOGRAPH}{UNSPACED}]]"  # or digit; needs VERSION1
 _WORD_MARKS = "\u1361\u0f0b"  # in place of spaces, in Ethiopic and Tibetan
 _COUNTED = regex.compile(
     rf"[{IDEOGRAPH}]|[{UNSPACED}]{{1,5}}|[{_WORD_MARKS}]+"

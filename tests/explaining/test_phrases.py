@@ -1,6 +1,7 @@
 """The strongest phrases of a class."""
 
 import random
+import re
 
 import pytest
 from hypothesis import assume, given, settings
@@ -66,7 +67,7 @@ def test_the_first_phrase_grows_from_the_strongest_edge():
     [
         (Graphs(2, analyzer="word", pad=True), "low earth orbit now"),
         (Graphs(2, analyzer=str.split), ("low", "earth", "orbit", "now")),
-        (Graphs(1, analyzer="word"), "earth … low"),
+        (Graphs(1, analyzer="word"), "earth"),
         (Graphs(1, 2, analyzer="word"), "low earth"),
         (Graphs(1, dwin=1, analyzer="word", window="nonsymmetric"), "earth orbit"),
     ],
@@ -84,7 +85,45 @@ def test_any_graph_gives_distinct_phrases_of_its_own_symbols(texts, params):
     assume(graphs.shape[1])
     found = [each.text for each in strongest_phrases(Classifier().fit(graphs, [0, 0, 1, 1]), 0)]
     assert len(set(found)) == len(found)
-    assert all(text and set(text) <= set("ab c.…") for text in found)
+    assert all(text and set(text) <= set("ab c.") and text.strip(". ") for text in found)
+
+
+@settings(max_examples=40)
+@given(st.lists(st.text("ab c.", max_size=14), min_size=4, max_size=4), graph_params())
+def test_with_texts_every_phrase_stands_in_one(texts, params):
+    graphs = GraphSet.from_texts(texts, **params)
+    assume(graphs.shape[1])
+    found = strongest_phrases(Classifier().fit(graphs, [0, 0, 1, 1]), 0, texts=iter(texts))
+    words = [text.replace(".", " ") if params["analyzer"] == "word" else text for text in texts]
+    assert all(any(each.text in " ".join(text.split()) for text in words) for each in found)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        make_pipeline(Graphs(), Classifier()),
+        make_pipeline(Graphs(dwin=1), Classifier()),
+        linear_pipeline(),
+    ],
+)
+@pytest.mark.parametrize(
+    "planted",
+    [("microsoft", "software"), ("red crude oil", "crude oil prices"), ("moon …", "… moon")],
+)
+def test_parts_of_two_phrases_are_not_joined(model, planted):
+    texts, labels = corpus(*planted)
+    model.fit(texts, labels)
+    for given_texts in (None, texts):
+        found = [each.text for each in strongest_phrases(model, 0, top=3, texts=given_texts)]
+        assert found[0] in " | ".join(planted)
+        assert all(re.search(r"\w", each) and each in "\n".join(texts) for each in found)
+
+
+def test_texts_allow_longer_phrases():
+    texts, labels = corpus("oil prices", "oil prices", "oil prices", "oil spill")
+    model = make_pipeline(Graphs(dwin=1), Classifier()).fit(texts, labels)
+    assert "oil prices" in [each.text for each in strongest_phrases(model, 0, texts=texts)]
+    assert strongest_phrases(model, 0, texts=["quite other words"]) == []
 
 
 def test_hashed_columns_have_no_phrases():
@@ -101,4 +140,4 @@ def test_newsgroups(model):
     words = [phrase.text.lower() for phrase in found]
     assert [words.count(word) for word in ("space", "orbit", "moon")] == [1, 1, 1]
     everything = " ".join(" ".join(bodies).lower().split())
-    assert sum(word in everything or "…" in word for word in words) >= 13
+    assert sum(word in everything for word in words) >= 14
