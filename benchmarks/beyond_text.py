@@ -1,23 +1,20 @@
-"""DNA, languages, images, clusters and profiles, each beside its usual baseline."""
+"""DNA, languages, images and profiles, each beside its usual baseline."""
 
 import numpy as np
 from scipy.ndimage import zoom
-from sklearn.cluster import KMeans
 from sklearn.datasets import load_digits
-from sklearn.decomposition import TruncatedSVD
-from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import adjusted_mutual_info_score, roc_auc_score
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import Normalizer, OneHotEncoder
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import SVC
 
 from ngraph import (
     CentroidGraphClassifier,
-    CentroidGraphClustering,
     GraphKernel,
     GridGraphTransformer,
     LikelihoodGraphClassifier,
@@ -125,29 +122,6 @@ def digits():
     report("Digits", ["Accuracy"], scores)
 
 
-def clusters():
-    rows = load_rows("r8")
-    scores = {}
-    for part in (rows, [row for row in rows if row["split"] == "test"]):
-        texts, labels = [row["text"] for row in part], [row["label"] for row in part]
-        words = TfidfVectorizer(sublinear_tf=True, min_df=2, stop_words="english")
-        words = words.fit_transform(texts)
-        axes = make_pipeline(TruncatedSVD(16, random_state=0), Normalizer()).fit_transform(words)
-        models = {
-            "TF-IDF + KMeans": (KMeans(8, n_init=10), words),
-            "TF-IDF + 16 SVD axes + KMeans": (KMeans(8, n_init=10), axes),
-            "`CentroidGraphClustering`": (
-                CentroidGraphClustering(8),
-                NGramGraphTransformer(min_df=2).fit_transform(texts),
-            ),
-        }
-        for name, (model, X) in models.items():
-            found = [model.set_params(random_state=seed).fit_predict(X) for seed in range(3)]
-            agreement = [adjusted_mutual_info_score(labels, each) for each in found]
-            scores.setdefault(name, []).append(np.mean(agreement))
-    report("Clustering r8: adjusted mutual information", ["All stories", "Test split"], scores)
-
-
 def simulate_user(rng, n_visits):
     """Each step follows one of the user's three permutations, or 40% of the time is random.
 
@@ -210,5 +184,5 @@ def profiles():
 
 
 def main():
-    for section in (splice, languages, digits, clusters, profiles):
+    for section in (splice, languages, digits, profiles):
         section()

@@ -28,11 +28,8 @@ from ngraph.semantics.disambiguation import choose_senses
 
 from ._harness import load_rows, load_split, print_table
 from .tasks import semantics as tasks
+from .tasks.clustering import SETS
 
-TOPICS = {
-    "r8": ("earn", "crude", "trade", "ship"),
-    "20news": ("sci.space", "rec.autos", "sci.med", "comp.graphics"),
-}
 SLIDES = {
     ("run", "jump"): 0.0017,
     ("smart", "stupid"): 0.0020,
@@ -178,22 +175,33 @@ def clustering():
     print_table("Planted groups, adjusted Rand index over 20 draws", columns, rows)
 
 
+def topic_draws(texts, labels, n_draws=10):
+    """30 texts of each of four random labels, label after label."""
+    rng, by_label = random.Random(0), {}
+    for text, label in zip(texts, labels, strict=True):
+        by_label.setdefault(label, []).append(text)
+    large = [own for own in by_label.values() if len(own) >= 30]
+    for _ in range(n_draws):
+        yield [text for own in rng.sample(large, 4) for text in rng.sample(own, 30)]
+
+
+def tree_scores(texts):
+    words = cosine_similarity(TfidfVectorizer(sublinear_tf=True).fit_transform(texts))
+    merges = linkage(squareform(2 - words, checks=False), "average")
+    trees = (
+        [node.indices for node in layered_clustering(texts)],
+        [np.array(node.pre_order()) for node in to_tree(merges, rd=True)[1]],
+    )
+    return [best_f1(sets, 4, 30) for sets in trees]
+
+
 def document_clustering():
-    rows = []
-    for name, topics in TOPICS.items():
-        test = list(zip(*load_split(name)[2:], strict=True))
-        random.Random(0).shuffle(test)
-        texts = [t for topic in topics for t in [t for t, label in test if label == topic][:30]]
-        words = cosine_similarity(TfidfVectorizer(sublinear_tf=True).fit_transform(texts))
-        merges = linkage(squareform(2 - words, checks=False), "average")
-        trees = (
-            [node.indices for node in layered_clustering(texts)],
-            [node.indices for node in layered_clustering(words)],
-            [np.array(node.pre_order()) for node in to_tree(merges, rd=True)[1]],
-        )
-        rows.append([name, *(f"{best_f1(sets, len(topics), 30):.2f}" for sets in trees)])
-    columns = ["Data", "Texts", "Word TF-IDF cosines", "Average linkage on those"]
-    print_table("Four topics of 30 documents, F1 of each topic's best set", columns, rows)
+    draws = (topic_draws(*load_split(name)[2:]) for name in SETS)
+    scores = np.array([np.mean(list(map(tree_scores, each)), axis=0) for each in draws])
+    rows = zip([*SETS, "Mean"], [*scores, scores.mean(axis=0)], strict=True)
+    cells = ([name, *(f"{score:.3f}" for score in row)] for name, row in rows)
+    columns = ["Data", "`layered_clustering`", "Average linkage on word TF-IDF"]
+    print_table("Four topics of 30 documents, F1 of each topic's best set", columns, cells)
 
 
 def best_f1(sets, n_topics, size):

@@ -8,6 +8,8 @@ from . import semantics as semantics
 from . import stemma as stemma
 from .beyond_text.events import event_graphs as event_graphs
 from .beyond_text.patches import grid_graphs as grid_graphs
+from .clustering.topics import Topics as Topics
+from .clustering.topics import find_topics as find_topics
 from .estimators.centroid import CentroidGraphClassifier as CentroidGraphClassifier
 from .estimators.char_word import CharWordGraphTransformer as CharWordGraphTransformer
 from .estimators.clustering import CentroidGraphClustering as CentroidGraphClustering

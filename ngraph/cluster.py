@@ -5,6 +5,8 @@ The data is a Dask bag, a Dask data frame, or a list of partitions. A partition 
 columns of a data frame are found by their names. Work runs on the current ``distributed.Client``.
 Every task can be repeated from its inputs, and nothing is scattered, so the loss of a worker costs
 only time.
+
+To cluster texts, use :func:`~ngraph.find_topics` or ``ngraph topics``.
 """
 
 import logging
@@ -37,7 +39,10 @@ try:
     import distributed
     from dask.delayed import Delayed, delayed
 except ImportError as error:
-    raise MissingExtraError('Clusters need Dask: pip install ".[dask]" (in a clone).') from error
+    raise MissingExtraError(
+        'Working on several machines needs Dask: pip install ".[dask]" (in a clone). '
+        "To cluster texts, use ngraph.find_topics or the command 'ngraph topics'."
+    ) from error
 
 __all__ = ["evaluate", "fit", "predict"]
 

@@ -23,7 +23,7 @@ LAYERS = [
     "estimators",
     "spam semantics",
     "io",
-    "classification evaluation summarizing linking search stemma beyond_text",
+    "classification clustering evaluation summarizing linking search stemma beyond_text",
     "explaining reconstruction rarity",
     "measures correlation",
     "matrix ops overlap",

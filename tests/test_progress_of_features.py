@@ -25,7 +25,7 @@ WORK = {
     ),
     "evaluate": (lambda **options: ngraph.SummaryEvaluator(**options).transform(ROWS), "4/4"),
     "train an evaluator": (train_evaluator, "Scoring summaries: 100%"),
-    "cluster": (cluster, "Clustering, rounds: 1"),
+    "cluster": (cluster, "Clustering: 100%"),
     "index": (
         lambda **options: ngraph.GraphIndex(**options).fit(TEXTS).search(),
         "Searching: 100%",

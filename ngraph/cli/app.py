@@ -57,6 +57,8 @@ class _Commands(click.Group):
         return getattr(module, cmd_name)
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] in ("cluster", "clusters", "clustering") and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {args[0]!r}. To cluster texts, use 'ngraph topics'.")
         name, command, args = super().resolve_command(ctx, args)
         if command and sys.platform == "win32":
             args = expand_paths(command, args)

@@ -4,6 +4,7 @@ from .charts import draw_similarity as draw_similarity
 from .diagrams import draw_graph as draw_graph
 from .diagrams import draw_overlap as draw_overlap
 from .search import draw_grid_search as draw_grid_search
+from .topics import draw_topics as draw_topics
 from .trees import draw_sets as draw_sets
 from .trees import draw_stemma as draw_stemma
 from .trees import draw_tree as draw_tree

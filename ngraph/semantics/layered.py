@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, sparray
 from scipy.sparse.csgraph import connected_components
 
+from ..clustering.similarity import PARAMS, profile_similarities, topic_words
 from ..exceptions import InputError
+from ..extraction.corpus import build_matrix
 from ..graphs import GraphSet
-from ..measures import pairwise_similarity
-from ..ops import idf, reweight
-from ..text.documents import as_list
+from ..text.documents import as_list, check_documents
 from ..utils.arrays import Array
 from ..utils.checks import check_flag, check_fraction, check_integer
 from ..utils.tables import frame_array, is_frame
@@ -46,7 +46,8 @@ def layered_clustering(
     ----------
     data : matrix, networkx graph, GraphSet or list of str
         Similarities, dense or sparse, of at most 5,000 items; 0 or less is no link, and an
-        asymmetric matrix is a directed graph. Documents are compared by idf-weighted cosine.
+        asymmetric matrix is a directed graph. Two documents are alike if they resemble the same
+        others, by the cosines that :func:`~ngraph.find_topics` uses.
     names : list, optional
         The items in the result. By default the graph's nodes, a data frame's index, or else row
         numbers.
@@ -110,7 +111,7 @@ def _read(data: Any) -> tuple[Array, list[Any]]:
     if not 1 <= size <= MAX_ITEMS:
         raise InputError(
             f"Layered clustering takes 1 to {MAX_ITEMS:,} items, got {size:,}. "
-            "For more documents, use CentroidGraphClustering."
+            "For more documents, use find_topics."
         )
     names = list(data if is_network else range(size) if index is None else index)
     if is_network:
@@ -118,9 +119,10 @@ def _read(data: Any) -> tuple[Array, list[Any]]:
 
         data = networkx.to_scipy_sparse_array(data)
     elif isinstance(data, list) and any(isinstance(each, str) for each in data):
-        data = GraphSet.from_texts(data, lmin=4, dwin=1, lowercase=True)
-    if isinstance(data, GraphSet):
-        data = pairwise_similarity(reweight(data, idf(data), presence=True), measure="cosine")
+        words = list(map(topic_words, check_documents(data)))
+        data = profile_similarities(build_matrix(words, PARAMS, np.float32, None, warn=False)[0])
+    elif isinstance(data, GraphSet):
+        data = profile_similarities(data.matrix)
     matrix = square_matrix("data", data).clip(min=0)
     if np.allclose(matrix, matrix.T, rtol=1e-6, atol=0):  # rounding is no direction
         matrix = (matrix + matrix.T) / 2

@@ -1,19 +1,22 @@
 """GraphKernel and CentroidGraphClustering."""
 
+import re
 from unittest.mock import patch
 
 import numpy as np
 import pytest
-from sklearn.cluster import AgglomerativeClustering
+from sklearn.cluster import AgglomerativeClustering, KMeans
+from sklearn.linear_model import Ridge
 from sklearn.metrics import adjusted_mutual_info_score, silhouette_score
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
-from support import labelled_texts, load_split
+from support import ROOT, labelled_texts, load_split, tiny_limits
 
 import ngraph
 from ngraph import CentroidGraphClustering, GraphKernel, GraphSet, NGramGraphTransformer
+from ngraph.exceptions import InputError, ModelFileError
 from ngraph.params import MEASURES
 
 TEXTS, LABELS = labelled_texts()
@@ -82,6 +85,65 @@ def test_clusters_are_the_topics():
     assert model.centroids_.matrix.toarray() == pytest.approx(means, abs=1e-6)
     assert model.transform(graphs) == pytest.approx(weights @ means.T, abs=1e-5)
 
+    ridge = Ridge(alpha=2).fit(weights, np.eye(3)[model.labels_])
+    scores = ridge.predict(weights) - np.bincount(model.labels_) / 60
+    assert model.decision_function(graphs) == pytest.approx(scores, abs=1e-4)
+
+
+def test_a_sample_is_enough():
+    texts = labelled_texts(600)[0]
+    with patch("ngraph.clustering.model._SAMPLE_SIZE", 150), tiny_limits(400):
+        model = on_graphs(CentroidGraphClustering(3))
+        found = model.fit_predict([*texts, ""])
+    of_all = on_graphs(CentroidGraphClustering(3)).fit_predict(texts)
+    assert 0.7 < adjusted_mutual_info_score(of_all, found[:-1]) < 1
+    assert model.predict([*texts, ""]).tolist() == [*found[:-1], 0]
+
+
+def test_every_cluster_has_members():
+    assert len(set(on_graphs(CentroidGraphClustering(20)).fit_predict(TEXTS))) == 20
+
+
+def test_clusters_are_explained():
+    model = on_graphs(CentroidGraphClustering(3)).fit(TEXTS)
+    [sea], text = model.predict(["harbour ferry island"]), "a ferry, then butter and flour"
+    phrases = [each.text for each in ngraph.strongest_phrases(model, sea, top=3)]
+    assert all(re.search("harbour|ferry|island|storm|anchor", each) for each in phrases)
+    assert all(each in "\n".join(TEXTS) for each in phrases)
+    assert len(phrases) == len(ngraph.strongest_edges(model[-1], sea, top=3)) == 3
+
+    why, (scores, offsets) = (
+        ngraph.explain(model, text, top=999),
+        model.decision_function([text, ""]),
+    )
+    assert (why.label, why.margin) == (scores.argmax(), pytest.approx(np.ptp(np.sort(scores)[1:])))
+    total = sum(edge.weight for edge in why.edges) + offsets[why.label] - offsets[why.rival]
+    assert total == pytest.approx(why.margin, abs=1e-5)
+    with pytest.raises(InputError, match="3 is not among"):
+        ngraph.strongest_phrases(model, 3)
+    with pytest.raises(InputError, match="not KMeans"):
+        ngraph.strongest_phrases(on_graphs(KMeans(2)).fit(TEXTS), 0)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_released_models_choose_the_nearest_centroid(version, tmp_path):
+    model = ngraph.load_model(ROOT / f"tests/models/version-{version}/clustering.ngraph")
+    ngraph.save_model(model, tmp_path / "again")
+    for each in (model, ngraph.load_model(tmp_path / "again")):
+        assert each.predict(TEXTS).tolist() == model.transform(TEXTS).argmax(axis=1).tolist()
+        assert "ferry" in ngraph.explain(each, "my ferry").highlighted.text
+        assert ngraph.strongest_edges(each, 0)
+
+
+@pytest.mark.parametrize("name", ["cluster_graphs", "offsets"])
+def test_a_model_whose_parts_disagree_is_refused(name, tmp_path):
+    model = CentroidGraphClustering(3).fit(GraphSet.from_texts(TEXTS))
+    state = model._export_state()
+    with patch.object(type(model), "_export_state", lambda _: state | {name: state[name][1:]}):
+        ngraph.save_model(model, tmp_path / "model")
+    with pytest.raises(ModelFileError, match="does not fit"):
+        ngraph.load_model(tmp_path / "model")
+
 
 @pytest.mark.filterwarnings("ignore:Number of distinct clusters")
 @pytest.mark.parametrize(
@@ -102,10 +164,11 @@ def test_model_files(step, tmp_path):
     model = on_graphs(step).fit(TEXTS[:40])
     ngraph.save_model(model, tmp_path / "model")
     loaded = ngraph.load_model(tmp_path / "model")
-    assert np.array_equal(loaded.transform(TEXTS), model.transform(TEXTS))
+    for method in ("transform", "decision_function")[: 1 + hasattr(step, "predict")]:
+        assert np.array_equal(getattr(loaded, method)(TEXTS), getattr(model, method)(TEXTS))
 
 
 def test_clustering_real_news():
     texts, labels, _, _ = load_split("r8")
     found = on_graphs(CentroidGraphClustering(8), min_df=2).fit_predict(texts[::6])
-    assert adjusted_mutual_info_score(labels[::6], found) > 0.35
+    assert adjusted_mutual_info_score(labels[::6], found) > 0.4

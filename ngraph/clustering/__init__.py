@@ -1,0 +1,1 @@
+"""The engine of ``CentroidGraphClustering`` and ``find_topics``."""
