@@ -1,4 +1,4 @@
-"""The quality of record linkage and deduplication, beside character TF-IDF."""
+"""The quality of record linkage and deduplication, beside character TF-IDF and Splink."""
 
 import csv
 import importlib.util
@@ -10,15 +10,15 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neighbors import NearestNeighbors
 
 from ngraph import RecordLinker
-from ngraph.linking.matching import choose
-from ngraph.linking.merging import components
+from ngraph.linking.pairs import choose, components
 
 from ._harness import load_rows, print_table
-from .tasks.linking import joined, link_f1, one_table, pair_counts, pairwise_f1, two_tables
+from .tasks.linking import joined, joins, link_f1, one_table, pair_counts, pairwise_f1, two_tables
 from .tasks.lookalikes import clothes, contacts, devices, ledger
 from .tasks.people import mistype, overlapping_lists, people
 
-TWO_TABLES = "dblp_acm", "abt_buy", "walmart_amazon", "amazon_google", "imdb_tmdb"
+TWO_TABLES = "dblp_acm", "abt_buy", "walmart_amazon", "amazon_google", "imdb_tmdb", "transactions"
+PEOPLE = "fake_1000", "historical", "rldata10000"
 ONE_TABLE = "chicago_ece", "cora", "dblp_acm", "abt_buy"
 PEER = "TF-IDF, best threshold"
 PUBLISHED = '`method="published"`'
@@ -38,14 +38,14 @@ def neighbors(queries, targets):
     return np.stack([np.repeat(np.arange(len(found)), 10), found.ravel()]), 1 - distances.ravel()
 
 
-def link_by_tfidf(left, right, true):
+def link_by_tfidf(left, right, true, one_to_one=True):
     """The best pairs first, each row once, down to the cosine that gives the best F1."""
     matrix = tfidf(left + right)
     first, second = matrix[: len(left)], matrix[len(left) :]
     (forth, forth_scores), (back, back_scores) = neighbors(first, second), neighbors(second, first)
     pairs, places = np.unique(np.hstack([forth, back[::-1]]), axis=1, return_index=True)
     scores = np.append(forth_scores, back_scores)[places]
-    chosen = np.flatnonzero(choose(pairs + np.array([[0], [len(left)]]), scores, one_to_one=True))
+    chosen = np.flatnonzero(choose(pairs + np.array([[0], [len(left)]]), scores, one_to_one))
     ranked = pairs[:, chosen[np.argsort(-scores[chosen])]].T
     n_right = np.cumsum([tuple(pair) in true for pair in ranked.tolist()])
     return ranked[: np.argmax(n_right / (np.arange(1, len(ranked) + 1) + len(true))) + 1]
@@ -90,6 +90,34 @@ def linking():
     print_table("Linking two tables: F1", ["Tables", "`RecordLinker()`", PEER, PUBLISHED], rows)
 
 
+def one_column():
+    def figures(left, right, true):
+        found = (
+            RecordLinker(relation="many-to-one").link(left, right).pairs,
+            link_by_tfidf(left, right, true, one_to_one=False),
+        )
+        return [link_f1(pairs, true) for pairs in found]
+
+    means = np.mean([figures(*task) for task in joins(load_rows("autofj"))], axis=0)
+    rows = [["autofj", *(f"{mean:.3f}" for mean in means)]]
+    print_table("Joins on one column: mean F1", ["Tasks", "`RecordLinker()`", PEER], rows)
+
+
+def people_tables():
+    from ._splink import THRESHOLDS, clusterings
+
+    def row(name):
+        table, true = one_table(load_rows(name))
+        ours = pairwise_f1(true, RecordLinker().deduplicate(table).labels)
+        splink = [pairwise_f1(true, labels) for labels in clusterings(name, table)]
+        by_tfidf = pairwise_f1(true, cluster_by_tfidf(table, true))
+        return [name, *(f"{f1:.3f}" for f1 in (ours, splink[0], max(splink), by_tfidf))]
+
+    peers = [f"Splink at {THRESHOLDS[0]}", "Splink, best threshold", PEER]
+    columns = ["Table", "`RecordLinker()`", *peers]
+    print_table("Deduplicating people: pairwise F1", columns, map(row, PEOPLE))
+
+
 def deduplication():
     distinct = people(5000, seed=11)
     tasks = {name: one_table(load_rows(name)) for name in ONE_TABLE}
@@ -116,4 +144,6 @@ def deduplication():
 
 def main():
     linking()
+    one_column()
+    people_tables()
     deduplication()

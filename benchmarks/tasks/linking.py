@@ -18,6 +18,12 @@ def two_tables(rows, halved_by=None):
     return [row["fields"] for row in left], [row["fields"] for row in right], true
 
 
+def joins(rows):
+    """:func:`two_tables` for each task of a set that has several."""
+    tasks = dict.fromkeys(row["task"] for row in rows)
+    return [two_tables([row for row in rows if row["task"] == task]) for task in tasks]
+
+
 def one_table(rows):
     """The records, both tables shuffled into one if there are two, and their true clusters."""
     if "cluster" in rows[0]:

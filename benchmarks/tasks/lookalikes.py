@@ -77,3 +77,19 @@ def contacts(seed=0):
 
     copies = [row | {c: changed(row, c) for c in rng.sample(list(row), 2)} for row in rows[::3]]
     return rows + copies, np.array([*range(len(rows)), *range(0, len(rows), 3)])
+
+
+def with_siblings(records, true, count, seed=0):
+    """A table of people, and last a copy of some with another ``first_name`` and ``dob``."""
+    rng = random.Random(seed)
+    people = zip(true[::-1], records[::-1], strict=True)
+    complete = list({label: row for label, row in people if all(row.values())}.values())
+
+    def other(row, column):
+        return rng.choice([own[column] for own in complete if own[column] != row[column]])
+
+    siblings = [
+        row | {column: other(row, column) for column in ("first_name", "dob")}
+        for row in rng.sample(complete, count)
+    ]
+    return records + siblings, np.append(true, max(true) + 1 + np.arange(count))

@@ -8,7 +8,8 @@ class RecordLinker(Linker, Stateless):
     """Find the records that describe the same thing, in two tables or in one. Needs no labels.
 
     A table is a data frame, a dict of columns, or a list of dicts, of tuples or of strings.
-    ``None``, NaN and ``""`` are blanks. Nothing is fitted: each call learns from its own tables.
+    ``None``, NaN and ``""`` are blanks. Nothing is fitted: each call learns from its own tables,
+    and from your verdicts on pairs of rows if you give some.
 
     Parameters
     ----------

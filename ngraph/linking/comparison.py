@@ -15,8 +15,7 @@ from .words import WordCheck
 
 _IDENTIFYING_SHARE = 0.75
 _VAGUE_FACTOR = 0.4  # leaves a pair for review
-_OPPOSED_FACTOR = 0.1
-_VARIANT_WORDS = 2
+OPPOSED_FACTOR = 0.1
 _SIGNS = regex.compile(r"[-+#]|[\p{Sc}%‰'\"]")
 
 
@@ -25,9 +24,20 @@ class Outcome(IntEnum):
 
     BLANK = 0  # either cell
     DIFFERENT = 1
-    EXTENDED = 2  # one cell has words that the other lacks
-    ALIKE = 3  # every word is accounted for
-    EQUAL = 4  # the same words, or the same value
+    SLIP = 2  # another value, though only by one character, or by two that change places
+    EXTENDED = 3  # one cell has words that the other lacks
+    ALIKE = 4  # every word is accounted for
+    EQUAL = 5  # the same words, or the same value
+
+
+def differ(outcomes: Array) -> Array:
+    """Whether the cells contradict each other, if only by a slip."""
+    return (outcomes == Outcome.DIFFERENT) | (outcomes == Outcome.SLIP)
+
+
+def disagree(outcomes: Array) -> Array:
+    """Whether the cells contradict each other, or one says more."""
+    return (outcomes > Outcome.BLANK) & (outcomes < Outcome.ALIKE)
 
 
 class Column:
@@ -36,11 +46,10 @@ class Column:
     def __init__(self, records: Records, cells: Cells):
         self.cells = cells
         self.cosines = CellSimilarity(records, cells)
-        self._words, self._values = WordCheck(records, cells), ValueCheck(cells)
+        self.words, self._values = WordCheck(records, cells), ValueCheck(cells)
         self.is_value = self._values.is_value[cells.numbers]  # of each record
-        n_filled = max(int(self.cosines.is_filled.sum()), 1)
-        self.holds_values = bool(2 * self.is_value.sum() > n_filled)
-        self.mean_words = float(np.diff(self._words.held.indptr) @ cells.counts / n_filled)
+        self.n_filled = max(int(self.cosines.is_filled.sum()), 1)
+        self.holds_values = bool(2 * self.is_value.sum() > self.n_filled)
 
     def similarities(self, pairs: Array) -> Array:
         """From 0 to 1: the cosine of texts, the closeness of measures, NaN for a blank."""
@@ -63,31 +72,23 @@ class Column:
         found[is_cut] = Outcome.EXTENDED
         is_text = ~is_equal & ~is_cut & (~are_values | np.equal(*self._values.numbers[cells]))
         found[is_text] = np.select(
-            self._words(cells[:, is_text], lenient),
+            self.words(cells[:, is_text], lenient),
             [Outcome.DIFFERENT, Outcome.EXTENDED],
             Outcome.ALIKE,
+        )
+        is_other = are_values & (found == Outcome.DIFFERENT)
+        found[is_other] = np.where(
+            self._values.are_slips(cells[:, is_other]), Outcome.SLIP, Outcome.DIFFERENT
         )
         outcomes = np.zeros(pairs.shape[1], np.int8)
         outcomes[is_known] = found[indices]
         return outcomes
 
-    def are_swaps(self, pairs: Array) -> Array:
-        """Whether the two cells agree but for one word of each."""
-        n_stray = self._words.count_stray_words(self.cells.numbers[pairs])[0]
-        return (n_stray == 1).all(axis=0)
-
-    def are_variants(self, pairs: Array, outcomes: Array) -> Array:
-        """Whether the cells are only a word or two apart, as the names of two models are."""
-        is_variant = np.isin(outcomes, (Outcome.EXTENDED, Outcome.DIFFERENT))
-        n_stray = self._words.count_stray_words(self.cells.numbers[pairs[:, is_variant]])[0]
-        is_variant[is_variant] = n_stray.max(axis=0) <= _VARIANT_WORDS
-        return is_variant
-
     def are_doubtful(self, pairs: Array, outcomes: Array) -> Array:
         """Whether two cells that are alike may as well be two words. They then prove nothing."""
         is_doubtful = outcomes == Outcome.ALIKE
         cells = self.cells.numbers[pairs[:, is_doubtful]]
-        is_doubtful[is_doubtful] = self._words.may_be_two_words(cells)
+        is_doubtful[is_doubtful] = self.words.may_be_two_words(cells)
         return is_doubtful
 
     def are_opposed(self, pairs: Array) -> Array:
@@ -111,7 +112,7 @@ class Column:
 def discount_opposed(columns: list[Column], pairs: Array) -> Array:
     """What is left of a pair's probability if one record is the other's opposite, as a refund."""
     is_opposed = np.any([column.are_opposed(pairs) for column in columns], axis=0)
-    return np.where(is_opposed | _are_reversed(columns, pairs), _OPPOSED_FACTOR, 1.0)
+    return np.where(is_opposed | _are_reversed(columns, pairs), OPPOSED_FACTOR, 1.0)
 
 
 def _are_reversed(columns: list[Column], pairs: Array) -> Array:

@@ -32,8 +32,8 @@ def fit_competing(
     prior: Array,
     sides: Array,
     sizes: Array,
-    discount: Callable[[Array], Array],
-    learns: bool,
+    discount: Callable[[Array], Array] | None = None,
+    learns: bool = False,
 ) -> Fit:
     """Fit coefficients, none negative, to ``features`` (features x pairs).
 
@@ -45,7 +45,8 @@ def fit_competing(
     sides = np.ascontiguousarray(sides)
     for _ in range(_ROUNDS):
         posteriors = _compete(sides, coefficients @ features + offset)
-        posteriors *= discount(posteriors)
+        if discount is not None:
+            posteriors *= discount(posteriors)
         if learns:
             coefficients = _newton_step(features, posteriors, coefficients, prior)
         # The fewer records are left without a partner, the less it takes to be one.

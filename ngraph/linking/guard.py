@@ -9,57 +9,103 @@ from typing import NamedTuple
 import numpy as np
 
 from ..utils.arrays import Array
-from .comparison import Outcome
+from .comparison import Outcome, differ, disagree
 
 _SPREAD = 5  # up to this many times the other columns' rate of differences is still error
+_SLIP_SPREAD = 2  # digits are mistyped more evenly than that
 _LONE_TOLERANCE = 0.01  # no other column can vouch for a pair
+_MAX_TOLERANCE = 0.5  # differences an agreement: a column that tells nothing apart mostly agrees
+_NOISY_FACTOR = 2  # on the tolerance for a lone difference, where all columns are noisy
+_PRIOR_PAIRS = 10  # that agree, so that a few rows cannot show noise
 
 
 class Guard(NamedTuple):
     """For each column, the share of the differing look-alikes that error can explain."""
 
     shares: Array
+    lone_shares: Array  # of a pair that differs in no second guarded column
+    slip_shares: Array
 
     @classmethod
-    def learn(
-        cls, outcomes: Array, probabilities: Array, strictness: Array, max_tolerance: float = np.inf
-    ) -> "Guard":
+    def between_tables(cls, outcomes: Array, probabilities: Array, strictness: Array) -> "Guard":
         """``strictness`` is 1 for a column that is guarded in full, and 0 for one that is not."""
-        agrees = outcomes >= Outcome.ALIKE
-        n_agreeing = agrees @ probabilities
-        n_differing = (outcomes == Outcome.DIFFERENT) @ probabilities
-        rates = (n_differing + 0.25) / (n_agreeing + 1)
-        usual = _medians_of_others(rates, n_agreeing + n_differing + 1e-9)
-        tolerances = np.minimum(
-            _SPREAD * usual if len(rates) > 1 else _LONE_TOLERANCE, max_tolerance
-        )
+        agrees, n_differing = outcomes >= Outcome.ALIKE, differ(outcomes) @ probabilities
+        tolerances = _tolerances(agrees @ probabilities, n_differing)
 
-        def given(n_agreeing: Array) -> "Guard":
-            n_explained = tolerances * (n_agreeing + 0.5)
-            return cls((n_explained / np.maximum(n_differing, n_explained)) ** strictness)
+        def given(matches: Array) -> "Guard":
+            shares = _explained(tolerances, agrees @ matches, n_differing) ** strictness
+            return cls(shares, shares, shares)
 
         # Payments that their dates keep apart do not show that true duplicates agree in amount.
-        return given(agrees @ (probabilities * given(n_agreeing).factors(outcomes)))
+        return given(probabilities * given(probabilities).factors(outcomes))
+
+    @classmethod
+    def within_table(
+        cls, outcomes: Array, probabilities: Array, strictness: Array, holds_values: Array
+    ) -> "Guard":
+        """The same where nothing competes, so that only noise elsewhere can excuse a column."""
+        agrees, differs = outcomes >= Outcome.ALIKE, differ(outcomes)
+        is_slip = outcomes == Outcome.SLIP
+        n_differing, n_slips = differs @ probabilities, is_slip @ probabilities
+        usual = np.minimum(_tolerances(agrees @ probabilities, n_differing), _MAX_TOLERANCE)
+        # Duplicates are noisy whether this column agrees or not. The next invoice is a clean copy.
+        errs = disagree(outcomes)
+        noise = [_rates_elsewhere(own * probabilities, errs, agrees) for own in (agrees, differs)]
+        lone = np.clip(_SPREAD * np.minimum(*noise), usual, _NOISY_FACTOR * usual)
+
+        def given(matches: Array) -> "Guard":
+            n_agreeing = agrees @ matches
+            shares, lone_shares = (_explained(t, n_agreeing, n_differing) for t in (usual, lone))
+            # Slips in one number are errors if the other numbers have as many.
+            slips = _rates_elsewhere(agrees * matches, is_slip, agrees & holds_values[:, None])
+            slips = np.minimum(_SLIP_SPREAD * slips, _MAX_TOLERANCE)
+            slip_shares = np.maximum(_explained(slips, n_agreeing, n_slips + 1), lone_shares)
+            return cls(shares**strictness, lone_shares**strictness, slip_shares**strictness)
+
+        return given(probabilities * given(probabilities).factors(outcomes))
 
     def factors(self, outcomes: Array) -> Array:
         """What is left of each pair's probability."""
-        factors = np.ones(outcomes.shape[1])
-        for share, own in zip(self.shares, outcomes, strict=True):
-            if share < 1:
-                np.minimum(factors, np.where(own == Outcome.DIFFERENT, share, 1), out=factors)
-        return factors
+        return self._by_column(outcomes)[1].min(axis=0, initial=1)
 
-    def count_blocked(self, outcomes: Array, probabilities: Array, threshold: float) -> Array:
-        """The pairs that the guard takes below the threshold, each for its strictest column."""
-        is_blocked = probabilities * self.factors(outcomes) < threshold
-        differs = outcomes[:, is_blocked & (probabilities >= threshold)] == Outcome.DIFFERENT
-        order = np.argsort(self.shares, kind="stable")
-        return np.bincount(order[differs[order].argmax(axis=0)], minlength=len(order))
+    def strictest(self, outcomes: Array) -> Array:
+        """For pairs whose factor is below 1, the column that sets it."""
+        guarded, factors = self._by_column(outcomes)
+        return guarded[factors.argmin(axis=0)] if len(guarded) else guarded
+
+    def _by_column(self, outcomes: Array) -> tuple[Array, Array]:
+        """The guarded columns, and the factor of each for each pair."""
+        guarded = np.flatnonzero(self.shares < 1)
+        shares, lone_shares, slip_shares = (own[guarded, None] for own in self)
+        is_other, is_slip = (outcomes[guarded] == own for own in (Outcome.DIFFERENT, Outcome.SLIP))
+        shares = np.where(is_other.sum(axis=0) > 1, shares, lone_shares)
+        return guarded, np.select([is_other, is_slip], [shares, slip_shares], 1)
+
+
+def _tolerances(n_agreeing: Array, n_differing: Array) -> Array:
+    if len(n_agreeing) == 1:
+        return np.array([_LONE_TOLERANCE])
+    rates = (n_differing + 0.25) / (n_agreeing + 1)
+    return _SPREAD * _medians_of_others(rates[None], (n_agreeing + n_differing + 1e-9)[None])
+
+
+def _explained(tolerances: Array, n_agreeing: Array, n_differing: Array) -> Array:
+    n_explained = tolerances * (n_agreeing + 0.5)
+    return n_explained / np.maximum(np.maximum(n_differing, n_explained), 1e-300)
+
+
+def _rates_elsewhere(among: Array, errs: Array, agrees: Array) -> Array:
+    """For each column's weighting of the pairs, the other columns' usual errors an agreement."""
+    n_errors, n_agreeing = among @ errs.T, among @ agrees.T
+    weights = (n_errors + n_agreeing) * (n_agreeing > 0)
+    medians = _medians_of_others(n_errors / (n_agreeing + _PRIOR_PAIRS), weights)
+    return np.where(weights.sum(axis=1) > weights.diagonal(), medians, 0)
 
 
 def _medians_of_others(values: Array, weights: Array) -> Array:
-    """For each value, the weighted median of the rest."""
-    order = np.argsort(values, kind="stable")
-    running = np.where(np.eye(len(values), dtype=bool), 0, weights)[:, order].cumsum(axis=1)
-    middles = (2 * running >= running[:, -1:]).argmax(axis=1)
-    return values[order][middles]
+    """For each column, the weighted median of the rest, in its own row or in the only one."""
+    weights = np.where(np.eye(values.shape[1], dtype=bool), 0, weights)
+    values = np.broadcast_to(values, weights.shape)
+    rows, order = np.arange(len(values)), np.argsort(values, axis=1, kind="stable")
+    running = np.take_along_axis(weights, order, axis=1).cumsum(axis=1)
+    return values[rows, order[rows, (2 * running >= running[:, -1:]).argmax(axis=1)]]

@@ -13,13 +13,16 @@ from ..utils.checks import FRACTION, NONE, VERBOSE, Constraints, check_params, i
 from ..utils.progress import progress
 from ..utils.terminal import note
 from .candidates import find_candidates
+from .cells import distinct_pairs
 from .decision import Decision
+from .earlier import NEW, read_previous, settle_copies
 from .one_table import deduplicate_table
 from .published import link_as_published
 from .records import Records
 from .result import Linkage
-from .tables import column_weights, default_columns, find_columns, listed, read_columns
+from .tables import column_weights, default_columns, find_columns, listed, n_rows, read_columns
 from .two_tables import link_tables
+from .verdicts import RowPairs, Verdicts
 
 MAX_CANDIDATES = 1000
 THRESHOLD = 0.5
@@ -81,31 +84,49 @@ class Linker:
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def link(self, left: Table, right: Table) -> Linkage:
+    def link(
+        self, left: Table, right: Table, *, same: RowPairs = None, different: RowPairs = None
+    ) -> Linkage:
         """Link the rows of ``left`` to their partners in ``right``, where they have one.
 
         Parameters
         ----------
         left, right : table
+        same, different : list of (int, int), optional
+            Verdicts on pairs of a left and a right row, each counted from 0, such as those in
+            ``Linkage.questions``. They hold in the result, and the other scores learn from them.
 
         Returns
         -------
         Linkage
         """
-        return self._run(left, right)
+        return self._run([left, right], same, different)
 
-    def deduplicate(self, records: Table) -> Linkage:
+    def deduplicate(
+        self,
+        records: Table,
+        *,
+        same: RowPairs = None,
+        different: RowPairs = None,
+        previous: ArrayLike | None = None,
+    ) -> Linkage:
         """Cluster the rows of one table that describe the same thing.
 
         Parameters
         ----------
         records : table
+        same, different : list of (int, int), optional
+            Verdicts on pairs of rows, counted from 0, such as those in ``Linkage.questions``.
+            They hold in the result, and the other scores learn from them.
+        previous : array-like of shape (n_rows,), optional
+            Each row's label from an earlier run, and -1 or a blank for a new row. The earlier
+            clusters keep their rows and ids; only a verdict can split or join them.
 
         Returns
         -------
         Linkage
         """
-        return self._run(records)
+        return self._run([records], same, different, previous)
 
     def candidates(self, left: Table, right: Table | None = None) -> Array:
         """The pairs of rows that would be compared at all.
@@ -126,34 +147,60 @@ class Linker:
         rows = np.sort(records.first_rows[find_candidates(records, self.n_candidates)], axis=0)
         return records.as_table_rows(rows[:, np.lexsort(rows[::-1])])
 
-    def _run(self, *tables: Table) -> Linkage:
+    def _run(
+        self, tables: list[Table], same: RowPairs, different: RowPairs, previous: Any = None
+    ) -> Linkage:
         with progress("Reading, pairing, comparing", 3, self.verbose) as advance:
-            records, names, weights, row_ids = self._read(list(tables))
+            records, names, weights, row_ids, previous = self._read(tables, previous)
+            one_to_one = self.relation == "one-to-one"
+            verdicts = Verdicts.read(same, different, records.table_sizes, one_to_one)
+            if self.method == "published" and (verdicts.pairs.size or (previous != NEW).any()):
+                raise InputError("The published method takes no verdicts and no earlier clusters.")
+            earlier = None
+            if len(tables) == 1:
+                records, earlier = settle_copies(records, previous, verdicts)
             advance()
             pairs = find_candidates(records, self.n_candidates)
+            if verdicts.pairs.size:
+                pairs = distinct_pairs(np.hstack([pairs, *verdicts.between(records.of_row)]))[0]
             advance()
-            result = Linkage(records, self._decide(records, pairs, weights), names, row_ids)
+            decision = self._decide(records, pairs, weights, verdicts, earlier)
+            result = Linkage(records, decision, names, row_ids, verdicts, previous)
             advance()
         _tell_what_was_learned(result)
         return result
 
-    def _decide(self, records: Records, pairs: Array, weights: Array | None) -> Decision:
+    def _decide(
+        self,
+        records: Records,
+        pairs: Array,
+        weights: Array | None,
+        verdicts: Verdicts,
+        earlier: Array | None,
+    ) -> Decision:
         threshold = THRESHOLD if self.threshold is None else float(self.threshold)
         if self.method == "published":
             return link_as_published(records, pairs, threshold)
-        if len(records.table_sizes) == 1:
-            return deduplicate_table(records, pairs, weights, threshold)
-        return link_tables(records, pairs, weights, threshold, self.relation == "one-to-one")
+        if earlier is not None:
+            verdicts = verdicts.between(records.of_row)
+            return deduplicate_table(records, pairs, weights, threshold, verdicts, earlier)
+        one_to_one = self.relation == "one-to-one"
+        return link_tables(records, pairs, weights, threshold, verdicts, one_to_one)
 
-    def _read(self, given: list[Table]) -> tuple[Records, list[Hashable], Any, list[Hashable]]:
-        """Return the records, the compared columns' names, the user's weights, and the row ids."""
+    def _read(
+        self, given: list[Table], previous: Any = None
+    ) -> tuple[Records, list[Hashable], Any, list[Hashable], Array]:
+        """The records, the compared columns, the user's weights, the row ids and earlier labels."""
         self._check_params()
         tables = list(map(read_columns, given))
+        previous = read_previous(previous, sum(map(n_rows, tables)))
         exact = find_columns(tables, self.exact, "exact")
         compared = find_columns(tables, self.columns, "columns")
         if self.columns is not None and not compared:
             raise InputError("`columns` is empty. Name a column, or leave it at None for all.")
-        compared, row_ids = (compared, []) if compared else default_columns(tables, exact)
+        row_ids: list[Hashable] = []
+        if not compared:
+            compared, row_ids = default_columns(tables, exact, previous != NEW)
         weights: Any = column_weights(tables[0], compared, self.weights)
         if weights is not None:
             compared = [names for names, weight in zip(compared, weights, strict=True) if weight]
@@ -161,7 +208,7 @@ class Linker:
         if self.weights and not any(self.weights.values()):  # zeros only leave columns out
             weights = None
         records = Records.build(tables, compared, exact, GraphParams.of(self), self.n_jobs)
-        return records, [names[0] for names in compared], weights, row_ids
+        return records, [names[0] for names in compared], weights, row_ids, previous
 
     def _check_params(self) -> None:
         check_params(self, self._constraints)

@@ -1,23 +1,27 @@
 """Whether one record mentions the words of another's name, in whichever column."""
 
+from itertools import chain
+
 import numpy as np
 
-from ..utils.arrays import Array
+from ..utils.arrays import Array, number_keys
 from ..utils.sparse import column_sums
 from .cells import batches
 from .records import Cells, Records
 from .words import word_matrix
 
 
-def is_quoted(part: Cells, whole: Cells) -> Array:
-    """For each record: whether the one cell is filled, and the other holds all of its words."""
-    held = word_matrix([*part.texts, *whole.texts])[1]
-    own, other = held[part.numbers], held[len(part.texts) + whole.numbers]
-    return part.is_filled & ((own > other).sum(axis=1) == 0)
+def is_quoted(part: Cells, whole: Cells, records: Array) -> Array:
+    """For these records: whether the ``whole`` cell holds all words of the ``part``."""
+    used, places = number_keys(records.ravel())
+    texts = (map(cells.texts.__getitem__, cells.numbers[used].tolist()) for cells in (part, whole))
+    held = word_matrix(list(chain(*texts)))[1]
+    is_held = (held[: len(used)] > held[len(used) :]).sum(axis=1) == 0
+    return is_held[places].reshape(records.shape)
 
 
 def mentioned_share(records: Records, names: Cells, pairs: Array) -> Array:
-    """The larger share, by idf, of either record's name that the other holds; NaN without names.
+    """2 x pairs: the share, by idf, of each record's name that the other holds; NaN without names.
 
     One shop's title is often spread over another's title, brand and description.
     """
@@ -30,4 +34,4 @@ def mentioned_share(records: Records, names: Cells, pairs: Array) -> Array:
         for side, (own, other) in enumerate((pairs[:, batch], pairs[::-1, batch])):
             found = named[own].multiply(whole[other]) @ rarity
             np.divide(found, totals[own], out=shares[side, batch], where=totals[own] > 0)
-    return np.fmax(*shares)
+    return shares

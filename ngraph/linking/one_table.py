@@ -3,18 +3,27 @@
 import numpy as np
 
 from ..utils.arrays import Array
-from .comparison import Column, Outcome, discount_opposed, discount_unproven, discount_vague
+from .comparison import (
+    Column,
+    Outcome,
+    differ,
+    disagree,
+    discount_opposed,
+    discount_unproven,
+    discount_vague,
+)
 from .decision import Compared, Decision, with_copies
+from .earlier import NEW
 from .guard import Guard
-from .merging import grow_clusters
-from .mixture import Mixture, levels_of, separation
+from .learning import learn_from_verdicts
+from .merging import grow_clusters, join_by_verdicts
+from .mixture import Agreement, Mixture, separation
+from .pairs import components, find_pairs, spanning_pairs
 from .records import Records
+from .verdicts import Verdicts
 
-_MAX_TOLERANCE = 0.5  # however noisy the table, a column that tells nothing apart mostly agrees
 _MAX_CATEGORIES = 20
 _VARIANT_SHARE = 0.75  # of the pairs that differ in a category, and nowhere else
-_PHRASE_WORDS = 4
-_MIN_REWORDED_SHARE = 0.1
 
 
 class _Model:
@@ -22,33 +31,32 @@ class _Model:
 
     def __init__(self, records: Records, pairs: Array, weights: Array | None):
         self.columns = [Column(records, cells) for cells in records.columns]
+        holds_values = np.array([column.holds_values for column in self.columns])
         entropies = np.array([cells.entropy for cells in records.columns])
         has_few_values = entropies < min(np.log(_MAX_CATEGORIES), entropies.max() / 2)
-        self.is_category = has_few_values & [not column.holds_values for column in self.columns]
+        self.is_category = has_few_values & ~holds_values
         self.worth = entropies * ~self.is_category if weights is None else weights
-        emphasis = np.ones(len(self.columns)) if weights is None else weights / weights.mean()
+        self.emphasis = np.ones(len(self.columns)) if weights is None else weights / weights.mean()
 
-        outcomes, levels = self._compare(pairs)
-        self.mixture = Mixture.learn(levels, emphasis)
-        chances = self.mixture.probabilities(levels)
-        strictness = emphasis / emphasis.max() * ~self._are_labels(outcomes, chances)
-        guarded = self._as_guarded(outcomes)
-        self.guard = Guard.learn(guarded, chances, strictness, _MAX_TOLERANCE)
-        self.compared = Compared(
-            pairs, guarded, chances, self.guard, self._discounts(pairs, outcomes)
-        )
-        self.weights = separation(levels, self.compared.scores) if weights is None else weights
+        outcomes, agreement = self._compare(pairs)
+        self.mixture = Mixture.learn(self.columns, agreement, self.emphasis)
+        chances = self.mixture.probabilities(agreement)
+        strictness = self.emphasis / self.emphasis.max() * ~self._are_labels(outcomes, chances)
+        guarded, discounts = self._as_guarded(outcomes), self._discounts(pairs, outcomes)
+        self.guard = Guard.within_table(guarded, chances, strictness, holds_values)
+        self.compared = Compared.of(pairs, guarded, chances, self.guard, discounts)
+        learned = separation(agreement.levels, self.compared.scores)
+        self.weights = learned if weights is None else weights
 
-    def _compare(self, pairs: Array, lenient: bool = False) -> tuple[Array, Array]:
-        outcomes = [column.outcomes(pairs, lenient) for column in self.columns]
-        levels = [levels_of(c, pairs, own) for c, own in zip(self.columns, outcomes, strict=True)]
-        return np.stack(outcomes), np.stack(levels)
+    def _compare(self, pairs: Array, lenient: bool = False) -> tuple[Array, Agreement]:
+        outcomes = np.stack([column.outcomes(pairs, lenient) for column in self.columns])
+        return outcomes, Agreement.of(self.columns, pairs, outcomes, self.emphasis)
 
     def _discounts(self, pairs: Array, outcomes: Array) -> Array:
         """What is left of a pair's probability by rules that hold in any table, however small."""
         # A clean copy with one cell replaced is how relatives look, so the rest must outweigh it.
-        is_changed = np.isin(outcomes[~self.is_category], (Outcome.DIFFERENT, Outcome.EXTENDED))
-        replaced = self._best_worth(outcomes == Outcome.DIFFERENT) * (is_changed.sum(axis=0) == 1)
+        is_changed = disagree(outcomes[~self.is_category])
+        replaced = self._best_worth(differ(outcomes)) * (is_changed.sum(axis=0) == 1)
         discounts = discount_vague(self._shared_worth(outcomes) - replaced, self.worth)
         best = int(self.worth.argmax())
         is_doubtful = self.columns[best].are_doubtful(pairs, outcomes[best])
@@ -95,32 +103,69 @@ class _Model:
         Rows from two sources are also worded differently. Two sizes of one shirt are not.
         """
         is_verbatim = self._count_reworded(outcomes) == 0
-        differs = outcomes == Outcome.DIFFERENT
+        differs = differ(outcomes)
         are_variants = differs @ (chances * is_verbatim) >= _VARIANT_SHARE * (differs @ chances)
         return self.is_category & ~are_variants
 
-    def score_members(self, pairs: Array) -> Array:
-        """The scores of records that are already joined through others.
+    def _compare_members(self, pairs: Array) -> Compared:
+        """Compare records that are already joined through others, so that both may be misspelt."""
+        outcomes, agreement = self._compare(pairs, lenient=True)
+        chances, discounts = self.mixture.probabilities(agreement), self._discounts(pairs, outcomes)
+        return Compared.of(pairs, self._as_guarded(outcomes), chances, self.guard, discounts)
 
-        A phrase has many wordings, so among these it may differ, unless it hardly ever agrees.
-        """
-        is_phrase = np.array([column.mean_words >= _PHRASE_WORDS for column in self.columns])
-        shares = self.guard.shares
-        guard = Guard(np.where(is_phrase & (shares >= _MIN_REWORDED_SHARE), 1, shares))
-        outcomes, levels = self._compare(pairs, lenient=True)
-        chances, discounts = self.mixture.probabilities(levels), self._discounts(pairs, outcomes)
-        return Compared(pairs, self._as_guarded(outcomes), chances, guard, discounts).scores
+    def cluster(
+        self, compared: Compared, is_tried: Array, threshold: float, earlier: Array, apart: Array
+    ) -> Array:
+        """Each record's cluster. Verdicts may have changed the scores of the ``compared`` pairs."""
+        pairs, is_match = compared.pairs, compared.scores >= threshold
+        turned = np.flatnonzero(is_match != (self.compared.scores >= threshold))
+
+        def vote(members: Array) -> tuple[Array, Array]:
+            found, places = self._compare_members(members), find_pairs(members, pairs[:, turned])
+            is_for = found.scores >= threshold
+            is_for[places >= 0] = is_match[turned[places[places >= 0]]]
+            return is_for, found.is_vetoed & ~is_for
+
+        size, ties = len(earlier), spanning_pairs(earlier)
+        clusters = components(size, ties)
+        # Suspects come last, when the clusters have the members that can turn them away.
+        is_late = compared.suspects(size, threshold)[pairs].any(axis=0)
+        for own in (is_tried & ~is_late, is_tried & is_late):
+            best_first = pairs[:, own][:, np.argsort(-compared.scores[own], kind="stable")]
+            clusters = grow_clusters(clusters, best_first, vote, earlier, apart)
+        is_intruder = compared.suspects(size, threshold, among=np.equal(*clusters[pairs]))
+        parts = 2 * clusters + (is_intruder & (earlier == NEW))
+        links = np.hstack([pairs[:, is_tried], ties])
+        return components(size, links[:, np.equal(*parts[links])])
 
 
 def deduplicate_table(
-    records: Records, pairs: Array, weights: Array | None, threshold: float
+    records: Records,
+    pairs: Array,
+    weights: Array | None,
+    threshold: float,
+    verdicts: Verdicts,
+    earlier: Array,
 ) -> Decision:
+    """The ``verdicts`` are on records, and ``earlier`` has each record's earlier cluster."""
     model = _Model(records, pairs, weights)
-    scores = model.compared.scores
-    pairs, scores = pairs[:, scores >= threshold], scores[scores >= threshold]
-    clusters = grow_clusters(
-        len(records), pairs, scores, lambda members: model.score_members(members) >= threshold
-    )
-    is_inside = clusters[pairs[0]] == clusters[pairs[1]]
-    rows, scores = with_copies(records, pairs[:, is_inside], scores[is_inside])
-    return Decision(rows, scores, threshold, model.weights, model.compared)
+    compared, apart = model.compared, verdicts.implied_differences(len(records))
+    was_match = compared.scores >= threshold
+    clusters = model.cluster(compared, was_match, threshold, earlier, apart[:, :0])
+    if verdicts.pairs.size:
+        # The pairs by which a suspect failed to get in get no second try in another order.
+        is_out = compared.suspects(len(records), threshold) & (np.bincount(clusters)[clusters] == 1)
+        compared = learn_from_verdicts(records, model.columns, compared, verdicts, was_match)[0]
+        is_tried = (compared.scores >= threshold) & ~(was_match & is_out[pairs].any(axis=0))
+        # A yes is applied last, so that it takes no record away from its own duplicates.
+        is_tried &= was_match | (find_pairs(pairs, verdicts.same) < 0)
+        clusters = model.cluster(compared, is_tried, threshold, earlier, apart)
+        clusters = join_by_verdicts(clusters, verdicts.same, apart, earlier)
+
+    # What is given counts as certain, but a verdict may have moved a record of an earlier cluster.
+    ties = spanning_pairs(np.where(earlier == NEW, NEW, earlier * len(records) + clusters))
+    linked = np.flatnonzero((compared.scores >= threshold) & np.equal(*clusters[pairs]))
+    linked = linked[find_pairs(pairs[:, linked], ties) < 0]
+    scores = np.append(compared.scores[linked], np.ones(ties.shape[1]))
+    rows, scores = with_copies(records, np.hstack([pairs[:, linked], ties]), scores)
+    return Decision(rows, scores, threshold, model.weights, compared)

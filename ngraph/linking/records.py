@@ -10,7 +10,7 @@ import numpy as np
 
 from ..graphs import GraphSet
 from ..params import GraphParams
-from ..utils.arrays import Array, number_as_seen
+from ..utils.arrays import Array, number_as_seen, number_rows
 from .cleaning import clean, normalize, run_together
 from .tables import Columns, Names, count_filled, n_rows
 
@@ -28,6 +28,12 @@ class Cells(NamedTuple):
     @property
     def is_filled(self) -> Array:
         return np.fromiter(map(bool, self.texts), bool)[self.numbers]
+
+    @property
+    def coincidence(self) -> float:
+        """The chance that two random records have the same text, and that it is filled."""
+        shares = np.bincount(self.numbers[self.is_filled]) / max(len(self.numbers), 1)
+        return float(shares @ shares)
 
     @property
     def entropy(self) -> float:
@@ -88,6 +94,18 @@ class Records:
             sizes,
             params,
             n_jobs,
+        )
+
+    def split(self, keys: Array) -> "Records":
+        """These records, where rows with different ``keys`` no longer count as copies."""
+        distinct, of_row = number_rows(np.column_stack([self.of_row, keys]))
+        old = distinct[:, 0]
+        return replace(
+            self,
+            columns=[Cells(column.texts, column.numbers[old]) for column in self.columns],
+            spellings=[self.spellings[number] for number in old.tolist()],
+            blocks=self.blocks[old],
+            of_row=of_row,
         )
 
     def __len__(self) -> int:

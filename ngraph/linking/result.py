@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from ..graphs import GraphSet
 from ..utils.arrays import (
     Array,
     number_keys,
-    number_rows,
     offsets_of,
     ranks_in_groups,
     run_offsets,
@@ -19,12 +17,12 @@ from ..utils.arrays import (
 )
 from ..utils.sparse import entry_rows
 from .cells import batches
-from .comparison import Outcome
-from .decision import Compared, Decision
-from .merging import components
+from .decision import Decision
+from .earlier import NEW, keep_ids
+from .pairs import components
 from .records import Records
-
-_POSSIBLE_SHARE = 0.1  # of the threshold
+from .review import NearMisses, Review
+from .verdicts import Verdicts
 
 
 class Linkage:
@@ -39,10 +37,12 @@ class Linkage:
         Row numbers, sorted. Within one table the lower is first, and the pairs span each cluster
         without listing all of its pairs.
     scores : ndarray of shape (n_links,)
-        The estimated probability of each link, which is not calibrated.
+        The estimated probability of each link, which is not calibrated. It is 1 for a link that
+        was given, in ``same`` or ``previous``.
     labels : ndarray of shape (n_rows,)
         Each row's cluster, numbered from 0 in order of appearance. A row without a link is a
-        cluster of its own.
+        cluster of its own. Clusters from ``previous`` keep their ids, and new ones follow the
+        highest of those.
     row_scores : ndarray of shape (n_rows,)
         The score of each row's best link; NaN without one.
     threshold : float
@@ -55,6 +55,10 @@ class Linkage:
     possible_scores : ndarray of shape (n_possible,)
     possible_differences : list of tuple
         For each near miss, the names of the columns that disagree.
+    possible_reasons : list of str
+        For each near miss, why it is no link, such as ``"kept apart by name"``. One that scores
+        above the threshold has ``"partner taken"``, ``"clusters disagree"`` or
+        ``"earlier clusters"``.
     kept_apart : dict
         For each column that tells look-alikes apart, the number of pairs that it denied a link.
     row_ids : list
@@ -62,52 +66,48 @@ class Linkage:
     """
 
     def __init__(
-        self, records: Records, decision: Decision, names: list[Hashable], row_ids: list[Hashable]
+        self,
+        records: Records,
+        decision: Decision,
+        names: list[Hashable],
+        row_ids: list[Hashable],
+        verdicts: Verdicts,
+        previous: Array,
     ):
         self._records, self._prefers_right = records, decision.prefers_right
         order = np.lexsort(decision.rows[::-1])
         rows = decision.rows[:, order]
         self.pairs: Array = records.as_table_rows(rows)
         self.scores: Array = decision.scores[order]
-        self.labels = components(len(records.of_row), rows)
+        self.labels = keep_ids(components(len(records.of_row), rows), previous)
+        self._numbers = number_keys(self.labels)[1]  # each row's index in ``clusters``
+        self._is_earlier = previous != NEW
         self.row_scores = np.full(len(self.labels), np.nan)
         np.fmax.at(self.row_scores, rows.ravel(), np.tile(self.scores, 2))
         self.threshold: float = decision.threshold
         shares = np.ones(len(names)) if decision.weights is None else decision.weights
         self.weights = dict(zip(names, (shares / shares.sum()).tolist(), strict=True))
         self.row_ids = row_ids
-        self.possible, self.possible_scores = self.pairs[:0], self.scores[:0]
-        self.possible_differences: list[tuple[Hashable, ...]] = []
         self.kept_apart: dict[Hashable, int] = {}
+        self._review, near = None, NearMisses(rows[:, :0], self.scores[:0], [], [])
         if decision.compared is not None:
-            self._review(decision.compared, names)
+            self._review = Review(records, decision, self._numbers, verdicts, self._is_earlier)
+            near, counts = self._review.near_misses(names), self._review.count_kept_apart().tolist()
+            self.kept_apart = {n: count for n, count in zip(names, counts, strict=True) if count}
+        self.possible, self.possible_scores = records.as_table_rows(near.pairs), near.scores
+        self.possible_differences, self.possible_reasons = near.differences, near.reasons
 
-    def _review(self, compared: Compared, names: list[Hashable]) -> None:
-        """Fill in the near misses, and the columns that caused them."""
-        rows, scores = self._records.first_rows[compared.pairs], compared.scores
-        ends = self.labels[rows]
-        is_open = np.isnan(self.row_scores[rows]) | (len(self._records.table_sizes) == 1)
-        is_near = (ends[0] != ends[1]) & (compared.chances >= _POSSIBLE_SHARE * self.threshold)
-        near = np.flatnonzero(is_near & is_open.any(axis=0))
-        near = near[np.argsort(-scores[near], kind="stable")]
+    @cached_property
+    def questions(self) -> Array:
+        """The pairs most worth a verdict, best first and numbered as ``pairs``; at most 1,000.
 
-        is_denied = is_open[:, near].all(axis=0) | (self._prefers_right & is_open[0, near])
-        denied = near[is_denied]
-        counts = compared.guard.count_blocked(
-            compared.outcomes[:, denied], compared.chances[denied], self.threshold
-        )
-        self.kept_apart = {
-            n: count for n, count in zip(names, counts.tolist(), strict=True) if count
-        }
-
-        firsts = np.unique(ends[:, near].T, return_index=True)[1]
-        near = near[np.unique(firsts[is_open[:, near].T.ravel()[firsts]] // 2)]
-        self.possible = self._records.as_table_rows(np.sort(rows[:, near], axis=0))
-        self.possible_scores = scores[near]
-        disagrees = np.isin(compared.outcomes[:, near], (Outcome.DIFFERENT, Outcome.EXTENDED))
-        patterns, indices = number_rows(disagrees.T.astype(np.int64))
-        named = [tuple(compress(names, pattern)) for pattern in patterns.tolist()]
-        self.possible_differences = list(map(named.__getitem__, indices.tolist()))
+        They are links and misses near the threshold, look-alikes that were linked, and records
+        that are each other's nearest but were not. No row occurs twice, and no pair that the
+        verdicts so far already settle.
+        """
+        if self._review is None:
+            return self.pairs[:0]
+        return self._records.as_table_rows(self._review.questions())
 
     @property
     def left_labels(self) -> Array:
@@ -121,16 +121,16 @@ class Linkage:
 
     @cached_property
     def clusters(self) -> list[Array]:
-        """The rows of each cluster."""
-        ends = offsets_of(np.bincount(self.labels))[1:]
-        return np.split(sort_with_order(self.labels)[1], ends)[:-1]
+        """The rows of each cluster, in the order of their labels."""
+        ends = offsets_of(np.bincount(self._numbers))[1:]
+        return np.split(sort_with_order(self._numbers)[1], ends)[:-1]
 
     @cached_property
     def graphs(self) -> GraphSet:
         """The representative graph of each cluster: the merge of its distinct records' graphs."""
-        rows = self._distinct_rows[0]
+        rows = self._distinct_rows(np.ones(len(self.labels), bool))[0]
         graphs = self._graphs_of(rows)
-        return ops.centroid(graphs, groups=self.labels[rows]) if len(rows) else graphs
+        return ops.centroid(graphs, groups=self._numbers[rows]) if len(rows) else graphs
 
     @cached_property
     def best(self) -> Array:
@@ -138,10 +138,13 @@ class Linkage:
 
         That is the row with the most filled cells. Among those the usual spelling wins, and then
         the earlier row: an edge counts for a row if half of the cluster has it, else against it.
-        In a many-to-one link it is the right table's row, which the others refer to.
+        In a many-to-one link it is the right table's row, which the others refer to. In a cluster
+        from ``previous`` it is one of the earlier rows, so that new rows do not change it.
         """
-        rows, copies = self._distinct_rows
-        labels, sizes = self.labels[rows], np.bincount(self.labels)
+        has_earlier = np.bincount(self._numbers, self._is_earlier) > 0
+        rows, copies = self._distinct_rows(self._is_earlier | ~has_earlier[self._numbers])
+        labels = self._numbers[rows]
+        sizes = np.bincount(labels, copies)
         if self._prefers_right:
             return rows[ranks_in_groups(labels, rows) == 0]
         merits = np.zeros(len(rows))
@@ -162,13 +165,13 @@ class Linkage:
     @property
     def keep(self) -> Array:
         """A mask of the ``best`` rows: the table without its duplicates."""
-        return np.isin(np.arange(len(self.labels)), self.best)
+        return np.isin(np.arange(len(self._numbers)), self.best)
 
-    @cached_property
-    def _distinct_rows(self) -> tuple[Array, Array]:
+    def _distinct_rows(self, is_counted: Array) -> tuple[Array, Array]:
         """Cluster by cluster, the fullest row of each record in it, and how many rows it has."""
-        keys = self.labels * len(self._records) + self._records.of_row
+        keys = self._numbers * len(self._records) + self._records.of_row
         order = np.argsort(-self._records.fullness, kind="stable")
+        order = order[is_counted[order]]
         _, firsts, copies = np.unique(keys[order], return_index=True, return_counts=True)
         return order[firsts], copies
 
@@ -179,5 +182,5 @@ class Linkage:
     def __repr__(self) -> str:
         return (
             f"<Linkage: {len(self.pairs):,} links; {len(self.labels):,} rows in "
-            f"{self.labels.max(initial=-1) + 1:,} clusters; threshold {self.threshold:.3f}>"
+            f"{self._numbers.max(initial=-1) + 1:,} clusters; threshold {self.threshold:.3f}>"
         )

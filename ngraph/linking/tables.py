@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import groupby
+from itertools import compress, groupby
 from numbers import Real
 from typing import Any
 
@@ -21,6 +21,7 @@ Columns = dict[Hashable, list[str]]
 Names = tuple[Hashable, ...]
 
 ADDED_COLUMNS = "cluster", "score", "keep"  # by ``ngraph link``
+KEEP_WORDS = {"true": True, "1": True, "false": False, "0": False, "": False}  # blank if new
 
 _ROW_ID = re.compile(r"(.*[\W_])?((?i:id|uuid|guid))|.*[a-z]I[dD]|(?i:|#|index|row|unnamed: \d+)")
 # A customer with two ids is one customer, but two invoices may agree in all but their numbers.
@@ -104,19 +105,25 @@ def count_filled(table: Columns) -> Array:
 
 
 def added_columns(table: Mapping[Any, Sequence[str]]) -> list[Hashable]:
-    """The columns that ``ngraph link`` added, if this table is its output."""
+    """The columns that ``ngraph link`` added, if this table is its output; ``keep`` last.
+
+    Where the user has a column of the same name, ours is the later one, and numbered.
+    """
     names = list(table)
-    stems = [re.sub(r"_\d+$", "", str(name)) for name in names]
-    added: list[Hashable] = []
-    for start in range(1, len(names) - 2):
-        if tuple(stems[start : start + 3]) != ADDED_COLUMNS:
-            continue
-        if {cell.lower() for cell in table[names[start + 2]]} <= {"true", "false"}:
-            # Ours names one file and then the other.
-            has_source = stems[start - 1] == "source" and start > 1
-            has_source = has_source and len(list(groupby(table[names[start - 1]]))) <= 2
-            added += names[start - has_source : start + 3]
-    return added
+    stems = [re.sub(r"_\d+$", "", str(name).strip().lower()) for name in names]
+    last = {stem: index for index, stem in enumerate(stems)}
+    if len(names) <= len(ADDED_COLUMNS) or not last.keys() >= set(ADDED_COLUMNS):
+        return []
+    added = [names[last[stem]] for stem in ADDED_COLUMNS]
+    if not {cell.strip().lower() for cell in table[added[-1]]} <= KEEP_WORDS.keys():
+        return []
+    before = last["cluster"] - 1
+    if before > 0 and stems[before] == "source":
+        # Ours names one file and then the other, and perhaps those that were added later.
+        files = [name for name, _ in groupby(table[names[before]]) if name]
+        if len(files) <= 2 or all("." in name for name in files):
+            added.insert(0, names[before])
+    return [*added_columns({n: table[n] for n in names if n not in added}), *added]
 
 
 def _key(name: Hashable) -> str:
@@ -157,7 +164,7 @@ def _require(table: Columns, name: Any, option: str) -> Hashable:
 
 
 def default_columns(
-    tables: Sequence[Columns], exact: list[Names]
+    tables: Sequence[Columns], exact: list[Names], is_earlier: Array
 ) -> tuple[list[Names], list[Hashable]]:
     """The columns to compare, and the names of those left out as row ids.
 
@@ -175,6 +182,9 @@ def default_columns(
             shared.append(tuple(_require(table, name, "columns") for table in tables))
     taken = {names[0] for names in exact}
     ids = [names for names in shared if all(map(_is_row_id, tables, names))]
+    if is_earlier.any():  # new rows may be numbered afresh
+        earlier = {name: list(compress(cells, is_earlier)) for name, cells in tables[0].items()}
+        ids = [names for names in shared if names in ids or _is_row_id(earlier, names[0])]
     chosen = [names for names in shared if names not in ids and names[0] not in taken] or exact
     if not any(map(n_rows, tables)):
         return shared, []

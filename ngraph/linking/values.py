@@ -3,7 +3,7 @@
 import numpy as np
 import regex
 
-from ..utils.arrays import Array, number_as_seen
+from ..utils.arrays import Array, lengths_of, number_as_seen, number_keys
 from .records import Cells
 
 _MONTHS = (
@@ -28,6 +28,7 @@ _QUANTITY = regex.compile(
 _PHONE = regex.compile(r"[0-9 ]{7,30}")
 _LOCAL_DIGITS, _NATIONAL_DIGITS, _FULL_DIGITS, _MAX_DIGITS = 7, 9, 10, 18  # of a telephone number
 _COUNTRY_DIGITS = 3
+_MAX_TYPED = 32  # characters; a longer value was hardly typed by hand
 
 
 class ValueCheck:
@@ -42,6 +43,7 @@ class ValueCheck:
         digits = list(map(_phone_digits, cells.texts))
         self.phones = np.fromiter((int(own or 0) for own in digits), np.int64)
         self.n_digits = np.fromiter(map(len, digits), np.int64)
+        self._texts = np.array(cells.texts, object)
 
     def are_equal(self, cells: Array) -> Array:
         """For pairs of values: whether they are one value written in two ways."""
@@ -53,6 +55,23 @@ class ValueCheck:
         fewer, more = np.sort(self.n_digits[cells], axis=0)
         is_whole = (more == fewer) | (fewer >= _NATIONAL_DIGITS) & (more - fewer <= _COUNTRY_DIGITS)
         return is_equal | (is_whole & self.end_alike(cells))
+
+    def are_slips(self, cells: Array) -> Array:
+        """For pairs of values: whether one character is changed, or two neighbours are swapped."""
+        used, places = number_keys(cells.ravel())
+        texts = self._texts[used].tolist()
+        lengths, places = lengths_of(texts), places.reshape(cells.shape)
+        width = int(lengths.max(initial=1).clip(max=_MAX_TYPED))
+        characters = np.array(texts, f"U{width}").view(np.uint32).reshape(-1, width)
+        n_changed, has_swap = np.zeros(cells.shape[1], np.int8), np.zeros(cells.shape[1], bool)
+        before = np.zeros(cells.shape, np.uint32)
+        for at_position in characters.T:
+            own = at_position[places]
+            is_changed = own[0] != own[1]
+            n_changed += is_changed
+            has_swap |= is_changed & (own == before[::-1]).all(axis=0)
+            before = own
+        return (n_changed == 1 + has_swap) & (lengths[places] <= width).all(axis=0)
 
     def end_alike(self, cells: Array) -> Array:
         """For pairs of cells: whether one is a telephone number that ends with the other."""

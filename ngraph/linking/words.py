@@ -231,10 +231,12 @@ def _trade_places(first: str, second: str) -> bool:
     shared = set(a) & set(b)
     # A misspelt or abbreviated word is still known by its initial.
     a, b = ([word if word in shared else word[0] for word in own] for own in (a, b))
-    for word in shared:
+    # A word that recurs, as a surname in a list of authors, is no pivot.
+    for word in (word for word in shared if a.count(word) == b.count(word) == 1):
         i, j = a.index(word), b.index(word)
         forth, back = _overlap(a[:i], b[j + 1 :]), _overlap(b[:j], a[i + 1 :])
-        if forth and back and forth != back and word.lower() not in _OPTIONAL_WORDS:
+        are_two = set(forth) - set(back) and set(back) - set(forth)
+        if are_two and word.lower() not in _OPTIONAL_WORDS:
             return True
     return False
 

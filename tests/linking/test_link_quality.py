@@ -8,14 +8,16 @@ from support import load_rows
 
 from benchmarks.tasks.linking import (
     joined,
+    joins,
     link_f1,
     one_table,
     pair_counts,
     pairwise_f1,
     two_tables,
 )
-from benchmarks.tasks.lookalikes import clothes, contacts, devices, ledger
+from benchmarks.tasks.lookalikes import clothes, contacts, devices, ledger, with_siblings
 from benchmarks.tasks.people import mistype, overlapping_lists, people
+from benchmarks.tasks.verdicts import OneTable, answer
 from ngraph import RecordLinker
 
 
@@ -28,6 +30,7 @@ from ngraph import RecordLinker
         ("walmart_amazon", None, 0.73),
         ("amazon_google", None, 0.69),
         ("imdb_tmdb", None, 0.90),
+        ("transactions", None, 0.85),
         ("dblp_acm", 7, 0.96),
         ("abt_buy", 7, 0.85),
     ],
@@ -39,11 +42,39 @@ def test_links_real_tables(name, seed, floor):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "floor"), [("chicago_ece", 0.91), ("cora", 0.6), ("dblp_acm", 0.93)]
+    ("name", "floor"),
+    [
+        *(("chicago_ece", 0.91), ("cora", 0.8), ("dblp_acm", 0.93)),
+        *(("fake_1000", 0.88), ("historical", 0.9), ("rldata10000", 0.94)),
+    ],
 )
 def test_deduplicates_real_tables(name, floor):
     records, true = one_table(load_rows(name))
     assert pairwise_f1(true, RecordLinker().deduplicate(records).labels) >= floor
+
+
+@pytest.mark.slow
+def test_joins_on_one_column():
+    linker, tasks = RecordLinker(relation="many-to-one"), joins(load_rows("autofj"))[1::6]
+    assert np.mean([link_f1(linker.link(*tables).pairs, true) for *tables, true in tasks]) >= 0.65
+
+
+@pytest.mark.slow
+def test_fifty_verdicts_teach_one_table_what_two_shops_mean():
+    task = OneTable(*one_table(load_rows("abt_buy")))
+    result, asked = answer(task, task.run())
+    assert task.f1(result) >= 0.85
+    assert task.f1(result, without=asked) >= 0.8
+
+
+@pytest.mark.slow
+def test_most_siblings_in_a_noisy_table_stay_apart():
+    labels = (
+        RecordLinker()
+        .deduplicate(with_siblings(*one_table(load_rows("historical")), 180)[0])
+        .labels
+    )
+    assert (np.bincount(labels)[labels[-180:]] > 1).sum() <= 30
 
 
 @pytest.mark.parametrize("make", [ledger, clothes, devices, contacts])

@@ -1,6 +1,6 @@
 import random
 from collections import namedtuple
-from itertools import product
+from itertools import product, zip_longest
 from unittest.mock import patch
 
 import numpy as np
@@ -14,6 +14,8 @@ import ngraph
 from benchmarks.tasks.linking import joined, link_f1, pairwise_f1, share_merged
 from benchmarks.tasks.people import GIVEN, mistype, people
 from ngraph import GraphSet, RecordLinker, ops, pairwise_similarity
+from ngraph.linking.records import Cells
+from ngraph.linking.values import ValueCheck
 
 NAN = float("nan")
 FAMILY = {
@@ -362,3 +364,15 @@ def test_a_relative_is_no_partner_even_in_tiny_tables():
 def test_numbers_and_placeholders(first, second, is_same):
     labels = RecordLinker().deduplicate([first, second, "Oak table", "Garden hose"]).labels
     assert (labels[0] == labels[1]) == is_same
+
+
+def test_slips_equal_the_plain_definition():
+    def is_slip(a, b):
+        swapped = {a[:i] + a[i + 1] + a[i] + a[i + 2 :] for i in range(len(a) - 1)}
+        n_changed = sum(x != y for x, y in zip_longest(a, b))
+        return n_changed == 1 or (n_changed == 2 and b in swapped)
+
+    texts = ["".join(digits) for size in (1, 2, 3, 4) for digits in product("123", repeat=size)]
+    pairs = np.array(list(product(range(len(texts)), repeat=2))).T
+    found = ValueCheck(Cells(texts, np.arange(len(texts)))).are_slips(pairs)
+    assert found.tolist() == [is_slip(a, b) for a, b in product(texts, repeat=2)]

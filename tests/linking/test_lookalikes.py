@@ -1,13 +1,14 @@
 """Distinct rows stay apart, near misses can be reviewed, and the fullest row is kept."""
 
 import csv
+import random
 
 import numpy as np
 import pytest
 from support import ROOT
 
 from benchmarks.tasks.lookalikes import contacts, devices, ledger
-from benchmarks.tasks.people import mistype, people
+from benchmarks.tasks.people import made_up_name, mistype, people
 from ngraph import RecordLinker
 
 
@@ -58,7 +59,9 @@ def test_a_credit_is_not_its_debit():
     debit = "2024-03-01", "Acme Ltd", "Office chairs", "50.00", ""
     credit, copy = (*debit[:3], "", "50.00"), (debit[0], "Acme Limited", *debit[2:])
     other = "2024-03-02", "Globex", "Paper", "70.00", ""
-    assert deduplicate([debit, credit, copy, other]).labels.tolist() == [0, 1, 0, 2]
+    result = deduplicate([debit, credit, copy, other])
+    assert result.labels.tolist() == [0, 1, 0, 2]
+    assert result.possible_reasons == ["another sign or unit"]
 
 
 def test_a_first_name_does_not_abbreviate_a_misspelt_surname():
@@ -132,6 +135,7 @@ def test_other_birth_dates_are_only_possible():
     assert result.possible_differences == [("birth_date",), ("name", "birth_date")]
     assert result.threshold > result.possible_scores[0] >= result.possible_scores[1]
     assert result.kept_apart == {"birth_date": 2}
+    assert result.possible_reasons == ["kept apart by birth_date"] * 2
 
 
 def test_near_misses_between_two_tables():
@@ -214,6 +218,7 @@ SAME_THINGS = [
     *(("London", "Londn"), ("Google", "Googel"), ("Microsoft", "Microsaft")),
     *(("Massachusetts", "Masachusets"), ("Simon and Garfunkel", "Garfunkel and Simon")),
     *(("John Paul Smith", "Smith, John Paul"), ("London to Paris", "London to Pariss")),
+    ("Ann Lee, Bob Ray, Bob Chen", "Bob Ray, Ann Lee, Bob Chen"),
     ("Ann Lee, Bob Ray, Wei Chen", "Wei Chen, Bob Ray, Ann Lee"),
 ]
 
@@ -266,3 +271,35 @@ def test_a_placeholder_is_a_blank(gap):
     result = deduplicate([*rows, rows[-1]])
     assert result.labels.tolist() == [0, 1, 2, 2, 3, 3]
     assert result.keep.tolist() == [True, True, False, True, True, False]
+
+
+@pytest.mark.parametrize("n_repeated", [20, 60, 200])
+def test_invoices_stay_apart_among_mistyped_duplicates(n_repeated):
+    rng = random.Random(0)
+    rows = [row | {"amount": f"{rng.randint(100, 99_999) / 100:.2f}"} for row in people(300)]
+    rows = [row | {"invoice": f"INV-{1000 + 2 * n}"} for n, row in enumerate(rows)]
+    rows += [row | {"invoice": f"INV-{1001 + 2 * n}"} for n, row in enumerate(rows[:n_repeated])]
+    texts = mistype([{name: row[name] for name in ("name", "street")} for row in rows[:300:2]])
+    copies = [row | own for row, own in zip(rows[:300:2], texts, strict=True)]
+    labels = deduplicate(rows + copies).labels
+    assert len(set(labels[: len(rows)])) == len(rows)
+    assert (labels[len(rows) :] == labels[:300:2]).mean() > 0.9
+
+
+def test_a_slip_in_a_number_is_forgiven_if_the_other_numbers_have_as_many():
+    rng = random.Random(0)
+    rows = [(row["name"], *rng.sample(range(10_000, 90_000), 2)) for row in people(200)]
+    slipped = [(name, a ^ (n % 5 == 0), b ^ (n % 5 == 1)) for n, (name, a, b) in enumerate(rows)]
+    copies = [(" ".join(name.split()[::-1]), a, b) for name, a, b in slipped]
+    assert deduplicate(rows + copies).labels.tolist() == [*range(200)] * 2
+    copies = [(name, a, row[2]) for (name, a, _), row in zip(copies, rows, strict=True)]
+    assert deduplicate(rows + copies).keep[200::5].all()
+
+
+def test_free_rewordings_are_linked_and_recurring_variants_are_not():
+    rng = random.Random(0)
+    names = sorted({f"{made_up_name(rng)} {made_up_name(rng)} Hall" for _ in range(60)})
+    reworded = [f"{name} ({made_up_name(rng)})" for name in names[:30]] + names[30:]
+    variants = [f"{name} {rng.choice(['Pro', 'Mini'])}" for name in names[:30]] + names[30:]
+    assert RecordLinker().link(reworded, names).pairs.tolist() == [[n, n] for n in range(60)]
+    assert RecordLinker().link(variants, names).pairs.tolist() == [[n, n] for n in range(30, 60)]
