@@ -52,6 +52,7 @@ def test_near_misses_come_best_first_with_the_columns_that_differ():
     rows = records(CUSTOMERS, "--possible")
     assert {(row["right_name"], row["differences"]) for row in rows} >= {("Omar Haddad", "name")}
     assert [row["score"] for row in rows] == sorted((row["score"] for row in rows), reverse=True)
+    assert {row["reason"] for row in rows} == {"kept apart by name"}
     assert "--possible lists them" in run_cli("link", CUSTOMERS).stderr
 
 

@@ -1,6 +1,7 @@
 """``ngraph link``"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,14 +9,13 @@ import click
 
 from ...exceptions import InputError
 from ...io.reading.table import Table
-from ...utils.tables import name_key
 from ...utils.terminal import note
 from .. import options
 from ..output import print_rows, progress_of_steps, unique_names
 
 if TYPE_CHECKING:
     from ...linking.result import Linkage
-    from ...utils.arrays import Array
+    from ..link_tables import Input, Rows
 
 # These words help to find the header in a table that holds no numbers.
 _USUAL_NAMES = (
@@ -61,7 +61,24 @@ _USUAL_NAMES = (
 @click.option(
     "--possible",
     is_flag=True,
-    help="Print the near misses side by side instead, best first, with the columns that differ.",
+    help="Print the near misses side by side instead, best first, with what differs and why.",
+)
+@click.option(
+    "--questions",
+    type=click.IntRange(1, 1000),
+    metavar="N",
+    help="Print the N pairs most worth a verdict instead, with an empty column for yes or no.",
+)
+@click.option(
+    "--verdicts",
+    multiple=True,
+    metavar="FILE",
+    help="Questions with your verdicts, to follow and learn from. Repeat for more.",
+)
+@click.option(
+    "--into",
+    metavar="EARLIER",
+    help="An earlier output. Its rows come first and keep their clusters; those of FILE are added.",
 )
 @options.graph_options(lmin=2, dwin=2, lowercase=True, strip_accents=True, pad=True)
 @options.reading_options
@@ -76,6 +93,9 @@ def link(
     many_to_one: bool,
     pairs: bool,
     possible: bool,
+    questions: int | None,
+    verdicts: Sequence[str],
+    into: str | None,
     graph: dict[str, Any],
     reading: dict[str, Any],
     output_format: str,
@@ -91,52 +111,113 @@ def link(
     Examples:
       ngraph link examples/customers.csv
       ngraph link examples/customers.csv --possible
+      ngraph link examples/customers.csv --questions 3
       ngraph link examples/customers.csv --exact postcode --weight name=2
       ngraph link examples/orders.csv examples/customers.csv --column buyer=name --many-to-one
     """
+    from ...linking.earlier import NEW
     from ...linking.linker import Linker
+    from ...linking.verdicts import Contradiction
+    from ..link_tables import Input, by_column, carry_over, side_by_side, with_clusters
+    from ..link_verdicts import question_rows, read_verdicts
 
     if other is None and many_to_one:
         raise click.UsageError("--many-to-one needs a second file.")
-    if pairs and possible:
-        raise click.UsageError("Give either --pairs or --possible.")
-    options.check_standard_input(file, other)
+    if other is not None and into is not None:
+        raise click.UsageError("--into takes one file of new rows.")
+    if pairs + possible + bool(questions) > 1:
+        raise click.UsageError("Give either --pairs, --possible or --questions.")
+    if questions and settings["method"] == "published":
+        raise click.UsageError("The published method asks no --questions.")
+    options.check_standard_input(file, other, into, *verdicts)
     named = [part for given in (*columns, *exact) for part in given.split("=")]
-    tables = [_read(path, named, reading) for path in (file, other) if path is not None]
+    inputs = [Input.of(_read(path, named, reading)) for path in (file, other) if path is not None]
     if not columns and all(Path(path).is_dir() for path in (file, other) if path is not None):
         columns = ["text"]  # the names of two files always differ, and would contradict
+    if into is not None:
+        inputs.append(_read_earlier(into))
+    tables = [each.table for each in inputs]
+    compared, equal = ([_name_pair(tables, given) for given in own] for own in (columns, exact))
+    earlier = [each.earlier for each in inputs]
+    if into is not None:
+        renamed = dict(compared + equal)
+        new = replace(tables[0], columns=[renamed.get(name, name) for name in tables[0].columns])
+        inputs, earlier = [inputs[1].followed_by(inputs[0]._replace(table=new))], earlier[::-1]
+        tables = [inputs[0].table]
+        compared, equal = ([(name, name) for _, name in own] for own in (compared, equal))
     linker = Linker(
-        [_name_pair(tables, given) for given in columns] or None,
+        compared or None,
         weights=dict(_weight(tables[0], given) for given in weights) or None,
-        exact=[_name_pair(tables, given) for given in exact],
+        exact=equal,
         relation="many-to-one" if many_to_one else "one-to-one",
         **graph,
         **settings,
     )
-    data = list(map(_by_column, tables))
-    with progress_of_steps():
-        result = linker.deduplicate(*data) if other is None else linker.link(*data)
+    answers = read_verdicts(verdicts, tables)
+    known: dict[str, Any] = {"same": answers.same, "different": answers.different}
+    is_new = inputs[0].earlier.ids == NEW
+    if into is not None or (other is None and is_new.any() and not is_new.all()):
+        known["previous"] = inputs[0].earlier.ids
+    elif any((own.ids != NEW).any() for own in earlier):
+        note(
+            "The rows that an earlier run put together stay together. To start afresh, delete its "
+            "columns 'cluster', 'score' and 'keep'."
+        )
+    run: Any = linker.deduplicate if other is None else linker.link
+    try:
+        with progress_of_steps():
+            result = run(*map(by_column, tables), **known)
+    except Contradiction as error:
+        raise answers.explain(error.pairs) from None
+
+    offset = 0 if other is None else len(is_new)
+    different = [(i, offset + j) for i, j in answers.different]
+    clusters = carry_over(result, earlier, different, keeps_rows="previous" in known)
     note(
         f"{len(result.pairs):,} link(s) at threshold {result.threshold:.3f}: "
-        f"{len(result.labels):,} rows in {len(result.best):,} clusters."
+        f"{len(result.labels):,} rows in {clusters.keep.sum():,} clusters."
     )
     if len(result.possible) and not possible:
         note(f"{len(result.possible):,} near miss(es); --possible lists them.")
-    if possible:
-        differences = (", ".join(map(str, names)) for names in result.possible_differences)
-        header, rows = _side_by_side(tables, result.possible, result.possible_scores)
-        header.append("differences")
-        rows = ([*row, names] for row, names in zip(rows, differences, strict=True))
+    shown = [each.shown for each in inputs]
+    if questions:
+        asked = [(i, j) for i, j in result.questions.tolist() if (i, j) not in answers.unsure]
+        header, rows = question_rows(tables, asked[:questions])
+        note("Write yes or no under 'verdict', and give the file back with --verdicts.")
+    elif possible:
+        header, rows = _near_misses(shown, result)
     elif pairs:
-        header, rows = _side_by_side(tables, result.pairs, result.scores)
+        header, rows = side_by_side(shown, result.pairs.tolist(), score=result.scores.round(4))
     else:
-        header, rows = _with_clusters(tables, data, result)
+        header, rows = with_clusters(shown, clusters)
     print_rows(header, rows, output_format)
 
 
-def _by_column(table: Table) -> dict[str, list[str]]:
-    names = unique_names(table.columns)
-    return {name: [row[index] for row in table.rows] for index, name in enumerate(names)}
+def _near_misses(tables: list[Table], result: "Linkage") -> "Rows":
+    from ..link_tables import side_by_side
+
+    return side_by_side(
+        tables,
+        result.possible.tolist(),
+        score=result.possible_scores.round(4),
+        differences=[", ".join(map(str, names)) for names in result.possible_differences],
+        reason=result.possible_reasons,
+    )
+
+
+def _read_earlier(path: str) -> "Input":
+    from ...io import read_table
+    from ...linking.tables import ADDED_COLUMNS
+    from ..link_tables import Input
+
+    table = read_table(path, expected=ADDED_COLUMNS, header=True)
+    earlier = Input.of(table)
+    if earlier.table is table:
+        raise InputError(
+            f"--into takes an output of link, with the columns 'cluster', 'score' and 'keep', "
+            f"but {table.name} has {table.describe_columns()}. Link that file first."
+        )
+    return earlier
 
 
 def _read(path: str, named: list[str], reading: dict[str, Any]) -> Table:
@@ -165,60 +246,3 @@ def _weight(table: Table, given: str) -> tuple[str, float]:
     except ValueError:
         raise InputError(f"--weight takes COLUMN=NUMBER, such as name=2, got {given!r}.") from None
     return _name(table, column), weight
-
-
-def _with_clusters(
-    tables: list[Table], data: list[dict[str, list[str]]], result: "Linkage"
-) -> tuple[list[str], Iterator[list[Any]]]:
-    from ...linking.tables import ADDED_COLUMNS, added_columns
-
-    header, indices = _shared_header(tables)
-    # An earlier run's verdict is replaced, lest the user filter on the wrong ``keep``.
-    needed: set[int] = set()
-    for columns, own in zip(data, indices, strict=True):
-        earlier = [name for name in added_columns(columns) if str(name).startswith(ADDED_COLUMNS)]
-        needed |= {index for name, index in zip(columns, own, strict=True) if name not in earlier}
-    shown = sorted(needed)
-    header = [header[index] for index in shown]
-    added_names = ["source", *ADDED_COLUMNS] if len(tables) > 1 else ADDED_COLUMNS
-    added = zip(
-        result.labels.tolist(),
-        result.row_scores.round(4).tolist(),
-        result.keep.tolist(),
-        strict=True,
-    )
-
-    def rows() -> Iterator[list[Any]]:
-        for table, own in zip(tables, indices, strict=True):
-            source = [table.name] if len(tables) > 1 else []
-            for row in table.rows:
-                cells = dict(zip(own, row, strict=True))
-                spread = [cells.get(index, "") for index in shown]
-                yield [*spread, *source, *next(added)]
-
-    # The user's own names stay; ours are numbered if they clash.
-    ours = unique_names([*header, *added_names])[len(header) :]
-    return [*header, *ours], rows()
-
-
-def _shared_header(tables: list[Table]) -> tuple[list[str], list[list[int]]]:
-    """The columns of all tables, those of one name together, and where each table's go."""
-    header: list[str] = []
-    indices: list[list[int]] = [[] for _ in tables]
-    for table, own in zip(tables, indices, strict=True):
-        for name in table.columns:
-            same = (p for p, known in enumerate(header) if name_key(known) == name_key(name))
-            own.append(next((index for index in same if index not in own), len(header)))
-            if own[-1] == len(header):
-                header.append(name)
-    return header, indices
-
-
-def _side_by_side(
-    tables: list[Table], pairs: "Array", scores: "Array"
-) -> tuple[list[str], Iterator[list[Any]]]:
-    left, right = tables[0], tables[-1]
-    header = [f"left_{name}" for name in left.columns] + [f"right_{name}" for name in right.columns]
-    left_rows, right_rows = list(left.rows), list(right.rows)
-    links = zip(pairs.tolist(), scores.round(4).tolist(), strict=True)
-    return [*header, "score"], ([*left_rows[i], *right_rows[j], score] for (i, j), score in links)
