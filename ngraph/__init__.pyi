@@ -66,6 +66,7 @@ from .stemma import Stemma as Stemma
 from .stemma import build_stemma as build_stemma
 from .streaming import fit_stream as fit_stream
 from .streaming import merge_models as merge_models
+from .streaming import update_model as update_model
 from .summarizing.result import Summary as Summary
 from .summarizing.result import SummarySentence as SummarySentence
 from .text.symbols import extract_symbols as extract_symbols

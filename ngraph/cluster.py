@@ -26,9 +26,12 @@ from .classification.prediction import predict_with_scores, require_text_classif
 from .estimators.evaluator import SummaryEvaluator
 from .evaluation.rows import frame_rows
 from .exceptions import InputError, MissingExtraError
-from .io.labels import unify_labels
 from .io.texts import TextFile
-from .streaming import add_counts, check_additive, count_rows, fit_counts
+from .streaming import shuffling
+from .streaming.by_margin import FurtherPass, Sample, StreamLabels
+from .streaming.counting import count_rows, fit_counts
+from .streaming.margin_model import MarginModel
+from .streaming.pipelines import Steps, unfitted_copy
 from .text.columns import TEXT
 from .utils.batches import batches, text_size
 from .utils.tables import column_values, frame_columns, is_frame
@@ -46,6 +49,10 @@ except ImportError as error:
 
 __all__ = ["evaluate", "fit", "predict"]
 
+_ROUNDS, _MOST_WITHHELD = 3, 2000
+# A model travels in the task graph on purpose: scattered data dies with its worker.
+_LARGE_GRAPH = "Sending large graph"
+
 Work = Callable[[Any, Iterable[Any]], Any]
 Noted = tuple[Any, list[str]]  # a task's result, and the notes that it logged
 
@@ -60,8 +67,11 @@ Partitions = DaskCollection | Iterable[object]
 def fit(data: Partitions, model: Pipeline | None = None) -> Pipeline:
     """Train as :func:`~ngraph.fit_stream` does, on partitions of (text, label) rows.
 
-    Each worker counts its partitions, and the counts are added in pairs. In files, labels that
-    differ only in case or spacing become one.
+    By margin, a model is first fitted on a random sample from all the partitions, which is all of
+    them if they are small. Each worker then goes on from it on its partitions, and their models are
+    merged, in a few rounds. So partitions may be sorted or lack classes, and each is read several
+    times. With another measure they are counted once, and the counts are added. In files, labels
+    that differ only in case or spacing become one.
 
     Parameters
     ----------
@@ -75,13 +85,26 @@ def fit(data: Partitions, model: Pipeline | None = None) -> Pipeline:
     Pipeline
         A fitted copy of ``model``.
     """
-    model, partitions = check_additive(model), _partitions(data)
-    tasks = _tasks(count_rows, model, partitions)
-    while len(tasks) > 1:  # a fixed tree, so that rounding does not depend on who finishes first
-        tasks = [delayed(_add)(*pair) for pair in zip_longest(tasks[::2], tasks[1::2])]
-    counts = _announce(tasks[0].compute())
-    are_files = all(isinstance(partition, TextFile) for partition in partitions)
-    return fit_counts(model, counts, unify_labels if are_files else None)
+    model, partitions = unfitted_copy(model), _partitions(data)
+    as_typed = all(isinstance(partition, TextFile) for partition in partitions)
+    if not Steps.of(model).by_margin:
+        return fit_counts(model, _announce(_merged(count_rows, model, partitions)), as_typed)
+    limit = shuffling.BUCKET_PAIRS
+    sample = _announce(_merged(Sample.of, (model, limit), partitions))
+    labels = StreamLabels.read(model, sample.labels, as_typed, None)
+    if sample.is_all:
+        return MarginModel.fit(
+            model, labels.batch(model, sample.rows), labels.targets
+        ).fitted_pipeline()
+    last_key = sample.rows[min(len(sample.rows) // 4, _MOST_WITHHELD)].key
+    withheld = [row for row in sample.rows if row.key <= last_key]
+    first = sample.rows[len(withheld) :] or withheld
+    fitted = MarginModel.fit(model, labels.batch(model, first), labels.targets)
+    for _ in range(_ROUNDS):
+        job = FurtherPass(fitted, labels, last_key, limit)
+        fitted = _merged(FurtherPass.__call__, job, partitions)[0] or fitted
+    batch, sizes = labels.batch(model, withheld), labels.class_sizes
+    return fitted.calibrate(batch, sizes, None).learn(batch, sizes).fitted_pipeline()
 
 
 def predict(data: Partitions, model: BaseEstimator) -> dask.bag.Bag:
@@ -132,8 +155,7 @@ def connect(address: str) -> Iterator[None]:
             "tcp://host:8786; tls:// needs the certificates in Dask's configuration."
         ) from error
     with client, warnings.catch_warnings():
-        # A model travels in the task graph on purpose: scattered data dies with its worker.
-        warnings.filterwarnings("ignore", "Sending large graph")
+        warnings.filterwarnings("ignore", _LARGE_GRAPH)
         if not client.nthreads():  # type: ignore[no-untyped-call]
             note(f"Waiting for a worker to join {address}.")
         try:
@@ -206,8 +228,20 @@ def _announce(noted: Noted) -> Any:
     return result
 
 
-def _add(first: Noted, second: Noted | None) -> Noted:
-    return first if second is None else (add_counts(first[0], second[0]), first[1] + second[1])
+def _merged(work: Work, shared: Any, partitions: list[Any]) -> Noted:
+    """The partitions' results as one. Each has a ``merge`` method, or is None for no rows."""
+    tasks = _tasks(work, shared, partitions)
+    while len(tasks) > 1:  # a fixed tree, so that rounding does not depend on who finishes first
+        tasks = [delayed(_merge)(*pair) for pair in zip_longest(tasks[::2], tasks[1::2])]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", _LARGE_GRAPH)
+        return tasks[0].compute()
+
+
+def _merge(first: Noted, second: Noted | None) -> Noted:
+    results = [each[0] for each in (first, second) if each and each[0] is not None]
+    merged = results[0].merge(results[1]) if len(results) == 2 else next(iter(results), None)
+    return merged, first[1] + (second[1] if second else [])
 
 
 def _texts(partition: Any) -> Iterable[Any]:

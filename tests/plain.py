@@ -36,17 +36,18 @@ def graph(text, lmin=3, lmax=None, dwin=3, window="symmetric", analyzer="char", 
                 if window in ("symmetric", "gauss"):
                     arcs[later, earlier] += amount
         if window == "leading":
-            arcs = _leading_arcs(grams, dwin, analyzer)
+            arcs = _leading_arcs(grams, dwin, analyzer, pad)
         result[rank] = dict(arcs)
     return result
 
 
-def _leading_arcs(grams, dwin, analyzer):
+def _leading_arcs(grams, dwin, analyzer, pad):
     nearest, opening = (1, 200) if analyzer == "char" else (0, 35)
     arcs = defaultdict(float)
     for distance in range(nearest, dwin + 1) if len(grams) > 1 else ():
         for position, arc in enumerate(zip(grams, grams[distance:], strict=False)):
-            arcs[arc] += 1 + (position < opening) + (position < opening // 3)
+            if distance or not pad or 0 < position < len(grams) - 1:
+                arcs[arc] += 1 + (position < opening) + (position < opening // 3)
     return arcs
 
 

@@ -1,7 +1,7 @@
 """Turning margins into probabilities, fitted on texts that the model had not seen."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -14,6 +14,7 @@ _SCALE_PER_LOG, _MULTILABEL_SCALE = 2.5, 4.0
 # Of the scale's logarithm, the damping, an offset common to all labels, the power of the class
 # frequencies, and each class's own offset.
 _DEVIATIONS = 0.7, 0.3, 1.0, 0.3, 0.2
+_NEW_CLASS_DEVIATION = 1.5  # a class that came late has not learned against the earlier texts
 _TEXTS_FOR_AN_OFFSET = 5  # from fewer, an offset changes more decisions than it mends
 # The offsets start at this part of the logs of the class frequencies; the scores hold the rest.
 _FREQUENCY_POWER = 0.25
@@ -33,6 +34,14 @@ def to_probabilities(logits: Array, multilabel: bool) -> Array:
     odds: Array = np.exp(logits - logits.max(axis=1, keepdims=True))
     odds /= odds.sum(axis=1, keepdims=True)
     return odds
+
+
+class Earlier(NamedTuple):
+    """A calibration from before the model learned more, which the next one stays close to."""
+
+    calibration: "Calibration"
+    new_share: float  # of the model's texts
+    is_new_class: Array
 
 
 @dataclass(frozen=True)
@@ -58,6 +67,7 @@ class Calibration:
         weights: Array,
         log_weights: Array,
         multilabel: bool,
+        earlier: Earlier | None = None,
     ) -> Self:
         """Minimise the Brier score. Under the log loss, wrong labels would make all too timid.
 
@@ -81,17 +91,24 @@ class Calibration:
             # A row with a numeric feature is never too short, so its length is infinite.
             finite = np.nan_to_num(lengths[has_edges], posinf=0)
             min_length = float(np.quantile(finite, _SHORTEST))
-        log_spreads = np.log(np.maximum(spreads / min_spread, 1)) * (not multilabel)
         deviations = np.repeat(_DEVIATIONS, [1, 1, 1, 1, scores.shape[1]])
         n_members = is_member.sum(axis=0)
+        log_shares = _log_shares(n_members + 1) * (not multilabel)
+        usual_scale = _MULTILABEL_SCALE if multilabel else _SCALE_PER_LOG * np.log(scores.shape[1])
+        usual = cls(usual_scale, 0, _FREQUENCY_POWER * log_shares, min_spread, min_length)
+        if earlier is not None:
+            usual = earlier.calibration
+            if not usual.min_length:  # no text was held out for it
+                usual = replace(usual, min_spread=min_spread, min_length=min_length)
+            deviations *= np.sqrt(earlier.new_share)
+            deviations[4:][earlier.is_new_class] = _NEW_CLASS_DEVIATION
         deviations[4:] *= n_members / (n_members + _TEXTS_FOR_AN_OFFSET)
-        log_shares = np.log((n_members + 1) / (n_members + 1).mean()) * (not multilabel)
-        usual = _MULTILABEL_SCALE if multilabel else _SCALE_PER_LOG * np.log(scores.shape[1])
+        log_spreads = np.log(np.maximum(spreads / usual.min_spread, 1)) * (not multilabel)
 
         def unpack(steps: Array) -> tuple[float, float, Array]:
             log_scale, damping, common, power, *_ = values = steps * deviations
-            offsets = common + (_FREQUENCY_POWER + power) * log_shares + values[4:]
-            return float(usual * np.exp(log_scale)), float(damping), offsets
+            offsets = usual.offsets + common + power * log_shares + values[4:]
+            return float(usual.scale * np.exp(log_scale)), float(usual.damping + damping), offsets
 
         # With a row for each class, NumPy sums over few classes many times faster.
         by_class, wanted = np.ascontiguousarray(scores.T), np.ascontiguousarray(is_member.T, float)
@@ -117,10 +134,24 @@ class Calibration:
             )
             return float(value), np.concatenate([shared, of_classes]) * deviations + steps
 
-        bounds = [(-8, 8), (0, 1 / _DEVIATIONS[1]), *[(-8, 8)] * (len(deviations) - 2)]
+        dampings = -usual.damping / deviations[1], (1 - usual.damping) / deviations[1]
+        bounds = [(-8, 8), dampings, *[(-8, 8)] * (len(deviations) - 2)]
         with single_threaded_blas:
             steps = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, tol=1e-5).x
-        return cls(*unpack(steps), min_spread, min_length)
+        return cls(*unpack(steps), usual.min_spread, usual.min_length)
+
+    def for_classes(self, places: Array, old_sizes: Array, sizes: Array, multilabel: bool) -> Self:
+        """When class j has moved to ``places[j]``, among classes that now have these sizes."""
+        power = 0 if multilabel else _FREQUENCY_POWER
+        own = self.offsets - power * _log_shares(old_sizes + 1)
+        offsets = np.full(len(sizes), np.median(own))
+        offsets[places] = own
+        return replace(self, offsets=offsets + power * _log_shares(sizes + 1))
+
+    def mixed_with(self, other: Self, share: float) -> Self:
+        """The weighted mean of two calibrations of the same classes; ``share`` is the other's."""
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return type(self)(*((1 - share) * mine + share * theirs for mine, theirs in pairs))
 
     def for_size(self, n_edges: float) -> Self:
         """Adjust the prior alone, when no text could be held out, to training texts of this size.
@@ -136,3 +167,7 @@ class Calibration:
             np.minimum(lengths / self.min_length, 1) if self.min_length else np.ones(len(scores))
         )
         return (trust * self.scale / spreads**self.damping)[:, None], trust[:, None]
+
+
+def _log_shares(sizes: Array) -> Array:
+    return np.log(sizes / sizes.mean())

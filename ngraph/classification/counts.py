@@ -17,6 +17,7 @@ from .class_graphs import FoldedGraphs, MeanGraphs
 from .evidence import ClassMass
 from .interface import ClassModel, Context, Predictor, Settings
 from .margin import MarginGraphs
+from .merging import merge_graphs, with_classes
 from .prediction import Prediction
 
 AdditiveModel = ClassMass | MeanGraphs  # the order of the documents does not matter to these
@@ -53,7 +54,7 @@ class ClassCounts:
         ):
             raise InputError(
                 "Learning by margin, as `class_weight` needs, starts from all texts at once. "
-                'Call fit first, or use `measure="evidence"`.'
+                'Call fit first, or use fit_stream or `measure="evidence"`.'
             )
         model = counted_kind(settings).empty(len(classes), n_columns)
         return cls(classes, np.zeros(len(classes)), model, vocabulary)
@@ -105,15 +106,18 @@ class ClassCounts:
 
     def merge(self, other: Self) -> Self:
         """The counts of both sides' documents. The sides may differ in classes and edges."""
-        self.require_counted()
-        other.require_counted()
-        if type(self.model) is not type(other.model) or not isinstance(self.model, AdditiveModel):
+        model: Any = self.model
+        is_same_kind = (
+            type(model) is type(other.model) and model.multilabel == other.model.multilabel
+        )
+        if not is_same_kind or isinstance(model, FoldedGraphs):
             raise InputError(
-                'To merge, both classifiers need `measure="evidence"`, or both a classic measure '
-                "without `sequential=True`, which depends on the order of the documents."
+                "To merge, both classifiers must have learned by the same `measure`, with one label "
+                "a text or both with several. `sequential=True` depends on the order of the "
+                "documents, and cannot be merged."
             )
-        if isinstance(self.classes[0], str) != isinstance(other.classes[0], str):
-            raise InputError("Cannot merge a classifier of string labels with one of numbers.")
+        if self.is_by_margin and model.weights.preweighted != other.model.weights.preweighted:  # type: ignore[attr-defined]
+            raise InputError("To merge, both classifiers need the same `preweighted`.")
         sides, mine, theirs = [self, other], self.vocabulary, other.vocabulary
         if mine is None or theirs is None:
             if mine is not theirs or self.model.shape[1] != other.model.shape[1]:
@@ -122,17 +126,32 @@ class ClassCounts:
             mine.params.require_same(theirs.params)
             union, columns = Vocabulary.merge([mine, theirs])
             sides = [self._widen(columns[0], union), other._widen(columns[1], union)]
-        classes = np.union1d(self.classes, other.classes)
-        first, second = (side._move(classes.searchsorted(side.classes), classes) for side in sides)
-        model: Any = first.model  # of the same kind as the second's
-        return replace(first, sizes=first.sizes + second.sizes, model=model.merge(second.model))
+        classes, sizes = self.joint_classes(other.classes, other.sizes)
+        first, second = (side.with_classes(classes, sizes).model for side in sides)
+        model = merge_graphs(first, second) if self.is_by_margin else first.merge(second)  # type: ignore[arg-type, attr-defined]
+        return replace(sides[0], classes=classes, sizes=sizes, model=model)
 
-    def require_counted(self) -> None:
-        if self.is_by_margin:
-            raise InputError(
-                "Class graphs that were learned by margin cannot be merged. Train each part with "
-                'measure="evidence" (ngraph train --measure evidence), or train once on all texts.'
-            )
+    def joint_classes(self, classes: Array, sizes: Array) -> tuple[Array, Array]:
+        """The classes and their sizes, with those of more texts."""
+        if not len(classes):
+            return self.classes, self.sizes
+        if isinstance(self.classes[0], str) != isinstance(classes[0], str):
+            raise InputError("Cannot join string labels with labels that are numbers.")
+        joint = np.r_[self.classes, np.setdiff1d(classes, self.classes)]
+        # Labels that a data frame has put in another order stay in it.
+        joint = np.sort(joint) if (self.classes[:-1] < self.classes[1:]).all() else joint
+        places = _places(np.r_[self.classes, classes], joint)
+        return joint, np.bincount(places, np.r_[self.sizes, sizes], len(joint))
+
+    def with_classes(self, classes: Array, sizes: Array) -> Self:
+        """On more classes. A calibration is made ready for their ``sizes``."""
+        places, model = _places(self.classes, classes), self.model
+        if not isinstance(model, MarginGraphs):
+            return self._move(places, classes)
+        calibration = model.calibration.for_classes(places, self.sizes, sizes, model.multilabel)
+        model = replace(with_classes(model, places, len(classes)), calibration=calibration)
+        own_sizes = np.bincount(places, self.sizes, len(classes))
+        return replace(self, classes=classes, sizes=own_sizes, model=model)
 
     def rename(self, names: Sequence[Any]) -> Self:
         """These counts with a new name for each class. Classes of one name are added up."""
@@ -149,3 +168,8 @@ class ClassCounts:
             model = model.move_classes(indices, len(classes))
         sizes = np.bincount(indices, self.sizes, len(classes))
         return replace(self, classes=classes, sizes=sizes, model=model)
+
+
+def _places(labels: Array, classes: Array) -> Array:
+    order = np.argsort(classes)
+    return order[classes.searchsorted(labels, sorter=order)]

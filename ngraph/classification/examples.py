@@ -138,6 +138,11 @@ class Examples:
         spans = bounded_slices(self.sizes(examples) + 1, _BATCH_ENTRIES)
         return [slice(examples.start + span.start, examples.start + span.stop) for span in spans]
 
+    def frequencies_by_column(self) -> Array:
+        """On the scale of the given weights."""
+        ratio = np.float32(self.uncapped_ratio)
+        return self.by_column(self.frequencies * ratio, self.single_frequency * ratio)
+
     def by_column(self, of_shared: Array, of_single: float) -> Array:
         """From a value for each shared edge, and one for all single ones. Other columns get 0."""
         values = np.empty(len(self.numbers), np.float32)

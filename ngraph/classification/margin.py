@@ -1,6 +1,6 @@
 """Class graphs that are learned by margin, with calibrated probabilities."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -16,12 +16,12 @@ from ..utils.arrays import Array
 from ..utils.parallel import run_parallel
 from ..utils.sparse import canonical, row_batches, with_data, with_rows
 from ..vocab import Vocabulary
-from .calibration import Calibration, to_probabilities
+from .calibration import Calibration, Earlier, to_probabilities
 from .edge_weights import EdgeWeights, coarsen, fit_factors
 from .examples import Examples
 from .interface import Context, Scores, Settings
 from .labels import Targets
-from .margin_learning import TableLearner, row_medians
+from .margin_learning import Learned, TableLearner, row_medians
 from .numeric_features import centre_numeric_features, numeric_scales
 from .scorer import EdgeScorer
 
@@ -39,6 +39,7 @@ class MarginGraphs:
     n_texts: float
     calibration: Calibration
     multilabel: bool
+    frequencies: Array | None  # of each edge, for merging; files of format 2 lack them
 
     @classmethod
     def fit(
@@ -95,6 +96,7 @@ class MarginGraphs:
             n_texts,
             calibration,
             multilabel,
+            examples.frequencies_by_column(),
         )
 
     def learn(
@@ -109,26 +111,57 @@ class MarginGraphs:
             matrix, targets, sample_weight, self.n_texts, old.preweighted, self.multilabel, n_jobs
         )
         weights = replace(old, factors=np.where(old.factors == 0, new.factors, old.factors))
+        model = replace(self, weights=weights)
+        learned = model.further_pass(matrix, examples, settings)
+        frequencies = self.frequencies
+        return replace(
+            model,
+            graphs=canonical(self.graphs + learned.graphs),
+            # The earlier texts keep their mean scores, or a batch of one class would take them all.
+            intercepts=self.intercepts - self.total_graph @ learned.graphs / self.n_texts,
+            total_graph=self.total_graph + learned.total_graph,
+            n_texts=n_texts,
+            frequencies=None
+            if frequencies is None
+            else frequencies + examples.frequencies_by_column(),
+        ).rounded()
+
+    def further_pass(self, matrix: csr_array, examples: Examples, settings: Settings) -> Learned:
+        """The least change of the graphs that gives these examples of a matrix their margins."""
         wanted = _for_each_graph(examples.targets, self.multilabel)
-        scores = replace(self, weights=weights)._scores(matrix[examples.rows], n_jobs)[0]
+        scores = self._scores(matrix, settings.n_jobs)[0][examples.rows]
         if is_centred := _is_centred(wanted, self.multilabel):
             # Fitting subtracted each edge's median. Put the median class back at -1, where the
             # solver expects it.
             scores -= row_medians(scores) + 1
-        learner = TableLearner(examples, weights, weights.factors, float(settings.C), n_jobs)
-        learned = learner.learn(wanted, scores, is_centred)
-        change = learned.graphs
-        graphs = canonical(self.graphs + change)
-        is_numeric = weights.is_numeric(slice(None))
-        values = _coarsen_edges(graphs.data, is_numeric.repeat(np.diff(graphs.indptr)))
+        weights, C = self.weights, float(settings.C)
+        learner = TableLearner(examples, weights, weights.factors, C, settings.n_jobs)
+        return learner.learn(wanted, scores, is_centred)
+
+    def calibrate(
+        self,
+        matrix: csr_array,
+        targets: csr_array,
+        weights: Array,
+        context: Context,
+        earlier: Earlier | None,
+    ) -> Calibration:
+        """A new calibration, from texts that it has not learned."""
+        scores, lengths = self._scores(matrix, context.settings.n_jobs)
+        held_out = _for_each_class(scores, self.multilabel), lengths, targets.toarray() > 0, weights
+        n_texts = self.n_texts if self.multilabel else float(context.class_sizes.sum())
+        log_weights = _log_weights(context, n_texts, self.multilabel)
+        return Calibration.fit(*held_out, log_weights, self.multilabel, earlier)
+
+    def rounded(self) -> Self:
+        """With few digits, so that its file is small."""
+        is_numeric = self.weights.is_numeric(slice(None))
+        values = _coarsen_edges(self.graphs.data, is_numeric.repeat(np.diff(self.graphs.indptr)))
         return replace(
             self,
-            weights=weights,
-            graphs=with_data(graphs, values),
-            # The earlier texts keep their mean scores, or a batch of one class would take them all.
-            intercepts=self.intercepts - self.total_graph @ change / self.n_texts,
-            total_graph=_coarsen_edges(self.total_graph + learned.total_graph, is_numeric),
-            n_texts=n_texts,
+            weights=replace(self.weights, factors=coarsen(self.weights.factors)),
+            graphs=with_data(self.graphs, values),
+            total_graph=_coarsen_edges(self.total_graph, is_numeric),
         )
 
     @property
@@ -138,13 +171,26 @@ class MarginGraphs:
 
     def widen(self, columns: Array, n_columns: int) -> Self:
         """Move edge j to ``columns[j]`` of a larger vocabulary."""
-        factors, total_graph = np.zeros((2, n_columns), np.float32)
-        factors[columns], total_graph[columns] = self.weights.factors, self.total_graph
-        weights, graphs = (
-            replace(self.weights, factors=factors),
-            with_rows(self.graphs, columns, n_columns),
+
+        def move(values: Array) -> Array:
+            moved = np.zeros(n_columns, np.float32)
+            moved[columns] = values
+            return moved
+
+        return self._with_edges(with_rows(self.graphs, columns, n_columns), move)
+
+    def select(self, columns: Array) -> Self:
+        """The model of these edges alone."""
+        return self._with_edges(self.graphs[columns], lambda values: values.take(columns))
+
+    def _with_edges(self, graphs: csr_array, move: Callable[[Array], Array]) -> Self:
+        return replace(
+            self,
+            weights=replace(self.weights, factors=move(self.weights.factors)),
+            graphs=graphs,
+            total_graph=move(self.total_graph),
+            frequencies=None if self.frequencies is None else move(self.frequencies),
         )
-        return replace(self, weights=weights, graphs=graphs, total_graph=total_graph)
 
     def predictor(self, vocabulary: Vocabulary | None, settings: Settings) -> Self:
         _ = self.scorer  # now, so that the first prediction is as fast as the others
@@ -186,7 +232,7 @@ class MarginGraphs:
 
     def export_state(self) -> dict[str, Any]:
         """The names are part of the file format."""
-        own = "graphs", "intercepts", "total_graph", "n_texts", "multilabel"
+        own = "graphs", "intercepts", "total_graph", "n_texts", "multilabel", "frequencies"
         return (
             {name: getattr(self, name) for name in own}
             | vars(self.weights)
@@ -204,6 +250,7 @@ class MarginGraphs:
             state["n_texts"],
             Calibration(*(state[name] for name in fitted)),
             state["multilabel"],
+            state.get("frequencies"),
         )
 
     @cached_property

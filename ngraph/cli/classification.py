@@ -105,6 +105,12 @@ def require_room_to_train(pipeline: Any, texts: list[str]) -> None:
         require_room(texts, graphs._parts(), TRAINING)
 
 
+def count_texts(model: Any) -> int:
+    """How many a fitted pipeline has learned."""
+    counts = model[-1]._counts_
+    return round(counts.model.n_texts if counts.is_by_margin else counts.sizes.sum())
+
+
 def takes_several_labels(pipeline: Any) -> bool:
     return pipeline[-1].measure in ("auto", "margin") and "noise" not in pipeline.named_steps
 

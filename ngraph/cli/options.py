@@ -122,7 +122,7 @@ _CLASSIFIER = dict(  # noqa: C408
     ),
     measure=spec(
         "--measure",
-        "How centroid matches a text with a class. With evidence, models can be merged.",
+        "How centroid matches a text with a class. Evidence adds up exactly, but is less accurate.",
         type=click.Choice(["auto", "margin", "evidence", *MEASURES]),
     ),
     class_weight=spec(

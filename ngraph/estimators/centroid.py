@@ -228,7 +228,7 @@ class CentroidGraphClassifier(Classifier):
         """Add what another classifier has learned, as if this one had seen its documents too.
 
         The two may know different classes and, unless fitted on bare matrices, different edges.
-        Neither may have learned by margin.
+        By evidence or a classic measure the result is exact, and by margin it is close.
 
         Parameters
         ----------

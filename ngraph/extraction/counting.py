@@ -49,8 +49,9 @@ class Span(NamedTuple):
         pairs = np.empty(room, np.uint64)
         rows, kinds = np.empty(room, np.uint32), np.empty(room, np.uint32)
         positions = self.offsets, self.origin, self.limit
-        nearest, is_gaussian = 0 if params.has_loops else 1, params.window == "gauss"
-        window: Any = nearest, params.reach, params.opening, params.symmetric, is_gaussian
+        # A loop on the padding would be an edge that every text has.
+        loop_margin, is_gaussian = params.pad if params.has_loops else -1, params.window == "gauss"
+        window: Any = params.reach, int(loop_margin), params.opening, params.symmetric, is_gaussian
         count = list_pairs(*(vertices, *positions, *window, pairs, rows, kinds))
         return pairs[:count], rows[:count], kinds[:count]
 

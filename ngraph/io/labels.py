@@ -7,13 +7,16 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import compress
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from ..classification.labels import read_labels
+from ..classification.labels import Targets, read_labels
 from ..exceptions import InputError
 from ..text.label_cells import lists_numbers, parse_label_cell, refuse_scores
+from ..utils.arrays import Array
+from ..utils.sparse import canonical, with_columns
 from ..utils.tables import cell_text
 from ..utils.terminal import note
 from .reading.columns import sample_columns
@@ -90,13 +93,29 @@ def unify_label_sets(labels: Sequence[TypedLabel], known: Iterable[str] = ()) ->
     """:func:`unify_labels` where a text may have several. If all have one, they are strings."""
     if all(isinstance(each, str) for each in labels):
         return unify_labels(labels, known)  # type: ignore[arg-type]
-    classes, matrix, _, _ = read_labels(labels)
-    sizes = matrix.sum(axis=0).astype(int).tolist()
-    names = unify_labels(dict(zip(map(str, classes.tolist()), sizes, strict=True)), known)
-    rows = np.split(np.array(names, object)[matrix.indices], matrix.indptr[1:-1])
-    if all(len(row) == 1 for row in rows):
-        return [row[0] for row in rows]
-    return [tuple(sorted(set(row))) for row in rows]
+    classes, matrix, multilabel, _ = respell(read_labels(labels), np.ones(len(labels)), known)
+    names = classes.astype(object)[matrix.indices]
+    if not multilabel:
+        return list(names)
+    return list(map(tuple, np.split(names, matrix.indptr[1:-1])))
+
+
+def respell(targets: Targets, counts: Array, known: Iterable[Any] | None) -> Targets:
+    """Labels as a file gives them, each row ``counts`` times, with one name for each class.
+
+    Classes that are ``known`` keep their spelling, and their type. If every text has one label,
+    the result is not multilabel.
+    """
+    spelled = {str(each): each for each in (() if known is None else known)}
+    sizes = (counts @ targets.matrix).astype(int).tolist()
+    typed = dict(zip(map(str, targets.classes.tolist()), sizes, strict=True))
+    names = [spelled.get(name, name) for name in unify_labels(typed, spelled)]
+    if any(isinstance(each, Integral) for each in spelled.values()):
+        names = [int(x) if isinstance(x, str) and x.isdecimal() else x for x in names]
+    classes, places = np.unique(names, return_inverse=True)
+    matrix = canonical(with_columns(targets.matrix, places, len(classes)).copy())
+    matrix.data[:] = 1
+    return Targets(classes, matrix, bool((np.diff(matrix.indptr) != 1).any()))
 
 
 def _label_key(label: str) -> str:

@@ -22,8 +22,8 @@ def list_pairs(
     offsets: Offsets,
     origin: int,
     limit: int,
-    nearest: int,
     reach: int,
+    loop_margin: int,
     opening: int,
     symmetric: bool,
     by_distance: bool,
@@ -31,14 +31,15 @@ def list_pairs(
     rows: Writable[Indices],
     kinds: Writable[Indices],
 ) -> int:
-    """List each two neighbours from ``nearest`` to ``reach`` apart, the first before ``limit``.
+    """List each two neighbours of which the first stands before position ``limit``.
 
     Text t has the positions from ``offsets[t]`` to ``offsets[t + 1]``. A pair holds its source in
     its high half and its target in its low half. If symmetric, the lower vertex is the source.
     ``rows`` gets its text. ``kinds`` gets 1 for a symmetric self-loop and otherwise 0, plus, with
     ``by_distance``, twice the number of positions between the two. A pair whose source is among
     a text's first ``opening`` vertices gets 1 more, and in the first third of those 2 more. If the
-    first text is the rest of a longer one, that starts at ``origin``.
+    first text is the rest of a longer one, that starts at ``origin``. Unless ``loop_margin`` is
+    negative, each vertex is also its own neighbour, but for that many at each end of a text.
 
     There must be room for a pair at every position and distance. Returns the number of pairs.
     """
@@ -52,18 +53,20 @@ def list_pairs(
         head = start if text else origin
         while head < start and vertices[head] == GAP:
             head += 1
-        for distance in range(nearest, min(reach + 1, stop - start)):
-            count, kind = min(stop - distance, limit) - start, 2 * (distance - 1) * by_distance
+        for distance in range(0 if loop_margin >= 0 else 1, min(reach + 1, stop - start)):
+            begin = start if distance else max(start, head + loop_margin)
+            count = min(stop - (distance if distance else loop_margin), limit) - begin
+            kind = 2 * (distance - 1) * by_distance
             for i in range(count):
-                first = vertices[np.uint64(start + i)]
-                second = vertices[np.uint64(start + i + distance)]
+                first = vertices[np.uint64(begin + i)]
+                second = vertices[np.uint64(begin + i + distance)]
                 source = min(first, second) if symmetric else first
                 target = max(first, second) if symmetric else second
                 pair = np.uint64(n_pairs + i)
                 pairs[pair] = np.uint64(source) << HALF | np.uint64(target)
                 rows[pair], kinds[pair] = text, kind + (symmetric & (first == second))
-            for i in range(min(count, head + opening - start)):
-                kinds[np.uint64(n_pairs + i)] += 1 + (start + i - head < opening // 3)
+            for i in range(min(count, head + opening - begin)):
+                kinds[np.uint64(n_pairs + i)] += 1 + (begin + i - head < opening // 3)
             n_pairs += max(count, 0)
     return n_pairs
 

@@ -85,9 +85,9 @@ def test_a_wrapper_is_saved_and_explained(name, n_classes, tmp_path):
             sum(e.weight for e in why.edges), rel=1e-4
         )
         assert why.edges[0].weight > 0 < why.margin
-        source, *_ = ngraph.strongest_edges(each, "food")[0]
+        *ends, _ = ngraph.strongest_edges(each, "food")[0]
         rows = zip(*labelled_texts(60, n_classes), strict=True)
-        holders = [label for text, label in rows if source.strip("\u0387") in text]
+        holders = [label for text, label in rows if all(x.strip("\u0387") in text for x in ends)]
         assert holders.count("food") > 0.75 * len(holders)
 
 

@@ -76,7 +76,7 @@ def test_pairs_are_listed(texts, reach, limit, symmetric, by_distance):
                 expected[source << 32 | target, row, kind] += 1
     vertices = u32([vertex for text in texts for vertex in (GAP, *text, GAP)])
     lists = [np.empty(len(vertices) * reach, each) for each in (np.uint64, np.uint32, np.uint32)]
-    count = list_pairs(vertices, offsets, 0, limit, 1, reach, 0, symmetric, by_distance, *lists)
+    count = list_pairs(vertices, offsets, 0, limit, reach, -1, 0, symmetric, by_distance, *lists)
     assert Counter(zip(*(each[:count].tolist() for each in lists), strict=True)) == expected
 
 

@@ -86,7 +86,7 @@ def predict(
     ):
         raise InputError(
             "--min-confidence needs a number, and a model with probabilities: one that was "
-            "trained without --measure, --n-features and --scheduler."
+            "trained without --measure."
         )
     sources, as_input = model_sources(model, paths, reading, labelled=False)
     arriving = None

@@ -12,6 +12,7 @@ from ...utils.terminal import note
 from .. import options
 from ..classification import (
     build_pipeline,
+    count_texts,
     graph_options,
     labelled_files,
     name_columns,
@@ -26,10 +27,7 @@ from ..scheduler import scheduler_option, shared_paths
 if TYPE_CHECKING:
     from ...io.texts import TextFile
 
-_NEED_ALL_TEXTS = (
-    "--classifier linear, --measure margin, --class-weight, --min-df and --remove-noise need all "
-    "texts at once"
-)
+_NEED_ALL_TEXTS = "--min-df, --remove-noise and other columns than texts need all rows at once"
 
 
 @click.command()
@@ -63,8 +61,7 @@ def train(
     """Train a classifier on labelled FILEs and save it.
 
     A FILE is a table, fastText lines, or a folder with a subfolder per class. With
-    --n-features or --measure evidence, the texts are counted a batch at a time, and the model can
-    be merged with others.
+    --n-features, the texts are learned a part at a time, so they need not fit in memory.
 
     \b
     Examples:
@@ -77,25 +74,20 @@ def train(
 
     check_output(output, CLASSIFIER, files, force, by_class=True)
     options.check_standard_input(*files)
-    is_large = n_features is not None or scheduler is not None
-    if is_large and not (classifier["model"] or classifier["measure"]):
-        classifier = classifier | {"model": "centroid"}
     pipeline = build_pipeline(graph, classifier, n_jobs if scheduler is None else 1)
     pipeline.set_params(graphs__n_features=n_features)
-    measure = pipeline[-1].measure
-    by_margin = (
-        measure == "margin" or classifier["class_weight"] or (measure == "auto" and not is_large)
-    )
-    is_additive = not (by_margin or classifier["noise"] or classifier["min_df"] != 1)
-    if scheduler is not None and not is_additive:
+    is_large = n_features is not None or scheduler is not None
+    needs_all = classifier["noise"] or classifier["min_df"] != 1 or any(others.values())
+    if scheduler is not None and needs_all:
         raise click.UsageError(f"{_NEED_ALL_TEXTS}, so they cannot go with --scheduler.")
-    if n_features is not None and (classifier["min_df"] != 1 or measure in MEASURES):
+    if n_features is not None and (classifier["min_df"] != 1 or classifier["measure"] in MEASURES):
         raise click.UsageError("--min-df and a classic --measure cannot go with --n-features.")
     paths = files if scheduler is None else shared_paths(files)
     sources = labelled_files(paths, pipeline, reading, others)
-    if is_additive and (is_large or len(files) > 1):
-        pipeline = _train_in_batches(pipeline, sources, scheduler)
-        n_texts = int(pipeline[-1].class_count_.sum())
+    is_counted = not hasattr(pipeline, "predict_proba") and len(files) > 1
+    if (is_large or is_counted) and not needs_all:
+        pipeline = _train_in_parts(pipeline, sources, scheduler)
+        n_texts = count_texts(pipeline)
     else:
         if is_large:
             note(f"{_NEED_ALL_TEXTS}, so all are read into memory.")
@@ -128,16 +120,13 @@ def _train_at_once(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
     return model, len(texts)
 
 
-def _train_in_batches(pipeline: Any, sources: list["TextFile"], scheduler: str | None) -> Any:
-    from ...io.labels import unify_labels
-    from ...streaming import check_additive, count_rows, fit_counts
+def _train_in_parts(pipeline: Any, sources: list["TextFile"], scheduler: str | None) -> Any:
+    from ...streaming.training import fit_rows
 
     if scheduler is not None:
         from ... import cluster
 
         with cluster.connect(scheduler):
             return cluster.fit(sources, pipeline)
-    pipeline = check_additive(pipeline)
-    with progress("Training") as advance:
-        counts = count_rows(pipeline, _counted_rows(sources, advance))
-    return fit_counts(pipeline, counts, unify_labels)
+    with progress_of_steps():
+        return fit_rows(pipeline, chain.from_iterable(sources), as_typed=True)

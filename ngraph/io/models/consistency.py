@@ -16,6 +16,7 @@ _AXES = {
     "vocabulary_": "e", "n_features_in_": "e", "classes_": "c", "class_count_": "c", "counts": "c",
     "mass": "ec", "sums": "ce", "centroids": "ce", "centroids_": "ce", "edge_gains_": "ce",
     "graphs": "eg", "intercepts": "g", "factors": "e", "total_graph": "e", "offsets": "c",
+    "frequencies": "e",
     "noise_mask_": "e", "weights_": "e", "edge_weights_": "e", "idf_": "e",
     "table": "ge", "totals": "c", "bias": "g",
     "views_": "v", "view_weights_": "v", "dual_coef_": "tg", "features_": "e", "bounds_": "2e",

@@ -1,0 +1,176 @@
+"""Learning by margin in parts: one rule that merges models, and one that adds texts to a model.
+
+Both weigh an edge's values by its document frequency on each side, so that a side that has
+seen much of an edge has the say on it. The models are on the same columns, without numeric ones.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..exceptions import InputError
+from ..ops import inverse_frequency
+from ..utils.arrays import Array
+from ..utils.sparse import canonical, keep_entries, with_columns, with_data, with_rows
+from .edge_weights import fit_factors
+from .examples import Examples
+from .interface import Settings
+from .margin import MarginGraphs
+
+# A mean of models is less noisy than each, so its scores deserve more trust: by this power of the
+# growth in texts.
+_TRUST_POWER = 0.2
+# Texts that are unlike the earlier ones in their classes must not overrule those. So the change
+# of an edge shrinks with a power of their share in it, which grows from the first to 1.
+_LEAST_POWER, _POWER_PER_DISTANCE = 0.2, 1.3
+_VALUES_PER_EDGE, _ALWAYS_KEPT = 4, 1 << 24  # a sum of many models must not grow without bound
+
+
+def frequencies_of(model: MarginGraphs) -> Array:
+    if model.frequencies is None:
+        raise InputError(
+            "This model was saved by an earlier release, without the document frequencies that "
+            "merging and updating need. It still predicts. Train it again to merge or update it."
+        )
+    if model.weights.factors.min(initial=0) < 0:
+        raise InputError("A model with numeric features cannot be merged. Train once on all rows.")
+    return model.frequencies
+
+
+def with_classes(model: MarginGraphs, places: Array, n_classes: int) -> MarginGraphs:
+    """Move class j to ``places[j]``. A new class is like the median one, or like an absent label.
+
+    The caller gives the calibration its classes.
+    """
+    if np.array_equal(places, np.arange(n_classes)):
+        return model
+    graphs, intercepts = model.graphs, model.intercepts
+    if len(intercepts) == 1 and not model.multilabel:
+        # Two classes share a graph. Apart, each gets the edges that speak for it.
+        is_for_second = graphs.data > 0
+        graphs = csr_array(
+            (2 * np.abs(graphs.data), is_for_second.astype(np.int32), graphs.indptr),
+            (graphs.shape[0], 2),
+        )
+        intercepts = np.r_[-intercepts, intercepts]
+    usual = -1 if model.multilabel else np.sort(intercepts)[(len(intercepts) - 1) // 2]
+    moved = np.full(n_classes, usual, intercepts.dtype)
+    moved[places] = intercepts
+    graphs = canonical(with_columns(graphs, places, n_classes).copy())
+    if n_classes == 2 and not model.multilabel:  # the two have only traded places
+        graphs, moved = -model.graphs, -model.intercepts
+    return replace(model, graphs=graphs, intercepts=moved)
+
+
+def merge_graphs(first: MarginGraphs, second: MarginGraphs) -> MarginGraphs:
+    """Each edge's values and signal are the mean of both sides', and its idf is computed anew."""
+    n_texts = first.n_texts + second.n_texts
+    frequencies = frequencies_of(first) + frequencies_of(second)
+    shares = _divide(frequencies_of(second), frequencies)
+    graphs = canonical(_scaled(first.graphs, 1 - shares) + _scaled(second.graphs, shares))
+    signal = (1 - shares) * _signal(first) + shares * _signal(second)
+    share = second.n_texts / n_texts
+    calibration = first.calibration.mixed_with(second.calibration, share)
+    growth = 1 / (share**2 + (1 - share) ** 2)
+    merged = replace(
+        first,
+        intercepts=(1 - share) * first.intercepts + share * second.intercepts,
+        total_graph=first.total_graph + second.total_graph,
+        calibration=replace(calibration, scale=calibration.scale * growth**_TRUST_POWER),
+    )
+    return _bounded(_with_counts(merged, frequencies, n_texts, signal), graphs)
+
+
+def add_texts(
+    model: MarginGraphs,
+    columns: Array,
+    matrix: csr_array,
+    targets: csr_array,
+    weights: Array,
+    class_sizes: Array,
+    settings: Settings,
+    shrinks: bool,
+) -> MarginGraphs:
+    """The model after a further pass over some texts, whose matrix has these of its columns.
+
+    ``class_sizes`` are those of all the texts that the model is to stand for, also these. Unless it
+    ``shrinks``, the change is made in full, as when a merge is to follow.
+    """
+    examples = Examples.arrange(matrix, targets, weights, np.zeros(0, int), False, settings.n_jobs)
+    added, n_texts = examples.frequencies_by_column(), model.n_texts + float(weights.sum())
+    distance, variety = _compare_classes(weights @ targets, class_sizes)
+    roots = fit_factors(examples, n_texts, True, model.multilabel, settings.n_jobs)[0]
+    frequencies, signal = frequencies_of(model).copy(), _signal(model)
+    known = frequencies.take(columns)
+    # Texts of one class cannot tell which edges set the classes apart.
+    say = np.where(known > 0, _divide(variety * added, known + variety * added), added > 0)
+    signal[columns] += say * (roots**2 - signal.take(columns))
+    frequencies[columns] += added
+    model = _with_counts(model, frequencies, n_texts, signal)
+
+    learned = model.select(columns).further_pass(matrix, examples, settings)
+    power = min(_LEAST_POWER + _POWER_PER_DISTANCE * distance, 1) if shrinks else 0
+    change = _scaled(learned.graphs, _divide(added, known + added) ** np.float32(power))
+    total_graph = model.total_graph.copy()
+    total_graph[columns] += learned.total_graph
+    graphs = canonical(model.graphs + with_rows(change, columns, len(frequencies)))
+    return _bounded(replace(model, total_graph=total_graph), graphs)
+
+
+def without_counts_of(model: MarginGraphs, start: MarginGraphs) -> MarginGraphs:
+    """A model that has grown from ``start``, as a part that stands only for the texts added since."""
+    frequencies = np.maximum(frequencies_of(model) - frequencies_of(start), 0)
+    own = replace(
+        model,
+        graphs=canonical(_scaled(model.graphs, frequencies > 0).copy()),
+        total_graph=model.total_graph - start.total_graph,
+    )
+    return _with_counts(own, frequencies, model.n_texts - start.n_texts, _signal(model))
+
+
+def _compare_classes(own: Array, of_all: Array) -> tuple[float, float]:
+    """Of some texts' class sizes and all: the total variation distance, and the entropy ratio."""
+    own, of_all = (sizes / (sizes.sum() or 1) for sizes in (own, of_all))
+    entropy, most = (-shares @ np.log(shares + 1e-300) for shares in (own, of_all))
+    return float(np.abs(own - of_all).sum() / 2), float(entropy / most if entropy < most else 1)
+
+
+def _idf(model: MarginGraphs, frequencies: Array, n_texts: float) -> Array | np.float32:
+    if model.weights.preweighted:
+        return np.float32(1)
+    return inverse_frequency(frequencies, n_texts).astype(np.float32, copy=False)
+
+
+def _signal(model: MarginGraphs) -> Array:
+    return np.square(model.weights.factors / _idf(model, frequencies_of(model), model.n_texts))
+
+
+def _with_counts(
+    model: MarginGraphs, frequencies: Array, n_texts: float, signal: Array
+) -> MarginGraphs:
+    factors = np.sqrt(signal, dtype=np.float32) * _idf(model, frequencies, n_texts)
+    weights = replace(model.weights, factors=factors)
+    return replace(model, weights=weights, frequencies=frequencies, n_texts=n_texts)
+
+
+def _bounded(model: MarginGraphs, graphs: csr_array) -> MarginGraphs:
+    """The model with these graphs, less the values that matter least if there are too many."""
+    most = max(_VALUES_PER_EDGE * graphs.shape[0], _ALWAYS_KEPT)
+    if graphs.nnz > most:
+        reach = model.weights.factors * np.sqrt(frequencies_of(model))
+        effects = np.abs(_scaled(graphs, reach).data)
+        # Cutting well below the bound spares the next few sums this work.
+        floor = np.quantile(effects[:: len(effects) // 100_003 + 1], 1 - 0.75 * most / graphs.nnz)
+        graphs = keep_entries(graphs, effects >= floor)
+    return replace(model, graphs=graphs)
+
+
+def _scaled(graphs: csr_array, factors: Array) -> csr_array:
+    values = factors.astype(np.float32, copy=False).repeat(np.diff(graphs.indptr))
+    values *= graphs.data
+    return with_data(graphs, values)
+
+
+def _divide(parts: Array, wholes: Array) -> Array:
+    return np.divide(parts, wholes, out=np.zeros_like(wholes), where=wholes > 0)

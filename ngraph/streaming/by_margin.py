@@ -1,0 +1,154 @@
+"""Learning by margin from shuffled rows: in turn for a stream, and side by side on a cluster."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+
+from ..classification.calibration import Earlier
+from ..classification.labels import Targets, read_labels
+from ..classification.margin import class_weights
+from ..estimators.inputs import require_two_classes
+from ..exceptions import InputError
+from ..io.labels import respell
+from ..text.label_cells import parse_label_cells
+from ..utils.arrays import Array
+from ..utils.progress import progress
+from . import shuffling
+from .margin_model import Batch, MarginModel
+from .pipelines import Rows, Steps
+from .shuffling import Row, buckets, shuffled
+
+
+class StreamLabels(NamedTuple):
+    """All the distinct labels of a stream, or its distinct lists of labels."""
+
+    targets: Targets  # a row for each
+    rows: dict[Hashable, int]
+    class_sizes: Array
+
+    @classmethod
+    def read(
+        cls,
+        pipeline: Pipeline,
+        counts: Counter[Hashable],
+        as_typed: bool,
+        start: MarginModel | None,
+    ) -> "StreamLabels":
+        """``as_typed`` labels may spell a class in several ways. ``start`` has classes already."""
+        if not counts:
+            raise InputError("Cannot fit on no texts. A generator can be read only once.")
+        targets, numbers = (
+            read_labels(parse_label_cells(list(counts))),
+            np.array([*counts.values()]),
+        )
+        if as_typed:
+            targets = respell(targets, numbers, start.counts.classes if start else None)
+        if start is None and not (targets.multilabel and len(targets.classes)):
+            require_two_classes(pipeline[-1], targets.classes)
+        if start is not None:
+            targets = _beside(targets, numbers, start)
+        class_weights(targets.classes, pipeline[-1].class_weight)  # refuses a wrong name
+        sizes = numbers @ targets.matrix
+        return cls(targets, dict(zip(counts, range(len(counts)), strict=True)), sizes)
+
+    def batch(self, pipeline: Pipeline, bucket: list[Row]) -> Batch:
+        _, _, texts, labels, n_copies = zip(*bucket, strict=True)
+        if not self.rows.keys() >= set(labels):
+            raise InputError("The labels changed between two readings of the same partition.")
+        targets = self.targets.matrix[list(map(self.rows.__getitem__, labels))]
+        return Batch.of(Steps.of(pipeline), list(texts), targets, np.array(n_copies, float))
+
+
+def _beside(targets: Targets, numbers: Array, start: MarginModel) -> Targets:
+    """On the classes of a model and any new ones."""
+    classes, multilabel = start.counts.classes, start.graphs.multilabel
+    if targets.multilabel and not multilabel and (np.diff(targets.matrix.indptr) != 1).any():
+        raise InputError(
+            "This model gives one label a text, but these texts have several or none. "
+            "Train a new model on all the texts."
+        )
+    if not (targets.is_by_position and len(targets.classes) == len(classes)):
+        targets = targets._replace(is_by_position=False)
+        classes, _ = start.counts.joint_classes(targets.classes, numbers @ targets.matrix)
+    return Targets(classes, targets.on(classes), multilabel)
+
+
+def learn_stream(
+    pipeline: Pipeline, rows: Rows, as_typed: bool, start: MarginModel | None = None
+) -> Pipeline:
+    """Fit on the first bucket, or go on from ``start``, and then add one bucket after another."""
+    with shuffled(Steps.of(pipeline), rows) as stream:
+        if start and not stream.labels:
+            return start.fitted_pipeline()
+        labels = StreamLabels.read(pipeline, stream.labels, as_typed, start)
+        model, sizes, n_texts = start, labels.class_sizes, stream.labels.total()
+        is_new = np.zeros(len(sizes), bool)
+        if start:
+            classes = labels.targets.classes
+            sizes = sizes + start.counts.with_classes(classes, sizes + 1).sizes
+            model = replace(start, counts=start.counts.with_classes(classes, sizes))
+            is_new = model.counts.sizes == 0
+        n_earlier, n_left = start.graphs.n_texts if start else 0, n_texts
+        with progress("Training", n_texts) as advance:
+            for bucket, _ in buckets(stream.rows(), shuffling.BUCKET_PAIRS):
+                batch, n_own = labels.batch(pipeline, bucket), sum(row.n_copies for row in bucket)
+                n_left -= n_own
+                if model is None:
+                    model = MarginModel.fit(pipeline, batch, labels.targets)
+                elif n_left < n_own / 2:  # so a last bucket that is small does not calibrate alone
+                    share = n_texts / (n_earlier + n_texts)
+                    earlier = Earlier(model.graphs.calibration, share, is_new)
+                    model = model.learn_and_calibrate(batch, sizes, earlier)
+                else:
+                    model = model.learn(batch, sizes)
+                del batch
+                advance(n_own)
+    assert model is not None
+    return model.fitted_pipeline()
+
+
+class Sample(NamedTuple):
+    """The rows that would come first if some partitions were one stream, and all their labels."""
+
+    rows: list[Row]
+    is_all: bool
+    labels: Counter[Hashable]
+    limit: int
+
+    @classmethod
+    def of(cls, job: tuple[Pipeline, int], partition: Rows) -> "Sample":
+        pipeline, limit = job
+        with shuffled(Steps.of(pipeline), partition) as stream:
+            return cls._first(stream.rows(), True, stream.labels, limit)
+
+    def merge(self, other: "Sample") -> "Sample":
+        rows = sorted(self.rows + other.rows, key=lambda row: row.key)
+        return self._first(
+            rows, self.is_all and other.is_all, self.labels + other.labels, self.limit
+        )
+
+    @classmethod
+    def _first(cls, rows: Iterable[Row], is_all: bool, labels: Any, limit: int) -> "Sample":
+        first, has_more = next(buckets(rows, limit), ([], False))
+        return cls(first, is_all and not has_more, labels, limit)
+
+
+class FurtherPass(NamedTuple):
+    """What a worker needs to go on from a model, on a partition that may be unlike the others."""
+
+    start: MarginModel
+    labels: StreamLabels
+    last_withheld: int  # the rows up to this key are left for calibration
+    limit: int
+
+    def __call__(self, partition: Rows) -> MarginModel | None:
+        model, pipeline = self.start, self.start.pipeline
+        with shuffled(Steps.of(pipeline), partition) as stream:
+            for bucket, _ in buckets(stream.rows(self.last_withheld), self.limit):
+                batch = self.labels.batch(pipeline, bucket)
+                model = model.learn(batch, self.labels.class_sizes, shrinks=False)
+        return None if model is self.start else model.since(self.start)

@@ -1,0 +1,120 @@
+"""Which pipelines can learn in parts, and the rows that they learn from."""
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+from ..estimators.centroid import CentroidGraphClassifier
+from ..estimators.char_word import CharWordGraphTransformer
+from ..estimators.transformer import NGramGraphTransformer
+from ..estimators.weighter import EdgeWeighter
+from ..exceptions import InputError
+from ..params import MEASURES
+from ..text.columns import LABEL, TEXT
+from ..text.documents import check_documents
+from ..utils.batches import batches, text_size
+from ..utils.roles import frame_pairs
+from ..utils.tables import is_frame
+
+DEFAULT_FEATURES = 1 << 22
+
+Rows = Iterable[Collection[object]]
+
+
+class Steps(NamedTuple):
+    """The steps of a pipeline that can learn in parts."""
+
+    before: list[Any]  # which need no fit
+    graphs: Any
+    weighter: EdgeWeighter | None
+    classifier: CentroidGraphClassifier
+
+    @classmethod
+    def of(cls, model: Any) -> "Steps":
+        steps = [step for _, step in model.steps] if isinstance(model, Pipeline) else []
+        classifier = steps.pop() if steps else None
+        weighter = steps.pop() if steps and isinstance(steps[-1], EdgeWeighter) else None
+        if not (
+            isinstance(classifier, CentroidGraphClassifier)
+            and steps
+            and isinstance(steps[-1], NGramGraphTransformer | CharWordGraphTransformer)
+            and not any(get_tags(step).requires_fit for step in steps[:-1])
+        ):
+            raise InputError(
+                "Streams, merging and updating need linear_pipeline(), or a pipeline of an "
+                "NGramGraphTransformer and a CentroidGraphClassifier. Other models, tables with "
+                "other columns, and noise removal must be trained on all their rows at once."
+            )
+        return cls(steps[:-1], steps[-1], weighter, classifier)
+
+    @property
+    def by_margin(self) -> bool:
+        """How it has learned, or else will."""
+        counts = getattr(self.classifier, "_counts_", None)
+        return counts.is_by_margin if counts else self.classifier.measure in ("auto", "margin")
+
+    @property
+    def pairs_per_symbol(self) -> int:
+        """A word's pairs are spread over its characters, so only the first kind of graph counts."""
+        return int(self.graphs._parts()[0].pairs_per_symbol)
+
+    def check(self) -> None:
+        graphs, weighter, classifier = self[1:]
+        for step in filter(None, self[1:]):
+            step._check_params()  # type: ignore[union-attr]
+        if graphs.min_df != 1 or isinstance(graphs.min_df, float) or classifier.sequential:
+            raise InputError("`min_df` and `sequential` need all texts at once; leave them out.")
+        if classifier.measure in MEASURES and graphs.n_features is not None:
+            raise InputError(
+                f"`measure={classifier.measure!r}` needs whole graphs; leave out `n_features`."
+            )
+        if not self.by_margin and (weighter or isinstance(graphs, CharWordGraphTransformer)):
+            raise InputError("Evidence and the classic measures add up only on plain graphs.")
+        if weighter and weighter.signal_power != 0:
+            raise InputError("To learn in parts, an EdgeWeighter needs `signal_power=0`.")
+
+    def settings(self) -> dict[tuple[int, str], Any]:
+        """What decides the columns and the scores, by step number and name."""
+        by_step = [step.get_params() | {"step": type(step).__name__} for step in self.before]
+        by_step.append({"max_count": self.weighter and self.weighter.max_count})
+        measure = "evidence" if self.classifier.measure == "auto" else self.classifier.measure
+        by_step.append({"measure": "margin" if self.by_margin else measure})
+        by_step.append({"n_features": self.graphs.n_features})
+        by_step += map(vars, self.graphs._parts())
+        return {(i, name): value for i, step in enumerate(by_step) for name, value in step.items()}
+
+
+def unfitted_copy(model: Pipeline | None) -> Pipeline:
+    """Of a pipeline that can learn in parts, or else an error that says why it cannot."""
+    if model is None:
+        graphs = NGramGraphTransformer(n_features=DEFAULT_FEATURES)
+        return Pipeline([("graphs", graphs), ("clf", CentroidGraphClassifier())])
+    Steps.of(model).check()
+    return clone(model)
+
+
+def read_batches(
+    steps: Steps, rows: Rows, n_at_once: int = 1
+) -> Iterator[tuple[list[Any], list[Any]]]:
+    """Checked documents for the graphs, and their labels, in ``n_at_once`` usual batches."""
+    rows = frame_pairs(rows, (TEXT, LABEL)) if is_frame(rows) else rows
+    # Larger graphs get fewer texts at a time, so that a batch takes about the same memory.
+    cost = max(steps.pairs_per_symbol // 3, 1)
+    usual = batches(map(_check_row, rows), lambda row: text_size(row[0]) * cost)
+    while batch := list(chain.from_iterable(islice(usual, n_at_once))):
+        texts, labels = map(list, zip(*batch, strict=True))
+        for step in steps.before:
+            texts = step.transform(texts)
+        yield check_documents(texts, steps.graphs.analyzer), labels
+
+
+def _check_row(row: Any) -> tuple[Any, ...]:
+    if isinstance(row, str | bytes | dict) or not isinstance(row, Collection) or len(row) != 2:
+        raise InputError(
+            f"Expected rows of (text, label), got {row!r:.40}. Try zip(texts, labels)."
+        )
+    return tuple(row)
