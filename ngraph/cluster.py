@@ -67,11 +67,11 @@ Partitions = DaskCollection | Iterable[object]
 def fit(data: Partitions, model: Pipeline | None = None) -> Pipeline:
     """Train as :func:`~ngraph.fit_stream` does, on partitions of (text, label) rows.
 
-    By margin, a model is first fitted on a random sample from all the partitions, which is all of
-    them if they are small. Each worker then goes on from it on its partitions, and their models are
-    merged, in a few rounds. So partitions may be sorted or lack classes, and each is read several
-    times. With another measure they are counted once, and the counts are added. In files, labels
-    that differ only in case or spacing become one.
+    By margin, a random sample of all the partitions is drawn first. If that is all the rows, it is
+    learned at once. Otherwise each worker learns its partitions and their models are merged, in
+    three rounds. Partitions may be sorted or lack classes, and each is read four times. With
+    another measure they are counted once, and the counts are added. In files, labels that differ
+    only in case or spacing become one.
 
     Parameters
     ----------
@@ -99,7 +99,8 @@ def fit(data: Partitions, model: Pipeline | None = None) -> Pipeline:
     last_key = sample.rows[min(len(sample.rows) // 4, _MOST_WITHHELD)].key
     withheld = [row for row in sample.rows if row.key <= last_key]
     first = sample.rows[len(withheld) :] or withheld
-    fitted = MarginModel.fit(model, labels.batch(model, first), labels.targets)
+    # The sample gives the edges their weights. With its graphs, its texts would count too much.
+    fitted = MarginModel.fit(model, labels.batch(model, first), labels.targets).without_graphs()
     for _ in range(_ROUNDS):
         job = FurtherPass(fitted, labels, last_key, limit)
         fitted = _merged(FurtherPass.__call__, job, partitions)[0] or fitted

@@ -112,9 +112,9 @@ class ClassCounts:
         )
         if not is_same_kind or isinstance(model, FoldedGraphs):
             raise InputError(
-                "To merge, both classifiers must have learned by the same `measure`, with one label "
-                "a text or both with several. `sequential=True` depends on the order of the "
-                "documents, and cannot be merged."
+                "To merge, both classifiers must have learned by the same `measure`, and both with "
+                "one label a text or both with several. `sequential=True` depends on the order of "
+                "the documents, and cannot be merged."
             )
         if self.is_by_margin and model.weights.preweighted != other.model.weights.preweighted:  # type: ignore[attr-defined]
             raise InputError("To merge, both classifiers need the same `preweighted`.")

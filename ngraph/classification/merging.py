@@ -22,8 +22,8 @@ from .margin import MarginGraphs
 # growth in texts.
 _TRUST_POWER = 0.2
 # Texts that are unlike the earlier ones in their classes must not overrule those. So the change
-# of an edge shrinks with a power of their share in it, which grows from the first to 1.
-_LEAST_POWER, _POWER_PER_DISTANCE = 0.2, 1.3
+# of an edge shrinks with a power of their share in it, which grows with that difference.
+_LEAST_POWER, _MOST_POWER, _POWER_PER_DISTANCE = 0.2, 0.7, 1.3
 _VALUES_PER_EDGE, _ALWAYS_KEPT = 4, 1 << 24  # a sum of many models must not grow without bound
 
 
@@ -110,7 +110,7 @@ def add_texts(
     model = _with_counts(model, frequencies, n_texts, signal)
 
     learned = model.select(columns).further_pass(matrix, examples, settings)
-    power = min(_LEAST_POWER + _POWER_PER_DISTANCE * distance, 1) if shrinks else 0
+    power = min(_LEAST_POWER + _POWER_PER_DISTANCE * distance, _MOST_POWER) if shrinks else 0
     change = _scaled(learned.graphs, _divide(added, known + added) ** np.float32(power))
     total_graph = model.total_graph.copy()
     total_graph[columns] += learned.total_graph
@@ -118,12 +118,19 @@ def add_texts(
     return _bounded(replace(model, total_graph=total_graph), graphs)
 
 
-def without_counts_of(model: MarginGraphs, start: MarginGraphs) -> MarginGraphs:
-    """A model that has grown from ``start``, as a part that stands only for the texts added since."""
+def as_part(model: MarginGraphs, start: MarginGraphs) -> MarginGraphs:
+    """A model that has grown from ``start``, to be merged with others that have too.
+
+    It stands only for the texts added since. Merging will shrink its change of an edge by its whole
+    share in that edge, so the change is enlarged first, to leave the usual power of that share.
+    """
     frequencies = np.maximum(frequencies_of(model) - frequencies_of(start), 0)
+    inverse_shares = np.maximum(_divide(frequencies_of(start), frequencies), 1)
+    is_own = frequencies > 0
+    gains = inverse_shares ** np.float32(1 - _MOST_POWER) * is_own
     own = replace(
         model,
-        graphs=canonical(_scaled(model.graphs, frequencies > 0).copy()),
+        graphs=canonical(_scaled(model.graphs, gains) + _scaled(start.graphs, is_own - gains)),
         total_graph=model.total_graph - start.total_graph,
     )
     return _with_counts(own, frequencies, model.n_texts - start.n_texts, _signal(model))

@@ -16,7 +16,7 @@ from ..classification.examples import Examples
 from ..classification.interface import Context
 from ..classification.labels import Targets
 from ..classification.margin import MarginGraphs
-from ..classification.merging import add_texts, frequencies_of, without_counts_of
+from ..classification.merging import add_texts, as_part, frequencies_of
 from ..exceptions import InputError
 from ..extraction.chunks import Corpus
 from ..extraction.corpus import build_matrix, join_kinds
@@ -105,6 +105,11 @@ class MarginModel:
     def with_graphs(self, graphs: MarginGraphs, **others: Any) -> Self:
         return replace(self, counts=replace(self.counts, model=graphs, **others))
 
+    def without_graphs(self) -> Self:
+        """Only the weights of the edges and the intercepts."""
+        empty = csr_array(self.graphs.graphs.shape, dtype=np.float32)
+        return self.with_graphs(replace(self.graphs, graphs=empty))
+
     def merge(self, other: Self) -> Self:
         wider, columns = self._with_edges_of(other.vocabularies)
         theirs = other._moved(columns, wider.vocabularies) if other.vocabularies else other
@@ -112,7 +117,7 @@ class MarginModel:
 
     def since(self, start: Self) -> Self:
         """What has been added to ``start``, as a part to merge."""
-        graphs = without_counts_of(self.graphs, start._with_edges_of(self.vocabularies)[0].graphs)
+        graphs = as_part(self.graphs, start._with_edges_of(self.vocabularies)[0].graphs)
         return self.with_graphs(graphs, sizes=self.counts.sizes - start.counts.sizes)
 
     def learn(self, batch: Batch, class_sizes: Array, shrinks: bool = True) -> Self:

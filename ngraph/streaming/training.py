@@ -35,7 +35,7 @@ def fit_stream(rows: Rows, model: Pipeline | None = None, *, verbose: bool = Fal
     model : Pipeline, optional
         :func:`~ngraph.linear_pipeline`, or an :class:`~ngraph.NGramGraphTransformer` and a
         :class:`~ngraph.CentroidGraphClassifier`; it is not changed. By default the latter, with
-        ``n_features=2**22``. Without ``n_features``, memory grows with the number of distinct edges.
+        ``n_features=2**22``. Without ``n_features``, memory grows with the distinct edges.
     verbose : bool, default=False
         Show progress, in a terminal or a notebook.
 
