@@ -112,7 +112,7 @@ class MarginGraphs:
         )
         weights = replace(old, factors=np.where(old.factors == 0, new.factors, old.factors))
         model = replace(self, weights=weights)
-        learned = model.further_pass(matrix, examples, settings)
+        learned = model.further_pass(examples, model.margins(matrix, targets, n_jobs)[0], settings)
         frequencies = self.frequencies
         return replace(
             model,
@@ -126,17 +126,23 @@ class MarginGraphs:
             else frequencies + examples.frequencies_by_column(),
         ).rounded()
 
-    def further_pass(self, matrix: csr_array, examples: Examples, settings: Settings) -> Learned:
-        """The least change of the graphs that gives these examples of a matrix their margins."""
+    def further_pass(self, examples: Examples, scores: Array, settings: Settings) -> Learned:
+        """The least change of the graphs that gives examples with these scores their margins."""
         wanted = _for_each_graph(examples.targets, self.multilabel)
-        scores = self._scores(matrix, settings.n_jobs)[0][examples.rows]
-        if is_centred := _is_centred(wanted, self.multilabel):
+        weights, C = self.weights, float(settings.C)
+        learner = TableLearner(examples, weights, weights.factors, C, settings.n_jobs)
+        return learner.learn(wanted, scores[examples.rows], _is_centred(wanted, self.multilabel))
+
+    def margins(
+        self, matrix: csr_array, targets: csr_array, n_jobs: int | None
+    ) -> tuple[Array, Array]:
+        """The texts' scores for :meth:`further_pass`, and each one's narrowest margin."""
+        wanted, scores = _for_each_graph(targets, self.multilabel), self._scores(matrix, n_jobs)[0]
+        if _is_centred(wanted, self.multilabel):
             # Fitting subtracted each edge's median. Put the median class back at -1, where the
             # solver expects it.
             scores -= row_medians(scores) + 1
-        weights, C = self.weights, float(settings.C)
-        learner = TableLearner(examples, weights, weights.factors, C, settings.n_jobs)
-        return learner.learn(wanted, scores, is_centred)
+        return scores, np.where(wanted.toarray() > 0, scores, -scores).min(axis=1)
 
     def calibrate(
         self,
@@ -180,7 +186,9 @@ class MarginGraphs:
         return self._with_edges(with_rows(self.graphs, columns, n_columns), move)
 
     def select(self, columns: Array) -> Self:
-        """The model of these edges alone."""
+        """The model of these sorted edges alone."""
+        if len(columns) == self.shape[1]:
+            return self
         return self._with_edges(self.graphs[columns], lambda values: values.take(columns))
 
     def _with_edges(self, graphs: csr_array, move: Callable[[Array], Array]) -> Self:

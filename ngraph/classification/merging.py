@@ -5,6 +5,7 @@ seen much of an edge has the say on it. The models are on the same columns, with
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,7 +13,7 @@ from scipy.sparse import csr_array
 from ..exceptions import InputError
 from ..ops import inverse_frequency
 from ..utils.arrays import Array
-from ..utils.sparse import canonical, keep_entries, with_columns, with_data, with_rows
+from ..utils.sparse import canonical, column_sums, keep_entries, with_columns, with_data, with_rows
 from .edge_weights import fit_factors
 from .examples import Examples
 from .interface import Settings
@@ -24,6 +25,7 @@ _TRUST_POWER = 0.2
 # Texts that are unlike the earlier ones in their classes must not overrule those. So the change
 # of an edge shrinks with a power of their share in it, which grows with that difference.
 _LEAST_POWER, _MOST_POWER, _POWER_PER_DISTANCE = 0.2, 0.7, 1.3
+_WIDE_MARGIN = 0.7  # the solver aims at 1
 _VALUES_PER_EDGE, _ALWAYS_KEPT = 4, 1 << 24  # a sum of many models must not grow without bound
 
 
@@ -90,26 +92,42 @@ def add_texts(
     weights: Array,
     class_sizes: Array,
     settings: Settings,
-    shrinks: bool,
+    *,
+    shrinks: bool = True,
+    is_settled: bool = False,
 ) -> MarginGraphs:
     """The model after a further pass over some texts, whose matrix has these of its columns.
 
     ``class_sizes`` are those of all the texts that the model is to stand for, also these. Unless it
-    ``shrinks``, the change is made in full, as when a merge is to follow.
+    ``shrinks``, the change is made in full, as when a merge is to follow. A model that
+    ``is_settled`` has learned very many texts like these. To save time it keeps its signal, and
+    learns only the texts that it finds hard.
     """
-    examples = Examples.arrange(matrix, targets, weights, np.zeros(0, int), False, settings.n_jobs)
-    added, n_texts = examples.frequencies_by_column(), model.n_texts + float(weights.sum())
+    n_jobs, n_texts = settings.n_jobs, model.n_texts + float(weights.sum())
+    arrange = partial(Examples.arrange, matrix, targets, numeric=np.zeros(0, int), hold_out=False)
     distance, variety = _compare_classes(weights @ targets, class_sizes)
-    roots = fit_factors(examples, n_texts, True, model.multilabel, settings.n_jobs)[0]
     frequencies, signal = frequencies_of(model).copy(), _signal(model)
-    known = frequencies.take(columns)
-    # Texts of one class cannot tell which edges set the classes apart.
-    say = np.where(known > 0, _divide(variety * added, known + variety * added), added > 0)
-    signal[columns] += say * (roots**2 - signal.take(columns))
-    frequencies[columns] += added
+    known, own_signal = frequencies.take(columns), signal.take(columns)
+    if is_settled:
+        added = column_sums(matrix, weights, n_jobs=n_jobs).astype(np.float32)
+        own_signal[(known == 0) & (added > 0)] = np.median(signal[frequencies > 0])
+    else:
+        examples = arrange(weights, n_jobs=n_jobs)
+        added = examples.frequencies_by_column()
+        found = fit_factors(examples, n_texts, True, model.multilabel, n_jobs)[0] ** 2
+        # Texts of one class cannot tell which edges set the classes apart.
+        say = np.where(known > 0, _divide(variety * added, known + variety * added), added > 0)
+        own_signal += say * (found - own_signal)
+    frequencies[columns], signal[columns] = known + added, own_signal
     model = _with_counts(model, frequencies, n_texts, signal)
 
-    learned = model.select(columns).further_pass(matrix, examples, settings)
+    own = model.select(columns)
+    scores, margins = own.margins(matrix, targets, n_jobs)
+    if is_settled:
+        if not (weights := weights * (margins < _WIDE_MARGIN)).any():
+            return model
+        examples = arrange(weights, n_jobs=n_jobs)
+    learned = own.further_pass(examples, scores, settings)
     power = min(_LEAST_POWER + _POWER_PER_DISTANCE * distance, _MOST_POWER) if shrinks else 0
     change = _scaled(learned.graphs, _divide(added, known + added) ** np.float32(power))
     total_graph = model.total_graph.copy()

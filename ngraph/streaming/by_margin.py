@@ -22,6 +22,8 @@ from .margin_model import Batch, MarginModel
 from .pipelines import Rows, Steps
 from .shuffling import Row, buckets, shuffled
 
+_BUCKETS_TO_SETTLE = 8
+
 
 class StreamLabels(NamedTuple):
     """All the distinct labels of a stream, or its distinct lists of labels."""
@@ -94,7 +96,7 @@ def learn_stream(
             is_new = model.counts.sizes == 0
         n_earlier, n_left = start.graphs.n_texts if start else 0, n_texts
         with progress("Training", n_texts) as advance:
-            for bucket, _ in buckets(stream.rows(), shuffling.BUCKET_PAIRS):
+            for number, (bucket, _) in enumerate(buckets(stream.rows(), shuffling.BUCKET_PAIRS)):
                 batch, n_own = labels.batch(pipeline, bucket), sum(row.n_copies for row in bucket)
                 n_left -= n_own
                 if model is None:
@@ -104,7 +106,7 @@ def learn_stream(
                     earlier = Earlier(model.graphs.calibration, share, is_new)
                     model = model.learn_and_calibrate(batch, sizes, earlier)
                 else:
-                    model = model.learn(batch, sizes)
+                    model = model.learn(batch, sizes, is_settled=number >= _BUCKETS_TO_SETTLE)
                 del batch
                 advance(n_own)
     assert model is not None

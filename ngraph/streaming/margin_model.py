@@ -120,11 +120,11 @@ class MarginModel:
         graphs = as_part(self.graphs, start._with_edges_of(self.vocabularies)[0].graphs)
         return self.with_graphs(graphs, sizes=self.counts.sizes - start.counts.sizes)
 
-    def learn(self, batch: Batch, class_sizes: Array, shrinks: bool = True) -> Self:
+    def learn(self, batch: Batch, class_sizes: Array, **how: bool) -> Self:
         """See :func:`~ngraph.classification.merging.add_texts`."""
         model, batch = self._aligned(batch)
         texts = batch.columns, model._weighted(batch, batch.weights), batch.targets, batch.weights
-        graphs = add_texts(model.graphs, *texts, class_sizes, self.pipeline[-1], shrinks)
+        graphs = add_texts(model.graphs, *texts, class_sizes, self.pipeline[-1], **how)
         return model.with_graphs(graphs, sizes=self.counts.sizes + batch.weights @ batch.targets)
 
     def learn_and_calibrate(self, batch: Batch, class_sizes: Array, earlier: Earlier) -> Self:
