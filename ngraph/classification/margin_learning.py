@@ -64,9 +64,7 @@ class TableLearner:
         self._n_entries, n_classes = int(sizes.sum()), examples.targets.shape[1]
         is_cheap = self._n_entries < _CHEAP_ENTRIES or self._usual_size < _LONG_TEXT
         self._rates = _RATES if is_cheap else _RATES[:1]
-        n_fitting = _TABLE_CELLS // max(examples.n_shared, len(sizes))
-        n_fitting = max(n_fitting - n_fitting % _FEWEST_CLASSES, _FEWEST_CLASSES)
-        self._width = min(n_fitting, _MOST_CLASSES, n_classes)
+        self._width = block_width(examples.n_shared, len(sizes), n_classes)
         is_revisited = is_cheap or n_classes > self._width
         self._texts = WeightedExamples(examples, weights, held_out_factors, C, is_revisited)
 
@@ -166,6 +164,13 @@ class TableLearner:
 
         starts = range(0, len(examples.numbers), step)
         return iter_parallel(of_edges, starts, n_jobs, shares_memory=True)
+
+
+def block_width(n_shared: int, n_texts: int, n_classes: int) -> int:
+    """How many classes are learned at once."""
+    n_fitting = _TABLE_CELLS // max(n_shared, n_texts, 1)
+    n_fitting = max(n_fitting - n_fitting % _FEWEST_CLASSES, _FEWEST_CLASSES)
+    return min(n_fitting, _MOST_CLASSES, n_classes)
 
 
 def _join_blocks(blocks: tuple[deque[Rows], ...]) -> csr_array:

@@ -18,7 +18,7 @@ from ..utils.arrays import Array, offsets_of
 from .edge_weights import EdgeWeights
 from .examples import Examples
 
-_KEPT_ENTRIES = 1 << 24  # more are weighted again each time that they are needed
+KEPT_ENTRIES = 1 << 24  # more are weighted again each time that they are needed
 _LARGEST_PENALTY = 1e30
 
 
@@ -52,7 +52,7 @@ class WeightedExamples:
         self.records[:, HELD_OUT_FACTOR] = held_out_factors
         self._starts = offsets_of(examples.sizes())
         # One allocation, as the system gives a large one its memory much faster than many small.
-        is_kept = is_revisited and self._starts[-1] < _KEPT_ENTRIES
+        is_kept = is_revisited and self._starts[-1] < KEPT_ENTRIES
         self._kept = np.empty((2, self._starts[-1]), np.uint32) if is_kept else None
         self._seen: dict[int, Batch | None] = {}  # by their first text
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Any
 
+import click
+
 from ..exceptions import InputError
 from ..utils.terminal import note
 from . import options
@@ -96,13 +98,21 @@ def text_parts(rows: Sequence[Any], file: Any) -> list[str]:
     return ["\n".join(row[:n_texts]) for row in rows] if n_texts else list(rows)
 
 
-def require_room_to_train(pipeline: Any, texts: list[str]) -> None:
+def require_room_to_train(pipeline: Any, texts: list[str], labels: list[Any]) -> None:
     """Refuse now what the classifier would refuse only once the graphs are built."""
-    from ..extraction.size import TRAINING, require_room
+    from ..classification.memory import WORK, Learning
+    from ..extraction.size import GRAPHS, require_room
 
-    graphs = pipeline["graphs"]
-    if graphs.min_df == 1 and graphs.n_features is None:
-        require_room(texts, graphs._parts(), TRAINING)
+    graphs, by_margin = pipeline["graphs"], hasattr(pipeline, "predict_proba")
+    classes = {name for each in set(labels) for name in ([each] if isinstance(each, str) else each)}
+    learning = Learning(len(texts), len(classes), by_margin, graphs.n_jobs)
+    # Removing noise, or rare edges, holds a second matrix.
+    is_plain = graphs.min_df == 1 and "noise" not in pipeline.named_steps
+    cost = GRAPHS._replace(work=WORK, per_entry=GRAPHS.per_entry * (1 if is_plain else 2))
+    cost = cost._replace(later=learning.bytes_for) if graphs.min_df == 1 else cost
+    is_train = click.get_current_context().info_name == "train"
+    remedy = learning.stream_remedy if is_train and is_plain and by_margin else lambda room: ""
+    require_room(texts, graphs._parts(), cost, graphs.n_jobs, remedy)
 
 
 def count_texts(model: Any) -> int:

@@ -12,10 +12,10 @@ from sklearn.utils.metaestimators import available_if
 from ..classification.class_graphs import CentroidPredictor
 from ..classification.counts import ClassCounts, counted_kind
 from ..classification.margin import MarginGraphs, class_weights
+from ..classification.memory import Learning
 from ..classification.prediction import Prediction
 from ..exceptions import InputError
 from ..explaining.explanation import Explanation, explain
-from ..extraction.size import require_room_to_learn
 from ..graphs import Graphs, GraphSet
 from ..matrix import Attachment, GraphMatrix, require_attachment
 from ..measures import MAX_DENSE_CELLS
@@ -175,6 +175,7 @@ class CentroidGraphClassifier(Classifier):
             require_two_classes(self, labels.single, weights)
         elif not len(classes):
             raise InputError("No text has any label.")
+        Learning(len(weights), len(classes), by_margin, self.n_jobs).require_room(matrix)
         if not by_margin:
             counts = ClassCounts.empty(self, classes, matrix.shape[1], self.vocabulary_)
             return self._set_counts(counts.learn(matrix, targets, weights, self))
@@ -184,7 +185,6 @@ class CentroidGraphClassifier(Classifier):
         self._weight_unit_ = min(float(weights[weights > 0].mean()), 1)
         weights = weights / self._weight_unit_
         class_weights(classes, self.class_weight)  # refuses a wrong name before the long part
-        require_room_to_learn(matrix)
         only_edges = self.vocabulary_ is not None or isinstance(X, GraphMatrix)
         model = MarginGraphs.fit(matrix, labels, weights, self, only_edges=only_edges)
         return self._set_counts(ClassCounts(classes, weights @ targets, model, self.vocabulary_))

@@ -127,7 +127,7 @@ class CharWordGraphTransformer(GraphStep):
         """
         self.parts_, kinds = self._new_parts(), self._parts()
         corpus = Corpus.read(X, kinds[0])
-        require_room(corpus, kinds, GRAPHS if self.n_features is None else HASHED)
+        require_room(corpus, kinds, GRAPHS if self.n_features is None else HASHED, self.n_jobs)
         return self._join(corpus, kinds, NGramGraphTransformer._fit_transform)
 
     def transform(self, X: Documents) -> GraphMatrix:

@@ -161,7 +161,8 @@ class NGramGraphTransformer(GraphStep):
         csr_array of shape (n_texts, n_edges)
         """
         corpus = Corpus.read(X, GraphParams.of(self))
-        require_room(corpus, [corpus.params], GRAPHS if self.n_features is None else HASHED)
+        cost = GRAPHS if self.n_features is None else HASHED
+        require_room(corpus, [corpus.params], cost, self.n_jobs)
         return self._fit_transform(corpus, warn=True)
 
     def transform(self, X: Documents) -> GraphMatrix:

@@ -1,11 +1,10 @@
 """Estimating from a sample how large some graphs will be, to refuse at once what cannot fit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ..params import GraphParams
 from ..utils.memory import lack_of_room, room_for
@@ -15,8 +14,7 @@ from .chunks import Corpus
 from .corpus import build_matrix
 
 _SAMPLE_PAIRS, _FEWEST_SAMPLED = 1 << 22, 16
-# Advice aims at this share of the room: the costs are low estimates, and threads take room too.
-_SPARE = 1 / 3
+_SPARE = 0.55  # advice aims at this share of the room, as it extrapolates
 
 
 class Size(NamedTuple):
@@ -30,48 +28,47 @@ class Size(NamedTuple):
 
 
 class Cost(NamedTuple):
-    """Peak bytes for each entry of the matrix and for each of its edges, rounded down."""
+    """Peak bytes for each entry of the matrix and for each of its edges, rounded up."""
 
     work: str
     per_entry: float
     per_edge: float
-    other_remedy: str = ""
+    # What follows the graphs: its bytes beside the matrix, from the entries and the edges.
+    later: Callable[[float, float], float] = lambda n_entries, n_edges: 0
 
-    def of(self, size: Size) -> float:
-        return size.n_entries * self.per_entry + size.n_edges * self.per_edge
+    def of(self, *sizes: Size) -> float:
+        """For graphs of these kinds together."""
+        n_entries, n_edges = sum(x.n_entries for x in sizes), sum(x.n_edges for x in sizes)
+        # Several kinds are joined, and then weighted, in a second matrix.
+        building = n_entries * self.per_entry * min(len(sizes), 2) + n_edges * self.per_edge
+        kept = n_entries * _KEPT_PER_ENTRY + n_edges * self.per_edge
+        return max(building, kept + self.later(n_entries, n_edges))
 
 
-GRAPHS = Cost("Building these graphs", 9, 35)
+GRAPHS = Cost("Building these graphs", 11, 40)
 HASHED = GRAPHS._replace(per_edge=0)
-TRAINING = Cost(
-    "Training on these graphs",
-    9,
-    80,
-    " With `n_features=4194304` the texts are counted a batch at a time.",
-)
+_KEPT_PER_ENTRY = 9
 
 
-def require_room(documents: list[Any] | Corpus, parts: Sequence[GraphParams], cost: Cost) -> None:
-    """Refuse checked documents whose graphs, of all these kinds together, cannot fit."""
+def require_room(
+    documents: list[Any] | Corpus,
+    parts: Sequence[GraphParams],
+    cost: Cost,
+    n_jobs: int | None = 1,
+    other_remedy: Callable[[float], str] = lambda room: "",
+) -> None:
+    """Refuse checked documents whose graphs, of all these kinds together, may not fit."""
     if callable(parts[0].analyzer):  # a document's length may then say nothing
         return
     corpus = Corpus.read(documents, parts[0])
-    n_pairs = float(corpus.lengths.sum()) * sum(each.pairs_per_symbol for each in parts)
-    at_most = n_pairs * (cost.per_entry + cost.per_edge)
-    if at_most <= (room := room_for(at_most)):
+    n_pairs = (float(corpus.lengths.sum()) * each.pairs_per_symbol for each in parts)
+    at_most = cost.of(*(Size(each, each, 1) for each in n_pairs))
+    if at_most <= (room := room_for(at_most, n_jobs)):
         return
     sizes = [estimate_size(corpus._replace(params=each)) for each in parts]
-    if (needed := sum(map(cost.of, sizes))) > room:
-        remedy = _remedy(corpus, sizes, cost, _SPARE * room) + cost.other_remedy
+    if (needed := cost.of(*sizes)) > room:
+        remedy = _remedy(corpus, sizes, cost, _SPARE * room) + other_remedy(room)
         raise lack_of_room(cost.work, needed, room, remedy)
-
-
-def require_room_to_learn(matrix: csr_array) -> None:
-    """For graphs that are already built. Columns that no row holds cost less."""
-    needed = (TRAINING.per_edge - GRAPHS.per_edge) * min(matrix.shape[1], matrix.nnz)
-    if needed > (room := room_for(needed)):
-        remedy = "Use a lower `lmax` or `dwin`, or `min_df=2`."
-        raise lack_of_room(TRAINING.work, needed, room, remedy)
 
 
 def estimate_size(corpus: Corpus) -> Size:
@@ -87,25 +84,33 @@ def estimate_size(corpus: Corpus) -> Size:
     if not matrix.nnz:
         return Size(0, 0, 1)
     # By Good and Turing, the edges seen once tell how fast new ones come.
-    rate = np.mean(column_sums(matrix, presence=False) <= 1)
+    rate = np.mean(column_sums(matrix) <= 1)
     return Size(matrix.nnz, matrix.shape[1], float(rate)).times(total / sum(map(len, sample)))
 
 
 def _remedy(corpus: Corpus, sizes: list[Size], cost: Cost, room: float) -> str:
     """The settings that would each fit in this room. They shrink only the first kind of graph."""
-    params, (own, *others) = corpus.params, map(cost.of, sizes)
-    left, options, lowest = max(room - sum(others), 0), [], own
-    if n_higher := len(params.ranks) - 1:
+    params, (own, *others) = corpus.params, sizes
+    lowest, options = own, []
+
+    def fits(size: Size, share: float = 1) -> bool:
+        return cost.of(Size(size.n_entries * share, size.n_edges * share, 1), *others) <= room
+
+    def widest_window(size: Size) -> int:
+        return max((x for x in range(1, params.dwin) if fits(size, x / params.dwin)), default=0)
+
+    if len(params.ranks) > 1:
+        lowest = estimate_size(corpus._replace(params=replace(params, lmax=params.lmin)))
         # Each rank costs more than the one before, so a straight line errs on the safe side.
-        lowest = cost.of(estimate_size(corpus._replace(params=replace(params, lmax=params.lmin))))
-        if lowest < left:
-            options = [f"`lmax={params.lmin + int(n_higher * (left - lowest) / (own - lowest))}`"]
-    if dwin := int(params.dwin * left / max(own, 1)):
+        between = np.linspace(lowest, own, len(params.ranks))[:-1]
+        if n_fitting := sum(fits(Size(*each)) for each in between):
+            options = [f"`lmax={params.lmin + n_fitting - 1}`"]
+    if dwin := widest_window(own):
         options.append(f"`dwin={dwin}`")
-    if not options and (dwin := int(params.dwin * left / max(lowest, 1))):
+    if not options and (dwin := widest_window(lowest)):
         options = [f"`lmax={params.lmin}` and `dwin={dwin}`"]
     for percent in range(99, 0, -1):
-        if sum(cost.of(size.times(percent / 100)) for size in sizes) <= room:
+        if cost.of(*(size.times(percent / 100) for size in sizes)) <= room:
             options.append(f"{percent}% of the text")
             break
     if not options:

@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from ..classification.calibration import Earlier
 from ..classification.labels import Targets, read_labels
 from ..classification.margin import class_weights
+from ..classification.memory import Learning
 from ..estimators.inputs import require_two_classes
 from ..exceptions import InputError
 from ..io.labels import respell
@@ -95,8 +96,11 @@ def learn_stream(
             model = replace(start, counts=start.counts.with_classes(classes, sizes))
             is_new = model.counts.sizes == 0
         n_earlier, n_left = start.graphs.n_texts if start else 0, n_texts
+        learning = Learning(n_texts, len(sizes), True, pipeline[-1].n_jobs)
+        n_features = Steps.of(pipeline).graphs.n_features or 0
+        limit = learning.bucket_pairs(n_features, stream.cost, shuffling.BUCKET_PAIRS)
         with progress("Training", n_texts) as advance:
-            for number, (bucket, _) in enumerate(buckets(stream.rows(), shuffling.BUCKET_PAIRS)):
+            for number, (bucket, _) in enumerate(buckets(stream.rows(), limit)):
                 batch, n_own = labels.batch(pipeline, bucket), sum(row.n_copies for row in bucket)
                 n_left -= n_own
                 if model is None:

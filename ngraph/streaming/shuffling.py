@@ -40,6 +40,7 @@ class Shuffled:
 
     def __init__(self, database: sqlite3.Connection, steps: Steps, rows: Rows):
         self._database, self.labels = database, Counter[Hashable]()
+        self.cost = 0
         codes: dict[Hashable, int] = {}
         database.execute("CREATE TABLE rows (key INTEGER, cost INTEGER, text BLOB, label INTEGER)")
         with progress("Reading") as advance:
@@ -54,6 +55,7 @@ class Shuffled:
                 database.executemany(
                     "INSERT INTO rows VALUES (?, ?, ?, ?)", zip(*columns, strict=True)
                 )
+                self.cost += sum(columns[1])
                 advance(len(texts))
         self._labels = list(codes)
 

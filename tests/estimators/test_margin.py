@@ -319,7 +319,7 @@ def test_batches_that_are_built_again_give_the_same_model():
     def probabilities(kept_entries):
         with (
             patch("ngraph.classification.margin_learning._MOST_CLASSES", 2),
-            patch("ngraph.classification.margin_solver._KEPT_ENTRIES", kept_entries),
+            patch("ngraph.classification.margin_solver.KEPT_ENTRIES", kept_entries),
         ):
             return Classifier().fit(X, LABELS).predict_proba(X_NEW)
 

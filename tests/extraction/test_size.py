@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
 import numpy as np
@@ -13,6 +14,7 @@ from ngraph import (
     CharWordGraphTransformer,
     GraphSet,
     NGramGraphTransformer,
+    fit_stream,
     linear_pipeline,
 )
 from ngraph.exceptions import InputError
@@ -32,8 +34,12 @@ def zipf_texts(count, n_words):
 TEXTS = zipf_texts(300, 40)
 
 
+@contextmanager
 def with_room(n_bytes):
-    return patch("ngraph.extraction.size.room_for", lambda needed: n_bytes)
+    with ExitStack() as stack:
+        for module in ("extraction.size", "classification.memory"):
+            stack.enter_context(patch(f"ngraph.{module}.room_for", lambda *_: n_bytes))
+        yield
 
 
 @pytest.mark.parametrize("params", [{}, {"lmax": 5}, {"dwin": 12}, {"analyzer": "word", "lmin": 1}])
@@ -80,6 +86,8 @@ def test_every_door_refuses():
         lambda: GraphSet.from_texts(iter(TEXTS)),
         lambda: linear_pipeline().fit(TEXTS, labels),
         lambda: CentroidGraphClassifier().fit(graphs, labels),
+        lambda: CentroidGraphClassifier("evidence").fit(graphs, labels),
+        lambda: fit_stream(zip(TEXTS, labels, strict=True)),
     ):
         with with_room(1e5), pytest.raises(InputError, match="GB of memory"):
             work()
@@ -91,6 +99,34 @@ def test_the_limit_can_be_set(monkeypatch):
     monkeypatch.setenv("NGRAPH_MEMORY_GB", "lots")
     with pytest.raises(InputError, match="must be a number"):
         room_for(1e13)
+
+
+@pytest.mark.parametrize(
+    ("line", "file"),
+    [
+        ("0::/user.slice/job/step", "user.slice/job/memory.max"),
+        ("4:cpu,memory:/slurm/job", "memory/slurm/job/memory.limit_in_bytes"),
+        ("0::/seen/from/the/host", "memory.max"),
+    ],
+)
+def test_a_limit_on_the_own_control_group_is_heeded(line, file, tmp_path, monkeypatch):
+    monkeypatch.setattr("ngraph.utils.memory._OWN_GROUPS", tmp_path / "own")
+    monkeypatch.setattr("ngraph.utils.memory._GROUPS", tmp_path)
+    (tmp_path / "own").write_text(f"7:pids:/other\n{line}\n")
+    (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / file).write_text("max\n")
+    assert room_for(1e13) > 0
+    (tmp_path / file).write_text("1000000\n")
+    assert room_for(1e13) < 0
+
+
+def test_a_stream_that_is_refused_names_a_width_that_fits():
+    rows = list(zip(TEXTS, np.arange(len(TEXTS)) % 2, strict=True))
+    with with_room(1.5e8):
+        with pytest.raises(InputError, match="n_features=") as refusal:
+            fit_stream(rows)
+        width = int(re.search(r"n_features=(\d+)", str(refusal.value))[1])
+        assert fit_stream(rows, linear_pipeline(n_features=width)).classes_.tolist() == [0, 1]
 
 
 @pytest.mark.slow

@@ -69,7 +69,7 @@ def crossval(
     data = source._read()
     texts = text_parts(data.texts, source)
     splits, method = choose_splits(texts, data.labels, data.splits, folds, seed)
-    require_room_to_train(pipeline, [texts[row] for row in splits[0][0]])
+    require_room_to_train(pipeline, [texts[row] for row in splits[0][0]], data.labels)
     with progress("Testing", len(splits)) as advance:
         found = predict_splits(on_table(pipeline, source), data.texts, data.labels, splits, advance)
     if predictions:

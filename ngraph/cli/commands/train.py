@@ -113,9 +113,10 @@ def _train_at_once(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
     if not any(not isinstance(text, str) or text.strip() for text, _ in rows):
         raise InputError("Found no text with a label. Check --text-column.")
     texts, labels = map(list, zip(*rows, strict=True))
-    require_room_to_train(pipeline, text_parts(texts, sources[0]))
+    labels = unify_label_sets(labels)
+    require_room_to_train(pipeline, text_parts(texts, sources[0]), labels)
     with progress_of_steps():
-        model = on_table(pipeline, sources[0]).fit(texts, unify_label_sets(labels))
+        model = on_table(pipeline, sources[0]).fit(texts, labels)
     name_columns(model, sources[0])
     return model, len(texts)
 
