@@ -38,8 +38,8 @@ class Learning:
     def require_room(self, matrix: csr_array) -> None:
         """For graphs that are already built."""
         needed = self.bytes_for(matrix.nnz, matrix.shape[1])
-        if needed > (room := room_for(needed, self.n_jobs)):
-            remedy = "Use fewer texts, a lower `lmax` or `dwin`, or fit_stream."
+        if needed > (room := room_for(needed, has_begun=True)):
+            remedy = "Use fewer texts, a lower `lmax` or `dwin`, or train on a stream."
             raise lack_of_room(WORK, needed, room, remedy)
 
     def bucket_pairs(self, n_features: int, n_pairs: int, usual: int) -> int:

@@ -16,20 +16,22 @@ _RESERVED_BY_THREAD = 8e7  # of the address space, for its stack and its heap
 _ALWAYS_THERE = 1 << 26  # asking the system would take longer than a job this small
 
 
-def room_for(needed: float, n_jobs: int | None = 1) -> float:
+def room_for(needed: float, n_jobs: int | None = 1, has_begun: bool = False) -> float:
     """The bytes that are left, or infinity if they are surely more than ``needed``.
 
     Other programs do not count, as they may be paged out: only a job that cannot fit is refused.
+    A job that ``has_begun`` already holds its threads and most of its buffers.
     """
     if needed < _ALWAYS_THERE:
         return math.inf
     import psutil
 
+    buffers, n_jobs = (_BUFFERS / 5, 1) if has_begun else (_BUFFERS, n_jobs)
     process = psutil.Process()
     used = process.memory_info()
     if (given := os.environ.get(LIMIT_VARIABLE)) is not None:
         try:
-            return float(given) * 1e9 - used.rss - _BUFFERS
+            return float(given) * 1e9 - used.rss - buffers
         except ValueError:
             raise InputError(f"{LIMIT_VARIABLE} must be a number, got {given!r}.") from None
     rooms = [psutil.virtual_memory().total - used.rss]
@@ -42,7 +44,7 @@ def room_for(needed: float, n_jobs: int | None = 1) -> float:
         for kind, taken in (psutil.RLIMIT_AS, reserved), (psutil.RLIMIT_DATA, data):
             if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
                 rooms.append(limit - taken)
-    return float(min(rooms)) - _BUFFERS
+    return float(min(rooms)) - buffers
 
 
 def _limit_files() -> Iterator[Path]:

@@ -38,7 +38,7 @@ TEXTS = zipf_texts(300, 40)
 def with_room(n_bytes):
     with ExitStack() as stack:
         for module in ("extraction.size", "classification.memory"):
-            stack.enter_context(patch(f"ngraph.{module}.room_for", lambda *_: n_bytes))
+            stack.enter_context(patch(f"ngraph.{module}.room_for", lambda *_, **__: n_bytes))
         yield
 
 
