@@ -1,38 +1,56 @@
-"""Streamed training on 20news, once and ten times over."""
+"""Streamed training on 20news, once and ten times over, beside scikit-learn's way to stream."""
 
-from itertools import chain, repeat
+import time
+from itertools import islice
 
+import numpy as np
+from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.linear_model import SGDClassifier
 from sklearn.pipeline import make_pipeline
 
 from ngraph import CentroidGraphClassifier, NGramGraphTransformer, fit_stream
 from ngraph.streaming import DEFAULT_FEATURES
 
-from ._harness import load_rows, measure, print_table
+from ._harness import load_arrays, measure, print_table
+
+OURS, PEER = "`fit_stream`", "`HashingVectorizer` + `SGDClassifier`"
 
 
-def stream(n_copies):
-    rows = [(row["text"], row["label"]) for row in load_rows("20news")]
+def train_peer(rows, classes):
+    vectorizer, classifier = HashingVectorizer(), SGDClassifier(random_state=0, n_jobs=2)
+    while batch := list(islice(rows, 2000)):
+        texts, labels = zip(*batch, strict=True)
+        classifier.partial_fit(vectorizer.transform(texts), labels, classes)
+    return make_pipeline(vectorizer, classifier)
+
+
+def train_ours(rows, classes):
     graphs = NGramGraphTransformer(n_features=DEFAULT_FEATURES, n_jobs=2)
-    model = make_pipeline(graphs, CentroidGraphClassifier("evidence"))
+    return fit_stream(rows, make_pipeline(graphs, CentroidGraphClassifier(n_jobs=2)))
+
+
+def stream(name, n_copies):
+    """The rows are shuffled, as the peer needs. Each copy of a text ends in another number."""
+    train, labels, test, truth = load_arrays("20news")
+    order = np.random.default_rng(0).permutation(len(train))
+    rows = ((f"{train[i]} {copy}", labels[i]) for copy in range(n_copies) for i in order)
 
     def work():
-        fit_stream(chain.from_iterable(repeat(rows, n_copies)), model)
-        return n_copies * len(rows), n_copies * sum(len(text) for text, _ in rows)
+        start = time.perf_counter()
+        model = (train_ours if name == OURS else train_peer)(rows, np.unique(labels))
+        seconds, parts = time.perf_counter() - start, np.array_split(test, 20)
+        accuracy = np.mean(np.concatenate(list(map(model.predict, parts))) == truth)
+        return accuracy, seconds, n_copies * sum(map(len, train))
 
     return work
 
 
 def main(copies=(1, 10)):
-    runs = [measure(stream, n_copies, repeats=1) for n_copies in copies]
-    rows = [
-        [
-            f"{run.result[0]:,}",
-            f"{run.seconds:.1f}",
-            f"{run.seconds / runs[0].seconds:.1f}",
-            f"{run.result[1] / run.seconds / 1e6:.1f}",
-            f"{run.peak_mb:,.0f}",
-        ]
-        for run in runs
-    ]
-    columns = ["Texts", "Seconds", "Time / first row's", "M characters a second", "Peak MB"]
-    print_table("`fit_stream` on copies of 20news, `n_jobs=2`", columns, rows)
+    def row(name, n_copies):
+        (accuracy, seconds, size), _, peak_mb, _ = measure(stream, name, n_copies, repeats=1)
+        figures = f"{seconds:.1f}", f"{size / seconds / 1e6:.1f}", f"{peak_mb:,.0f}"
+        return [name, n_copies, f"{100 * accuracy:.2f}", *figures]
+
+    columns = ["Model", "Copies", "Accuracy %", "Seconds", "M characters a second", "Peak MB"]
+    rows = (row(name, n_copies) for name in (OURS, PEER) for n_copies in copies)
+    print_table("Streaming copies of 20news's training texts, `n_jobs=2`", columns, rows)

@@ -71,6 +71,23 @@ def test_workers_killed_in_training_and_in_prediction(client, tmp_path):
     assert_as_on_one_machine(results, pipeline(n_features=2**14))
 
 
+def test_a_killed_worker_changes_nothing_by_margin(client, tmp_path, monkeypatch):
+    def die_on_third_reading(folder, row):
+        if row == ROWS[70] and len(list(folder.iterdir())) < 3:
+            (folder / str(count := len(list(folder.iterdir())))).touch()
+            if count == 2:
+                os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+        return row
+
+    monkeypatch.setattr("ngraph.streaming.shuffling.BUCKET_PAIRS", 15_000)
+    rows, model = dask.bag.from_sequence(ROWS, npartitions=4), pipeline("auto", n_features=2**14)
+    disturbed = cluster.fit(rows.map(partial(die_on_third_reading, tmp_path)), model)
+    assert len(list(tmp_path.iterdir())) == 3
+    assert (disturbed.predict_proba(NEW) == cluster.fit(rows, model).predict_proba(NEW)).all()
+    assert disturbed.score(*labelled_texts(90, seed=1)) > 0.85
+    assert disturbed[-1].class_count_.tolist() == [40, 40, 40]
+
+
 def test_n_jobs_uses_the_active_backend(client, tmp_path, monkeypatch):
     monkeypatch.setattr("ngraph.extraction.chunks.CHUNK_PAIRS", 4000)
     for n_features in (None, 2**14):
@@ -94,7 +111,14 @@ def test_summaries(client):
     assert client.cluster.scheduler.n_tasks > before
 
 
-@pytest.mark.parametrize("options", [["--n-features", 2**14], ["--measure", "normalized_value"]])
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--n-features", 2**14],
+        ["--n-features", 2**14, "--measure=evidence"],
+        ["--measure", "normalized_value"],
+    ],
+)
 def test_many_files_on_the_command_line(client, options, tmp_path, monkeypatch):
     """From one file, from several and on the cluster, the output is the same."""
     monkeypatch.chdir(tmp_path)

@@ -104,14 +104,13 @@ def test_train_merge_and_predict_commands(tmp_path, monkeypatch):
     for name, rows in {"a": ROWS[8:35], "b": ROWS[35:]}.items():
         lines = [f"{text},{label}\n" for text, label in [("text", "label"), *rows]]
         (tmp_path / f"{name}.csv").write_text("".join(lines))
-        run_cli("train", f"{name}.csv", "-o", name, "--n-features", 4096)
+        run_cli("train", f"{name}.csv", "-o", name, "--n-features", 4096, "--measure=evidence")
     assert "3 classes from 60 texts" in run_cli("merge", "a", "b", "-o", "both").stderr
     assert_same(load_model("both"), clone(MODELS[0]).fit(TEXTS, LABELS))
-    result = run_cli(
-        "train", "a.csv", "b.csv", "-o", "linear", "--classifier", "linear", "--n-features", 4096
-    )
-    assert "read into memory" in result.stderr
-    assert "--measure evidence" in run_cli("merge", "a", "linear", "-o", "both", code=2).stderr
+    run_cli("train", "a.csv", "b.csv", "-o", "linear", "--n-features", 4096)
+    assert "different parameters" in run_cli("merge", "a", "linear", "-o", "both", code=2).stderr
+    run_cli("update", "a", "b.csv")
+    assert_same(load_model("a"), load_model("both"))
     (tmp_path / "new.txt").write_text("ferry anchor\n")
     assert run_cli("predict", "both", "new.txt", "new.txt").stdout.count("\nsea,") == 2
     result = run_cli("predict", "both", "a.csv", "new.txt", "--keep-columns", code=2)
@@ -131,18 +130,20 @@ def test_the_merge_command_spells_each_class_one_way(tmp_path):
 
 
 def test_larger_graphs_are_counted_in_smaller_batches(monkeypatch):
-    from ngraph import streaming
+    from ngraph.streaming import counting
 
     def largest_batch(**params):
-        sizes, count = [], streaming._count_batch
-        graphs = NGramGraphTransformer(n_features=64, **params)
+        sizes, count = [], counting._count_batch
+
+        def counted(steps, texts, labels):
+            sizes.append(len(texts))
+            return count(steps, texts, labels)
+
         with monkeypatch.context() as patched:
             patched.setattr("ngraph.utils.batches.BATCH_CHARACTERS", 400)
-            patched.setattr(
-                streaming, "_count_batch", lambda m, rows: sizes.append(len(rows)) or count(m, rows)
-            )
+            patched.setattr(counting, "_count_batch", counted)
             rows = [("ten chars.", number % 2) for number in range(400)]
-            streaming.fit_stream(rows, make_pipeline(graphs, CentroidGraphClassifier()))
+            fit_stream(rows, pipeline(n_features=64, **params))
         return max(sizes)
 
     assert largest_batch() == 8 * largest_batch(lmax=4, dwin=12)

@@ -1,0 +1,254 @@
+"""Learning by margin from streams and partitions, by merging, and by updates."""
+
+import os
+import random
+import subprocess
+import sys
+from unittest.mock import patch
+
+import dask
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
+from support import ROOT, labelled_texts, load_split, run_cli
+
+import ngraph
+from ngraph import CentroidGraphClassifier as Classifier
+from ngraph import NGramGraphTransformer as Graphs
+from ngraph import cluster, fit_stream, linear_pipeline, merge_models, update_model
+from ngraph.exceptions import InputError
+
+TEXTS, LABELS = labelled_texts(240)
+ROWS = sorted(zip(TEXTS, LABELS, strict=True), key=lambda row: row[1])
+NEW, NEW_LABELS = labelled_texts(150, seed=1)
+TAGS = [
+    [label, "flour"] if "flour" in text else [label]
+    for text, label in zip(TEXTS, LABELS, strict=True)
+]
+
+every_model = pytest.mark.parametrize(
+    "model",
+    [
+        make_pipeline(Graphs(), Classifier()),
+        make_pipeline(Graphs(n_features=2**14), Classifier()),
+        linear_pipeline(),
+        linear_pipeline(n_features=2**14),
+    ],
+    ids=["default", "hashed", "linear", "linear-hashed"],
+)
+
+
+@pytest.fixture(autouse=True)
+def without_a_cluster():
+    with dask.config.set(scheduler="synchronous"):
+        yield
+
+
+def in_buckets(n_buckets, texts=TEXTS):
+    cost = 3 * sum(map(len, texts)) + 256 * len(texts)
+    return patch("ngraph.streaming.shuffling.BUCKET_PAIRS", cost // n_buckets)
+
+
+def fitted(model, rows):
+    return clone(model).fit(*zip(*rows, strict=True))
+
+
+def assert_as_good_as_one_fit(found, model, tmp_path, loss=0.04):
+    assert found.score(NEW, NEW_LABELS) > fitted(model, ROWS).score(NEW, NEW_LABELS) - loss
+    assert found[-1].class_count_.tolist() == pytest.approx([80, 80, 80])
+    ngraph.save_model(found, tmp_path / "model")
+    assert np.array_equal(
+        ngraph.load_model(tmp_path / "model").predict_proba(NEW), found.predict_proba(NEW)
+    )
+
+
+@every_model
+def test_what_fits_in_one_bucket_is_learned_as_fit_learns_it(model):
+    rows = ROWS + ROWS[:9]
+    expected = fitted(model, rows).predict_proba(NEW)
+    assert_allclose(fit_stream(iter(rows), model).predict_proba(NEW), expected, atol=1e-5)
+    assert_allclose(
+        cluster.fit([rows[:100], [], rows[100:]], model).predict_proba(NEW), expected, atol=1e-5
+    )
+    assert not hasattr(model, "classes_")
+
+
+@every_model
+def test_the_order_of_a_long_stream_does_not_matter(model, tmp_path):
+    with in_buckets(12):
+        found = fit_stream(ROWS, model)
+        mixed = fit_stream(random.Random(0).sample(ROWS, len(ROWS)), model)
+    assert np.array_equal(found.predict_proba(NEW), mixed.predict_proba(NEW))
+    assert_as_good_as_one_fit(found, model, tmp_path)
+
+
+@every_model
+def test_partitions_of_one_class_each(model, tmp_path):
+    with in_buckets(4):
+        found = cluster.fit([ROWS[:80], [], ROWS[80:160], ROWS[160:]], model)
+    assert_as_good_as_one_fit(found, model, tmp_path)
+
+
+@every_model
+def test_merging_parts_that_lack_a_class(model, tmp_path):
+    parts = [fitted(model, ROWS[:120]), fitted(model, ROWS[120:])]
+    before = parts[0].predict_proba(NEW)
+    assert_as_good_as_one_fit(merge_models(iter(parts)), model, tmp_path)
+    assert np.array_equal(parts[0].predict_proba(NEW), before)
+    assert_allclose(merge_models(parts[:1]).predict_proba(NEW), before, atol=1e-6)
+
+
+def test_classifiers_of_graphs_merge_too():
+    halves = [ngraph.GraphSet.from_texts(TEXTS[start::2]) for start in range(2)]
+    first, second = (Classifier().fit(half, LABELS[i::2]) for i, half in enumerate(halves))
+    as_pipelines = (
+        fitted(make_pipeline(Graphs(), Classifier()), zip(TEXTS[i::2], LABELS[i::2], strict=True))
+        for i in range(2)
+    )
+    expected = merge_models(as_pipelines).predict_proba(NEW)
+    assert_allclose(
+        first.merge(second).predict_proba(ngraph.GraphSet.from_texts(NEW)), expected, atol=0.03
+    )
+
+
+@every_model
+def test_an_update_brings_a_class_and_its_words(model, tmp_path):
+    old = fitted(model, ROWS[80:])
+    before = old.predict_proba(NEW)
+    found = update_model(old, *zip(*ROWS[:80], strict=True))
+    assert_as_good_as_one_fit(found, model, tmp_path, loss=0.08)
+    assert np.array_equal(old.predict_proba(NEW), before)
+    assert np.array_equal(update_model(old, [], []).predict_proba(NEW), before)
+    again = update_model(
+        ngraph.load_model(tmp_path / "model"), ["жюри и зрители"] * 2 + [""], ["sport"] * 3
+    )
+    assert again.predict(["жюри и зрители"]).tolist() == ["sport"]
+
+
+def test_several_labels_and_class_weights_in_every_way():
+    model, rows = linear_pipeline(n_features=2**14), list(zip(TEXTS, TAGS, strict=True))
+    model[-1].set_params(class_weight={"flour": 2})
+    frame = dd.from_pandas(pd.DataFrame({"text": TEXTS, "labels": TAGS}), 3)
+    without = [(text, tags[:1] * (i > 0)) for i, (text, tags) in enumerate(rows) if len(tags) == 1]
+    with_flour = [row for row in rows if len(row[1]) == 2]
+    with in_buckets(4):
+        found = [fit_stream(rows, model), cluster.fit(frame, model)]
+    found.append(merge_models(fitted(model, rows[start::2]) for start in range(2)))
+    found.append(
+        update_model(
+            fitted(linear_pipeline(), without[:-40]), *zip(*with_flour, *without[-40:], strict=True)
+        )
+    )
+    for each in found:
+        assert each.classes_.tolist() == ["flour", "food", "sea", "sport"]
+        assert np.mean(each.predict(NEW)[:, 0] == ["flour" in text for text in NEW]) > 0.85
+    plain = found[0].predict_proba(NEW)[:, 0]
+    assert (found[0].set_params(clf__class_weight=None).predict_proba(NEW)[:, 0] < plain).all()
+
+
+def test_an_update_reads_a_matrix_of_labels_by_the_models_classes():
+    order = ["sport", "flour", "sea", "food"]
+    frame = pd.DataFrame({name: [name in tags for tags in TAGS] for name in order})
+    model = linear_pipeline().fit(TEXTS[:120], frame[:120])
+    for labels in (frame[120:].iloc[:, ::-1], frame[120:].to_numpy(), TAGS[120:]):
+        found = update_model(model, TEXTS[120:], labels)
+        assert found.classes_.tolist() == order
+        assert found[-1].class_count_.tolist() == frame.sum().tolist()
+
+
+@pytest.mark.parametrize(
+    ("work", "cause"),
+    [
+        (lambda m: update_model(m, TEXTS[:2], [["sea", "food"], []]), "one label a text"),
+        (lambda m: update_model(m, TEXTS[:2], [1, 2]), "numbers"),
+        (lambda m: update_model(m, TEXTS[:2], ["sea"]), "2 documents but 1"),
+        (lambda m: update_model(m, ["a text", None], ["sea"] * 2), "position 1"),
+        (lambda m: merge_models([m, clone(m).fit(TEXTS, TAGS)]), "one label a text"),
+        (lambda m: merge_models([m, linear_pipeline(lmin=2).fit(TEXTS, LABELS)]), "lmin"),
+        (lambda m: fit_stream([*ROWS, ("a text", None)], m), "position 240"),
+        (lambda m: fit_stream(ROWS[:80], m), "one class"),
+        (lambda m: fit_stream([], m), "no texts"),
+        (lambda m: fit_stream([("", 1), ("", 2)], m), "no edge"),
+        (lambda m: fit_stream(ROWS, ngraph.table_pipeline(text="a")), "all their rows at once"),
+    ],
+)
+def test_what_is_refused(work, cause):
+    with pytest.raises(InputError, match=cause):
+        work(linear_pipeline().fit(TEXTS, LABELS))
+
+
+@pytest.mark.parametrize("name", ["margin", "linear"])
+def test_a_released_model_is_refused_with_the_remedy(name):
+    model = ngraph.load_model(ROOT / "tests" / "models" / "version-2" / f"{name}.ngraph")
+    for work in (lambda: merge_models([model, model]), lambda: update_model(model, ["a"], ["sea"])):
+        with pytest.raises(InputError, match="Train it again"):
+            work()
+
+
+def test_the_update_command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = pd.DataFrame(ROWS, columns=["subject", "kind"]).assign(body="something else entirely")
+    table[:150].to_csv("first.csv", index=False)
+    table[150:].replace({"sea": "Sea "}).to_csv("later.csv", index=False)
+    run_cli("train", "first.csv", "-omodel", "--text-column=subject", "--label-column=kind")
+    before = (tmp_path / "model").read_bytes()
+    with patch("os.fsync", side_effect=OSError(28, "No space left on device")):
+        assert "No space" in run_cli("update", "model", "later.csv", code=2).stderr
+    run_cli("update", "model", "later.csv", "missing.csv", code=2)
+    run_cli("update", "model", "later.csv", "-ocopy")
+    assert (tmp_path / "model").read_bytes() == before
+
+    report = run_cli("update", "model", "later.csv").stderr
+    assert "1 new class(es): 'sport'" in report
+    assert "90 more texts, 240 in all" in report
+    assert (tmp_path / "model").read_bytes() == (tmp_path / "copy").read_bytes()
+    assert ngraph.load_model("model").score(NEW, NEW_LABELS) > 0.85
+    assert "texts (saved model)" in run_cli("test", "model", "later.csv").stdout
+
+
+def test_the_command_updates_a_model_of_numbered_classes(tmp_path):
+    ngraph.save_model(linear_pipeline().fit(TEXTS[:2], [2, 10]), tmp_path / "model")
+    run_cli("update", tmp_path / "model", "-", input=f"text,label\n{TEXTS[1]},10\n{TEXTS[2]},3\n")
+    assert ngraph.load_model(tmp_path / "model").classes_.tolist() == [2, 3, 10]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, and limits the size of files")
+def test_the_spill_is_private_and_a_full_disk_is_a_clear_error(tmp_path):
+    program = """
+import glob, os, resource, ngraph
+def rows(is_watched):
+    yield from ((f"{i} " * 200, i % 2) for i in range(20_000))
+    for link in glob.glob("/proc/self/fd/*") if is_watched else ():
+        if os.path.realpath(link).startswith(os.environ["TMPDIR"]):
+            print(oct(os.stat(link).st_mode & 0o777), os.listdir(os.environ["TMPDIR"]))
+    raise KeyboardInterrupt
+try:
+    ngraph.fit_stream(rows(True))
+except KeyboardInterrupt:
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+try:
+    ngraph.fit_stream(rows(False))
+except OSError as error:
+    print(error)
+"""
+    options = {"env": os.environ | {"TMPDIR": str(tmp_path)}, "cwd": ROOT, "text": True}
+    private, full = subprocess.check_output([sys.executable, "-c", program], **options).splitlines()
+    assert private == "0o600 []"
+    assert "Free some disk space, or set TMPDIR" in full
+
+
+@pytest.mark.slow
+def test_real_texts_lose_little_in_parts():
+    train, labels, test, truth = load_split("r8")
+    model, rows = make_pipeline(Graphs(), Classifier()), list(zip(train, labels, strict=True))
+    whole = fitted(model, rows).score(test, truth)
+    with in_buckets(8, train):
+        assert fit_stream(rows, model).score(test, truth) > whole - 0.01
+    halves = merge_models(fitted(model, rows[start::2]) for start in range(2))
+    assert halves.score(test, truth) > whole - 0.01
+    assert abs(halves.predict_proba(test).max(axis=1).mean() - halves.score(test, truth)) < 0.05
