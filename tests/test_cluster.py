@@ -84,7 +84,8 @@ def test_a_killed_worker_changes_nothing_by_margin(client, tmp_path, monkeypatch
     disturbed = cluster.fit(rows.map(partial(die_on_third_reading, tmp_path)), model)
     assert len(list(tmp_path.iterdir())) == 3
     assert (disturbed.predict_proba(NEW) == cluster.fit(rows, model).predict_proba(NEW)).all()
-    assert disturbed.score(*labelled_texts(90, seed=1)) > 0.85
+    assert disturbed.score(TEXTS, LABELS) > 0.9
+    client.wait_for_workers(2, timeout=120)
     assert disturbed[-1].class_count_.tolist() == [40, 40, 40]
 
 

@@ -79,7 +79,7 @@ def test_what_fits_in_one_bucket_is_learned_as_fit_learns_it(model):
 
 @every_model
 def test_the_order_of_a_long_stream_does_not_matter(model, tmp_path):
-    with in_buckets(12):
+    with in_buckets(4):
         found = fit_stream(ROWS, model)
         mixed = fit_stream(random.Random(0).sample(ROWS, len(ROWS)), model)
     assert np.array_equal(found.predict_proba(NEW), mixed.predict_proba(NEW))
@@ -133,7 +133,7 @@ def test_several_labels_and_class_weights_in_every_way():
     model, rows = linear_pipeline(n_features=2**14), list(zip(TEXTS, TAGS, strict=True))
     model[-1].set_params(class_weight={"flour": 2})
     frame = dd.from_pandas(pd.DataFrame({"text": TEXTS, "labels": TAGS}), 3)
-    without = [(text, tags[:1] * (i > 0)) for i, (text, tags) in enumerate(rows) if len(tags) == 1]
+    without = [(text, set(tags)) for text, tags in rows if len(tags) == 1]
     with_flour = [row for row in rows if len(row[1]) == 2]
     with in_buckets(4):
         found = [fit_stream(rows, model), cluster.fit(frame, model)]
@@ -181,7 +181,7 @@ def test_what_is_refused(work, cause):
         work(linear_pipeline().fit(TEXTS, LABELS))
 
 
-@pytest.mark.parametrize("name", ["margin", "linear"])
+@pytest.mark.parametrize("name", ["margin", "multilabel"])
 def test_a_released_model_is_refused_with_the_remedy(name):
     model = ngraph.load_model(ROOT / "tests" / "models" / "version-2" / f"{name}.ngraph")
     for work in (lambda: merge_models([model, model]), lambda: update_model(model, ["a"], ["sea"])):

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -76,14 +77,23 @@ class TableLearner:
         """
         examples, (n_texts, n_classes) = self._examples, targets.shape
         first, *others = (slice(at, at + self._width) for at in range(0, n_classes, self._width))
+        early, late = (
+            slice(0, examples.kept.stop // 2),
+            slice(examples.kept.stop // 2, examples.kept.stop),
+        )
         medians: list[Array] = []  # those of the first block serve for all
 
         def learn_block(classes: slice, n_jobs: int | None = 1) -> _Block:
             is_member = targets[:, classes].toarray() > 0
             solver = MarginSolver(examples.n_shared, is_member, base_scores[:, classes])
-            self._learn_texts(solver, examples.kept, advance, n_jobs)
+            learn_texts = partial(self._learn_texts, solver, advance, n_jobs)
+            learn_texts(self._rates[:1], early, late)
+            # The held-out texts join halfway through a second pass. Any later, they would have the
+            # last word twice; any earlier, they would calibrate a model that is far from done.
+            learn_texts(self._rates[1:], early)
             held_out = self._score_held_out(solver, n_jobs)
-            self._learn_texts(solver, examples.held_out, advance, n_jobs)
+            learn_texts(self._rates[:1], examples.held_out)
+            learn_texts(self._rates[1:], late, examples.held_out)
             if not medians:
                 medians.extend(self._medians(solver, centred))
             pieces = self._prune(solver, medians[0], medians[1], n_jobs)
@@ -106,10 +116,15 @@ class TableLearner:
         return Learned(graphs, np.hstack(intercepts), total_graph, np.hstack(scores), lengths[0])
 
     def _learn_texts(
-        self, solver: MarginSolver, texts: slice, advance: Advance, n_jobs: int | None
+        self,
+        solver: MarginSolver,
+        advance: Advance,
+        n_jobs: int | None,
+        rates: tuple[float, ...],
+        *texts: slice,
     ) -> None:
-        spans = self._examples.batches(texts)
-        for rate in self._rates:
+        spans = [span for each in texts for span in self._examples.batches(each)]
+        for rate in rates:
             batches = iter_ahead(self._texts.batch, spans, n_jobs)
             for span, batch in zip(spans, batches, strict=True):
                 solver.learn(span, batch, rate)

@@ -48,11 +48,11 @@ class Span(NamedTuple):
         room = (self.limit - int(self.offsets[0])) * (params.reach + params.has_loops)
         pairs = np.empty(room, np.uint64)
         rows, kinds = np.empty(room, np.uint32), np.empty(room, np.uint32)
-        positions = self.offsets, self.origin, self.limit
         # A loop on the padding would be an edge that every text has.
         loop_margin, is_gaussian = params.pad if params.has_loops else -1, params.window == "gauss"
         window: Any = params.reach, int(loop_margin), params.opening, params.symmetric, is_gaussian
-        count = list_pairs(*(vertices, *positions, *window, pairs, rows, kinds))
+        span: Any = vertices, self.offsets, self.origin, self.limit, *window, pairs, rows, kinds
+        count = list_pairs(*span)
         return pairs[:count], rows[:count], kinds[:count]
 
 

@@ -1,5 +1,6 @@
 """The entry points, which choose between learning by margin and counting."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -147,10 +148,14 @@ def merge(models: Iterable[Pipeline], as_typed: bool) -> Pipeline:
         raise InputError("Expected at least one model to merge.")
     steps = _check_fitted(first)
     total: Any = MarginModel.of(first) if steps.by_margin else first[-1]._current_counts()
+    spellings = _class_sizes(first)
     for model in models:
         _require_same(steps.settings(), _check_fitted(model).settings())
         part: Any = MarginModel.of(model) if steps.by_margin else model[-1]._current_counts()
-        total = total.merge(_spelled_as(part, total) if as_typed and steps.by_margin else part)
+        if as_typed and steps.by_margin:
+            spellings += _class_sizes(model)
+            total, part = (_respelled(each, spellings) for each in (total, part))
+        total = total.merge(part)
     if steps.by_margin:
         return _like(first, total.fitted_pipeline())
     return _like(first, fit_counts(unfitted_copy(first), total, as_typed))
@@ -173,14 +178,22 @@ def _require_same(mine: dict[tuple[int, str], Any], theirs: dict[tuple[int, str]
             )
 
 
-def _spelled_as(part: MarginModel, total: MarginModel) -> MarginModel:
-    """With the spellings of the classes that both have."""
-    labels, known = part.counts.classes.tolist(), total.counts.classes.tolist()
-    if not isinstance(labels[0], str) or not isinstance(known[0], str):
+def _class_sizes(model: Pipeline) -> Counter[Any]:
+    sizes = np.ceil(model[-1].class_count_ + 1e-9).astype(int).tolist()
+    return Counter(dict(zip(model.classes_.tolist(), sizes, strict=True)))
+
+
+def _respelled(part: MarginModel, spellings: Counter[Any]) -> MarginModel:
+    """With each class spelled as most texts have it, unless that would join two of its own."""
+    if set(map(type, spellings)) != {str}:
         return part
-    names = unify_labels(labels, known)
-    is_clear = len(set(names)) == len(names)
-    return replace(part, counts=replace(part.counts, classes=np.array(names))) if is_clear else part
+    usual = dict(zip(spellings, unify_labels(spellings), strict=True))
+    labels = part.counts.classes.tolist()
+    names = np.array([usual.get(label, label) for label in labels])
+    if names.tolist() == labels or len(set(names)) < len(names):
+        return part
+    counts, order = replace(part.counts, classes=names), np.argsort(names)
+    return replace(part, counts=counts.with_classes(names[order], counts.sizes[order]))
 
 
 def _like(old: Pipeline, new: Pipeline) -> Pipeline:

@@ -32,6 +32,12 @@ class Role:
         self.vague, self.never = ({*names.split("|")} - {""} for names in (vague, never))
         self.numbered = numbered
 
+    def __eq__(self, other: object) -> bool:  # a role may have been sent to another process
+        return isinstance(other, Role) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.names))
+
     def __str__(self) -> str:
         return self.names[0]
 

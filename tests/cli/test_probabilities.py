@@ -60,7 +60,7 @@ def test_no_label_below_the_confidence_or_without_an_edge(model):
 
 
 def test_evidence_has_no_confidence(data, tmp_path):
-    run_cli("train", data, "-o", tmp_path / "model", "--n-features", 4096)
+    run_cli("train", data, "-o", tmp_path / "model", "--measure", "evidence")
     assert (
         "probabilities"
         in run_cli("predict", tmp_path / "model", "--min-confidence", 0.5, code=2).stderr

@@ -139,12 +139,12 @@ def test_learning_that_starts_in_batches_is_evidence():
             refused.partial_fit(X, LABELS, np.unique(LABELS))
 
 
-def test_merging_names_the_remedy():
-    for model in (default().fit(TEXTS, LABELS), linear_pipeline().fit(TEXTS, LABELS)):
-        with pytest.raises(InputError, match='measure="evidence"'):
-            ngraph.merge_models([model, model])
-        with pytest.raises(InputError, match='measure="evidence"'):
-            model[-1].merge(model[-1])
+def test_margin_and_evidence_do_not_merge():
+    models = [default().fit(TEXTS, LABELS), default(measure="evidence").fit(TEXTS, LABELS)]
+    with pytest.raises(InputError, match="`measure='margin'` against `measure='evidence'`"):
+        ngraph.merge_models(models)
+    with pytest.raises(InputError, match="the same `measure`"):
+        models[0][-1].merge(models[1][-1])
 
 
 def test_hashed_classifiers_of_other_graphs_do_not_merge():
