@@ -95,7 +95,9 @@ class Calibration:
         n_members = is_member.sum(axis=0)
         log_shares = _log_shares(n_members + 1) * (not multilabel)
         usual_scale = _MULTILABEL_SCALE if multilabel else _SCALE_PER_LOG * np.log(scores.shape[1])
-        usual = cls(usual_scale, 0, _FREQUENCY_POWER * log_shares, min_spread, min_length)
+        usual: Calibration = cls(
+            usual_scale, 0, _FREQUENCY_POWER * log_shares, min_spread, min_length
+        )
         if earlier is not None:
             usual = earlier.calibration
             if not usual.min_length:  # no text was held out for it

@@ -140,7 +140,7 @@ class Examples:
 
     def frequencies_by_column(self) -> Array:
         """On the scale of the given weights."""
-        ratio = np.float32(self.uncapped_ratio)
+        ratio = self.uncapped_ratio
         return self.by_column(self.frequencies * ratio, self.single_frequency * ratio)
 
     def by_column(self, of_shared: Array, of_single: float) -> Array:

@@ -57,7 +57,7 @@ class Batch(NamedTuple):
         is_used = column_sums(matrix, n_jobs=n_jobs) > 0
         indices = matrix.indices.astype(np.int32, copy=False)
         renumber(indices.view(np.uint32), is_used.cumsum(dtype=np.uint32) - np.uint32(1))
-        matrix = make_csr(matrix.data, indices, matrix.indptr, np.count_nonzero(is_used))
+        matrix = make_csr(matrix.data, indices, matrix.indptr, int(is_used.sum()))
         return cls(matrix, np.flatnonzero(is_used), [], targets, weights)
 
     def select(self, rows: Array, weights: Array) -> "Batch":
@@ -120,7 +120,7 @@ class MarginModel:
         graphs = as_part(self.graphs, start._with_edges_of(self.vocabularies)[0].graphs)
         return self.with_graphs(graphs, sizes=self.counts.sizes - start.counts.sizes)
 
-    def learn(self, batch: Batch, class_sizes: Array, **how: bool) -> Self:
+    def learn(self, batch: Batch, class_sizes: Array, **how: Any) -> Self:
         """See :func:`~ngraph.classification.merging.add_texts`."""
         model, batch = self._aligned(batch)
         texts = batch.columns, model._weighted(batch, batch.weights), batch.targets, batch.weights
@@ -166,8 +166,8 @@ class MarginModel:
         parts, graphs = [transformer], self.graphs.rounded()
         if hasattr(transformer, "_new_parts"):
             parts = transformer.parts_ = transformer._new_parts()
-        for part, vocabulary in zip(parts, self.vocabularies, strict=False):
-            part.vocabulary_ = vocabulary
+        for part, own in zip(parts, self.vocabularies, strict=False):
+            part.vocabulary_ = own
         is_plain = parts[0] is transformer
         vocabulary = self.vocabularies[0] if is_plain and self.vocabularies else None
         if weighter:

@@ -65,7 +65,7 @@ class Steps(NamedTuple):
     def check(self) -> None:
         graphs, weighter, classifier = self[1:]
         for step in filter(None, self[1:]):
-            step._check_params()  # type: ignore[union-attr]
+            step._check_params()
         if graphs.min_df != 1 or isinstance(graphs.min_df, float) or classifier.sequential:
             raise InputError("`min_df` and `sequential` need all texts at once; leave them out.")
         if classifier.measure in MEASURES and graphs.n_features is not None:

@@ -34,7 +34,7 @@ def room_for(needed: float, n_jobs: int | None = 1, has_begun: bool = False) -> 
             return float(given) * 1e9 - used.rss - buffers
         except ValueError:
             raise InputError(f"{LIMIT_VARIABLE} must be a number, got {given!r}.") from None
-    rooms = [psutil.virtual_memory().total - used.rss]
+    rooms: list[float] = [psutil.virtual_memory().total - used.rss]
     for path in _limit_files():
         with suppress(OSError, ValueError):  # no such file, or "max"
             rooms.append(int(path.read_text()) - used.rss)
