@@ -31,3 +31,9 @@ def test_the_table_of_topics_names_what_exists():
     names = re.findall(r"\{py:obj\}`~([\w.]+)`", (ROOT / "docs" / "api.md").read_text("utf-8"))
     assert names
     assert all(map(pkgutil.resolve_name, names))
+
+
+def test_the_architecture_page_names_every_module():
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    paths = [path for path in (ROOT / "ngraph").rglob("[a-z]*.py") if "commands" not in path.parts]
+    assert [str(path) for path in paths if not re.search(rf"[`.]{path.stem}`", page)] == []
