@@ -86,11 +86,13 @@ class Evaluator(GraphArguments):
         """The settings and the version. Report it with the scores: others compare only if equal.
 
         It lists what bears on ``metrics``. The fixed settings of ``graphf`` stand in brackets.
+
         Returns
         -------
         str
         """
         names, settings = metric_names(self.metrics), vars(GraphParams.of(self)) | self._options()
+        del settings["inner_ranks"]  # evaluators do not offer it, and saved baselines lack it
         if set(names) <= set(graphf.METRICS):
             settings = {name: each for name, each in settings.items() if name not in graphf.IGNORED}
         spelled = {

@@ -15,6 +15,7 @@ SIGNATURE = f"graphf(lmin:{PARAMS.lmin},lmax:{PARAMS.lmax},dwin:{PARAMS.dwin},ca
 # The evaluator's settings that bear on the other metrics only.
 SHAPING = "lmin", "lmax", "dwin", "window", "analyzer", "pad"
 IGNORED = (*SHAPING, "lowercase", "sequential")
+
 # A Han character, a run of other letters, marks and digits, or any other visible character.
 _TOKEN = regex.compile(r"[[\p{L}\p{M}\p{N}]--\p{Han}]+|[^\s\p{Cc}\p{Cf}]", regex.VERSION1)
 
