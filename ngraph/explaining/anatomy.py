@@ -147,6 +147,8 @@ def _side_by_side(
 
             def select(X: Any, chosen: Any = chosen, then: Any = each.select) -> Any:
                 X = before(X)
+                if chosen is not None and len(getattr(X, "shape", ())) != 2:
+                    raise InputError("This model reads a table, so pass one with its columns.")
                 return then(X if chosen is None else _safe_indexing(X, chosen, axis=1))
 
             source = each.source or ("" if chosen is None else name)

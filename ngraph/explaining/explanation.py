@@ -49,8 +49,8 @@ class Explanation:
     Attributes
     ----------
     label, rival
-        The class explained, and the best of the others. With several labels a text, ``rival`` is
-        None.
+        The class explained, and the best of the others. With several labels a text, or only
+        one cluster, ``rival`` is None.
     margin : float
         The label's score less the rival's: by margin, the log of their odds.
     edges : list of WeightedEdge
@@ -226,7 +226,8 @@ def explain(
             asks_wrapper = has_threshold(model) and not _was_fitted_on_graphs(every[0])
             label = model.predict(X)[0] if asks_wrapper else predicted
         index = _class_index(last, label)
-        rival = int(np.where(np.arange(len(scores)) == index, -np.inf, scores).argmax())
+        others = [each for each in range(len(scores)) if each != index]
+        rival = max(others, key=scores.__getitem__, default=None)
     weights = (np.arange(len(scores)) == index) * 1.0 - (np.arange(len(scores)) == rival)
 
     parts, margin = list(parts_of(model, weights)), 0.0

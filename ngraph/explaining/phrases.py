@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator
 
 from ..text.analyzers import WORD, boundary_of, index_symbols, join_ngrams
 from ..text.documents import check_documents
-from ..text.words import SPACED_LETTER
+from ..text.words import IDEOGRAPH, SPACED_LETTER
 from ..utils.arrays import Array, find_sorted
 from ..utils.checks import check_integer
 from ..vocab import Vocabulary
@@ -27,6 +27,9 @@ _MIN_LETTERS = 3  # fewer do not tell which word they are part of
 _EDGES_PER_PHRASE = 100  # how many edges are read for each phrase wanted
 _READABLE = regex.compile(r"[\p{L}\p{N}\p{Emoji_Presentation}]")
 _SPACED = regex.compile(rf"(?V1)[{SPACED_LETTER}\p{{P}} ]+")
+_IDEOGRAPHS = regex.compile(f"[{IDEOGRAPH}]+")
+# What a cut leaves of a syllable, as in Thai: marks at the start, or a leading vowel at the end.
+_CUT_SYLLABLE = regex.compile(r"^\p{M}+|\p{Logical_Order_Exception}$")
 
 Symbols = tuple[int, ...]  # indices into an alphabet
 
@@ -160,9 +163,10 @@ class _ClassGraph:
         table, edge = self.vocabulary.tables[index], column - self.vocabulary.rank_offsets[index]
         ends = table.grams[[table.sources[edge], table.targets[edge]]].tolist()
         source, target = map(tuple, ends)
-        if len(source) == 1 and self.params.analyzer == "char" and self.params.lmax > 1:
-            return None  # the higher ranks spell words, which say more than two letters
         is_adjacent = not self.params.symmetric and self.params.reach == 1 and source != target
+        if len(source) == 1 and self.params.analyzer == "char" and self.params.lmax > 1:
+            # Two letters are no word, and the higher ranks spell those. Two ideographs can be one.
+            return self._short_word(source + target) if is_adjacent else None
         if len(source) == 1 and not (is_adjacent and min(2, self.params.lmax) in self.grams):
             return next(filter(self._is_real, self._pair(source, target)), None)
         if (seed := self._spell_edge(source, target)) is None:
@@ -189,6 +193,18 @@ class _ClassGraph:
             return self.witness.holds(phrase.text, phrase.is_whole)
         words = {word.casefold() for word in phrase.words}
         return not (phrase.is_whole and self.known_words) or words <= self.known_words
+
+    def _short_word(self, pair: Symbols) -> _Spelled | None:
+        """The ideographs among two adjacent characters, with a third that they never lack."""
+        run = pair
+        if 3 in self.grams:
+            before, after = self._vertices(3, pair, start=1), self._vertices(3, pair)
+            if min(len(before), len(after)) == 1 < max(len(before), len(after)):
+                run = tuple(self.grams[3][min(before, after, key=len)[0]].tolist())
+        words = _IDEOGRAPHS.findall("".join(self._items(run)))
+        if len(words) != 1 or not self._is_real(word := _Spelled(words[0], words, is_whole=False)):
+            return None
+        return word
 
     def _pair(self, source: Symbols, target: Symbols) -> Iterator[_Spelled]:
         """Of two single symbols at an unknown distance: both in a known order, or the stronger."""
@@ -346,7 +362,11 @@ class _ClassGraph:
             if is_inside or n_held >= max(len(word[0]) / 2, _MIN_LETTERS):
                 words.append(word)
         if words:
-            shown = " ".join(text[words[0].start() : words[-1].end()].split())
+            shown = _tidied(text[words[0].start() : words[-1].end()])
             return _Spelled(shown, [word[0] for word in words])
-        shown = " ".join("".join(self._items(core)).split())
+        shown = _tidied("".join(self._items(core)))
         return _Spelled(shown, WORD.findall(shown) or shown.split(), is_whole=False)
+
+
+def _tidied(text: str) -> str:
+    return " ".join(_CUT_SYLLABLE.sub("", text).split())

@@ -3,6 +3,7 @@
 import random
 import re
 
+import pandas as pd
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
@@ -11,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from support import graph_params, load_split
 
 from ngraph import CentroidGraphClassifier as Classifier
-from ngraph import GraphSet, linear_pipeline, strongest_edges, strongest_phrases
+from ngraph import GraphSet, linear_pipeline, strongest_edges, strongest_phrases, table_pipeline
 from ngraph import NGramGraphTransformer as Graphs
 from ngraph.exceptions import InputError
 
@@ -124,6 +125,30 @@ def test_texts_allow_longer_phrases():
     model = make_pipeline(Graphs(dwin=1), Classifier()).fit(texts, labels)
     assert "oil prices" in [each.text for each in strongest_phrases(model, 0, texts=texts)]
     assert strongest_phrases(model, 0, texts=["quite other words"]) == []
+
+
+@pytest.mark.parametrize("word", ["很差", "招待所"])
+def test_short_chinese_words_are_phrases(word):
+    rng, filler = random.Random(0), "的了很好不是我们房间，"
+    texts = ["".join(rng.choices(filler, k=12)) for _ in range(120)]
+    texts[::2] = [text[:6] + word + text[6:] for text in texts[::2]]
+    found = phrases(linear_pipeline(), (texts, [0, 1] * 60), 1)
+    assert found == [word]
+
+
+def test_a_thai_phrase_has_no_cut_syllable_at_its_ends():
+    texts = [f"{first}ียวมากเ{last}" for first in "ขคงจชซ" for last in "ขคงจชซ"]
+    model = make_pipeline(Graphs(dwin=1, min_df=10), Classifier())
+    assert phrases(model, (texts + ["ปลาทอดสองตัว"] * 36, [0] * 36 + [1] * 36), 1) == ["ยวมาก"]
+
+
+def test_a_model_of_a_table_needs_a_table_as_texts():
+    texts, labels = corpus("moon")
+    table = pd.DataFrame({"body": texts})
+    model = table_pipeline(text="body").fit(table, labels)
+    assert strongest_phrases(model, 0, texts=table)[0].text == "moon"
+    with pytest.raises(InputError, match="reads a table"):
+        strongest_phrases(model, 0, texts=texts)
 
 
 def test_hashed_columns_have_no_phrases():
