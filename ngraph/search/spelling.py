@@ -91,7 +91,7 @@ def _words_and_signs(text: str) -> list[str]:
     if not text.isascii():
         for dash in _DASHES:
             text = text.replace(dash, "-")
-    first, *rest = _SIGN.split(_COMPOUND.sub(_also_joined, text))
+    first, *rest = _SIGN.split(_COMPOUND.sub(_also_joined, text.replace("!=", "≠")))
     tokens = _words(first)
     for sign, following in zip(rest[::2], rest[1::2], strict=True):
         tokens += [sign, *_words(following)]
