@@ -42,7 +42,10 @@ def print_beside(
     output_format: str,
 ) -> None:
     """Print rows with the ``added`` columns. An input's column of such a name is renamed."""
-    kept = [f"input_{name}" if name in added else name for name in columns]
+    kept = list(columns)
+    for position, name in enumerate(columns):
+        while name in added and kept[position] in (*columns, *added):
+            kept[position] = f"input_{kept[position]}"
     rows = ([*own, *new] for own, *new in zip(cells, *added.values(), strict=True))
     if output_format == "table":
         rows = (

@@ -11,7 +11,7 @@ MAX_POINTS = 2000
 
 _N_AXES = 30
 _SCORE_WEIGHT = 0.5  # with more, every cluster is an island, however vague it is
-_PERPLEXITY = 30
+_PERPLEXITY, _LEARNING_RATE = 30, 50
 _N_STEPS = 400  # the picture has long settled by t-SNE's usual thousand
 
 
@@ -28,4 +28,6 @@ def lay_out(rows: csr_array, scores: Array) -> Array:
     # Equal texts would leave t-SNE no direction to start from.
     features += np.random.default_rng(0).normal(0, 1e-3, features.shape)
     perplexity = min(_PERPLEXITY, len(features) / 3)
-    return TSNE(perplexity=perplexity, max_iter=_N_STEPS, random_state=0).fit_transform(features)
+    rate = min(_LEARNING_RATE, len(features) / 4)  # larger steps would scatter a few points
+    model = TSNE(perplexity=perplexity, learning_rate=rate, max_iter=_N_STEPS, random_state=0)
+    return model.fit_transform(features)

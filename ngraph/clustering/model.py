@@ -42,19 +42,20 @@ class ClusterGraphs(NamedTuple):
         rng: np.random.RandomState,
         n_starts: int = N_STARTS,
         max_rounds: int = MAX_ROUNDS,
+        min_df: int = 2,
     ) -> tuple[Self, int]:
         """The clusters, the sample's largest first, and the rounds that their last refining took.
 
         If the sample has too few distinct graphs, the last clusters are never chosen.
         """
-        weigh = Weighting.by_rarity(sample)
+        weigh = Weighting.by_rarity(sample, min_df)
         needed = _PAIR_BYTES * sample.shape[0] ** 2 + _WEIGHT_BYTES * len(weigh.used) * n_clusters
         if needed > (room := room_for(needed)):
             raise lack_of_room("Clustering", needed, room, "Ask for fewer clusters or topics.")
         rows = weigh(sample)
         rows = rows[np.diff(rows.indptr) > 0]
         graphs = np.zeros((rows.shape[1], n_clusters), np.float32)
-        offsets, n_rounds = np.full(n_clusters, -1.0), 1  # the best real score is at least 0
+        offsets, n_rounds = np.full(n_clusters, -1.0), 1  # -1 is below any row's best score
         if rows.shape[0]:
             distinct, cosines = _without_copies(rows)
             n_found = min(n_clusters, len(cosines))

@@ -33,10 +33,11 @@ _KIND = regex.compile(rf"([{IDEOGRAPH}ー])|([{UNSPACED}])|\d*[\p{{L}}\p{{Emoji_
 # Less than a word is a fragment.
 _LONGEST, _WORD, _INITIAL, _IDEOGRAPH, _THAI_LETTER = 12, 4, 3, 2, 1
 _GAP = _LONGEST + 1
-_MOSTLY = 0.6  # a phrase gives way to a longer one that has this share of its occurrences,
-_BOUND = 0.1  # if those are this share of the added word's, as they never are of "the"
+# "Sox" counts as a fragment of "Red Sox" if that has _MOSTLY of the occurrences of "Sox", and
+# _BOUND of those of "Red". The second condition keeps "shuttle" from giving way to "the shuttle".
+_MOSTLY, _BOUND = 0.6, 0.1
 _FRAGMENT_WEIGHT = 0.05
-_LOOSE_WEIGHT = 0.3  # the least for a phrase that starts or ends in such a common word
+_LOOSE_WEIGHT = 0.3  # the least for a phrase that starts or ends in a word as common as "the"
 _STEM, _SHORTEST_STEM = 5, 3  # letters
 
 
@@ -47,7 +48,7 @@ class _Tokens(NamedTuple):
     sizes: Array
     texts: Array
     groups: Array
-    commonness: Array  # of its exact spelling
+    commonness: Array  # how often its exact spelling occurs
 
 
 class _Phrases(NamedTuple):
@@ -150,6 +151,7 @@ def _by_group(
     is_new_text[offsets] = True
     in_group = np.add.reduceat(is_new_text, offsets, dtype=np.int64)
     own, groups = np.divmod(cells[offsets], n_groups)
+    # Take the place whose first token has the commonest spelling. The low bits carry it along.
     places = np.maximum.reduceat(tokens.commonness[starts] << 32 | starts, offsets) & 0xFFFFFFFF
     lengths = np.full(len(own), length)
     return _Phrases(own * _LONGEST + length, groups, in_group, places, lengths, weights[own])

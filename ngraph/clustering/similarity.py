@@ -37,10 +37,10 @@ class Weighting:
         self._columns = kept_column_indices(edge_weights != 0)
 
     @classmethod
-    def by_rarity(cls, matrix: csr_array) -> Self:
-        """An edge of a single graph links nothing, and is left out unless all are such."""
+    def by_rarity(cls, matrix: csr_array, min_df: int = 2) -> Self:
+        """An edge of one graph links nothing, and by default is kept only if all are such."""
         frequencies = column_sums(matrix)
-        is_kept = frequencies >= (2 if frequencies.max(initial=0) > 1 else 1)
+        is_kept = frequencies >= min(min_df, frequencies.max(initial=1))
         return cls(is_kept * np.log((1 + matrix.shape[0]) / np.maximum(frequencies, 1)))
 
     def __call__(self, matrix: csr_array) -> csr_array:
@@ -87,12 +87,10 @@ def profile_similarities(graphs: csr_array) -> Array:
     Two short texts of one topic may share no word, but each shares some with the topic's rest.
     """
     rows = Weighting.by_rarity(graphs)(graphs)
-    filled, result = np.flatnonzero(np.diff(rows.indptr)), np.zeros((rows.shape[0],) * 2)
-    if len(filled):
-        profiles = centre(all_cosines(rows[filled]).astype(float))
-        # A text's likeness to itself would outweigh all the rest.
-        np.fill_diagonal(profiles, 0)
-        np.fill_diagonal(profiles, profiles.max(axis=1))
-        profiles /= np.maximum(np.linalg.norm(profiles, axis=1, keepdims=True), _ROUNDING)
-        result[np.ix_(filled, filled)] = profiles @ profiles.T
-    return result
+    profiles = centre(all_cosines(rows).astype(float))
+    # A text's likeness to itself would outweigh all the rest.
+    np.fill_diagonal(profiles, 0)
+    np.fill_diagonal(profiles, profiles.max(axis=1))
+    profiles[np.diff(rows.indptr) == 0] = 0  # or texts that share nothing would be alike in that
+    profiles /= np.maximum(np.linalg.norm(profiles, axis=1, keepdims=True), _ROUNDING)
+    return profiles @ profiles.T

@@ -181,8 +181,9 @@ def _learn(
 def _assign(
     texts: list[str], model: ClusterGraphs, vocabulary: Vocabulary, n_jobs: int | None
 ) -> tuple[Array, Array, Array]:
-    """Each text's cluster, its cosine with that centroid, and its known share of its length.
+    """Each text's cluster, its cosine with that centroid on the model's edges, and a factor.
 
+    The factor lowers the cosine for the text's other edges, which count as the rarest do.
     Graphs are built a batch at a time, so that memory does not grow with them.
     """
     centroids, rarest = model.centroids.toarray(), model.weigh.edge_weights.max()

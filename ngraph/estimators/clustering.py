@@ -20,6 +20,8 @@ from ..vocab import Vocabulary
 from .base import Estimator, fit_method
 from .inputs import GraphInput, RandomState, read_graphs
 
+_HANDFUL = 100  # graphs
+
 
 class CentroidGraphClustering(  # type: ignore[call-arg]
     ClusterMixin, TransformerMixin, Estimator, auto_wrap_output_keys=None
@@ -28,9 +30,10 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
 
     Takes the output of :class:`~ngraph.NGramGraphTransformer`, or a :class:`~ngraph.GraphSet`.
     Weights are damped by a logarithm, and edges count by their rarity; an edge of a single graph
-    links nothing and is left out. The clusters are those that a linear classifier can best learn:
-    each graph is in the cluster that it would get from all the others. They are learned from a
-    sample of 3,000 graphs, or five for each cluster, and then every graph is assigned.
+    links nothing and is left out, unless a handful of graphs need it to fill the clusters. The
+    clusters are those that a linear classifier can best learn: each graph is in the cluster that
+    it would get from all the others. They are learned from a sample of 3,000 graphs, or five for
+    each cluster, and then every graph is assigned.
 
     Parameters
     ----------
@@ -108,16 +111,20 @@ class CentroidGraphClustering(  # type: ignore[call-arg]
         check_integer("n_clusters", self.n_clusters, 1, n_graphs, f"with n_samples={n_graphs}")
         rng = check_random_state(self.random_state)
         chosen = draw_sample(np.flatnonzero(np.diff(matrix.indptr)), self.n_clusters, rng)
-        self._model_, self.n_iter_ = ClusterGraphs.learn(
-            matrix[chosen], self.n_clusters, rng, self.n_init, self.max_iter
-        )
-        self.labels_: Array = self._assign(matrix)
-        if (n_found := len(np.unique(self.labels_))) < self.n_clusters:
-            warn_user(
-                f"Number of distinct clusters ({n_found}) found smaller than `n_clusters` "
-                f"({self.n_clusters}), as the graphs are too alike.",
-                ConvergenceWarning,
+        for min_df in (2, 1):  # a handful of graphs may differ only in edges that no other has
+            self._model_, self.n_iter_ = ClusterGraphs.learn(
+                matrix[chosen], self.n_clusters, rng, self.n_init, self.max_iter, min_df
             )
+            self.labels_: Array = self._assign(matrix)
+            if (n_found := len(np.unique(self.labels_))) == self.n_clusters:
+                return self
+            if len(chosen) > _HANDFUL:
+                break
+        warn_user(
+            f"Number of distinct clusters ({n_found}) found smaller than `n_clusters` "
+            f"({self.n_clusters}), as the graphs are too alike.",
+            ConvergenceWarning,
+        )
         return self
 
     def transform(self, X: GraphInput) -> Array:

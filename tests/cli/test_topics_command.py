@@ -42,6 +42,15 @@ def test_each_row_gets_its_topic():
     assert rows[-1] == ["none", "", "-1", "", "0.0"]
 
 
+def test_a_file_can_go_through_again_and_again_without_losing_a_column():
+    arguments = "--show", "texts", "--text-column", "text", "--format"
+    Path("marked.csv").write_text(run_cli("topics", "texts.csv", *arguments, "csv").stdout)
+    before = next(csv.DictReader(Path("marked.csv").read_text().splitlines()))
+    row = json.loads(run_cli("topics", "marked.csv", *arguments, "json").stdout)[0]
+    assert (row["input_topic"], row["input_input_topic"]) == (LABELS[0], before["topic"])
+    assert len(row) == len(before) + 3
+
+
 def test_too_few_topics_get_a_note():
     result = run_cli("topics", "-", "--topics", 3, input="the same\n" * 5)
     assert "only 1 of the 3 topics" in result.stderr

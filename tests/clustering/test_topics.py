@@ -15,7 +15,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.preprocessing import normalize
 from support import labelled_texts, load_split
 
-from ngraph import find_topics
+from ngraph import GraphSet, find_topics
 from ngraph.clustering import model, partition, similarity, topics
 from ngraph.clustering.naming import name_groups
 from ngraph.exceptions import InputError
@@ -30,6 +30,13 @@ def test_centred_cosines(share):
     with patch.multiple(similarity, _COMMON_SHARE=share, _DENSE_COLUMNS=7):
         found = similarity.centre(similarity.all_cosines(ROWS))
     assert_allclose(found, centred @ centred.T, atol=1e-5)
+
+
+def test_the_only_two_like_texts_have_like_profiles():
+    graphs = GraphSet.from_texts(["the ferry is late", "a late ferry", "butter", "xyzzy", ""])
+    expected = np.zeros((5, 5))
+    expected[:2, :2] = 1
+    assert_allclose(similarity.profile_similarities(graphs.matrix), expected, atol=1e-6)
 
 
 def test_held_out_scores_are_those_of_a_model_without_the_item():

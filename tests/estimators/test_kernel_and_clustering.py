@@ -104,6 +104,17 @@ def test_every_cluster_has_members():
     assert len(set(on_graphs(CentroidGraphClustering(20)).fit_predict(TEXTS))) == 20
 
 
+def test_a_handful_of_texts_fill_their_clusters():
+    texts = ["the ferry is late", "a late ferry", "butter and flour", "bake some bread"]
+    labels = on_graphs(CentroidGraphClustering(3)).fit_predict(texts).tolist()
+    assert labels in ([0, 0, 1, 2], [0, 0, 2, 1])
+    assert sorted(on_graphs(CentroidGraphClustering(4)).fit_predict(texts)) == [0, 1, 2, 3]
+
+
+def test_a_single_cluster_has_no_rival():
+    assert ngraph.explain(on_graphs(CentroidGraphClustering(1)).fit(TEXTS), "a ferry").rival is None
+
+
 def test_clusters_are_explained():
     model = on_graphs(CentroidGraphClustering(3)).fit(TEXTS)
     [sea], text = model.predict(["harbour ferry island"]), "a ferry, then butter and flour"

@@ -57,3 +57,8 @@ def test_another_font_is_found_or_the_phrase_is_left_out():
 def test_only_topics_are_drawn():
     with pytest.raises(InputError, match="find_topics"):
         draw_topics(["a text"])
+
+
+def test_the_topics_of_four_texts_lie_apart():
+    found = find_topics(["the ferry is late", "butter and flour", "a late ferry", "flour, butter"])
+    assert silhouette_score(found.map()[1], found.labels) > 0.5
