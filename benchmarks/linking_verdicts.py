@@ -7,7 +7,7 @@ from ngraph import RecordLinker
 from ._harness import load_rows, print_table
 from .linking import ONE_TABLE, PEOPLE, TWO_TABLES
 from .tasks.linking import joins, one_table, pairwise_f1, two_tables
-from .tasks.lookalikes import with_siblings
+from .tasks.lookalikes import clothes, contacts, devices, ledger, with_siblings
 from .tasks.verdicts import OneTable, TwoTables, answer
 
 N_SIBLINGS = 180
@@ -32,6 +32,20 @@ def verdicts():
         for name, own in tasks.items()
     )
     print_table("Linking with verdicts: F1", ["Tables", *columns, "One in ten wrong"], rows)
+
+
+def lookalikes():
+    def row(make):
+        task = OneTable(*make(seed=11))
+        before = task.run()
+        results = before, answer(task, before)[0], answer(task, before, n_wrong=1)[0]
+        return [make.__name__, *(f"{task.f1(result):.3f}" for result in results)]
+
+    print_table(
+        "Look-alike tables with verdicts: F1",
+        ["Table", "No verdicts", "50 verdicts", "One in ten wrong"],
+        map(row, (contacts, ledger, clothes, devices)),
+    )
 
 
 def count_siblings(task):
@@ -68,5 +82,6 @@ def new_rows():
 
 def main():
     verdicts()
+    lookalikes()
     siblings()
     new_rows()

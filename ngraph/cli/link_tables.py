@@ -15,8 +15,8 @@ from ..linking.result import Linkage
 from ..linking.tables import ADDED_COLUMNS, KEEP_WORDS, added_columns, listed
 from ..utils.arrays import Array, ranks_in_groups
 from ..utils.tables import name_key
-from ..utils.terminal import note
-from .output import unique_names
+from ..utils.terminal import caution, note
+from .output import spreadsheet_safe, unique_names
 
 Rows = tuple[list[str], Iterator[list[Any]]]  # with their header
 Pair = tuple[int, int]  # rows, counted from 0
@@ -25,8 +25,14 @@ _WHOLE = re.compile(r"(-?\d{1,3}(?:[,.'\s]\d{3}){1,5}|-?\d{1,18})(?:[.,]00?)?")
 
 
 def by_column(table: Table) -> dict[str, list[str]]:
-    names = unique_names(table.columns)
-    return {name: [row[index] for row in table.rows] for index, name in enumerate(names)}
+    """The cells to compare."""
+    names = enumerate(unique_names(table.columns))
+    return {name: [_as_typed(row[index]) for row in table.rows] for index, name in names}
+
+
+def _as_typed(cell: str) -> str:
+    """Without the apostrophe that an earlier output put before a cell such as @ann."""
+    return cell[1:] if cell.startswith("'") and spreadsheet_safe(cell[1:]) == cell else cell
 
 
 class Clusters(NamedTuple):
@@ -49,11 +55,16 @@ class Input(NamedTuple):
         cells, rows = by_column(table), list(table.rows)
         added = list(map(str, added_columns(cells)))
         if not added:
+            if set(ADDED_COLUMNS) < set(map(name_key, cells)):
+                caution(
+                    f"{table.name} is not read as an earlier output, because its column 'keep' "
+                    "holds other words than true and false."
+                )
             size = len(rows)
             return cls(table, {}, Clusters(*map(np.full, [size] * 3, (NEW, np.nan, False))))
         note(f"Ignoring {listed(added)} in the comparison, which an earlier run added.")
         own = [index for index, name in enumerate(cells) if name not in added]
-        columns = [table.columns[index] for index in own]
+        columns = [_as_typed(table.columns[index]) for index in own]
         bare = replace(table, columns=columns, rows=[[row[index] for index in own] for row in rows])
         sources = {name: cells[name] for name in added if name_key(name).startswith("source")}
         return cls(bare, sources, _read_clusters(table.name, *(cells[name] for name in added[-3:])))

@@ -12,17 +12,14 @@ from typing import NamedTuple
 from ..exceptions import InputError
 from ..io import read_table
 from ..io.reading.table import Table
+from ..linking.tables import TRUTH_WORDS
 from ..utils.tables import name_key
 from ..utils.terminal import caution, note
 from .link_tables import Pair, Rows, side_by_side, whole_number
 from .output import unique_names
 
 _ROWS, _VERDICT, _CHECK = ("left_row", "right_row"), "verdict", "check"
-_ANSWERS = {
-    **dict.fromkeys(("yes", "y", "true", "1"), True),
-    **dict.fromkeys(("no", "n", "false", "0"), False),
-    "?": None,
-}
+_ANSWERS = {**TRUTH_WORDS, "?": None}
 _MAX_NAMED = 5
 
 
@@ -112,7 +109,7 @@ def _read_sheet(path: str) -> Iterator[tuple[Pair, bool | None, str | None]]:
 
 
 def _checksum(*rows: list[str]) -> str:
-    """It starts with a letter, lest a spreadsheet take it for a number."""
+    """A checksum that starts with a letter, so that no spreadsheet takes it for a number."""
     cells = [[text for cell in row if (text := cell.strip().lstrip("'"))] for row in rows]
     return f"c{zlib.crc32(json.dumps(cells).encode()):08x}"
 

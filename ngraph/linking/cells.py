@@ -5,14 +5,7 @@ import numpy as np
 from ..graphs import GraphSet
 from ..ops import inverse_frequency, reweight
 from ..overlap.grouped import Pairing, grouped_similarity
-from ..utils.arrays import (
-    Array,
-    bounded_slices,
-    number_as_seen,
-    number_keys,
-    number_rows,
-    sort_with_order,
-)
+from ..utils.arrays import Array, bounded_slices, number_as_seen, number_rows
 from ..utils.sparse import column_sums
 from .records import Cells, Records
 
@@ -31,17 +24,7 @@ def distinct_pairs(pairs: Array) -> tuple[Array, Array]:
 
 def compare_graphs(graphs: GraphSet, pairs: Array, measure: str) -> Array:
     """The similarity of each pair of rows."""
-    if measure == "cosine":  # which batches itself
-        return grouped_similarity(graphs, graphs, Pairing.listed(*pairs), measure)[0]
-    scores = np.empty(pairs.shape[1])
-    order = sort_with_order(pairs[1])[1]  # a partner that recurs within a batch is read once
-    lengths = np.diff(graphs.matrix.indptr)[pairs[:, order]]
-    for batch in batches(lengths.sum(axis=0) // 8 + 1):
-        (rows, firsts), (partners, seconds) = map(number_keys, pairs[:, order[batch]])
-        pairing = Pairing.listed(firsts, seconds)
-        sides = graphs.take(rows), graphs.take(partners)
-        scores[order[batch]] = grouped_similarity(*sides, pairing, measure)[0]
-    return scores
+    return grouped_similarity(graphs, graphs, Pairing.listed(*pairs), measure)[0]
 
 
 class CellSimilarity:
@@ -61,10 +44,9 @@ class CellSimilarity:
         scores = np.where(is_known, 1.0, np.nan)
         differs = is_known & (cells[0] != cells[1])
         distinct, indices = distinct_pairs(cells[:, differs])
+        cosines = compare_graphs(self.graphs, distinct, "cosine")
         # "100000" and "1000000" have the same edges, but only equal cells may score 1.
-        scores[differs] = np.minimum(compare_graphs(self.graphs, distinct, "cosine"), 0.999)[
-            indices
-        ]
+        scores[differs] = np.minimum(cosines, 0.999)[indices]
         return scores
 
 

@@ -17,20 +17,29 @@ from .pairs import find_pairs, margins
 from .records import Records
 from .verdicts import Verdicts
 
-# However sure the linker was, verdicts can turn it. It errs more in its misses than in its links.
-_LOG_ODDS = -3, 6
+# Log-odds start at most this far beyond even odds and the threshold, so that verdicts can turn any
+# pair. The limit is nearer below, as the linker misses matches more often than it invents them.
+_MAX_BELOW, _MAX_ABOVE = 3, 6
 _MAX_MARGIN = 0.5
-# The pairs that the linker is sure of hold the model in place. Either kind counts as some verdicts.
-_SURE, _MAX_ANCHORS, _ANCHOR_WEIGHT = 0.9, 300, 10
+# Anchors are sure links and sure non-matches, whose scores the model is also trained to keep.
+_SURE, _MAX_ANCHORS = 0.9, 300
+# Either kind weighs as this many verdicts, or as this share of them if that is more. Otherwise a
+# long list of known matches, with no verdict against, would teach that every pair is a match.
+_ANCHOR_WEIGHT, _ANCHOR_SHARE = 10, 0.2
 _MISTAKES = 0.05  # the share of verdicts that is taken to be wrong
 _ROUNDS, _MAX_STEP = 8, 3
 _CAUTION = 0.15  # how far a correction shrinks for its variance
-_FEW_VERDICTS = 4  # count half: one or two are exceptions sooner than a rule
-_OVERRULING = 3  # verdicts, beyond twice those against, that clear a kind of look-alike
+_FEW_VERDICTS = 4  # with this many, corrections are halved, as the verdicts may be exceptions
+_OVERRULING = 3  # a kind of look-alike may be linked after this many yeses, and two more for a no
 
 
 def learn_from_verdicts(
-    records: Records, columns: list[Column], compared: Compared, verdicts: Verdicts, is_link: Array
+    records: Records,
+    columns: list[Column],
+    compared: Compared,
+    verdicts: Verdicts,
+    is_link: Array,
+    threshold: float,
 ) -> tuple[Compared, Array]:
     """The pairs with new scores, and what was added to their log-odds.
 
@@ -39,13 +48,15 @@ def learn_from_verdicts(
     same, different = (find_pairs(own, compared.pairs) for own in verdicts)
     judged, answers = np.append(same, different), np.repeat([1, 0], [len(same), len(different)])
     chosen, counts = [judged], [np.ones(len(judged))]
+    weight = max(_ANCHOR_WEIGHT, _ANCHOR_SHARE * len(judged))
     for is_sure in (is_link & (compared.scores >= _SURE), compared.chances <= 1 - _SURE):
         anchors = np.setdiff1d(np.flatnonzero(is_sure), judged)
         anchors = anchors[:: len(anchors) // _MAX_ANCHORS + 1]
         chosen.append(anchors)
-        counts.append(np.full(len(anchors), _ANCHOR_WEIGHT / max(len(anchors), _ANCHOR_WEIGHT)))
-    features, before = _describe(records, columns, compared), _log_odds(compared.scores, *_LOG_ODDS)
-    at = np.hstack(chosen)
+        counts.append(np.full(len(anchors), weight / max(len(anchors), _ANCHOR_WEIGHT)))
+    low, high = np.sort([0, logit(threshold)])
+    before = _log_odds(compared.scores, low - _MAX_BELOW, high + _MAX_ABOVE)
+    features, at = _describe(records, columns, compared), np.hstack(chosen)
     weights, covariance = _fit(features[:, at], before[at], answers, np.hstack(counts))
 
     corrections = np.empty(len(before))

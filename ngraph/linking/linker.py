@@ -200,7 +200,7 @@ class Linker:
             raise InputError("`columns` is empty. Name a column, or leave it at None for all.")
         row_ids: list[Hashable] = []
         if not compared:
-            compared, row_ids = default_columns(tables, exact, previous != NEW)
+            compared, row_ids = default_columns(tables, exact, previous)
         weights: Any = column_weights(tables[0], compared, self.weights)
         if weights is not None:
             compared = [names for names, weight in zip(compared, weights, strict=True) if weight]

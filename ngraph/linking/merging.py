@@ -80,9 +80,8 @@ def join_by_verdicts(clusters: Array, same: Array, apart: Array, earlier: Array)
     is_split = np.bincount(groups[np.searchsorted(named, same[0])], np.not_equal(*clusters[same]))
     for group in np.flatnonzero(is_split):
         own = named[groups == group]
-        home = clusters[
-            own[earlier[own].argmax()]
-        ]  # so that no earlier record moves if it can stay
+        # The others move to an earlier record, if there is one, so that it keeps its cluster.
+        home = clusters[own[earlier[own].argmax()]]
         for other in np.unique(clusters[own]):
             is_barred = np.isin(clusters[apart], (home, other)).all(axis=0).any()
             clusters[own[clusters[own] == other] if is_barred else clusters == other] = home

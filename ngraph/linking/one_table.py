@@ -113,10 +113,16 @@ class _Model:
         chances, discounts = self.mixture.probabilities(agreement), self._discounts(pairs, outcomes)
         return Compared.of(pairs, self._as_guarded(outcomes), chances, self.guard, discounts)
 
-    def cluster(
-        self, compared: Compared, is_tried: Array, threshold: float, earlier: Array, apart: Array
+    def grow(
+        self,
+        clusters: Array,
+        compared: Compared,
+        is_tried: Array,
+        threshold: float,
+        earlier: Array,
+        apart: Array,
     ) -> Array:
-        """Each record's cluster. Verdicts may have changed the scores of the ``compared`` pairs."""
+        """Merge clusters along some ``compared`` pairs, whose scores verdicts may have changed."""
         pairs, is_match = compared.pairs, compared.scores >= threshold
         turned = np.flatnonzero(is_match != (self.compared.scores >= threshold))
 
@@ -126,13 +132,19 @@ class _Model:
             is_for[places >= 0] = is_match[turned[places[places >= 0]]]
             return is_for, found.is_vetoed & ~is_for
 
-        size, ties = len(earlier), spanning_pairs(earlier)
+        best_first = pairs[:, is_tried][:, np.argsort(-compared.scores[is_tried], kind="stable")]
+        return grow_clusters(clusters, best_first, vote, earlier, apart)
+
+    def cluster(
+        self, compared: Compared, is_tried: Array, threshold: float, earlier: Array, apart: Array
+    ) -> Array:
+        """Each record's cluster."""
+        pairs, size, ties = compared.pairs, len(earlier), spanning_pairs(earlier)
         clusters = components(size, ties)
         # Suspects come last, when the clusters have the members that can turn them away.
         is_late = compared.suspects(size, threshold)[pairs].any(axis=0)
         for own in (is_tried & ~is_late, is_tried & is_late):
-            best_first = pairs[:, own][:, np.argsort(-compared.scores[own], kind="stable")]
-            clusters = grow_clusters(clusters, best_first, vote, earlier, apart)
+            clusters = self.grow(clusters, compared, own, threshold, earlier, apart)
         is_intruder = compared.suspects(size, threshold, among=np.equal(*clusters[pairs]))
         parts = 2 * clusters + (is_intruder & (earlier == NEW))
         links = np.hstack([pairs[:, is_tried], ties])
@@ -153,14 +165,18 @@ def deduplicate_table(
     was_match = compared.scores >= threshold
     clusters = model.cluster(compared, was_match, threshold, earlier, apart[:, :0])
     if verdicts.pairs.size:
-        # The pairs by which a suspect failed to get in get no second try in another order.
+        # A suspect that was left alone above must not get in just because the order changes.
         is_out = compared.suspects(len(records), threshold) & (np.bincount(clusters)[clusters] == 1)
-        compared = learn_from_verdicts(records, model.columns, compared, verdicts, was_match)[0]
+        compared = learn_from_verdicts(
+            records, model.columns, compared, verdicts, was_match, threshold
+        )[0]
         is_tried = (compared.scores >= threshold) & ~(was_match & is_out[pairs].any(axis=0))
-        # A yes is applied last, so that it takes no record away from its own duplicates.
-        is_tried &= was_match | (find_pairs(pairs, verdicts.same) < 0)
-        clusters = model.cluster(compared, is_tried, threshold, earlier, apart)
+        # A yes comes after the old matches, so that it takes no record away from its duplicates.
+        # It comes before the new matches of its records, so that its partners can vote on those.
+        is_last = is_tried & ~was_match & np.isin(pairs, verdicts.same).any(axis=0)
+        clusters = model.cluster(compared, is_tried & ~is_last, threshold, earlier, apart)
         clusters = join_by_verdicts(clusters, verdicts.same, apart, earlier)
+        clusters = model.grow(clusters, compared, is_last, threshold, earlier, apart)
 
     # What is given counts as certain, but a verdict may have moved a record of an earlier cluster.
     ties = spanning_pairs(np.where(earlier == NEW, NEW, earlier * len(records) + clusters))

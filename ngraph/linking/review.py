@@ -15,6 +15,9 @@ from .records import Records
 from .verdicts import Verdicts
 
 _POSSIBLE_SHARE = 0.1  # of the threshold
+_RAISED_SHARE = (
+    0.5  # the same for a score that verdicts raised, as they raise all low ones a little
+)
 MAX_QUESTIONS = 1000
 # Of ten questions: doubtful misses, doubtful links, linked look-alikes, and overlooked partners.
 _QUOTAS = 3, 3, 2, 2
@@ -75,7 +78,8 @@ class Review:
     def near_misses(self, names: list[Hashable]) -> NearMisses:
         """The likeliest partner that each cluster did not get, best first."""
         compared, (rows, ends, is_open) = self.compared, self._ends()
-        is_near = np.maximum(compared.chances, compared.scores) >= _POSSIBLE_SHARE * self.threshold
+        is_near = compared.chances >= _POSSIBLE_SHARE * self.threshold
+        is_near |= compared.scores >= _RAISED_SHARE * self.threshold
         near = np.flatnonzero(is_near & self._are_missed(ends) & is_open.any(axis=0))
         near = near[np.argsort(-compared.scores[near], kind="stable")]
         firsts = np.unique(ends[:, near].T, return_index=True)[1]
@@ -127,9 +131,8 @@ class Review:
             np.count_nonzero(compared.outcomes == own, axis=0)
             for own in (Outcome.DIFFERENT, Outcome.EQUAL)
         )
-        is_suspect = compared.suspects(len(self.records), self.threshold)[compared.pairs].any(
-            axis=0
-        )
+        suspects = compared.suspects(len(self.records), self.threshold)
+        is_suspect = suspects[compared.pairs].any(axis=0)
         risks = n_different + n_equal + len(compared.outcomes) * is_suspect + scores / 2
         queues = [
             (is_missed, abs(self.threshold - scores) - leads / 1000),

@@ -21,7 +21,11 @@ Columns = dict[Hashable, list[str]]
 Names = tuple[Hashable, ...]
 
 ADDED_COLUMNS = "cluster", "score", "keep"  # by ``ngraph link``
-KEEP_WORDS = {"true": True, "1": True, "false": False, "0": False, "": False}  # blank if new
+TRUTH_WORDS = {
+    **dict.fromkeys(("yes", "y", "true", "1"), True),
+    **dict.fromkeys(("no", "n", "false", "0"), False),
+}
+KEEP_WORDS = TRUTH_WORDS | {"": False}  # blank in a new row
 
 _ROW_ID = re.compile(r"(.*[\W_])?((?i:id|uuid|guid))|.*[a-z]I[dD]|(?i:|#|index|row|unnamed: \d+)")
 # A customer with two ids is one customer, but two invoices may agree in all but their numbers.
@@ -164,7 +168,7 @@ def _require(table: Columns, name: Any, option: str) -> Hashable:
 
 
 def default_columns(
-    tables: Sequence[Columns], exact: list[Names], is_earlier: Array
+    tables: Sequence[Columns], exact: list[Names], previous: Array
 ) -> tuple[list[Names], list[Hashable]]:
     """The columns to compare, and the names of those left out as row ids.
 
@@ -182,9 +186,9 @@ def default_columns(
             shared.append(tuple(_require(table, name, "columns") for table in tables))
     taken = {names[0] for names in exact}
     ids = [names for names in shared if all(map(_is_row_id, tables, names))]
-    if is_earlier.any():  # new rows may be numbered afresh
-        earlier = {name: list(compress(cells, is_earlier)) for name, cells in tables[0].items()}
-        ids = [names for names in shared if names in ids or _is_row_id(earlier, names[0])]
+    if (previous >= 0).any():
+        earlier_ids = _earlier_row_ids(tables[0], previous)
+        ids = [names for names in shared if names in ids or names[0] in earlier_ids]
     chosen = [names for names in shared if names not in ids and names[0] not in taken] or exact
     if not any(map(n_rows, tables)):
         return shared, []
@@ -195,6 +199,28 @@ def default_columns(
             "Give `columns`, pairing those whose names differ."
         )
     return chosen, [names[0] for names in ids if names[0] not in taken]
+
+
+def _earlier_row_ids(table: Columns, previous: Array) -> list[Hashable]:
+    """The row ids of a table that grows by batches, each of which may be numbered afresh.
+
+    From the third batch on, an id repeats among the earlier rows too. That it was left out
+    then shows in an earlier cluster whose rows differ in it.
+    """
+    earlier, new = (
+        {name: list(compress(cells, is_own)) for name, cells in table.items()}
+        for is_own in ((previous >= 0).tolist(), (previous < 0).tolist())
+    )
+    clusters = previous[previous >= 0].tolist()
+
+    def was_left_out(name: Hashable) -> bool:
+        return len(set(zip(clusters, earlier[name], strict=True))) > len(set(clusters))
+
+    return [
+        name
+        for name in table
+        if _is_row_id(earlier, name) or (new[name] and _is_row_id(new, name) and was_left_out(name))
+    ]
 
 
 def listed(names: Iterable[Hashable]) -> str:

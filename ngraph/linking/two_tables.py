@@ -51,7 +51,9 @@ def link_tables(
     pairs = compared.pairs
     if judged.pairs.size:
         is_link = choose(pairs, merits, one_to_one)
-        compared, corrections = learn_from_verdicts(records, columns, compared, judged, is_link)
+        compared, corrections = learn_from_verdicts(
+            records, columns, compared, judged, is_link, threshold
+        )
         merits = merits + corrections
 
     is_allowed = (compared.scores >= threshold) & (find_pairs(pairs, judged.different) < 0)

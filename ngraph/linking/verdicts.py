@@ -76,9 +76,8 @@ def _read_pairs(name: str, given: Any, sizes: tuple[int, ...]) -> Array:
             f"`{name}` holds {tuple(pairs[is_outside][0].tolist())}, but there are "
             f"{' and '.join(f'{size:,}' for size in sizes)} rows, numbered from 0."
         )
-    return distinct_pairs(np.sort(np.add(pairs.astype(np.int64), [0, sum(sizes[:-1])]).T, axis=0))[
-        0
-    ]
+    rows = pairs.astype(np.int64) + np.array([0, sum(sizes[:-1])])
+    return distinct_pairs(np.sort(rows.T, axis=0))[0]
 
 
 def _check_partners(same: Array, n_left: int, one_to_one: bool) -> None:

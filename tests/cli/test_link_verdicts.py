@@ -158,6 +158,23 @@ def test_an_earlier_output_may_have_its_columns_moved_and_in_capitals(tmp_path):
     assert column(rows, "keep") == [False, True, True, False, True]
 
 
+def test_new_rows_equal_the_earlier_ones_that_got_an_apostrophe(tmp_path):
+    new = write(tmp_path / "new.csv", ["name,@,note", "Ann Lee,@ann,=1+2", "Bob Ray,@bob,-5 off"])
+    earlier = output(tmp_path / "old.csv", new)
+    assert "'@bob,'-5 off" in earlier.read_text("utf-8")
+    for options in ([], ["--exact=@"]):
+        assert column(records(new, "--into", earlier, *options), "cluster") == [0, 1, 0, 1]
+
+
+def test_keep_may_be_yes_or_no_and_other_words_are_pointed_out(tmp_path):
+    def earlier(yes, no):
+        lines = [line.replace("TRUE", yes).replace("FALSE", no) for line in EARLIER]
+        return write(tmp_path / "old.csv", lines)
+
+    assert column(records(earlier("Yes", "No")), "keep") == [False, True, True]
+    assert "not read as an earlier output" in run_cli("link", earlier("WAHR", "FALSCH")).stderr
+
+
 def test_a_verdict_splits_an_earlier_cluster(tmp_path):
     verdicts = write(tmp_path / "v.csv", ["left_row,right_row,verdict", "1,2,no"])
     rows = records(write(tmp_path / "old.csv", EARLIER), "--verdicts", verdicts)

@@ -11,11 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.tasks.linking import pair_counts, pairwise_f1
-from benchmarks.tasks.lookalikes import contacts
+from benchmarks.tasks.lookalikes import clothes, contacts, devices
 from benchmarks.tasks.people import mistype, people
 from benchmarks.tasks.verdicts import OneTable, TwoTables, answer
 from ngraph import RecordLinker
 from ngraph.exceptions import InputError
+from ngraph.linking.pairs import components
 
 ROWS = [
     ("John Smith", "12 High Street"),
@@ -126,6 +127,44 @@ def test_one_wrong_verdict_merges_no_other_relatives():
     assert pair_counts(true, found)[1] == 1
 
 
+@pytest.mark.parametrize("make", [clothes, devices])
+def test_wrong_verdicts_on_look_alikes_cost_only_their_own_pairs(make):
+    task, same, different = OneTable(*make(seed=11)), [], []
+    result = before = task.run()
+    for wrong in (0, 3, 6, 9, 2):
+        for turn, pair in enumerate(result.questions[:10].tolist()):
+            (same if task.is_same(pair) != (turn == wrong) else different).append(pair)
+        result = task.run(same=same, different=different)
+    links = [pair for pair in before.pairs.tolist() if pair not in different] + same
+    obeyed = components(len(task.true), np.array(links).T)
+    assert task.f1(before) > task.f1(result) >= pairwise_f1(task.true, obeyed)
+
+
+@pytest.mark.parametrize(("threshold", "n_unshared"), [(0.01, 100), (0.999, 0)])
+def test_a_verdict_that_confirms_a_link_changes_little_at_any_threshold(threshold, n_unshared):
+    linker, distinct = RecordLinker(threshold=threshold), people(200)
+    for run, tables in [
+        (linker.deduplicate, [distinct + mistype(distinct[:100])]),
+        (linker.link, [distinct[: 200 - n_unshared // 2], mistype(distinct[n_unshared:])]),
+    ]:
+        before = run(*tables)
+        after = run(*tables, same=[before.pairs[before.scores.argmax()]])
+        assert len(before.pairs) > 20
+        assert len(after.pairs) == pytest.approx(len(before.pairs), rel=0.05)
+        assert len(after.possible) <= len(before.possible) + 5
+
+
+def test_a_long_list_of_known_matches_merges_few_relatives():
+    rng, rows = random.Random(0), contacts()[0][:1000]
+    rows += [
+        row | dict.fromkeys(rng.sample(list(row), 3), "") | {"phone": f"07{rng.randrange(10**9)}"}
+        for row in rows
+    ]
+    same = [(row, 1000 + row) for row in range(1000)]
+    # Some copies lack the first name, and match a relative as well as their own original.
+    assert pair_counts(np.arange(2000) % 1000, np.array(labels(rows, same=same)))[1] <= 4
+
+
 def test_verdicts_teach_two_tables_that_a_word_is_added():
     names = sorted({row["name"] for row in people(120)})[::2]
     right = [f"{name} (painter)" if n % 3 == 0 else name for n, name in enumerate(names)]
@@ -200,6 +239,15 @@ def test_new_rows_may_be_numbered_afresh():
     table = {"rec_id": [1, 2, 1], "name": ["Ann Lee", "Bob Ray", "Ann Lee"]}
     assert labels(table, previous=[0, 1, -1]) == [0, 1, 0]
     assert RecordLinker().deduplicate(table, previous=[0, 1, -1]).row_ids == ["rec_id"]
+
+
+def test_every_batch_may_be_numbered_afresh_but_a_shared_key_stays_compared():
+    names = ["Ann Lee", "Bob Ray", "Ann Lee", "Wei Chen", "Bob Ray", "Ann Lee"]
+    table = {"rec_id": [1, 2, 3, 1, 1, 2], "name": names}
+    assert labels(table, previous=[0, 1, 0, 2, -1, -1]) == [0, 1, 0, 2, 1, 0]
+    table["rec_id"] = [7, 7, 8, 8, 8, 7]
+    result = RecordLinker().deduplicate(table, previous=[0, 1, 2, 3, -1, -1])
+    assert (result.row_ids, result.labels.tolist()) == ([], [0, 1, 2, 3, 4, 0])
 
 
 def test_adding_rows_is_about_as_good_as_starting_again():

@@ -183,7 +183,8 @@ def link(
     if questions:
         asked = [(i, j) for i, j in result.questions.tolist() if (i, j) not in answers.unsure]
         header, rows = question_rows(tables, asked[:questions])
-        note("Write yes or no under 'verdict', and give the file back with --verdicts.")
+        advice = "Write yes or no under 'verdict', and give the file back with --verdicts."
+        note(advice if asked else "There is no pair left to ask about.")
     elif possible:
         header, rows = _near_misses(shown, result)
     elif pairs:
@@ -214,8 +215,9 @@ def _read_earlier(path: str) -> "Input":
     earlier = Input.of(table)
     if earlier.table is table:
         raise InputError(
-            f"--into takes an output of link, with the columns 'cluster', 'score' and 'keep', "
-            f"but {table.name} has {table.describe_columns()}. Link that file first."
+            "--into takes an output of link, with the columns 'cluster', 'score', and true or "
+            f"false under 'keep'. {table.name} has {table.describe_columns()}. Link that file "
+            "first, or restore those columns."
         )
     return earlier
 
