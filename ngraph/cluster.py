@@ -90,22 +90,29 @@ def fit(data: Partitions, model: Pipeline | None = None) -> Pipeline:
     if not Steps.of(model).by_margin:
         return fit_counts(model, _announce(_merged(count_rows, model, partitions)), as_typed)
     limit = shuffling.BUCKET_PAIRS
+    partitions = [list(each) if isinstance(each, Iterator) else each for each in partitions]
     sample = _announce(_merged(Sample.of, (model, limit), partitions))
-    labels = StreamLabels.read(model, sample.labels, as_typed, None)
+    labels = StreamLabels.read(model, sample.labels, sample.surplus, as_typed, None)
     if sample.is_all:
-        return MarginModel.fit(
-            model, labels.batch(model, sample.rows), labels.targets
-        ).fitted_pipeline()
+        return labels.fit_at_once(model, sample.rows)
     last_key = sample.rows[min(len(sample.rows) // 4, _MOST_WITHHELD)].key
     withheld = [row for row in sample.rows if row.key <= last_key]
     first = sample.rows[len(withheld) :] or withheld
     # The sample gives the edges their weights. With its graphs, its texts would count too much.
     fitted = MarginModel.fit(model, labels.batch(model, first), labels.targets).without_graphs()
+    n_texts, sizes = sample.labels.total(), labels.class_sizes
     for _ in range(_ROUNDS):
         job = FurtherPass(fitted, labels, last_key, limit)
-        fitted = _merged(FurtherPass.__call__, job, partitions)[0] or fitted
-    batch, sizes = labels.batch(model, withheld), labels.class_sizes
-    return fitted.calibrate(batch, sizes, None).learn(batch, sizes).fitted_pipeline()
+        merged, n_rows = _merged(FurtherPass.__call__, job, partitions)[0]
+        if n_rows < n_texts:
+            raise InputError(
+                "The partitions gave fewer rows when they were read again. Each is read four "
+                "times, so it cannot be a pipe, or a generator that Dask has persisted."
+            )
+        fitted = merged or fitted
+    batch = labels.batch(model, withheld)
+    fitted = fitted.calibrate(batch, sizes, None).learn(batch, sizes)
+    return fitted.standing_for(n_texts, sizes + labels.surplus_sizes).fitted_pipeline()
 
 
 def predict(data: Partitions, model: BaseEstimator) -> dask.bag.Bag:

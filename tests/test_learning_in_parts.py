@@ -2,6 +2,7 @@
 
 import os
 import random
+import sqlite3
 import subprocess
 import sys
 from unittest.mock import patch
@@ -13,7 +14,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from support import ROOT, labelled_texts, load_split, run_cli
 
 import ngraph
@@ -129,6 +130,102 @@ def test_an_update_brings_a_class_and_its_words(model, tmp_path):
     assert again.predict(["жюри и зрители"]).tolist() == ["sport"]
 
 
+@every_model
+def test_an_update_of_texts_without_edges_only_counts_them(model):
+    old = fitted(model, ROWS)
+    found = update_model(old, ["", ""], iter(["sea", "sea"]))
+    assert found[-1].class_count_.tolist() == [80, 82, 80]
+    assert_allclose(found.predict_proba(NEW), old.predict_proba(NEW), atol=0.02)
+
+
+@pytest.mark.parametrize("repeated", [ROWS[0], ROWS[100], ("", "sea")])
+def test_a_text_that_recurs_very_often_does_not_drown_the_others(repeated):
+    model = linear_pipeline(n_features=2**14)
+    ways = [
+        lambda rows: fit_stream(rows, model),
+        lambda rows: cluster.fit([rows[::2], rows[1::2]], model),
+        lambda rows: update_model(fitted(model, ROWS[::2]), *zip(*rows, strict=True)),
+    ]
+    for learn in ways:
+        with in_buckets(4):
+            few, many = (learn(ROWS + [repeated] * n_copies) for n_copies in (20, 5020))
+        assert np.mean(many.predict(NEW) == few.predict(NEW)) > 0.95
+        added = many[-1].class_count_ - few[-1].class_count_
+        assert added.tolist() == [5000 * (label == repeated[1]) for label in many.classes_]
+
+
+def test_a_repeated_text_keeps_its_commonest_label():
+    old = fitted(linear_pipeline(), ROWS)
+    for usual, rare in [("sea", "food"), ("food", "sea")]:
+        found = update_model(old, ["жюри"] * 1020, [usual] * 1000 + [rare] * 20)
+        assert found.predict(["жюри"]).tolist() == [usual]
+
+
+def test_an_array_of_texts_is_shuffled_as_a_list_is():
+    model = linear_pipeline()
+    with in_buckets(4):
+        found, expected = (
+            fit_stream(zip(texts, LABELS, strict=True), model) for texts in (np.array(TEXTS), TEXTS)
+        )
+    assert np.array_equal(found.predict_proba(NEW), expected.predict_proba(NEW))
+
+
+def test_partitions_that_can_be_read_only_once():
+    model, halves = linear_pipeline(), [ROWS[::2], ROWS[1::2]]
+    with in_buckets(4):
+        found, expected = cluster.fit(map(iter, halves), model), cluster.fit(halves, model)
+        assert np.array_equal(found.predict_proba(NEW), expected.predict_proba(NEW))
+        with pytest.raises(InputError, match="fewer rows"):
+            cluster.fit([halves[0], dask.delayed(iter)(halves[1]).persist()], model)
+
+
+def test_partitions_are_calibrated_though_the_withheld_texts_lack_most_classes():
+    rng = random.Random(0)
+    words = ["".join(rng.choices("abcdefghijklmnop", k=6)) for _ in range(900)]
+    labels = list(range(200)) * 8
+    texts = [" ".join([rng.choice(words[4 * i :][:6]), *rng.choices(words, k=3)]) for i in labels]
+    rows, model = list(zip(texts, labels, strict=True)), linear_pipeline(n_features=2**14)
+    with in_buckets(3, texts[:1200]):
+        found = cluster.fit([rows[start:1200:8] for start in range(8)], model)
+    confidence = found.predict_proba(texts[1200:]).max(axis=1).mean()
+    assert confidence == pytest.approx(found.score(texts[1200:], labels[1200:]), abs=0.1)
+
+
+@pytest.mark.parametrize("measure", ["margin", "evidence"])
+def test_an_update_keeps_the_names_of_the_classes(measure, tmp_path):
+    model = make_pipeline(Graphs(), "passthrough", Classifier(measure))
+    found = update_model(model.fit(TEXTS[:2], ["[1]", "[2]"]), TEXTS[3:4], ["[1]"])
+    assert found.classes_.tolist() == ["[1]", "[2]"]
+    for old, typed, expected in [
+        (["food", "sea"], ["SEA"] * 3, ["food", "sea"]),
+        (["A", "a"], ["a"], ["A", "a"]),
+        ([2, 10], [10, 3], [2, 3, 10]),
+    ]:
+        model = make_pipeline(Graphs(), Classifier(measure)).fit(TEXTS[:2], old)
+        ngraph.save_model(model, tmp_path / "model")
+        lines = "".join(f"{text},{label}\n" for text, label in zip(NEW, typed, strict=False))
+        run_cli("update", tmp_path / "model", "-", input=f"text,label\n{lines}")
+        assert ngraph.load_model(tmp_path / "model").classes_.tolist() == expected
+
+
+@pytest.mark.parametrize("n_features", [None, 2**14])
+@pytest.mark.parametrize("change", [{"lmin": 2}, {"n_features": 2**10}])
+def test_a_pipeline_that_has_changed_since_fit_is_refused(n_features, change):
+    model = fitted(make_pipeline(Graphs(n_features=n_features), Classifier()), ROWS)
+    model[0].set_params(**change)
+    with pytest.raises(InputError, match=r"different parameters|changed since fit"):
+        update_model(model, NEW, NEW_LABELS)
+
+
+def test_an_error_in_the_users_own_database_is_not_taken_for_a_full_disk(tmp_path):
+    def rows():
+        yield from ROWS
+        sqlite3.connect(tmp_path / "missing" / "texts.db")
+
+    with pytest.raises(sqlite3.OperationalError, match="unable to open"):
+        fit_stream(rows())
+
+
 def test_several_labels_and_class_weights_in_every_way():
     model, rows = linear_pipeline(n_features=2**14), list(zip(TEXTS, TAGS, strict=True))
     model[-1].set_params(class_weight={"flour": 2})
@@ -170,6 +267,9 @@ def test_an_update_reads_a_matrix_of_labels_by_the_models_classes():
         (lambda m: merge_models([m, clone(m).fit(TEXTS, TAGS)]), "one label a text"),
         (lambda m: merge_models([m, linear_pipeline(lmin=2).fit(TEXTS, LABELS)]), "lmin"),
         (lambda m: fit_stream([*ROWS, ("a text", None)], m), "position 240"),
+        (lambda m: fit_stream([*ROWS * 20, (None, "sea")], m), "first 4096: .* position 704"),
+        (lambda m: update_model(m, TEXTS[:3], "sea"), "a label for each text"),
+        (lambda m: merge_models([m, fit_stream(ROWS, Pipeline(m.steps[::2]))]), "`steps="),
         (lambda m: fit_stream(ROWS[:80], m), "one class"),
         (lambda m: fit_stream([], m), "no texts"),
         (lambda m: fit_stream([("", 1), ("", 2)], m), "no edge"),
@@ -210,10 +310,18 @@ def test_the_update_command(tmp_path, monkeypatch):
     assert "texts (saved model)" in run_cli("test", "model", "later.csv").stdout
 
 
-def test_the_command_updates_a_model_of_numbered_classes(tmp_path):
-    ngraph.save_model(linear_pipeline().fit(TEXTS[:2], [2, 10]), tmp_path / "model")
-    run_cli("update", tmp_path / "model", "-", input=f"text,label\n{TEXTS[1]},10\n{TEXTS[2]},3\n")
-    assert ngraph.load_model(tmp_path / "model").classes_.tolist() == [2, 3, 10]
+def test_the_commands_name_a_file_that_is_no_model_for_them(tmp_path):
+    (table := tmp_path / "texts.csv").write_text("text,label\nthe ferry,sea\n")
+    ngraph.save_model(fitted(linear_pipeline(), ROWS), model := tmp_path / "model")
+    swapped = run_cli("update", table, model, code=2).stderr
+    assert "texts.csv" in swapped
+    assert "--force" not in swapped
+    assert sorted(os.listdir(tmp_path)) == ["model", "texts.csv"]
+    for name, remedy in [("margin", "Train it again"), ("linear", "Train such a pipeline")]:
+        old = ROOT / "tests" / "models" / "version-2" / f"{name}.ngraph"
+        refusal = run_cli("merge", model, old, "-o", tmp_path / "both", code=2).stderr
+        assert f"{name}.ngraph: " in refusal
+        assert remedy in refusal
 
 
 @pytest.mark.slow

@@ -56,7 +56,8 @@ def test_merging_gives_what_fit_gives(model):
     assert_same(parts[0], fit_stream(ROWS[:35], model))
 
 
-def test_only_a_batch_of_texts_is_held():
+@pytest.mark.parametrize("measure", ["evidence", "margin"])
+def test_only_a_batch_of_texts_is_held(measure):
     class Text(str):
         pass
 
@@ -70,7 +71,8 @@ def test_only_a_batch_of_texts_is_held():
             yield text, number % 2
 
     with patch("ngraph.utils.batches.BATCH_ROWS", 5):
-        assert fit_stream(rows(), MODELS[0])[-1].class_count_.tolist() == [100, 100]
+        model = fit_stream(rows(), pipeline(measure, n_features=2**12))
+    assert model[-1].class_count_.tolist() == [100, 100]
     assert most <= 40
 
 

@@ -1,7 +1,7 @@
 """Learning by margin in parts: one rule that merges models, and one that adds texts to a model.
 
-Both weigh an edge's values by its document frequency on each side, so that a side that has
-seen much of an edge has the say on it. The models are on the same columns, without numeric ones.
+Both weigh an edge's values by its document frequency on each side, so that the side that has
+seen an edge more often counts more. The models are on the same columns, without numeric ones.
 """
 
 from dataclasses import replace
@@ -19,11 +19,11 @@ from .examples import Examples
 from .interface import Settings
 from .margin import MarginGraphs
 
-# A mean of models is less noisy than each, so its scores deserve more trust: by this power of the
-# growth in texts.
+# A mean of models is less noisy than each. So the calibration's scale is multiplied by this power
+# of the effective number of models.
 _TRUST_POWER = 0.2
-# Texts that are unlike the earlier ones in their classes must not overrule those. So the change
-# of an edge shrinks with a power of their share in it, which grows with that difference.
+# An edge's change is multiplied by a power of the new texts' share of its document frequency. The
+# power is higher if their classes are unlike the earlier texts', or they would overrule those.
 _LEAST_POWER, _MOST_POWER, _POWER_PER_DISTANCE = 0.2, 0.7, 1.3
 _WIDE_MARGIN = 0.7  # the solver aims at 1
 _VALUES_PER_EDGE, _ALWAYS_KEPT = 4, 1 << 24  # a sum of many models must not grow without bound
@@ -60,7 +60,7 @@ def with_classes(model: MarginGraphs, places: Array, n_classes: int) -> MarginGr
     moved = np.full(n_classes, usual, intercepts.dtype)
     moved[places] = intercepts
     graphs = canonical(with_columns(graphs, places, n_classes).copy())
-    if n_classes == 2 and not model.multilabel:  # the two have only traded places
+    if n_classes == 2 and not model.multilabel:  # no class is new, so the two were swapped
         graphs, moved = -model.graphs, -model.intercepts
     return replace(model, graphs=graphs, intercepts=moved)
 
@@ -104,6 +104,8 @@ def add_texts(
     learns only the texts that it finds hard.
     """
     n_jobs, n_texts = settings.n_jobs, model.n_texts + float(weights.sum())
+    if not len(columns):  # texts without any edge only add to the count
+        return _with_counts(model, frequencies_of(model), n_texts, _signal(model))
     arrange = partial(Examples.arrange, matrix, targets, numeric=np.zeros(0, int), hold_out=False)
     distance, variety = _compare_classes(weights @ targets, class_sizes)
     frequencies, signal = frequencies_of(model).copy(), _signal(model)
@@ -116,8 +118,8 @@ def add_texts(
         added = examples.frequencies_by_column()
         found = fit_factors(examples, n_texts, True, model.multilabel, n_jobs)[0] ** 2
         # Texts of one class cannot tell which edges set the classes apart.
-        say = np.where(known > 0, _divide(variety * added, known + variety * added), added > 0)
-        own_signal += say * (found - own_signal)
+        share = np.where(known > 0, _divide(variety * added, known + variety * added), added > 0)
+        own_signal += share * (found - own_signal)
     frequencies[columns], signal[columns] = known + added, own_signal
     model = _with_counts(model, frequencies, n_texts, signal)
 

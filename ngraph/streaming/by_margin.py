@@ -1,9 +1,9 @@
 """Learning by margin from shuffled rows: in turn for a stream, and side by side on a cluster."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.pipeline import Pipeline
@@ -16,12 +16,12 @@ from ..estimators.inputs import require_two_classes
 from ..exceptions import InputError
 from ..io.labels import respell
 from ..text.label_cells import parse_label_cells
-from ..utils.arrays import Array
+from ..utils.arrays import Array, run_offsets
 from ..utils.progress import progress
 from . import shuffling
 from .margin_model import Batch, MarginModel
 from .pipelines import Rows, Steps
-from .shuffling import Row, buckets, shuffled
+from .shuffling import MOST_COPIES, Row, buckets, shuffled
 
 _BUCKETS_TO_SETTLE = 8
 
@@ -31,23 +31,24 @@ class StreamLabels(NamedTuple):
 
     targets: Targets  # a row for each
     rows: dict[Hashable, int]
-    class_sizes: Array
+    class_sizes: Array  # as they are learned: without the surplus copies of a text
+    surplus_sizes: Array
 
     @classmethod
     def read(
         cls,
         pipeline: Pipeline,
         counts: Counter[Hashable],
+        surplus: Counter[Hashable],
         as_typed: bool,
         start: MarginModel | None,
     ) -> "StreamLabels":
         """``as_typed`` labels may spell a class in several ways. ``start`` has classes already."""
         if not counts:
             raise InputError("Cannot fit on no texts. A generator can be read only once.")
-        targets, numbers = (
-            read_labels(parse_label_cells(list(counts))),
-            np.array([*counts.values()]),
-        )
+        # An update's labels have been read already, so "[1]" is there the name of a class.
+        targets = read_labels(list(counts) if start else parse_label_cells(list(counts)))
+        numbers = np.array([*counts.values()])
         if as_typed:
             targets = respell(targets, numbers, start.counts.classes if start else None)
         if start is None and not (targets.multilabel and len(targets.classes)):
@@ -55,19 +56,35 @@ class StreamLabels(NamedTuple):
         if start is not None:
             targets = _beside(targets, numbers, start)
         class_weights(targets.classes, pipeline[-1].class_weight)  # refuses a wrong name
-        sizes = numbers @ targets.matrix
-        return cls(targets, dict(zip(counts, range(len(counts)), strict=True)), sizes)
+        rows = dict(zip(counts, range(len(counts)), strict=True))
+        surplus_sizes = np.array([surplus[label] for label in counts]) @ targets.matrix
+        sizes = numbers @ targets.matrix - surplus_sizes
+        return cls(targets, rows, sizes, surplus_sizes)
+
+    def fit_at_once(self, pipeline: Pipeline, rows: list[Row]) -> Pipeline:
+        """On all the rows, exactly as ``fit`` would."""
+        batch = self.batch(pipeline, rows)
+        batch = batch._replace(weights=np.array([row.n_copies for row in rows], float))
+        return MarginModel.fit(pipeline, batch, self.targets).fitted_pipeline()
 
     def batch(self, pipeline: Pipeline, bucket: list[Row]) -> Batch:
-        _, _, texts, labels, n_copies = zip(*bucket, strict=True)
+        keys, _, texts, labels, n_copies = zip(*bucket, strict=True)
         if not self.rows.keys() >= set(labels):
             raise InputError("The labels changed between two readings of the same partition.")
         targets = self.targets.matrix[list(map(self.rows.__getitem__, labels))]
-        return Batch.of(Steps.of(pipeline), list(texts), targets, np.array(n_copies, float))
+        weights = _capped(np.array(keys), np.array(n_copies, float))
+        return Batch.of(Steps.of(pipeline), list(texts), targets, weights)
+
+
+def _capped(keys: Array, n_copies: Array) -> Array:
+    """At most ``MOST_COPIES``. If a text has several labels, the commonest stays so."""
+    offsets = run_offsets(keys)
+    most = np.maximum.reduceat(n_copies, offsets[:-1]).repeat(np.diff(offsets))
+    return np.ceil(n_copies * MOST_COPIES / np.maximum(most, MOST_COPIES))
 
 
 def _beside(targets: Targets, numbers: Array, start: MarginModel) -> Targets:
-    """On the classes of a model and any new ones."""
+    """The targets with a column for each class of the model, and for each new one."""
     classes, multilabel = start.counts.classes, start.graphs.multilabel
     if targets.multilabel and not multilabel and (np.diff(targets.matrix.indptr) != 1).any():
         raise InputError(
@@ -87,8 +104,9 @@ def learn_stream(
     with shuffled(Steps.of(pipeline), rows) as stream:
         if start and not stream.labels:
             return start.fitted_pipeline()
-        labels = StreamLabels.read(pipeline, stream.labels, as_typed, start)
-        model, sizes, n_texts = start, labels.class_sizes, stream.labels.total()
+        surplus = stream.surplus()
+        labels = StreamLabels.read(pipeline, stream.labels, surplus, as_typed, start)
+        model, sizes, n_texts = start, labels.class_sizes, stream.labels.total() - surplus.total()
         is_new = np.zeros(len(sizes), bool)
         if start:
             classes = labels.targets.classes
@@ -100,8 +118,11 @@ def learn_stream(
         n_features = Steps.of(pipeline).graphs.n_features or 0
         limit = learning.bucket_pairs(n_features, stream.cost, shuffling.BUCKET_PAIRS)
         with progress("Training", n_texts) as advance:
-            for number, (bucket, _) in enumerate(buckets(stream.rows(), limit)):
-                batch, n_own = labels.batch(pipeline, bucket), sum(row.n_copies for row in bucket)
+            for number, (bucket, has_more) in enumerate(buckets(stream.rows(), limit)):
+                if model is None and not has_more:
+                    return labels.fit_at_once(pipeline, bucket)
+                batch = labels.batch(pipeline, bucket)
+                n_own = sum(min(row.n_copies, MOST_COPIES) for row in bucket)
                 n_left -= n_own
                 if model is None:
                     model = MarginModel.fit(pipeline, batch, labels.targets)
@@ -114,7 +135,8 @@ def learn_stream(
                 del batch
                 advance(n_own)
     assert model is not None
-    return model.fitted_pipeline()
+    n_all = n_earlier + stream.labels.total()
+    return model.standing_for(n_all, sizes + labels.surplus_sizes).fitted_pipeline()
 
 
 class Sample(NamedTuple):
@@ -123,24 +145,33 @@ class Sample(NamedTuple):
     rows: list[Row]
     is_all: bool
     labels: Counter[Hashable]
+    surplus: Counter[Hashable]
     limit: int
 
     @classmethod
     def of(cls, job: tuple[Pipeline, int], partition: Rows) -> "Sample":
         pipeline, limit = job
         with shuffled(Steps.of(pipeline), partition) as stream:
-            return cls._first(stream.rows(), True, stream.labels, limit)
+            rows, has_more = next(buckets(stream.rows(), limit), ([], False))
+            return cls(rows, not has_more, stream.labels, stream.surplus(), limit)
 
     def merge(self, other: "Sample") -> "Sample":
         rows = sorted(self.rows + other.rows, key=lambda row: row.key)
-        return self._first(
-            rows, self.is_all and other.is_all, self.labels + other.labels, self.limit
-        )
+        rows, has_more = next(buckets(rows, self.limit), ([], False))
+        is_all, labels = self.is_all and other.is_all and not has_more, self.labels + other.labels
+        return Sample(rows, is_all, labels, self.surplus + other.surplus, self.limit)
 
-    @classmethod
-    def _first(cls, rows: Iterable[Row], is_all: bool, labels: Any, limit: int) -> "Sample":
-        first, has_more = next(buckets(rows, limit), ([], False))
-        return cls(first, is_all and not has_more, labels, limit)
+
+class Part(NamedTuple):
+    """What a further pass has learned from some partitions, and how many rows they gave."""
+
+    model: MarginModel | None
+    n_rows: int
+
+    def merge(self, other: "Part") -> "Part":
+        mine, theirs = self.model, other.model
+        merged = mine.merge(theirs) if mine and theirs else mine or theirs
+        return Part(merged, self.n_rows + other.n_rows)
 
 
 class FurtherPass(NamedTuple):
@@ -151,10 +182,10 @@ class FurtherPass(NamedTuple):
     last_withheld: int  # the rows up to this key are left for calibration
     limit: int
 
-    def __call__(self, partition: Rows) -> MarginModel | None:
+    def __call__(self, partition: Rows) -> Part:
         model, pipeline = self.start, self.start.pipeline
         with shuffled(Steps.of(pipeline), partition) as stream:
             for bucket, _ in buckets(stream.rows(self.last_withheld), self.limit):
                 batch = self.labels.batch(pipeline, bucket)
                 model = model.learn(batch, self.labels.class_sizes, shrinks=False)
-        return None if model is self.start else model.since(self.start)
+        return Part(None if model is self.start else model.since(self.start), stream.labels.total())

@@ -8,7 +8,7 @@ from ..classification.labels import read_labels
 from ..estimators.inputs import require_two_classes
 from ..exceptions import InputError
 from ..extraction.corpus import build_matrix
-from ..io.labels import unify_labels
+from ..io.labels import respell
 from ..params import GraphParams
 from ..text.label_cells import parse_label_cells
 from ..utils.progress import progress
@@ -18,12 +18,14 @@ from .pipelines import Rows, Steps, read_batches
 _BATCHES_AT_ONCE = 4
 
 
-def count_rows(model: Pipeline, rows: Rows, total: ClassCounts | None = None) -> ClassCounts | None:
-    """Added to any ``total`` so far. None if there are no rows at all."""
-    steps = Steps.of(model)
+def count_rows(model: Pipeline, rows: Rows, parses_lists: bool = True) -> ClassCounts | None:
+    """None if there are no rows. ``parses_lists`` finds printed lists of labels, to refuse them."""
+    steps, total = Steps.of(model), None
     with progress("Training") as advance:
         for texts, labels in read_batches(steps, rows, _BATCHES_AT_ONCE):
-            counts = _count_batch(steps, texts, labels)
+            counts = _count_batch(
+                steps, texts, parse_label_cells(labels) if parses_lists else labels
+            )
             total = counts if total is None else total.merge(counts)
             del counts
             advance(len(texts))
@@ -36,25 +38,32 @@ def _count_batch(steps: Steps, texts: list[object], labels: list[object]) -> Cla
         matrix, vocabulary = build_matrix(texts, GraphParams.of(graphs), np.float64, graphs.n_jobs)
     else:
         matrix, vocabulary = graphs.transform(texts), None
-    found = read_labels(parse_label_cells(labels))
+    found = read_labels(labels)
     found.require_single()
     counts = ClassCounts.empty(classifier, found.classes, matrix.shape[1], vocabulary)
     return counts.learn(matrix, found.matrix, np.ones(len(texts)), classifier)
 
 
-def fit_counts(model: Pipeline, counts: ClassCounts | None, as_typed: bool) -> Pipeline:
-    """Fit ``model`` from class counts. Labels ``as_typed`` may spell a class in several ways."""
+def fit_counts(
+    model: Pipeline, counts: ClassCounts | None, as_typed: bool, start: ClassCounts | None = None
+) -> Pipeline:
+    """Fit ``model`` from class counts, which are added to any ``start``.
+
+    Labels ``as_typed`` may spell a class in several ways. Those of ``start`` stay as they are.
+    """
+    if counts and as_typed and isinstance(counts.classes[0], str):
+        spellings = read_labels(counts.classes)
+        known = start.classes if start else None
+        counts = counts.rename(respell(spellings, counts.sizes, known).single.tolist())
+    counts = start.merge(counts) if start and counts else counts or start
     if counts is None:
         raise InputError("Cannot fit on no texts. A generator can be read only once.")
-    if as_typed and isinstance(counts.classes[0], str):
-        labels, sizes = counts.classes.tolist(), counts.sizes.astype(int).tolist()
-        if (names := unify_labels(dict(zip(labels, sizes, strict=True)))) != labels:
-            counts = counts.rename(names)
     require_two_classes(model[-1], counts.classes)
     assert isinstance(counts.model, AdditiveModel)
     if not counts.model.holders.sum():
         raise InputError("These texts have no edge at all. Lower `lmin`, or set `pad=True`.")
-    model[-1]._set_counts(counts)._hashing_ = model[-2]._hashing()
-    if model[-2].n_features is None:
-        model[-2].vocabulary_ = counts.vocabulary
+    _, graphs, _, classifier = Steps.of(model)
+    classifier._set_counts(counts)._hashing_ = graphs._hashing()
+    if graphs.n_features is None:
+        graphs.vocabulary_ = counts.vocabulary
     return model

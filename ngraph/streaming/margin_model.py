@@ -17,6 +17,7 @@ from ..classification.interface import Context
 from ..classification.labels import Targets
 from ..classification.margin import MarginGraphs
 from ..classification.merging import add_texts, as_part, frequencies_of
+from ..estimators.transformer import NGramGraphTransformer
 from ..exceptions import InputError
 from ..extraction.chunks import Corpus
 from ..extraction.corpus import build_matrix, join_kinds
@@ -27,7 +28,7 @@ from ..utils.sparse import column_sums, make_csr
 from ..vocab import Vocabulary
 from .pipelines import Steps
 
-# Texts calibrate only if their classes are those of this share of all the texts.
+# New texts calibrate a model only if their classes hold this share of all its texts.
 _LEAST_COVERED = 0.75
 
 
@@ -43,11 +44,8 @@ class Batch(NamedTuple):
     @classmethod
     def of(cls, steps: Steps, texts: list[Any], targets: csr_array, weights: Array) -> "Batch":
         kinds, n_features = steps.graphs._parts(), steps.graphs.n_features
-        corpus, dtype, n_jobs = (
-            Corpus.read(texts, kinds[0]),
-            steps.graphs.dtype,
-            steps.graphs.n_jobs,
-        )
+        dtype, n_jobs = steps.graphs.dtype, steps.graphs.n_jobs
+        corpus = Corpus.read(texts, kinds[0])
         if n_features is None:
             built = [build_matrix(corpus, each, dtype, n_jobs, each is kinds[0]) for each in kinds]
             matrix = join_kinds([own for own, _ in built], is_hashed=False)
@@ -79,7 +77,12 @@ class MarginModel:
         counts = replace(steps.classifier._current_counts(), vocabulary=None)
         parts = getattr(steps.graphs, "parts_", [steps.graphs])
         found = cls(clone(model), counts, [x.vocabulary_ for x in parts if x.n_features is None])
-        frequencies_of(found.graphs)  # refuses an old file before any work
+        for vocabulary, params in zip(found.vocabularies, steps.graphs._parts(), strict=False):
+            vocabulary.params.require_same(params)
+        n_columns = steps.graphs.n_features or sum(map(len, found.vocabularies))
+        is_rehashed = steps.classifier._hashing_ not in (None, _hashing(steps))
+        if is_rehashed or n_columns != found.graphs.shape[1]:
+            raise InputError("A step of this pipeline has changed since fit. Call fit again.")
         return found
 
     @classmethod
@@ -120,6 +123,13 @@ class MarginModel:
         graphs = as_part(self.graphs, start._with_edges_of(self.vocabularies)[0].graphs)
         return self.with_graphs(graphs, sizes=self.counts.sizes - start.counts.sizes)
 
+    def standing_for(self, n_texts: float, class_sizes: Array) -> Self:
+        """With the true counts, if copies of a text were left out. It is scaled as in ``fit``."""
+        graphs, ratio = self.graphs, np.float32(n_texts / self.graphs.n_texts)
+        frequencies, total_graph = frequencies_of(graphs) * ratio, graphs.total_graph * ratio
+        graphs = replace(graphs, n_texts=n_texts, frequencies=frequencies, total_graph=total_graph)
+        return self.with_graphs(graphs, sizes=class_sizes)
+
     def learn(self, batch: Batch, class_sizes: Array, **how: Any) -> Self:
         """See :func:`~ngraph.classification.merging.add_texts`."""
         model, batch = self._aligned(batch)
@@ -145,12 +155,16 @@ class MarginModel:
         )
 
     def calibrate(self, batch: Batch, class_sizes: Array, earlier: Earlier | None) -> Self:
-        """On texts that it has not learned, which are weighted to stand for all the classes."""
+        """On texts that it has not learned, which are weighted to stand for all the classes.
+
+        Without an ``earlier`` calibration they must be a random sample, and may lack classes.
+        """
         model, batch = self._aligned(batch)
         graphs, weights, own_sizes = model.graphs, batch.weights, batch.weights @ batch.targets
-        if class_sizes @ (own_sizes > 0) < _LEAST_COVERED * class_sizes.sum():
+        is_covered = class_sizes @ (own_sizes > 0) >= _LEAST_COVERED * class_sizes.sum()
+        if not batch.matrix.nnz or (earlier and not is_covered):
             return model
-        if not graphs.multilabel:
+        if is_covered and not graphs.multilabel:
             ratios = batch.targets @ (class_sizes / np.where(own_sizes > 0, own_sizes, 1))
             weights = weights * ratios * (weights @ ratios) / (weights @ ratios**2)
         matrix = model._weighted(batch, np.zeros(len(weights)))
@@ -162,7 +176,7 @@ class MarginModel:
 
     def fitted_pipeline(self) -> Pipeline:
         pipeline = clone(self.pipeline)
-        _, transformer, weighter, classifier = Steps.of(pipeline)
+        _, transformer, weighter, classifier = steps = Steps.of(pipeline)
         parts, graphs = [transformer], self.graphs.rounded()
         if hasattr(transformer, "_new_parts"):
             parts = transformer.parts_ = transformer._new_parts()
@@ -173,7 +187,7 @@ class MarginModel:
         if weighter:
             weighter.vocabulary_, weighter.n_features_in_ = vocabulary, graphs.shape[1]
             weighter.weights_ = _rarity(frequencies_of(graphs), graphs.n_texts)
-        classifier._hashing_ = transformer._hashing() if is_plain and not weighter else None
+        classifier._hashing_ = _hashing(steps)
         counts = replace(self.counts, model=graphs, vocabulary=None if weighter else vocabulary)
         classifier._set_counts(counts)
         return pipeline
@@ -209,6 +223,12 @@ class MarginModel:
     def _moved(self, columns: Array, unions: list[Vocabulary]) -> Self:
         graphs = self.graphs.widen(columns, sum(map(len, unions)))
         return replace(self.with_graphs(graphs), vocabularies=unions)
+
+
+def _hashing(steps: Steps) -> str | None:
+    """What the classifier is told of the hash. Only a plain transformer's matrix carries that."""
+    is_told = isinstance(steps.graphs, NGramGraphTransformer) and not steps.weighter
+    return steps.graphs._hashing() if is_told else None
 
 
 def _rarity(frequencies: Array, n_texts: float) -> Array:

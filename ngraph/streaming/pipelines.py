@@ -36,6 +36,7 @@ class Steps(NamedTuple):
     @classmethod
     def of(cls, model: Any) -> "Steps":
         steps = [step for _, step in model.steps] if isinstance(model, Pipeline) else []
+        steps = [step for step in steps if step not in (None, "passthrough")]
         classifier = steps.pop() if steps else None
         weighter = steps.pop() if steps and isinstance(steps[-1], EdgeWeighter) else None
         if not (
@@ -46,14 +47,15 @@ class Steps(NamedTuple):
         ):
             raise InputError(
                 "Streams, merging and updating need linear_pipeline(), or a pipeline of an "
-                "NGramGraphTransformer and a CentroidGraphClassifier. Other models, tables with "
-                "other columns, and noise removal must be trained on all their rows at once."
+                f"NGramGraphTransformer and a CentroidGraphClassifier, not {_describe(model)}. "
+                "Train such a pipeline instead. Other models, tables with other columns, and noise "
+                "removal must be trained on all their rows at once."
             )
         return cls(steps[:-1], steps[-1], weighter, classifier)
 
     @property
     def by_margin(self) -> bool:
-        """How it has learned, or else will."""
+        """Whether it has learned by margin or, if it is not fitted, will."""
         counts = getattr(self.classifier, "_counts_", None)
         return counts.is_by_margin if counts else self.classifier.measure in ("auto", "margin")
 
@@ -67,7 +69,9 @@ class Steps(NamedTuple):
         for step in filter(None, self[1:]):
             step._check_params()
         if graphs.min_df != 1 or isinstance(graphs.min_df, float) or classifier.sequential:
-            raise InputError("`min_df` and `sequential` need all texts at once; leave them out.")
+            raise InputError(
+                "`min_df` and `sequential` need all texts at once. Train without them."
+            )
         if classifier.measure in MEASURES and graphs.n_features is not None:
             raise InputError(
                 f"`measure={classifier.measure!r}` needs whole graphs; leave out `n_features`."
@@ -79,10 +83,14 @@ class Steps(NamedTuple):
 
     def settings(self) -> dict[tuple[int, str], Any]:
         """What decides the columns and the scores, by step number and name."""
-        by_step = [step.get_params() | {"step": type(step).__name__} for step in self.before]
-        by_step.append({"max_count": self.weighter and self.weighter.max_count})
         measure = "evidence" if self.classifier.measure == "auto" else self.classifier.measure
-        by_step.append({"measure": "margin" if self.by_margin else measure})
+        steps = _names(filter(None, [*self.before, self.graphs, self.weighter]))
+        # These two come first, as a difference in them explains any other.
+        by_step: list[dict[str, Any]] = [
+            {"measure": "margin" if self.by_margin else measure, "steps": steps}
+        ]
+        by_step += [step.get_params() for step in self.before]
+        by_step.append({"max_count": self.weighter and self.weighter.max_count})
         by_step.append({"n_features": self.graphs.n_features})
         by_step += map(vars, self.graphs._parts())
         return {(i, name): value for i, step in enumerate(by_step) for name, value in step.items()}
@@ -105,11 +113,27 @@ def read_batches(
     # Larger graphs get fewer texts at a time, so that a batch takes about the same memory.
     cost = max(steps.pairs_per_symbol // 3, 1)
     usual = batches(map(_check_row, rows), lambda row: text_size(row[0]) * cost)
+    n_read = 0
     while batch := list(chain.from_iterable(islice(usual, n_at_once))):
         texts, labels = map(list, zip(*batch, strict=True))
-        for step in steps.before:
-            texts = step.transform(texts)
-        yield check_documents(texts, steps.graphs.analyzer), labels
+        try:
+            for step in steps.before:
+                texts = step.transform(texts)
+            texts = check_documents(texts, steps.graphs.analyzer)
+        except InputError as error:
+            if not n_read:
+                raise
+            raise InputError(f"In the rows that follow the first {n_read}: {error}") from error
+        n_read += len(texts)
+        yield texts, labels
+
+
+def _names(steps: Iterable[Any]) -> str:
+    return " + ".join(type(step).__name__ for step in steps)
+
+
+def _describe(model: Any) -> str:
+    return _names([step for _, step in model.steps] if isinstance(model, Pipeline) else [model])
 
 
 def _check_row(row: Any) -> tuple[Any, ...]:

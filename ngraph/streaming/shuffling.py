@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..exceptions import InputError
+from ..params import Analyzer
 from ..utils.batches import text_size
 from ..utils.progress import progress
 from ..utils.tables import is_missing
@@ -23,6 +24,8 @@ from .pipelines import Rows, Steps, read_batches
 
 # What is learned at once: about ten million characters with the default graphs.
 BUCKET_PAIRS = 1 << 25
+# All the copies of a text land in one bucket, which must not outweigh the other buckets.
+MOST_COPIES = 10
 _DISK_ERRORS = "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN"
 _PAIRS_PER_TEXT = 256  # what a text costs beside its edges
 
@@ -42,43 +45,61 @@ class Shuffled:
         self._database, self.labels = database, Counter[Hashable]()
         self.cost = 0
         codes: dict[Hashable, int] = {}
-        database.execute("CREATE TABLE rows (key INTEGER, cost INTEGER, text BLOB, label INTEGER)")
+        with _explaining_errors():
+            database.execute("PRAGMA temp_store = FILE")
+            database.execute("PRAGMA journal_mode = OFF")
+            database.execute("CREATE TABLE rows (key INT, cost INT, label INT, text BLOB)")
         with progress("Reading") as advance:
             for texts, labels in read_batches(steps, rows):
                 labels = [_hashable(x, i) for i, x in enumerate(labels, self.labels.total())]
                 self.labels.update(labels)
-                texts = [list(x) if isinstance(x, Iterator) else x for x in texts]
+                texts = [_plain(text, steps.graphs.analyzer) for text in texts]
                 costs = np.fromiter(map(text_size, texts), int) * steps.pairs_per_symbol
                 blobs = list(map(pickle.dumps, texts))
                 numbers = [codes.setdefault(label, len(codes)) for label in labels]
-                columns = map(zlib.crc32, blobs), (costs + _PAIRS_PER_TEXT).tolist(), blobs, numbers
-                database.executemany(
-                    "INSERT INTO rows VALUES (?, ?, ?, ?)", zip(*columns, strict=True)
-                )
+                columns = map(zlib.crc32, blobs), (costs + _PAIRS_PER_TEXT).tolist(), numbers, blobs
+                with _explaining_errors():
+                    database.executemany(
+                        "INSERT INTO rows VALUES (?, ?, ?, ?)", zip(*columns, strict=True)
+                    )
                 self.cost += sum(columns[1])
                 advance(len(texts))
         self._labels = list(codes)
 
     def rows(self, after: int = -1) -> Iterator[Row]:
-        """Those whose key is above ``after``."""
-        found = self._database.execute(
+        """The rows whose key is above ``after``."""
+        query = (
             "SELECT key, cost, text, label, count(*) FROM rows WHERE key > ? "
-            "GROUP BY key, text, label ORDER BY key, text, label",
-            [after],
+            "GROUP BY key, text, label ORDER BY key, text, label"
         )
-        for key, cost, text, label, n_copies in found:
-            yield Row(key, cost, pickle.loads(text), self._labels[label], n_copies)
+        with _explaining_errors():
+            for key, cost, text, label, n_copies in self._database.execute(query, [after]):
+                yield Row(key, cost, pickle.loads(text), self._labels[label], n_copies)
+
+    def surplus(self) -> Counter[Hashable]:
+        """For each label, how many rows repeat a text more than ``MOST_COPIES`` times."""
+        query = (
+            "SELECT label, sum(n) FROM (SELECT label, count(*) - ? AS n FROM rows "
+            "GROUP BY key, label HAVING n > 0) GROUP BY label"
+        )
+        with _explaining_errors():
+            found = self._database.execute(query, [MOST_COPIES]).fetchall()
+        return Counter({self._labels[label]: n_rows for label, n_rows in found})
 
 
 @contextmanager
 def shuffled(steps: Steps, rows: Rows) -> Iterator[Shuffled]:
+    with closing(sqlite3.connect("")) as database:  # without a name, it is temporary
+        yield Shuffled(database, steps, rows)
+
+
+@contextmanager
+def _explaining_errors() -> Iterator[None]:
+    """Only around our own statements, as the user's rows may come from SQLite too."""
     try:
-        with closing(sqlite3.connect("")) as database:  # without a name, it is temporary
-            database.execute("PRAGMA temp_store = FILE")
-            database.execute("PRAGMA journal_mode = OFF")
-            yield Shuffled(database, steps, rows)
+        yield
     except sqlite3.OperationalError as error:
-        if not error.sqlite_errorname.startswith(_DISK_ERRORS):  # the user's rows may be a query
+        if not error.sqlite_errorname.startswith(_DISK_ERRORS):
             raise
         raise OSError(
             errno.ENOSPC,
@@ -101,6 +122,13 @@ def buckets(rows: Iterable[Row], limit: int) -> Iterator[tuple[list[Row], bool]]
         cost += row.cost
     if bucket:
         yield bucket, False
+
+
+def _plain(text: Any, analyzer: Analyzer) -> Any:
+    """A subclass of str, such as NumPy's, would get another key, and an iterator has no pickle."""
+    if isinstance(text, str) and not callable(analyzer):
+        return str.__str__(text)
+    return list(text) if isinstance(text, Iterator) else text
 
 
 def _hashable(label: Any, position: int) -> Hashable:

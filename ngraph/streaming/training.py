@@ -1,7 +1,7 @@
 """The entry points, which choose between learning by margin and counting."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from ..classification.labels import read_labels
+from ..classification.merging import frequencies_of
 from ..estimators.inputs import Documents, Labels
 from ..exceptions import InputError
 from ..io.labels import unify_labels
@@ -110,9 +111,11 @@ def update_model(
     >>> update_model(model, ["le port est fermé"], ["fr"]).predict(["est fermé"]).tolist()
     ['fr']
     """
-    _check_fitted(model)
+    check_fitted(model)
     texts = as_list(texts)
-    found = read_labels(labels, len(texts))
+    if isinstance(labels, str):
+        raise InputError("Expected a label for each text, got one. Pass [label] * len(texts).")
+    found = read_labels(list(labels) if isinstance(labels, Iterator) else labels, len(texts))
     classes, matrix = found.classes, found.matrix
     if found.is_by_position and not isinstance(classes[0], str):
         classes, matrix = model.classes_, found.on(model.classes_)
@@ -132,12 +135,12 @@ def fit_rows(model: Pipeline | None, rows: Rows, as_typed: bool) -> Pipeline:
 
 
 def update(model: Pipeline, rows: Rows, as_typed: bool) -> Pipeline:
-    if _check_fitted(model).by_margin:
+    if check_fitted(model).by_margin:
         start = MarginModel.of(model)
         return _like(model, learn_stream(start.pipeline, rows, as_typed, start))
     fresh = unfitted_copy(model)
-    counts = count_rows(fresh, rows, model[-1]._current_counts())
-    return _like(model, fit_counts(fresh, counts, as_typed))
+    old, new = model[-1]._current_counts(), count_rows(fresh, rows, parses_lists=False)
+    return _like(model, fit_counts(fresh, new, as_typed, old))
 
 
 def merge(models: Iterable[Pipeline], as_typed: bool) -> Pipeline:
@@ -146,11 +149,11 @@ def merge(models: Iterable[Pipeline], as_typed: bool) -> Pipeline:
     models = iter(models)
     if (first := next(models, None)) is None:
         raise InputError("Expected at least one model to merge.")
-    steps = _check_fitted(first)
+    steps = check_fitted(first)
     total: Any = MarginModel.of(first) if steps.by_margin else first[-1]._current_counts()
     spellings = _class_sizes(first)
     for model in models:
-        _require_same(steps.settings(), _check_fitted(model).settings())
+        _require_same(steps.settings(), check_fitted(model).settings())
         part: Any = MarginModel.of(model) if steps.by_margin else model[-1]._current_counts()
         if as_typed and steps.by_margin:
             spellings += _class_sizes(model)
@@ -161,10 +164,13 @@ def merge(models: Iterable[Pipeline], as_typed: bool) -> Pipeline:
     return _like(first, fit_counts(unfitted_copy(first), total, as_typed))
 
 
-def _check_fitted(model: Pipeline) -> Steps:
+def check_fitted(model: Pipeline) -> Steps:
+    """Refuse a model that cannot be merged or updated."""
     steps = Steps.of(model)
     check_is_fitted(model)
     steps.check()
+    if steps.by_margin:
+        frequencies_of(steps.classifier._current_counts().model)  # type: ignore[arg-type]
     return steps
 
 
@@ -197,7 +203,7 @@ def _respelled(part: MarginModel, spellings: Counter[Any]) -> MarginModel:
 
 
 def _like(old: Pipeline, new: Pipeline) -> Pipeline:
-    """The new model goes on reading the old one's columns, and its sample weights."""
+    """Pass on the columns that the old model reads, and its unit of sample weights."""
     if hasattr(old, "columns_"):
         new.columns_ = old.columns_
     new[-1]._weight_unit_ = old[-1]._weight_unit_

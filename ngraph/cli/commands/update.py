@@ -2,6 +2,7 @@
 
 import os
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import click
@@ -40,11 +41,15 @@ def update(
     from filelock import FileLock
 
     from ... import save_model
+    from ...io.models.archive import stored_class
     from ...io.texts import TextFile
     from ...streaming import training
+    from ...streaming.pipelines import Steps
 
     options.check_standard_input(*files)
-    os.stat(model_file)  # a missing model must leave no lock file
+    if stored_class(Path(model_file)) != "Pipeline":
+        # Say what is wrong with it, before a lock file is put beside it.
+        Steps.of(load_classifier(model_file, n_jobs))
     is_in_place = output is None or (
         os.path.exists(output) and os.path.samefile(output, model_file)
     )
