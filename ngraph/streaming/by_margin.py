@@ -120,7 +120,9 @@ def learn_stream(
         with progress("Training", n_texts) as advance:
             for number, (bucket, has_more) in enumerate(buckets(stream.rows(), limit)):
                 if model is None and not has_more:
-                    return labels.fit_at_once(pipeline, bucket)
+                    fitted = labels.fit_at_once(pipeline, bucket)
+                    advance(n_texts)
+                    return fitted
                 batch = labels.batch(pipeline, bucket)
                 n_own = sum(min(row.n_copies, MOST_COPIES) for row in bucket)
                 n_left -= n_own

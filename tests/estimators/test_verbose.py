@@ -30,7 +30,7 @@ def test_each_long_step_has_a_bar_that_fills(make, capsys):
 
 def test_a_stream_counts_its_rows(capsys):
     fit_stream(zip(TEXTS, LABELS, strict=True), default(), verbose=True)
-    assert "Training: 60" in capsys.readouterr().err
+    assert re.search(r"Reading: 60.*Training: 100%.* 60/60", capsys.readouterr().err, re.DOTALL)
 
 
 def test_a_warning_points_at_the_callers_line():
