@@ -4,7 +4,7 @@ A text has one label or a list of them. Lists of 0 and 1 that are all equally lo
 their position, as the rows of an indicator matrix do.
 """
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from ..text.label_cells import parse_label_cells, refuse_scores
 from ..utils.arrays import Array, lengths_of, offsets_of
 from ..utils.sparse import canonical, make_csr, require_valid_indices, with_columns
 from ..utils.tables import column_values, frame_columns, is_frame, is_missing
+from ..utils.terminal import warn_user
 
 _LISTS = list, tuple, Set, np.ndarray
 _BITS = {0, 1, "0", "1"}
@@ -66,6 +67,18 @@ def read_labels(y: Any, n_rows: int | None = None) -> Targets:
     return targets
 
 
+def _warn_of_printed_lists(classes: Array) -> None:
+    """A data frame that was read from a CSV file holds its lists as strings."""
+    if not (_are_names(classes) and classes[0].endswith(("]", ")", "}"))):
+        return
+    if all(isinstance(each, list) for each in parse_label_cells(classes.tolist())):
+        warn_user(
+            f"Every label is a list in print, such as {classes[-1]!s:.60}, and is taken as one "
+            "class. For several labels a text, pass lists, or read the file with read_texts.",
+            UserWarning,
+        )
+
+
 def one_hot(indices: Array, n_classes: int) -> csr_array:
     return make_csr(np.ones(len(indices)), indices, np.arange(len(indices) + 1), n_classes)
 
@@ -78,6 +91,8 @@ def _read(y: Any) -> Targets:
             names = list(columns) if set(map(type, columns)) == {str} else None
             return _of_indicator(np.array(list(columns.values()), object).T, names)
         [y] = columns.values()
+    elif isinstance(y, Iterator):
+        y = list(y)
     elif not isinstance(y, Sequence) and not issparse(y):
         is_column = hasattr(type(y), "to_pylist") or hasattr(type(y), "to_list") or is_lazy
         y = column_values(y) if is_column and not hasattr(y, "iloc") else np.asarray(y)
@@ -89,9 +104,11 @@ def _read(y: Any) -> Targets:
         kinds = set(map(type, y))
         if kinds != {str}:
             _refuse_missing(y)  # before NumPy turns a NaN among strings into the label "nan"
-        if any(issubclass(kind, _LISTS) for kind in kinds):
+        if any(issubclass(kind, (*_LISTS, dict)) for kind in kinds):
             return _of_lists([row if isinstance(row, _LISTS) else [row] for row in y], kinds)
-    return _of_single(y)
+    targets = _of_single(y)
+    _warn_of_printed_lists(targets.classes)
+    return targets
 
 
 def _of_single(y: Any) -> Targets:

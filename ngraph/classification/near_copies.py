@@ -29,11 +29,12 @@ def group_near_copies(
         n_jobs,
         shares_memory=True,
     )
+    # Each band's key is the sum of its bins.
     bands = sketches.reshape(len(rows), -1, _BINS_IN_A_BAND).transpose(2, 1, 0)
     pairs = np.hstack([_next_of_equals(keys % (1 << _KEY_BITS)) for keys in bands.sum(axis=0)])
     first, second = sketches[pairs]
     n_same = np.count_nonzero((first == second) & (first != NO_INDEX), axis=1)
-    n_filled = np.count_nonzero(first & second != NO_INDEX, axis=1)
+    n_filled = np.count_nonzero((first != NO_INDEX) | (second != NO_INDEX), axis=1)
     pairs = pairs[:, n_same > _LEAST_OVERLAP * n_filled]
     if not pairs.size:
         return np.arange(len(rows))

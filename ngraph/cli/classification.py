@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Any
 
-import click
-
 from ..exceptions import InputError
 from ..utils.terminal import note
 from . import options
@@ -64,7 +62,9 @@ def labelled_files(
 
     is_linear = list(pipeline.named_steps) == ["graphs", "weights", "clf"]
     if any(others.values()) and not is_linear:
-        raise InputError("--number-column and --category-column need --classifier linear.")
+        raise InputError(
+            "--number-column and --category-column need --classifier linear, without --positions."
+        )
     files = [TextFile(path, multilabel=takes_several_labels(pipeline), **reading) for path in paths]
     return [each._keep_cells(**others) for each in files] if any(others.values()) else files
 
@@ -98,7 +98,9 @@ def text_parts(rows: Sequence[Any], file: Any) -> list[str]:
     return ["\n".join(row[:n_texts]) for row in rows] if n_texts else list(rows)
 
 
-def require_room_to_train(pipeline: Any, texts: list[str], labels: list[Any]) -> None:
+def require_room_to_train(
+    pipeline: Any, texts: list[str], labels: list[Any], can_stream: bool = False
+) -> None:
     """Refuse now what the classifier would refuse only once the graphs are built."""
     from ..classification.memory import WORK, Learning
     from ..extraction.size import GRAPHS, require_room
@@ -110,8 +112,7 @@ def require_room_to_train(pipeline: Any, texts: list[str], labels: list[Any]) ->
     is_plain = graphs.min_df == 1 and "noise" not in pipeline.named_steps
     cost = GRAPHS._replace(work=WORK, per_entry=GRAPHS.per_entry * (1 if is_plain else 2))
     cost = cost._replace(later=learning.bytes_for) if graphs.min_df == 1 else cost
-    is_train = click.get_current_context().info_name == "train"
-    remedy = learning.stream_remedy if is_train and is_plain and by_margin else lambda room: ""
+    remedy = learning.stream_remedy if can_stream and is_plain and by_margin else lambda room: ""
     require_room(texts, graphs._parts(), cost, graphs.n_jobs, remedy)
 
 

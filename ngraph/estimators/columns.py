@@ -5,10 +5,10 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 
 from ..exceptions import InputError
-from ..text.cells import cell_category, cell_number, cell_vectors
+from ..text.cells import cell_category, cell_numbers, cell_vectors, decimal_mark
 from ..utils.arrays import Array
 from ..utils.checks import NONE, Rule, one_of
-from ..utils.tables import cell_text, column_values, frame_columns, is_frame
+from ..utils.tables import cell_text, column_values, frame_columns, is_blank, is_frame
 from .base import GraphStep, fit_method
 
 Kind = Literal["text", "numbers", "categories", "vectors"]
@@ -32,6 +32,8 @@ class ColumnReader(GraphStep):
         Of the columns that it gives.
     mean_, scale_, has_gaps_ : ndarray
         For each number, or each place of the vectors.
+    decimal_marks_ : list of str
+        For each column of numbers: ``"."``, ``","``, or empty if no written cell showed it.
 
     Examples
     --------
@@ -45,7 +47,7 @@ class ColumnReader(GraphStep):
     has_gaps_: Array
     widths_: Array
     _takes = "objects"
-    _saved = ("names_", "mean_", "scale_", "has_gaps_", "widths_")
+    _saved = ("names_", "mean_", "scale_", "has_gaps_", "widths_", "decimal_marks_")
     _constraints: ClassVar = {
         "kind": one_of("text", "numbers", "categories", "vectors"),
         "names": Rule("a list of str", lambda x: isinstance(x, list)) | NONE,
@@ -86,6 +88,9 @@ class ColumnReader(GraphStep):
         columns = self._columns(X)
         self.names_ = [name for name, _ in columns]
         self.mean_ = self.scale_ = self.has_gaps_ = self.widths_ = np.zeros(0)
+        self.decimal_marks_ = [decimal_mark(x) for _, x in columns if self.kind == "numbers"]
+        if self.kind in ("text", "vectors") and all(all(map(is_blank, x)) for _, x in columns):
+            raise InputError(f"Every cell of the column {self.names_[0]!r} is blank. Leave it out.")
         if self.kind in ("text", "categories"):
             return self._strings(columns)
         blocks = self._blocks(columns)
@@ -159,7 +164,8 @@ class ColumnReader(GraphStep):
         self, columns: list[tuple[str, list[Any]]], widths: list[Any] | None = None
     ) -> list[Array]:
         if self.kind == "numbers":
-            return [np.array([[cell_number(x, name)] for x in cells]) for name, cells in columns]
+            marked = zip(columns, self.decimal_marks_, strict=True)
+            return [cell_numbers(cells, name, mark)[:, None] for (name, cells), mark in marked]
         pairs = zip(columns, widths or [None] * len(columns), strict=True)
         return [cell_vectors(cells, name, width) for (name, cells), width in pairs]
 

@@ -15,7 +15,7 @@ from .linear import TransformerOptions, linear_pipeline
 
 Names = str | int | Iterable[str | int] | None
 
-# Beside a text of length 1. In a larger one, categories that hardly recur would drown the text.
+# A category's value, beside a text of length 1. If larger, rare categories would drown the text.
 _CATEGORY_SIZE = 0.2
 
 

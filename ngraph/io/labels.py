@@ -1,7 +1,6 @@
 """Labels as people type them: lists in a cell, a column each, and several spellings of a class."""
 
 import json
-import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -14,7 +13,8 @@ import numpy as np
 
 from ..classification.labels import Targets, read_labels
 from ..exceptions import InputError
-from ..text.label_cells import lists_numbers, parse_label_cell, refuse_scores
+from ..text.cells import WHOLE_FLOAT, spelling_key
+from ..text.label_cells import lists_numbers, parse_label_cell, refuse_scores, split_label_cell
 from ..utils.arrays import Array
 from ..utils.sparse import canonical, with_columns
 from ..utils.tables import cell_text
@@ -24,7 +24,6 @@ from .reading.table import Row, Table
 
 TypedLabel = str | tuple[str, ...]
 
-_WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]*)\.0")  # a column with a blank is saved as floats
 _USUAL_SEPARATORS = "|;,"
 _NO_SEPARATOR = "none"
 _MARKS = dict.fromkeys(["1", "true", "yes", "y", "x"], True)
@@ -46,9 +45,10 @@ def label_reader(
         if cell[0] in "[{" and is_nested:
             with suppress(ValueError):
                 return json.loads(cell)
-        found = parse_label_cell(cell, has_numbers) if "[" in cell else cell
-        is_joined = isinstance(found, str) and separator not in (None, _NO_SEPARATOR)
-        return [part.strip() for part in cell.split(separator)] if is_joined else found
+        if separator == _NO_SEPARATOR:
+            return cell
+        found = parse_label_cell(cell, has_numbers)
+        return split_label_cell(cell, separator) if separator and isinstance(found, str) else found
 
     def read(row: Row) -> TypedLabel:
         if isinstance(items := listed(row), str):
@@ -68,7 +68,7 @@ def label_reader(
 
 
 def _is_marked(row: Row, column: int, table: Table) -> bool:
-    if (mark := _MARKS.get(_label_key(row[column]))) is None:
+    if (mark := _MARKS.get(spelling_key(row[column]))) is None:
         raise InputError(
             f"The column {table.columns[column]!r} of {table.name} holds {row[column]!r:.40}. "
             "With several label columns, each cell must be 1 or 0, yes or no, or true or false."
@@ -77,13 +77,19 @@ def _is_marked(row: Row, column: int, table: Table) -> bool:
 
 
 def refuse_joined(labels: Collection[TypedLabel | None], file: str) -> None:
-    """A label such as ``a|b``, beside ``a`` and ``b``, is far more likely two labels than one."""
-    keys = {_label_key(label): label for label in labels if isinstance(label, str)}
-    for separator in _USUAL_SEPARATORS:
-        for key, label in keys.items():
-            if separator in key and all(_label_key(part) in keys for part in key.split(separator)):
+    """A label such as ``a|b`` beside ``a`` and ``b``, or ``0|1|1``, is likely several labels."""
+    cells = sorted(label for label in labels if isinstance(label, str))
+    for separator in [*_USUAL_SEPARATORS, " "]:
+        if not any(separator in cell for cell in cells):
+            continue
+        split = {x: list(map(spelling_key, split_label_cell(x, separator))) for x in cells}
+        # Names have spaces of their own, so only a row of 0 and 1 is told by those.
+        alone = {parts[0] for parts in split.values() if len(parts) == 1 and separator != " "}
+        for label, parts in split.items():
+            are_marks = len(parts) > 2 and set(parts) <= {"0", "1"}
+            if are_marks or (len(parts) > 1 and set(parts) <= alone):
                 raise InputError(
-                    f"{file} has the label {label!r:.60}, whose parts are labels too. Give "
+                    f"{file} has the label {label!r:.60}, whose parts look like labels too. Give "
                     f"`label_separator={separator!r}` to split such cells, or "
                     f"`label_separator={_NO_SEPARATOR!r}` to keep them whole."
                 )
@@ -101,7 +107,7 @@ def unify_label_sets(labels: Sequence[TypedLabel], known: Iterable[str] = ()) ->
 
 
 def respell(targets: Targets, counts: Array, known: Iterable[Any] | None) -> Targets:
-    """Labels as a file gives them, each row ``counts`` times, with one name for each class.
+    """Give each class one spelling. ``counts`` says how often each row of ``targets`` occurs.
 
     Classes that are ``known`` keep their spelling, and their type. If every text has one label,
     the result is not multilabel.
@@ -118,11 +124,6 @@ def respell(targets: Targets, counts: Array, known: Iterable[Any] | None) -> Tar
     return Targets(classes, matrix, bool((np.diff(matrix.indptr) != 1).any()))
 
 
-def _label_key(label: str) -> str:
-    key = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
-    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(key)) else key
-
-
 def unify_labels(labels: Collection[str], known: Iterable[str] = ()) -> list[str]:
     """Spell each class one way: as in ``known``, or else as it is most often typed.
 
@@ -131,12 +132,12 @@ def unify_labels(labels: Collection[str], known: Iterable[str] = ()) -> list[str
     known = list(known)
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for label, count in Counter(labels).items():
-        spellings[_label_key(label)][label] = count
-    preferred = {_label_key(label): label for label in known}
+        spellings[spelling_key(label)][label] = count
+    preferred = {spelling_key(label): label for label in known}
     renamed: dict[str, str] = {}
     for key, counts in spellings.items():
         usual = min(counts, key=lambda label: (-counts[label], label)).strip()
-        usual = key if len(counts) > 1 and _WHOLE_NUMBER.fullmatch(usual) else usual
+        usual = key if len(counts) > 1 and WHOLE_FLOAT.fullmatch(usual) else usual
         usual = preferred.get(key, unicodedata.normalize("NFC", usual))
         names = {label: label if label in known else usual for label in counts}
         if len(counts) > 1 and set(names.values()) == {usual}:

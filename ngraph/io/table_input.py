@@ -16,9 +16,11 @@ from sklearn.utils import (
 
 from ..exceptions import InputError
 from ..explaining.anatomy import steps_of
-from ..text.cells import cell_number
+from ..text.cells import cell_numbers
 from ..utils.arrays import Array
 from ..utils.tables import cell_text, is_blank
+
+Reader = Callable[[Sequence[str]], Any]  # from a column's cells to its values
 
 
 class TableInput:
@@ -39,7 +41,7 @@ class TableInput:
         every = [str(name) for name in getattr(first, "feature_names_in_", ())]
         every = every or [str(number + 1) for number in range(first.n_features_in_)]
         # A column that two steps read comes twice, as each may need it in another type.
-        self._readers: list[tuple[str, Callable[[str], Any]]] = []
+        self._readers: list[tuple[str, Reader]] = []
         places = {}
         for name, step, columns in first._used_transformers():
             chosen = np.atleast_1d(_select(every, columns)).tolist()
@@ -65,7 +67,7 @@ class TableInput:
         table = np.empty((len(rows), len(self._readers)), object)
         cells = dict(zip(self.names, zip(*rows, strict=True), strict=True))
         for place, (name, read) in enumerate(self._readers):
-            table[:, place] = list(map(read, cells[name]))
+            table[:, place] = read(cells[name])
         return table
 
 
@@ -83,23 +85,24 @@ def _select(names: list[str], columns: Any) -> Any:
     return columns if are_names else _safe_indexing(np.array(names), columns)
 
 
-def _reader(step: Any, position: int, column: str) -> Callable[[str], Any]:
-    """From a cell to what the step expects at this position among its columns."""
+def _reader(step: Any, position: int, column: str) -> Reader:
+    """A reader that gives what the step expects at this position among its columns."""
     first = next(iter(steps_of(step)), None)
     if hasattr(first, "has_gaps_"):  # a ColumnReader, which reads cells as they are written
-        return str
+        return list
     if isinstance(first, FeatureUnion):
         return _reader(first.transformer_list[0][1], position, column)
     if isinstance(first, OneHotEncoder):
         known = {cell_text(each).strip(): each for each in first.categories_[position].tolist()}
-        return partial(_category, known, first.handle_unknown == "error", column)
-    return str if first and get_tags(first).input_tags.string else partial(_number, column)
+        is_strict = first.handle_unknown == "error"
+        return lambda cells: [_category(known, is_strict, column, cell) for cell in cells]
+    return list if first and get_tags(first).input_tags.string else partial(_numbers, column)
 
 
-def _number(column: str, cell: str) -> float:
-    if np.isnan(number := cell_number(cell, column)):
+def _numbers(column: str, cells: Sequence[str]) -> Array:
+    if np.isnan(numbers := cell_numbers(cells, column)).any():
         raise InputError(f"The column {column!r} has a blank cell, where the model needs a number.")
-    return number
+    return numbers
 
 
 def _category(known: dict[str, Any], is_strict: bool, column: str, cell: str) -> Any:
@@ -109,4 +112,5 @@ def _category(known: dict[str, Any], is_strict: bool, column: str, cell: str) ->
             return known[spelling]
     if is_strict:
         raise InputError(f"The column {column!r} holds {cell!r:.40}, which the model has not seen.")
+    # An unseen category must have the type of the known ones, with which the encoder compares it.
     return cell if any(isinstance(each, str) for each in known.values()) else np.inf

@@ -90,8 +90,7 @@ class TextFile:
         for role in (TEXT, LABEL) if self.labelled else (TEXT,):
             if str(role) in stored:
                 self._remembered[role] = Remembered(*stored[str(role)])
-        if not self.columns[LABEL]:
-            self.label_separator = self.label_separator or stored.get("label_separator")
+        self.label_separator = self.label_separator or stored.get("label_separator")
         return self
 
     def _keep_cells(self, numbers: Columns = None, categories: Columns = None) -> Self:
@@ -111,7 +110,9 @@ class TextFile:
         for role, columns in self.columns.items():
             # Workers on a cluster may have opened the file, and then only given names are known.
             named = [each for each in map(str, as_columns(columns)) if not each.isdecimal()]
-            if names := self._found.get(role, named):
+            names = self._found.get(role, named)
+            # Without a header a column has only its place, which a guess must not carry over.
+            if names and (columns or not all(map(str.isdecimal, names))):
                 stored[str(role)] = [names, bool(columns)]
         return stored
 
@@ -211,7 +212,7 @@ def read_texts(
         a line each. A list of label columns gives each label a column of 0 and 1, or yes and no.
     label_separator : str, optional
         What stands between the labels in a cell, such as ``"|"``. Without it, a label whose parts
-        are labels too is an error. ``"none"`` keeps such labels whole.
+        are labels too is an error. ``"none"`` keeps every cell whole, also a list in print.
     labelled : bool, default=True
         Whether to read labels.
     multilabel : bool, default=False

@@ -8,9 +8,14 @@ from typing import Any
 from ..exceptions import InputError
 from ..utils.tables import parse_nested
 
-_LIST_OF_NAMES = re.compile(r"""\[\s*["'\]]""")
+_NAMES_START = re.compile(r"""\[\s*\]|[\[{(]\s*["']""")
+_EMPTY = "()", "{}", "set()"
+_NUMPY_SCALAR = re.compile(r"""np\.\w+\(([\d.+-]+|'[^']*'|"[^"]*")\)""")  # as in np.int64(3)
 _NUMBER = re.compile(r"[+-]?\d+\.?\d*(?:e[+-]?\d+)?|true|false", re.I)
-_LIST_OF_NUMBERS = re.compile(rf"\[\s*(?:(?:{_NUMBER.pattern})(?:[,\s]+|(?=\])))*+\]", re.I)
+_NUMBERS = rf"\s*(?:(?:{_NUMBER.pattern})(?:[,\s]+|(?=[\]}})])))*+"
+# A tuple has a comma, so "(1)" is none.
+_LIST_OF_NUMBERS = re.compile(rf"\[{_NUMBERS}\]|\{{{_NUMBERS}\}}|\((?=.*,){_NUMBERS}\)", re.I)
+_BRACKETED = re.compile(r"[\[{]([^\[\]{}]*)[\]}]")
 
 
 def parse_label_cells(cells: Sequence[Any]) -> list[Any]:
@@ -31,11 +36,28 @@ def lists_numbers(cells: Iterable[str]) -> bool:
 
 
 def parse_label_cell(cell: str, has_numbers: bool) -> Any:
+    """A printed list, tuple, set or array as a list, and any other cell as it is."""
     text = cell.strip()
+    if not text.endswith(("]", ")", "}")):
+        return cell
+    if text in _EMPTY:
+        return []
+    text = _NUMPY_SCALAR.sub(r"\1", text)
     if has_numbers and _LIST_OF_NUMBERS.fullmatch(text):
         numbers = _NUMBER.findall(text.lower().replace("true", "1").replace("false", "0"))
         return [int(x) if x.isdecimal() else _whole(float(x)) for x in numbers]
-    return parse_nested(cell) if _LIST_OF_NAMES.match(text) else cell
+    found = parse_nested(text) if _NAMES_START.match(text) else cell
+    if isinstance(found, set):
+        return sorted(found, key=str)
+    return cell if isinstance(found, str) else found
+
+
+def split_label_cell(cell: str, separator: str) -> list[str]:
+    """A cell's parts. Commas may stand inside brackets, as in SQL's ``{late,"no refund"}``."""
+    text = cell.strip()
+    if separator == "," and (inside := _BRACKETED.fullmatch(text)):
+        return [part.strip().strip('"') for part in inside[1].split(",")]
+    return [part.strip() for part in text.split(separator)]
 
 
 def refuse_scores(items: Iterable[Any]) -> None:

@@ -63,6 +63,9 @@ def test_errors_are_one_line(arguments, table, message):
 @pytest.mark.parametrize("spell", [str, lambda label: json.dumps([label, "all"])])
 def test_predictions_list_the_wrong_labels_first(name, spell, tmp_path):
     texts, labels = labelled_texts(150)
+    # By chance some texts have mostly another topic's words, and would be mistakes too.
+    words = {"sea": "harbour ferry", "food": "butter flour", "sport": "striker penalty"}
+    texts = [f"{words[label]} {text}" for text, label in zip(texts, labels, strict=True)]
     texts[40], labels[40] = "=harbour ferry island storm anchor ferry", "food"
     cells = ["", *map(spell, labels[1:])]  # a skipped row must not shift the numbers
     pd.DataFrame({"text": texts, "label": cells}).to_csv(tmp_path / "a.csv", index=False)

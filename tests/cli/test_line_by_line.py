@@ -65,3 +65,13 @@ def test_what_cannot_be_done_line_by_line_is_refused(model, option):
     assert (
         "line" in run_cli("predict", model, "--line-buffered", option, input="a\n", code=2).stderr
     )
+
+
+def test_json_objects_are_recognised_as_in_a_file(model):
+    data = "".join(json.dumps({"note": "log in", "text": x}) + "\n" for x in QUESTIONS)
+    whole = run_cli("predict", model, "--keep-columns", input=data).stdout
+    assert (
+        run_cli("predict", model, "--keep-columns", "--line-buffered", input=data).stdout == whole
+    )
+    command = "predict", model, "--line-buffered", "--input-format=jsonl"
+    assert "first object" in run_cli(*command, input="\n" + data, code=2).stderr

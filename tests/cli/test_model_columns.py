@@ -13,7 +13,7 @@ from support import labelled_texts, run_cli
 
 import ngraph
 from ngraph.exceptions import InputError
-from ngraph.text.cells import cell_number
+from ngraph.text.cells import cell_numbers
 
 TEXTS, LABELS = labelled_texts()
 FRAME = pd.DataFrame(
@@ -120,7 +120,8 @@ def test_a_model_fitted_on_an_array_must_be_told_its_columns():
     ngraph.save_model(model, "model")
     assert "--text-column" in run_cli("predict", "model", "all.csv", code=2).stderr
     found = predicted("all.csv", "--text-column=subject", "--text-column=price")
-    assert found["label"].tolist() == LABELS
+    assert found["label"].tolist() == model.predict(FRAME.to_numpy()).tolist()
+    assert found["score"].tolist() == pytest.approx(model.predict_proba(FRAME.to_numpy()).max(1))
 
 
 @pytest.mark.parametrize(
@@ -128,13 +129,62 @@ def test_a_model_fitted_on_an_array_must_be_told_its_columns():
     ["1234.5", "1,234.50", "1.234,5", "1234,50", "1 234,5 €", "$1,234.5", "1.2345e3", 1234.5],
 )
 def test_numbers_as_people_write_them(cell):
-    assert cell_number(cell, "price") == 1234.5
+    assert cell_numbers([cell], "price").tolist() == [1234.5]
 
 
-@pytest.mark.parametrize("cell", ["1,234", "1,2,3", "inf", "12 apples", "2024-01-02", 10**400])
+@pytest.mark.parametrize(
+    "cell", ["1,234", "1,2,3", "inf", "12 apples", "2024-01-02", 10**400, 3.4e38]
+)
 def test_what_is_no_clear_number_is_refused(cell):
     with pytest.raises(InputError, match="'price'"):
-        cell_number(cell, "price")
+        cell_numbers([cell], "price")
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["1.200", "12,5", "1,200"], [1200, 12.5, 1.2]),
+        (["1.200", "12.5", "$1,200"], [1.2, 12.5, 1200]),
+        (["1.200", "950"], [1.2, 950]),
+        (["\uff18\uff0e\uff15", "1,200"], [8.5, 1200]),
+        (["\N{MINUS SIGN}1.200", "2.000.000"], [-1200, 2e6]),
+    ],
+)
+def test_a_column_shows_its_decimal_mark(cells, numbers):
+    assert cell_numbers(cells, "price").tolist() == numbers
+
+
+def test_a_model_remembers_the_decimal_mark_of_written_numbers():
+    FRAME.assign(price=FRAME["price"] * 21).to_csv("de.csv", sep=";", decimal=",", index=False)
+    options = "--text-column=body", "--label-column=kind", "--number-column=price"
+    run_cli("train", "de.csv", "-omodel", *options)
+
+    def score(price):
+        return predicted(input=json.dumps({"body": TEXTS[0], "price": price}))["score"][0]
+
+    assert score("1.201") == score(1201) != score(1.201)
+
+
+def test_a_guess_in_a_file_without_a_header_is_not_remembered():
+    FRAME[["kind", "subject"]].to_csv("first.csv", index=False, header=False)
+    FRAME[["subject", "kind"]].to_csv("second.csv", index=False, header=False)
+    run_cli("train", "first.csv", "-omodel", "--no-header")
+    assert predicted("second.csv", "--no-header")["label"].tolist() == LABELS
+
+
+@pytest.mark.parametrize("name", ["-", "doubts.xlsx", "doubts.parquet"])
+def test_predictions_are_not_saved_under_the_name_of_another_format(name):
+    assert ".csv" in run_cli("crossval", "all.csv", f"--predictions={name}", code=2).stderr
+
+
+def test_a_table_is_not_advised_to_stream(monkeypatch):
+    monkeypatch.setattr("ngraph.extraction.size.room_for", lambda *_: 0)
+    monkeypatch.setattr(
+        "ngraph.classification.memory.Learning.stream_remedy", lambda *_: " Try a stream."
+    )
+    command = "train", "all.csv", "-omodel", "--text-column=body", "--label-column=kind"
+    assert "stream" in run_cli(*command, code=2).stderr
+    assert "stream" not in run_cli(*command, "--number-column=price", code=2).stderr
 
 
 def test_skipped_blank_rows_are_counted(tmp_path):

@@ -14,6 +14,7 @@ from support import assert_same_graph, labelled_texts, load_rows, load_split, si
 from ngraph import CentroidGraphClassifier as Classifier
 from ngraph import NGramGraph, NGramGraphTransformer, linear_pipeline
 from ngraph.classification.near_copies import group_near_copies
+from ngraph.classification.numeric_features import centre_numeric_features
 from ngraph.classification.signal import one_vs_rest_signal
 from ngraph.exceptions import InputError
 
@@ -95,8 +96,17 @@ def test_a_price_with_zeros_is_a_number_unless_the_matrix_is_preweighted():
     table = hstack([NGramGraphTransformer().fit_transform(texts), csr_array(prices)], "csr")
     is_dear = prices[:, 0] > 50
     assert Classifier().fit(table[:200], is_dear[:200]).score(table[200:], is_dear[200:]) > 0.85
-    weighted = Classifier(preweighted=True).fit(table, is_dear).weigh(table)
+    with pytest.warns(UserWarning, match=f"Column {table.shape[1] - 1} .* drowns the text"):
+        weighted = Classifier(preweighted=True).fit(table, is_dear).weigh(table)
     assert np.allclose(weighted.power(2).sum(axis=1), 1, atol=1e-4)  # all columns are edges
+
+
+@pytest.mark.parametrize("highest", [1, 100])
+def test_weighted_edges_are_not_taken_for_numbers(highest):
+    texts, prices = load_split("trec")[0][:300], np.random.default_rng(0).uniform(0, highest, 300)
+    table = hstack([linear_pipeline()[:-1].fit_transform(texts), csr_array(prices[:, None])], "csr")
+    centres = centre_numeric_features(table, np.ones(300))[1]
+    assert centres.indices.tolist() == [table.shape[1] - 1]
 
 
 @given(st.integers(0, 500), st.sampled_from(["char", "word"]), st.booleans(), sizes)

@@ -11,6 +11,7 @@ from sklearn.base import clone
 from support import labelled_texts, run_cli
 
 import ngraph
+from ngraph.estimators.columns import ColumnReader
 from ngraph.exceptions import InputError
 
 KINDS = {"text": "body", "numbers": ["price"], "categories": ["shop"]}
@@ -60,6 +61,19 @@ def test_missing_cells_and_new_categories(tmp_path):
     assert np.array_equal(loaded.predict_proba(new), model.predict_proba(new.assign(label="")))
 
 
+@pytest.mark.parametrize("backend", ["numpy_nullable", "pyarrow"])
+def test_pandas_own_missing_value(model, backend):
+    gaps = TEST.mask(np.random.default_rng(0).random(TEST.shape) < 0.2)
+    nullable = gaps.convert_dtypes(dtype_backend=backend)
+    assert_allclose(model.predict_proba(nullable), model.predict_proba(gaps))
+
+
+def test_the_spellings_of_a_category():
+    cells = [["Café "], ["cafe\u0301"], [7.0], ["7"], ["None"], [None], ["n/a"]]
+    found = ColumnReader("categories").fit_transform(cells)[:, 0].tolist()
+    assert found == ["café", "café", "7", "7", "none", "", ""]
+
+
 @pytest.mark.parametrize("layout", ["arrays", "printed", "columns"])
 def test_vectors_count_whatever_their_scale_and_layout(layout, tmp_path):
     def with_vectors(table, seed):
@@ -105,10 +119,11 @@ def test_a_text_column_may_have_any_name(name):
         ({"numbers": "body"}, "'body' holds .* needs a number"),
         ({"vectors": "body"}, "vectors of numbers"),
         ({"vectors": "ragged"}, "one length"),
+        ({"text": ["body", "blank"]}, "'blank' is blank"),
     ],
 )
 def test_a_column_of_another_kind_is_named(kinds, cause):
-    table = TRAIN.assign(ragged=[[1] * (1 + row % 2) for row in range(len(TRAIN))])
+    table = TRAIN.assign(blank=None, ragged=[[1] * (1 + row % 2) for row in range(len(TRAIN))])
     with pytest.raises(InputError, match=cause):
         ngraph.table_pipeline(**kinds).fit(table, table["label"])
 

@@ -59,6 +59,10 @@ def test_each_spelling_trains_the_same_three_labels(file, options, classes, tmp_
         lambda row: json.dumps(row.astype(bool).tolist()),
         lambda row: json.dumps(row.astype(str).tolist()),
         lambda row: str(np.flatnonzero(row)),
+        lambda row: str(tuple(row.tolist())),
+        lambda row: str(tuple(np.flatnonzero(row).tolist())),
+        lambda row: str(set(np.flatnonzero(row).tolist())),
+        lambda row: f"[{', '.join(f'np.int64({x})' for x in row)}]",
     ],
 )
 def test_printed_numbers_in_a_csv(spell, tmp_path):
@@ -70,7 +74,15 @@ def test_printed_numbers_in_a_csv(spell, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "labels", [["[0, 5]", "[6, 10]"], ["[0,1]", "(1,5]"], ["[0, 1]", "[1, 2]"]]
+    "labels",
+    [
+        ["[0, 5]", "[6, 10]"],
+        ["[0,1]", "(1,5]"],
+        ["[0, 1]", "[1, 2]"],
+        ["(0, 5)", "(5, 9)"],
+        ["(1)", "(2)"],
+        ["{x}", "('s)"],
+    ],
 )
 def test_intervals_stay_classes(labels, tmp_path):
     path = write(tmp_path / "a.csv", ["text", "label"], zip(TEXTS, labels * 3, strict=False))
@@ -105,8 +117,48 @@ def test_joined_labels_name_the_option(separator, tmp_path):
     assert read_texts(path, label_separator="none").labels == cells
 
 
+@pytest.mark.parametrize(
+    "spell", [tuple, set, lambda names: f"[{', '.join(f'np.str_({x!r})' for x in names)}]"]
+)
+def test_names_as_python_prints_them(spell, tmp_path):
+    cells = [str(spell(each)) for each in [*LISTS[1:], []]]
+    path = write(tmp_path / "a.csv", ["text", "label"], zip(TEXTS, cells, strict=True))
+    assert read_texts(path, multilabel=True).labels == [*map(tuple, LISTS[1:]), ()]
+    assert read_texts(path, label_separator="none").labels == cells
+    with pytest.warns(UserWarning, match="list in print"):
+        assert not read_labels(pd.read_csv(path)["label"]).multilabel
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator", "classes"),
+    [
+        ([f"[{', '.join(each)}]" for each in LISTS], ",", NAMES),
+        (["{" + ",".join(each) + "}" for each in LISTS], ",", NAMES),
+        ([",".join(map(str, row)) for row in MARKS], ",", "012"),
+        ([" ".join(map(str, row)) for row in MARKS], " ", "012"),
+    ],
+)
+def test_lists_without_quotes_name_the_option(cells, separator, classes, tmp_path):
+    path = write(tmp_path / "a.csv", ["text", "label"], zip(TEXTS, cells, strict=True))
+    with pytest.raises(InputError, match=f"label_separator='{separator}'"):
+        read_texts(path, multilabel=True)
+    found = read_texts(path, multilabel=True, label_separator=separator).labels
+    assert found == [tuple(classes[i] for i in np.flatnonzero(row)) for row in MARKS]
+
+
+def test_the_separator_is_remembered_for_a_column_that_is_named_again(tmp_path):
+    file, model = CASES / "joined-by-bars.csv", tmp_path / "model"
+    run_cli("train", file, "-o", model, "--label-separator=|")
+    assert run_cli("test", model, file, "--label-column=2").stdout.startswith("accuracy 1.0000")
+
+
+def test_dicts_are_no_labels():
+    with pytest.raises(InputError, match="flat list"):
+        read_labels([{"late": 1, "refund": 0}, {"late": 0, "refund": 1}])
+
+
 def test_a_label_with_a_comma_is_one_class_if_its_parts_are_none(tmp_path):
-    labels = ["Arts, Culture", "Arts", "Sport"]
+    labels = ["Arts, Culture", "Arts", "Sport", "Sport Arts"]
     path = write(tmp_path / "a.csv", ["text", "label"], zip(TEXTS, labels, strict=False))
     assert read_texts(path).labels == labels
 
@@ -128,6 +180,7 @@ def test_label_columns_take_the_usual_marks_and_nothing_else(tmp_path):
 @pytest.mark.parametrize(
     "make",
     [
+        lambda: iter(LISTS),
         lambda: pa.array(LISTS),
         lambda: pa.table({"labels": LISTS})["labels"],
         lambda: pa.table({"labels": LISTS}),

@@ -18,6 +18,8 @@ from ..destinations import PREDICTIONS, check_output, force_option
 from ..output import progress, save_rows
 from ..report import print_report
 
+_OTHER_FORMATS = ".xlsx", ".xls", ".ods", ".parquet", ".tsv", ".gz"  # CSV must not pass for these
+
 
 @click.command()
 @click.argument("file")
@@ -62,6 +64,8 @@ def crossval(
 
     pipeline = build_pipeline(graph, classifier, n_jobs)
     if predictions:
+        if predictions == "-" or predictions.lower().endswith(_OTHER_FORMATS):
+            raise InputError("--predictions writes a file that ends in .csv, .json or .jsonl.")
         check_output(predictions, PREDICTIONS, [file], force, by_class=True)
         if not hasattr(pipeline, "predict_proba"):
             raise InputError("--predictions needs probabilities, which this --measure lacks.")

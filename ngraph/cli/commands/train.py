@@ -114,7 +114,8 @@ def _train_at_once(pipeline: Any, sources: list["TextFile"]) -> tuple[Any, int]:
         raise InputError("Found no text with a label. Check --text-column.")
     texts, labels = map(list, zip(*rows, strict=True))
     labels = unify_label_sets(labels)
-    require_room_to_train(pipeline, text_parts(texts, sources[0]), labels)
+    can_stream = not sources[0]._cell_columns()
+    require_room_to_train(pipeline, text_parts(texts, sources[0]), labels, can_stream)
     with progress_of_steps():
         model = on_table(pipeline, sources[0]).fit(texts, labels)
     name_columns(model, sources[0])

@@ -114,7 +114,7 @@ def tune(
     data = source._read()
     has_test_rows = len(data.texts) > len((data := data.without_test_rows()).texts)
     texts = text_parts(data.texts, source)
-    # Ranks that are given mean all of them, so the options must say if the search used only two.
+    # With --lmin or --lmax, train would use the inner ranks too, unless the options say otherwise.
     fixed: dict[str, Any] = {} if pipeline["graphs"].inner_ranks else {"inner_ranks": False}
     fixed |= {name: value for name, value in graph.items() if value is not None}
     fixed |= {"classifier": model, "class_weight": class_weight} | reading

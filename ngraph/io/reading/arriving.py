@@ -20,14 +20,17 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class ArrivingLines:
-    """One text a line, or one JSON object a line, of which the first names the columns."""
+    """One text a line, or one JSON object a line, of which the first names the columns.
+
+    Without a ``format``, the first line decides.
+    """
 
     def __init__(self, format: str | None, encoding: str | None, before_waiting: Callable[[], Any]):
         if format not in (None, "lines", "jsonl"):
             raise InputError("Only `format='lines'` and `format='jsonl'` can be read line by line.")
         if sys.stdin is None:
             raise InputError("Standard input is closed.")
-        self._is_json, self._before_waiting = format == "jsonl", before_waiting
+        self._format, self._before_waiting = format, before_waiting
         self._encoding = known_codec(encoding or "utf-8")
         self._waiting: deque[dict[str, Any] | InputError] = deque()
 
@@ -42,7 +45,8 @@ class ArrivingLines:
         first = [record] if (record := next(records, None)) is not None else []
         columns = list(first[0]) if first else ["text"]
         rows = ([as_cell(each.get(name)) for name in columns] for each in chain(first, records))
-        return Table(_NAME, columns, rows, is_tabular=self._is_json and bool(first), sample_rows=1)
+        is_tabular = self._format == "jsonl" and bool(first)
+        return Table(_NAME, columns, rows, is_tabular=is_tabular, sample_rows=1)
 
     def _records(self) -> Iterator[dict[str, Any]]:
         decoder = codecs.getincrementaldecoder(self._encoding)("surrogateescape")
@@ -69,10 +73,20 @@ class ArrivingLines:
             return InputError(
                 f"{_NAME}, line {number}: not valid {self._encoding}; see `encoding`."
             )
-        try:
-            record = json.loads(line.strip() or "{}") if self._is_json else {"text": line}
-        except (ValueError, RecursionError):
-            record = None
-        if isinstance(record, dict):
-            return record
-        return InputError(f"{_NAME}, line {number}: not a JSON object.")
+        record = None if self._format == "lines" else _json_object(line)
+        self._format = self._format or ("jsonl" if record else "lines")
+        if self._format == "lines":
+            return {"text": line}
+        if record is None:
+            return InputError(f"{_NAME}, line {number}: not a JSON object.")
+        if not record and number == 1:
+            return InputError(f"{_NAME}, line 1: the first object must name the columns.")
+        return record
+
+
+def _json_object(line: str) -> dict[str, Any] | None:
+    try:
+        record = json.loads(line.strip() or "{}")
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) else None
