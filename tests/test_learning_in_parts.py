@@ -360,3 +360,17 @@ def test_real_texts_lose_little_in_parts():
     halves = merge_models(fitted(model, rows[start::2]) for start in range(2))
     assert halves.score(test, truth) > whole - 0.01
     assert abs(halves.predict_proba(test).max(axis=1).mean() - halves.score(test, truth)) < 0.05
+
+
+@pytest.mark.slow
+def test_merging_models_of_a_few_classes_each():
+    train, labels, test, truth = load_split("r8")
+    model, rows = make_pipeline(Graphs(), Classifier()), list(zip(train, labels, strict=True))
+    groups = [sorted(set(labels))[start::3] for start in range(3)]
+    merged = merge_models(fitted(model, [row for row in rows if row[1] in own]) for own in groups)
+    assert merged.score(test, truth) > 0.85
+
+
+def test_a_model_is_no_file_of_texts(tmp_path):
+    ngraph.save_model(linear_pipeline().fit(TEXTS, LABELS), tmp_path / "model")
+    assert "a saved model" in run_cli("crossval", tmp_path / "model", code=2).stderr

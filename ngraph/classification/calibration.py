@@ -136,7 +136,9 @@ class Calibration:
             )
             return float(value), np.concatenate([shared, of_classes]) * deviations + steps
 
-        dampings = -usual.damping / deviations[1], (1 - usual.damping) / deviations[1]
+        # Of two classes the spread is the score itself, so full damping would level all texts.
+        most_damping = 0.5 if scores.shape[1] == 2 else 1
+        dampings = (np.array([0, most_damping]) - usual.damping) / deviations[1]
         bounds = [(-8, 8), dampings, *[(-8, 8)] * (len(deviations) - 2)]
         with single_threaded_blas:
             steps = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, tol=1e-5).x

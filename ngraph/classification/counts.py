@@ -17,7 +17,7 @@ from .class_graphs import FoldedGraphs, MeanGraphs
 from .evidence import ClassMass
 from .interface import ClassModel, Context, Predictor, Settings
 from .margin import MarginGraphs
-from .merging import merge_graphs, with_classes
+from .merging import against_absent_classes, merge_graphs, with_classes
 from .prediction import Prediction
 
 AdditiveModel = ClassMass | MeanGraphs  # the order of the documents does not matter to these
@@ -127,9 +127,16 @@ class ClassCounts:
             union, columns = Vocabulary.merge([mine, theirs])
             sides = [self._widen(columns[0], union), other._widen(columns[1], union)]
         classes, sizes = self.joint_classes(other.classes, other.sizes)
-        first, second = (side.with_classes(classes, sizes).model for side in sides)
-        model = merge_graphs(first, second) if self.is_by_margin else first.merge(second)  # type: ignore[arg-type, attr-defined]
+        are_disjoint = len(classes) == len(self.classes) + len(other.classes)
+        first, second = (side._ready_to_merge(classes, sizes, are_disjoint) for side in sides)
+        model = merge_graphs(first, second) if self.is_by_margin else first.merge(second)
         return replace(sides[0], classes=classes, sizes=sizes, model=model)
+
+    def _ready_to_merge(self, classes: Array, sizes: Array, are_disjoint: bool) -> Any:
+        model = self.with_classes(classes, sizes).model
+        if not (are_disjoint and isinstance(model, MarginGraphs)):
+            return model
+        return against_absent_classes(model, np.isin(classes, self.classes))
 
     def joint_classes(self, classes: Array, sizes: Array) -> tuple[Array, Array]:
         """The classes and their sizes, with those of more texts."""

@@ -25,6 +25,7 @@ _TRUST_POWER = 0.2
 # An edge's change is multiplied by a power of the new texts' share of its document frequency. The
 # power is higher if their classes are unlike the earlier texts', or they would overrule those.
 _LEAST_POWER, _MOST_POWER, _POWER_PER_DISTANCE = 0.2, 0.7, 1.3
+_FEW_CLASSES, _LEAD_OVER_ABSENT = 3, 3.0  # the lead is in the score of the model's mean text
 _WIDE_MARGIN = 0.7  # the solver aims at 1
 _VALUES_PER_EDGE, _ALWAYS_KEPT = 4, 1 << 24  # a sum of many models must not grow without bound
 
@@ -63,6 +64,22 @@ def with_classes(model: MarginGraphs, places: Array, n_classes: int) -> MarginGr
     if n_classes == 2 and not model.multilabel:  # no class is new, so the two were swapped
         graphs, moved = -model.graphs, -model.intercepts
     return replace(model, graphs=graphs, intercepts=moved)
+
+
+def against_absent_classes(model: MarginGraphs, is_own: Array) -> MarginGraphs:
+    """Let the edges that a model of few classes has seen speak for those, and against any other.
+
+    This is for merging with a model that shares no class with it. Among many classes the median
+    one stands for an absent class. Among few, no edge has had a reason to speak for all of them.
+    """
+    is_few = np.count_nonzero(is_own) <= _FEW_CLASSES
+    if model.multilabel or is_own.all() or not is_few or not model.total_graph.any():
+        return model
+    mean_text = model.total_graph / np.float32(model.n_texts)
+    values = np.sqrt(mean_text)
+    values *= _LEAD_OVER_ABSENT / (values @ mean_text)
+    lead = csr_array(values[:, None]) @ csr_array(is_own[None].astype(np.float32))
+    return replace(model, graphs=canonical(model.graphs + lead))
 
 
 def merge_graphs(first: MarginGraphs, second: MarginGraphs) -> MarginGraphs:

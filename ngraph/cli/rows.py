@@ -42,16 +42,21 @@ def print_beside(
     output_format: str,
 ) -> None:
     """Print rows with the ``added`` columns. An input's column of such a name is renamed."""
-    kept = list(columns)
-    for position, name in enumerate(columns):
-        while name in added and kept[position] in (*columns, *added):
-            kept[position] = f"input_{kept[position]}"
     rows = ([*own, *new] for own, *new in zip(cells, *added.values(), strict=True))
     if output_format == "table":
         rows = (
             [shortened(each) if isinstance(each, str) else each for each in row] for row in rows
         )
-    print_rows([*kept, *added], rows, output_format)
+    print_rows(names_beside(columns, list(added)), rows, output_format)
+
+
+def names_beside(columns: list[str], added: list[str]) -> list[str]:
+    """An input's column names and the added ones, which keep theirs."""
+    kept = list(columns)
+    for position, name in enumerate(columns):
+        while name in added and kept[position] in (*columns, *added):
+            kept[position] = f"input_{kept[position]}"
+    return [*kept, *added]
 
 
 def shortened(text: str) -> str:

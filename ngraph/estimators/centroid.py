@@ -61,8 +61,8 @@ class CentroidGraphClassifier(Classifier):
         ``"margin"`` moves each class graph towards or away from a text until the text's margin is
         wide enough. It is the most accurate, and gives calibrated probabilities.
         ``"evidence"`` lets each edge vote for the classes that favour it. Its counts add up, so
-        batches may come in any order, and classifiers can be merged.
-        ``"auto"`` is the first after ``fit``, and the second if learning starts in batches.
+        batches may come in any order, and merging is exact.
+        ``"auto"`` is the first, unless ``partial_fit`` starts the learning.
         Any measure of :func:`~ngraph.similarity` gives the published method instead: the most
         similar centroid wins. Of those, prefer ``"normalized_value"``; ``"value"`` strongly
         favours the class with the smallest graph.

@@ -100,7 +100,7 @@ def columns_of(part: ScorePart) -> list[Columns]:
     has_edges = any(isinstance(each.names, Vocabulary) for each in columns)
     if not has_edges or sum(len(each.names) for each in columns) != part.classifier.n_features_in_:
         raise InputError(
-            "This model cannot name its edges. That takes NGramGraphTransformer without "
+            "This model cannot name its edges. That takes texts, NGramGraphTransformer without "
             "`n_features`, and later steps that keep its columns."
         )
     return columns

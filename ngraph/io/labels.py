@@ -117,7 +117,9 @@ def respell(targets: Targets, counts: Array, known: Iterable[Any] | None) -> Tar
     typed = dict(zip(map(str, targets.classes.tolist()), sizes, strict=True))
     names = [spelled.get(name, name) for name in unify_labels(typed, spelled)]
     if any(isinstance(each, Integral) for each in spelled.values()):
-        names = [int(x) if isinstance(x, str) and x.isdecimal() else x for x in names]
+        names = [
+            int(x) if isinstance(x, str) and x.removeprefix("-").isdecimal() else x for x in names
+        ]
     classes, places = np.unique(names, return_inverse=True)
     matrix = canonical(with_columns(targets.matrix, places, len(classes)).copy())
     matrix.data[:] = 1

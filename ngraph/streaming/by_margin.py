@@ -47,7 +47,9 @@ class StreamLabels(NamedTuple):
         if not counts:
             raise InputError("Cannot fit on no texts. A generator can be read only once.")
         # An update's labels have been read already, so "[1]" is there the name of a class.
-        targets = read_labels(list(counts) if start else parse_label_cells(list(counts)))
+        # A file's reader has parsed its lists, and a model's own classes are as they are written.
+        may_be_printed = start is None and not (as_typed and set(map(type, counts)) == {str})
+        targets = read_labels(parse_label_cells(list(counts)) if may_be_printed else list(counts))
         numbers = np.array([*counts.values()])
         if as_typed:
             targets = respell(targets, numbers, start.counts.classes if start else None)

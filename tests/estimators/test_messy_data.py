@@ -138,3 +138,15 @@ def test_without_inner_ranks_only_the_ends_are_left():
 def test_ranks_that_are_given_to_linear_pipeline_mean_all_of_them(given, ranks):
     model = clone(linear_pipeline(**given)).fit(*labelled_texts())
     assert list(model["graphs"].vocabulary_.params.ranks) == ranks
+
+
+def test_class_weights_keep_the_order_of_the_texts():
+    train, labels, test, truth = (np.array(each) for each in load_split("tweeteval_emotion"))
+    rare, common = np.flatnonzero(labels == "joy"), np.flatnonzero(labels != "joy")[:1500]
+    for start in range(0, 60, 10):
+        rows = np.r_[rare[start : start + 10], common]
+        model = linear_pipeline().set_params(clf__class_weight="balanced")
+        model.fit(train[rows], labels[rows] == "joy")
+        margins = model[-1].weigh(model[:-1].transform(test)) @ model[-1].coef_[0]
+        expected = roc_auc_score(truth == "joy", margins)
+        assert roc_auc_score(truth == "joy", model.decision_function(test)) > expected - 0.02

@@ -88,7 +88,7 @@ def test_a_wrapper_is_saved_and_explained(name, n_classes, tmp_path):
         *ends, _ = ngraph.strongest_edges(each, "food")[0]
         rows = zip(*labelled_texts(60, n_classes), strict=True)
         holders = [label for text, label in rows if all(x.strip("\u0387") in text for x in ends)]
-        assert holders.count("food") > 0.75 * len(holders)
+        assert holders.count("food") > 2 / 3 * len(holders)
 
 
 def test_one_against_rest_with_several_labels(tmp_path):

@@ -14,6 +14,7 @@ from ...utils.terminal import note
 from .. import options
 from ..classification import load_classifier, model_sources
 from ..output import list_as_json, print_rows, progress, say
+from ..rows import names_beside
 from ..scheduler import scheduler_option, shared_paths
 
 if TYPE_CHECKING:
@@ -131,8 +132,7 @@ def _table(job: _Job, source: Any, arriving: Any = None) -> Iterator[list[Any]]:
     added += ["explanation", "edges"] if job.explain else []
     n_unknown = 0
     with source.open() as (table, text, _):
-        kept = [f"input_{name}" if name in added else name for name in table.columns]
-        yield [*kept, *added] if job.keep_columns else added
+        yield names_beside(table.columns, added) if job.keep_columns else added
         for batch in batches(table.rows, size_of):
             found = predict_fully(job.model, job.as_input([row[text] for row in batch]))
             n_unknown += len(batch) - int(found.is_known.sum())
@@ -141,7 +141,7 @@ def _table(job: _Job, source: Any, arriving: Any = None) -> Iterator[list[Any]]:
                     why = _explain(job.model, job.as_input([row[text]])[0])
                     edges = "; ".join(f"{a!r} {b!r} {weight:+.3g}" for a, b, weight in why.edges)
                     result += [why.highlighted.to_plain(), edges]
-                yield [*row[: len(kept)], *result] if job.keep_columns else result
+                yield [*row[: len(table.columns)], *result] if job.keep_columns else result
     if n_unknown:
         note(f"{table.name}: {n_unknown} text(s) have no edge that the model knows, so no label.")
 

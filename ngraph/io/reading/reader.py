@@ -148,6 +148,8 @@ def recognise(source: Source) -> str:
         return found
     with source.binary() as file:
         start = file.read(1000)
+    if start.startswith(b"PK") and start[30:].startswith(b"model.json"):
+        raise InputError(f"{source.name} is a saved model, not a file of texts.")
     for signature, name in _SIGNATURES.items():
         if start.startswith(signature):
             return name
