@@ -85,17 +85,20 @@ def suite():
     def seconds(name, train, labels, test, _):
         return timeit.timeit(lambda: make_model(name).fit(train, labels).predict(test), number=1)
 
-    rows, ratios = [], []
+    def timed(data_set):
+        data, names = load_split(data_set), (WORDS, DEFAULT, LINEAR)
+        runs = [[seconds(name, *data) for name in names] for _ in range(REPEATS)]
+        peer, default, linear = np.median(runs, axis=0)
+        return peer, default, linear, default / peer, linear / default
+
     with threadpool_limits(1):
-        for data_set in SUITE:
-            data = load_split(data_set)
-            runs = [[seconds(name, *data) for name in (WORDS, DEFAULT)] for _ in range(REPEATS)]
-            peer, ours = np.median(runs, axis=0)
-            ratios.append(ours / peer)
-            rows.append([data_set, f"{peer:.2f}", f"{ours:.2f}", f"{ratios[-1]:.2f}"])
-    rows.append(["Geometric mean", "", "", f"{geometric_mean(ratios):.2f}"])
-    columns = ["Set", f"{WORDS}, seconds", f"{DEFAULT}, seconds", "Time / peer's"]
-    print_table("Fit and predict on one thread", columns, rows)
+        results = list(map(timed, SUITE))
+    results.append(list(map(geometric_mean, zip(*results, strict=True))))
+    pairs = zip([*SUITE, "Geometric mean"], results, strict=True)
+    rows = ([name, *(f"{each:.2f}" for each in figures)] for name, figures in pairs)
+    columns = [f"{name}, seconds" for name in (WORDS, DEFAULT, LINEAR)]
+    columns += ["Default / peer", f"{LINEAR} / default"]
+    print_table("Fit and predict on one thread", ["Set", *columns], rows)
 
 
 def short_texts(count):

@@ -93,6 +93,7 @@ def tiny_limits(size):
         "kernels.ngrams._HASHED_AT_ONCE": size,
         "utils.parallel._WORTH_THREADS": size,
         "classification.examples._BATCH_ENTRIES": 50 * size,
+        "text.analyzers._WORTH_A_TABLE": size,
         "utils.arrays._FEW_KEYS": size // 4,
         "utils.sparse._BLOCK_ENTRIES": 5 * size,
         "utils.sparse._CACHED_ENTRIES": 5 * size,

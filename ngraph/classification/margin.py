@@ -136,13 +136,15 @@ class MarginGraphs:
     def margins(
         self, matrix: csr_array, targets: csr_array, n_jobs: int | None
     ) -> tuple[Array, Array]:
-        """The texts' scores for :meth:`further_pass`, and each one's narrowest margin."""
+        """The texts' scores for :meth:`further_pass`, and each one's margin, which should be 1."""
         wanted, scores = _for_each_graph(targets, self.multilabel), self._scores(matrix, n_jobs)[0]
-        if _is_centred(wanted, self.multilabel):
-            # Fitting subtracted each edge's median. Put the median class back at -1, where the
-            # solver expects it.
-            scores -= row_medians(scores) + 1
-        return scores, np.where(wanted.toarray() > 0, scores, -scores).min(axis=1)
+        is_member = wanted.toarray() > 0
+        if not _is_centred(wanted, self.multilabel):
+            return scores, np.where(is_member, scores, -scores).min(axis=1)
+        # Fitting subtracted each edge's median. Put the median class back at -1, where the solver
+        # expects it.
+        scores -= row_medians(scores) + 1
+        return scores, (scores[is_member] - np.where(is_member, -np.inf, scores).max(axis=1)) / 2
 
     def calibrate(
         self,

@@ -26,7 +26,7 @@ _TRUST_POWER = 0.2
 # power is higher if their classes are unlike the earlier texts', or they would overrule those.
 _LEAST_POWER, _MOST_POWER, _POWER_PER_DISTANCE = 0.2, 0.7, 1.3
 _FEW_CLASSES, _LEAD_OVER_ABSENT = 3, 3.0  # the lead is in the score of the model's mean text
-_WIDE_MARGIN = 0.7  # the solver aims at 1
+_WIDE_MARGIN = 0.6  # the solver aims at 1
 _VALUES_PER_EDGE, _ALWAYS_KEPT = 4, 1 << 24  # a sum of many models must not grow without bound
 
 

@@ -98,7 +98,8 @@ def sketch_rows(
             number = numbers[own[i]]
             mixed = _mix(np.uint64(number))
             place = (mixed >> np.uint64(32)) % np.uint64(SKETCH_BINS)
-            bins[place] = min(bins[place], np.uint32(mixed) if number != NO_INDEX else number)
+            if np.uint32(mixed) < bins[place] and number != NO_INDEX:
+                bins[place] = np.uint32(mixed)
 
 
 def weigh_rows(indptr: Array, factors: Array, counts: Array, max_count: float) -> Array:

@@ -24,6 +24,7 @@ from ..extraction.corpus import build_matrix, join_kinds
 from ..extraction.hashing import hashed_matrix
 from ..kernels.ngrams import renumber
 from ..utils.arrays import Array, offsets_of
+from ..utils.parallel import run_parallel, split_for_threads
 from ..utils.sparse import column_sums, make_csr
 from ..vocab import Vocabulary
 from .pipelines import Steps
@@ -54,7 +55,9 @@ class Batch(NamedTuple):
         matrix = join_kinds(hashed, is_hashed=True)
         is_used = column_sums(matrix, n_jobs=n_jobs) > 0
         indices = matrix.indices.astype(np.int32, copy=False)
-        renumber(indices.view(np.uint32), is_used.cumsum(dtype=np.uint32) - np.uint32(1))
+        numbers = is_used.cumsum(dtype=np.uint32) - np.uint32(1)
+        parts = (indices[part].view(np.uint32) for part in split_for_threads(len(indices), n_jobs))
+        run_parallel(lambda part: renumber(part, numbers), parts, n_jobs, shares_memory=True)
         matrix = make_csr(matrix.data, indices, matrix.indptr, int(is_used.sum()))
         return cls(matrix, np.flatnonzero(is_used), [], targets, weights)
 

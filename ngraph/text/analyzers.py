@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from enum import Enum
 from functools import partial
-from itertools import chain
+from itertools import chain, filterfalse
 from numbers import Real
 from typing import Any
 
@@ -13,13 +13,14 @@ import regex
 
 from ..exceptions import InputError
 from ..params import GraphParams
-from ..utils.arrays import Array, number_as_seen, number_keys
+from ..utils.arrays import Array, lengths_of, number_as_seen, number_keys, offsets_of
 
 Alphabet = tuple[Hashable, ...]
 Symbols = str | list[Any]
 
 WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _ASCII_SEPARATORS = {code: " " for code in range(128) if not WORD.match(chr(code))}
+_WORTH_A_TABLE = 20_000  # characters of texts that are not ASCII
 # Only the generic diacritics: the marks of Indic, Thai or Japanese script are not accents.
 _ACCENTS = regex.compile(r"(?<=\p{L})[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f]+")
 
@@ -62,6 +63,19 @@ def find_words(text: str) -> list[str]:
     return text.translate(_ASCII_SEPARATORS).split() if text.isascii() else WORD.findall(text)
 
 
+def _find_words_of_each(texts: list[str]) -> Iterator[list[str]]:
+    """:func:`find_words` for many, where the pattern sees each distinct character only once."""
+    if sum(map(len, filterfalse(str.isascii, texts))) < _WORTH_A_TABLE:
+        return map(find_words, texts)
+    points = code_points("".join(texts))
+    blanked = np.zeros(int(points.max()) + 1, "<u4")
+    blanked[points] = 1
+    distinct = np.flatnonzero(blanked)
+    blanked[distinct] = [point if WORD.match(chr(point)) else 32 for point in distinct.tolist()]
+    joined, ends = str(blanked.take(points), "utf-32-le"), offsets_of(lengths_of(texts)).tolist()
+    return map(str.split, map(joined.__getitem__, map(slice, ends, ends[1:])))
+
+
 def analyze(document: Any, params: GraphParams) -> Symbols:
     """Return a document's symbols, without padding: a string of characters, or a list."""
     return analyze_each([document], params)[0]
@@ -73,7 +87,7 @@ def analyze_each(documents: Iterable[Any], params: GraphParams) -> list[Symbols]
         documents = (_preprocess(document, params) for document in documents)
     if params.analyzer in ("char", "word"):
         texts = _normalize_each(documents, params)
-        return list(texts if params.analyzer == "char" else map(find_words, texts))
+        return list(texts if params.analyzer == "char" else _find_words_of_each(list(texts)))
     documents = (normalize(each, params) if isinstance(each, str) else each for each in documents)
     if callable(params.analyzer):
         documents = map(params.analyzer, documents)
