@@ -11,6 +11,8 @@ from ..utils.parallel import count_threads, run_parallel
 _BINS_IN_A_BAND = 4
 _LEAST_OVERLAP = 0.5  # the share of their edges that two near-copies have in common
 _KEY_BITS = 30
+_PART, _FEWEST_IN_PART = 5, 400
+_RARE = 0.05  # of the texts repeat an earlier one
 
 
 def group_near_copies(
@@ -20,7 +22,19 @@ def group_near_copies(
 
     Texts whose MinHash sketches agree in a band of bins are compared, each with the next. A few
     pairs are missed. ``numbers`` names the columns, and is NO_INDEX for those to leave out.
+
+    The rows are in random order. If a part of many rows shows that near-copies are too rare to
+    matter, each row stands alone.
     """
+    if len(rows) >= _PART * _FEWEST_IN_PART:
+        found = _group(indptr, indices, rows[: len(rows) // _PART], numbers, n_jobs)
+        # A text's copy lies in the same part only once in so many times.
+        if _PART * np.mean(found != np.arange(len(found))) < _RARE:
+            return np.arange(len(rows))
+    return _group(indptr, indices, rows, numbers, n_jobs)
+
+
+def _group(indptr: Array, indices: Array, rows: Array, numbers: Array, n_jobs: int | None) -> Array:
     sketches = np.full((len(rows), SKETCH_BINS), NO_INDEX, np.uint32)
     parts = (np.array_split(each, count_threads(n_jobs)) for each in (rows, sketches))
     run_parallel(
