@@ -1,5 +1,6 @@
 """Every kind of table through every entry point: the same result, whatever the columns' order."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -265,6 +266,7 @@ def test_features_line_up_with_a_shuffled_frame():
 def test_a_mistyped_scheduler(address):
     with pytest.raises(InputError, match="tcp://host:8786"), cluster.connect(address):
         pass
+    gc.collect()  # a failed client's finaliser must not stall the thread that the next one starts
 
 
 def test_help_loads_no_table_library():

@@ -191,6 +191,7 @@ def test_partitions_are_calibrated_though_the_withheld_texts_lack_most_classes()
     assert confidence == pytest.approx(found.score(texts[1200:], labels[1200:]), abs=0.1)
 
 
+@pytest.mark.filterwarnings("ignore:Every label is a list in print")
 @pytest.mark.parametrize("measure", ["margin", "evidence"])
 def test_an_update_keeps_the_names_of_the_classes(measure, tmp_path):
     model = make_pipeline(Graphs(), "passthrough", Classifier(measure))

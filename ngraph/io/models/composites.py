@@ -5,6 +5,7 @@ means, and it opens as a subclass that predicts from public attributes alone.
 """
 
 import copy
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -66,7 +67,9 @@ def _describe_columns(model: Any, params: Fields) -> Fields:
 
 
 def _listed(columns: Any) -> Any:
-    return columns if np.isscalar(columns) or isinstance(columns, slice) else list(columns)
+    with warnings.catch_warnings():  # scikit-learn 1.6 warns when the remainder's columns are read
+        warnings.simplefilter("ignore", FutureWarning)
+        return columns if np.isscalar(columns) or isinstance(columns, slice) else list(columns)
 
 
 @dataclass
