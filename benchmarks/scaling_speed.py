@@ -1,5 +1,6 @@
 """Streamed training on 20news, once and ten times over, beside scikit-learn's way to stream."""
 
+import pickle
 import time
 from itertools import islice
 
@@ -10,6 +11,10 @@ from sklearn.pipeline import make_pipeline
 
 from ngraph import CentroidGraphClassifier, NGramGraphTransformer, fit_stream
 from ngraph.streaming import DEFAULT_FEATURES
+from ngraph.streaming.by_margin import FurtherPass, Sample, StreamLabels
+from ngraph.streaming.margin_model import MarginModel
+from ngraph.streaming.pipelines import unfitted_copy
+from ngraph.streaming.shuffling import BUCKET_PAIRS
 
 from ._harness import load_arrays, measure, print_table
 
@@ -45,6 +50,30 @@ def stream(name, n_copies):
     return work
 
 
+def cluster_round():
+    """What one worker does, and sends, for a partition of all the training texts."""
+    rows, model = list(zip(*load_arrays("20news")[:2], strict=True)), unfitted_copy(None)
+    clock = [time.perf_counter()]
+    sample = Sample.of((model, BUCKET_PAIRS), rows)
+    clock.append(time.perf_counter())
+    labels = StreamLabels.read(model, sample.labels, sample.surplus, False, None)
+    start = MarginModel.fit(model, labels.batch(model, sample.rows), labels.targets)
+    clock.append(time.perf_counter())
+    part = FurtherPass(start.without_graphs(), labels, -1, BUCKET_PAIRS)(rows)
+    clock.append(time.perf_counter())
+    merged = part.merge(part)
+    sampling, _, learning, merging = np.diff([*clock, time.perf_counter()])
+    size = sum(len(text) for text, _ in rows) / 1e6
+    figures = [
+        ["Sampling, M characters a second", f"{size / sampling:.0f}"],
+        ["A round's pass, M characters a second", f"{size / learning:.1f}"],
+        ["Merging two models, seconds", f"{merging:.1f}"],
+        ["A sample as it is sent, MB", f"{len(pickle.dumps(sample)) / 1e6:.0f}"],
+        ["A model as it is sent, MB", f"{len(pickle.dumps(merged)) / 1e6:.0f}"],
+    ]
+    print_table("A Dask worker's steps on 20news, one thread", ["Step", "Measured"], figures)
+
+
 def main(copies=(1, 10)):
     def row(name, n_copies):
         (accuracy, seconds, size), _, peak_mb, _ = measure(stream, name, n_copies, repeats=1)
@@ -54,3 +83,4 @@ def main(copies=(1, 10)):
     columns = ["Model", "Copies", "Accuracy %", "Seconds", "M characters a second", "Peak MB"]
     rows = (row(name, n_copies) for name in (OURS, PEER) for n_copies in copies)
     print_table("Streaming copies of 20news's training texts, `n_jobs=2`", columns, rows)
+    cluster_round()

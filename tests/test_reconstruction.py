@@ -17,7 +17,7 @@ SENTENCE = (
     "town by the harbour."
 )
 whole_params = graph_params(("char", "char", "word", "sequence")).filter(
-    lambda params: params["window"] != "gauss"
+    lambda params: params["window"] in ("symmetric", "nonsymmetric")
 )
 
 

@@ -11,6 +11,7 @@ import zlib
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Set
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,7 +56,8 @@ class Shuffled:
                 self.labels.update(labels)
                 texts = [_plain(text, steps.graphs.analyzer) for text in texts]
                 costs = np.fromiter(map(text_size, texts), int) * steps.pairs_per_symbol
-                blobs = list(map(pickle.dumps, texts))
+                # One protocol, so that every version of Python gives the rows the same order.
+                blobs = list(map(partial(pickle.dumps, protocol=4), texts))
                 numbers = [codes.setdefault(label, len(codes)) for label in labels]
                 columns = map(zlib.crc32, blobs), (costs + _PAIRS_PER_TEXT).tolist(), numbers, blobs
                 with _explaining_errors():
