@@ -1,13 +1,13 @@
-"""Run the named benchmarks, or all of them, on the data in NGRAPH_DATA."""
+"""Run the named benchmarks, or all, on the data in NGRAPH_DATA, and write docs/results."""
 
 import importlib
 import os
 import pkgutil
-import platform
 import sys
-from importlib.metadata import version
 
 import benchmarks
+
+from ._harness import write_results
 
 
 def main():
@@ -16,12 +16,10 @@ def main():
     if unknown := set(sys.argv[1:]) - set(known):
         sys.exit(f"No benchmark {unknown.pop()!r}; choose from {', '.join(known)}.")
     if not os.path.isdir(os.environ.get("NGRAPH_DATA", "")):
-        sys.exit("Set NGRAPH_DATA to the folder of data sets that docs/benchmarks.md describes.")
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "scikit-learn"))
-    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
-    print(libraries)
+        sys.exit("Set NGRAPH_DATA to the folder of data sets that docs/data-sets.md describes.")
     for name in sys.argv[1:] or known:
         importlib.import_module(f"benchmarks.{name}").main()
+        write_results(name)
 
 
 if __name__ == "__main__":

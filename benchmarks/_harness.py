@@ -1,26 +1,31 @@
-"""Loading the data sets, measuring a piece of work, and printing Markdown tables."""
+"""Loading the data sets, measuring a piece of work, and writing Markdown tables."""
 
 import gzip
 import json
 import multiprocessing
 import os
+import platform
 import resource
 import statistics
 import sys
 import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
+from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 REPEATS = int(os.environ.get("NGRAPH_REPEATS", 3))
+RESULTS = Path(__file__).resolve().parent.parent / "docs" / "results"
+_printed = []
 warnings.filterwarnings("ignore", message=".*too short for an edge")
 
 
 def load_rows(name):
     path = Path(os.environ["NGRAPH_DATA"], f"{name}.jsonl.gz")
     if not path.exists():
-        sys.exit(f"{path} is missing; docs/benchmarks.md describes it.")
+        sys.exit(f"{path} is missing; docs/data-sets.md describes it.")
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
 
@@ -78,6 +83,24 @@ def measure(prepare, *arguments, repeats=REPEATS):
 
 
 def print_table(title, columns, rows):
-    print(f"\n### {title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
+    """Show each row as soon as it is measured, and keep it for ``write_results``."""
+    head = f"\n## {title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}"
+    for line in chain([head], (f"| {' | '.join(map(str, row))} |" for row in rows)):
+        print(line, flush=True)
+        _printed.append(line)
+
+
+def write_results(name):
+    """Replace a benchmark's file by the tables printed since the last call, if there are any."""
+    if not _printed:
+        return
+    libraries = ("scikit-ngraph", "numpy", "scipy", "scikit-learn", "numba")
+    head = (
+        f"# {name}\n\nWritten by `python -m benchmarks {name}`; do not edit. "
+        "[Benchmarks](../benchmarks.md) has the method.\n\n"
+        f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "
+        f"{', '.join(f'{each} {version(each)}' for each in libraries)}, NGRAPH_REPEATS={REPEATS}."
+    )
+    RESULTS.mkdir(exist_ok=True)
+    (RESULTS / f"{name}.md").write_text("\n".join([head, *_printed, ""]), "utf-8")
+    _printed.clear()

@@ -12,7 +12,7 @@ a symmetric edge is two arcs, unless it is a self-loop.
 
 import lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 __getattr__, _, _names = lazy_loader.attach_stub(__name__, __file__)
 # Whatever lists the package (`import *`, `help`) must not load a module that needs an extra.
