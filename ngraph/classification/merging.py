@@ -49,6 +49,8 @@ def with_classes(model: MarginGraphs, places: Array, n_classes: int) -> MarginGr
     if np.array_equal(places, np.arange(n_classes)):
         return model
     graphs, intercepts = model.graphs, model.intercepts
+    if n_classes == 2 and not model.multilabel:  # no class is new, so the two were swapped
+        return replace(model, graphs=-graphs, intercepts=-intercepts)
     if len(intercepts) == 1 and not model.multilabel:
         # Two classes share a graph. Apart, each gets the edges that speak for it.
         is_for_second = graphs.data > 0
@@ -61,8 +63,6 @@ def with_classes(model: MarginGraphs, places: Array, n_classes: int) -> MarginGr
     moved = np.full(n_classes, usual, intercepts.dtype)
     moved[places] = intercepts
     graphs = canonical(with_columns(graphs, places, n_classes).copy())
-    if n_classes == 2 and not model.multilabel:  # no class is new, so the two were swapped
-        graphs, moved = -model.graphs, -model.intercepts
     return replace(model, graphs=graphs, intercepts=moved)
 
 

@@ -172,7 +172,8 @@ class CentroidGraphClassifier(Classifier):
         labels = read_targets(self, y, len(weights))
         classes, targets, multilabel, _ = labels
         if not (by_margin and multilabel):
-            require_two_classes(self, labels.single, weights)
+            labels.require_single()
+            require_two_classes(self, classes, weights @ targets)
         elif not len(classes):
             raise InputError("No text has any label.")
         Learning(len(weights), len(classes), by_margin, self.n_jobs).require_room(matrix)

@@ -46,8 +46,7 @@ class StreamLabels(NamedTuple):
         """``as_typed`` labels may spell a class in several ways. ``start`` has classes already."""
         if not counts:
             raise InputError("Cannot fit on no texts. A generator can be read only once.")
-        # An update's labels have been read already, so "[1]" is there the name of a class.
-        # A file's reader has parsed its lists, and a model's own classes are as they are written.
+        # The labels of a file or of an update have been read already, so "[1]" there names a class.
         may_be_printed = start is None and not (as_typed and set(map(type, counts)) == {str})
         targets = read_labels(parse_label_cells(list(counts)) if may_be_printed else list(counts))
         numbers = np.array([*counts.values()])
