@@ -2,8 +2,9 @@
 
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
-from statistics import geometric_mean, mean
+from statistics import geometric_mean, mean, median
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from ._classifiers import (
     calibration_error,
     make_model,
 )
-from ._harness import load_split, print_table
+from ._harness import REPEATS, load_split, print_table
 
 MODELS = [WORDS, CHARACTERS, "fastText", "Evidence", DEFAULT, DENOISED, LINEAR]
 
@@ -31,10 +32,10 @@ class Result(NamedTuple):
     seconds: float
     calibration_error: float = np.nan
     file_mb: float = np.nan
+    relative_time: float = np.nan  # over that of word TF-IDF
 
 
-def run(name, data_set):
-    train, y_train, test, y_test = load_split(data_set)
+def run(name, train, y_train, test, y_test):
     model, start = make_model(name), time.perf_counter()
     if not hasattr(model.fit(train, y_train), "predict_proba"):
         return Result(100 * model.score(test, y_test), time.perf_counter() - start)
@@ -45,21 +46,35 @@ def run(name, data_set):
         return Result(100 * accuracy, seconds, error, path.stat().st_size / 1e6)
 
 
+def run_all(data_set):
+    """The models whose times are close take turns, and each gets the median of its times."""
+    data, runs = load_split(data_set), defaultdict(list)
+    for name in MODELS + [WORDS, DEFAULT, LINEAR] * (REPEATS - 1):
+        runs[name].append(run(name, *data))
+    times = {name: median(each.seconds for each in own) for name, own in runs.items()}
+    return {
+        name: runs[name][0]._replace(seconds=seconds, relative_time=seconds / times[WORDS])
+        for name, seconds in times.items()
+    }
+
+
 def main():
     with threadpool_limits(1):
-        results = {name: [run(name, data_set) for data_set in SUITE] for name in MODELS}
+        results = list(map(run_all, SUITE))
 
     def table(title, columns, average, average_name="Mean"):
         """``columns`` maps a heading to its model, field and number of decimals."""
         cells = []
         for name, field, decimals in columns.values():
-            values = [getattr(result, field) for result in results[name]]
+            values = [getattr(of_set[name], field) for of_set in results]
             cells.append([f"{value:.{decimals}f}" for value in (*values, average(values))])
         print_table(title, ["Set", *columns], zip([*SUITE, average_name], *cells, strict=True))
 
     table("Accuracy %", {name: (name, "accuracy", 2) for name in MODELS}, mean)
     seconds = {name: (name, "seconds", 2) for name in MODELS}
     table("Seconds to fit and predict", seconds, geometric_mean, "Geometric mean")
+    ratios = {name: (name, "relative_time", 2) for name in MODELS}
+    table("Time over that of word TF-IDF", ratios, geometric_mean, "Geometric mean")
     columns = {f"{name}, error": (name, "calibration_error", 3) for name in (DEFAULT, LINEAR)}
     columns |= {f"{name}, MB": (name, "file_mb", 1) for name in (DEFAULT, DENOISED, LINEAR)}
     table("Calibration error and file size", columns, mean)

@@ -4,17 +4,15 @@ import random
 import timeit
 from functools import partial
 from itertools import product
-from statistics import geometric_mean
 
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
-from threadpoolctl import threadpool_limits
 
 from ngraph import GraphSet, NGramGraphTransformer, pairwise_similarity
 from tests import plain
 
-from ._classifiers import DEFAULT, LINEAR, SUITE, WORDS, make_model
-from ._harness import REPEATS, load_rows, load_split, measure, print_table
+from ._classifiers import DEFAULT, LINEAR, WORDS, make_model
+from ._harness import load_rows, load_split, measure, print_table
 
 PARTS = {"All": 1, "A quarter": 4}
 
@@ -81,26 +79,6 @@ def training():
     print_table("Fit and predict on 20news, two threads", columns, rows)
 
 
-def suite():
-    def seconds(name, train, labels, test, _):
-        return timeit.timeit(lambda: make_model(name).fit(train, labels).predict(test), number=1)
-
-    def timed(data_set):
-        data, names = load_split(data_set), (WORDS, DEFAULT, LINEAR)
-        runs = [[seconds(name, *data) for name in names] for _ in range(REPEATS)]
-        peer, default, linear = np.median(runs, axis=0)
-        return peer, default, linear, default / peer, linear / default
-
-    with threadpool_limits(1):
-        results = list(map(timed, SUITE))
-    results.append(list(map(geometric_mean, zip(*results, strict=True))))
-    pairs = zip([*SUITE, "Geometric mean"], results, strict=True)
-    rows = ([name, *(f"{each:.2f}" for each in figures)] for name, figures in pairs)
-    columns = [f"{name}, seconds" for name in (WORDS, DEFAULT, LINEAR)]
-    columns += ["Default / peer", f"{LINEAR} / default"]
-    print_table("Fit and predict on one thread", ["Set", *columns], rows)
-
-
 def short_texts(count):
     long_enough = [text for text in news_texts() if len(text) >= 400]
     return [text[:400] for text in random.Random(0).sample(long_enough, 3000)[:count]]
@@ -161,7 +139,6 @@ def one_text():
 
 def main():
     extraction()
-    suite()
     training()
     all_pairs()
     one_text()
