@@ -21,7 +21,7 @@ SUITE = [
     "afrisenti_hau", "ohsumed", "webkb", "masakhanews_yor", "wisesight",
 ]  # fmt: skip
 WORDS, CHARACTERS = "Word TF-IDF", "Character TF-IDF"
-DEFAULT, DENOISED, LINEAR = "Default", "Without noise", "`linear_pipeline()`"
+DEFAULT, DENOISED, LINEAR = "Plain pipeline", "Without noise", "`linear_pipeline()`"
 
 
 class FastText:

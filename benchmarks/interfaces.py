@@ -198,8 +198,8 @@ def classifying():
 
     sizes = None, 100, large
     yield Row("`fit_stream`", peer, unit, sizes, beside(stream, peers.train, news))
-    yield Row("Default pipeline, `fit`", peer, unit, sizes, beside(train, peers.train, news))
-    yield Row("Default pipeline, `predict`", peer, unit, (1, 100, large), predict)
+    yield Row("Plain pipeline, `fit`", peer, unit, sizes, beside(train, peers.train, news))
+    yield Row("Plain pipeline, `predict`", peer, unit, (1, 100, large), predict)
     yield Row("`ngraph train`", peer, unit, sizes, beside_script(words, peers.train, news))
     yield Row("`ngraph predict`", peer, unit, (1, 100, large), predict_command)
 

@@ -146,7 +146,7 @@ def exactness(documents, wordnet):
         is_exact, sweeps = [], []
         for terms, matrix in zip(searchable, matrices, strict=True):
             fast, exact = (
-                choose_senses(terms, matrix, wordnet, method, prior)[1]
+                choose_senses(terms, wordnet, method, prior, matrix)[1]
                 for method in ("fast", "exact")
             )
             is_exact.append(fast[-1] >= exact[-1] - 1e-12)
