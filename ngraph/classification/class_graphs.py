@@ -39,11 +39,11 @@ class CentroidPredictor:
         return np.array(matrix.data)
 
     def coefficients(self) -> tuple[csr_array, Array]:
-        raise AttributeError("A classic measure is not linear. Its model is `centroids_`.")
+        raise AttributeError("A published measure is not linear. Its model is `centroids_`.")
 
 
 def _whole(matrix: csr_array, attachment: Attachment | None) -> tuple[GraphSet, Array]:
-    whole = require_attachment(matrix, attachment, "A classic measure")
+    whole = require_attachment(matrix, attachment, "A published measure")
     return GraphSet(matrix, whole.vocabulary), whole.left_out
 
 

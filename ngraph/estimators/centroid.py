@@ -75,9 +75,9 @@ class CentroidGraphClassifier(Classifier):
         By margin: X is already weighted by rarity, as by :class:`~ngraph.EdgeWeighter`. Only
         columns with negative values then count as numbers.
     sequential : bool, default=False
-        With a classic measure, fold the centroids in document order, as published.
+        With a published measure, fold the centroids in document order, as published.
     rank_weights : array-like of shape (n_ranks,), optional
-        With a classic measure, the weight of each rank.
+        With a published measure, the weight of each rank.
     n_jobs : int, optional
         Threads; -1 for one per core. The result does not depend on it.
     verbose : bool, default=False
@@ -94,7 +94,7 @@ class CentroidGraphClassifier(Classifier):
         absent if it would have over a billion cells.
     intercept_ : ndarray of shape (n_classes,) or (1,)
     centroids_ : GraphSet
-        With a classic measure, the class graphs.
+        With a published measure, the class graphs.
     vocabulary_ : Vocabulary or None
         The edges of the columns; None after fitting on a bare matrix.
 
@@ -229,7 +229,7 @@ class CentroidGraphClassifier(Classifier):
         """Add what another classifier has learned, as if this one had seen its documents too.
 
         The two may know different classes and, unless fitted on bare matrices, different edges.
-        By evidence or a classic measure the result is exact, and by margin it is close.
+        By evidence or a published measure the result is exact, and by margin it is close.
 
         Parameters
         ----------
@@ -253,7 +253,7 @@ class CentroidGraphClassifier(Classifier):
         """Score every class.
 
         By margin these are the probabilities. Evidence scores sum to 1, but are not calibrated.
-        With a classic measure, the scores are the similarities to the centroids.
+        With a published measure, the scores are the similarities to the centroids.
 
         Parameters
         ----------
@@ -386,7 +386,7 @@ class CentroidGraphClassifier(Classifier):
         """Weight graphs as the model does. This is the matrix that ``coef_`` multiplies.
 
         By margin, edges are weighted and each row's edges are scaled to length 1. For evidence,
-        every edge that is present weighs 1. A classic measure takes the weights as they are.
+        every edge that is present weighs 1. A published measure takes the weights as they are.
 
         Parameters
         ----------
@@ -418,7 +418,9 @@ class CentroidGraphClassifier(Classifier):
     def centroids_(self) -> GraphSet:
         self._require_fitted()
         if not isinstance(self._predictor_, CentroidPredictor):
-            raise AttributeError('centroids_ needs a classic measure, such as "normalized_value".')
+            raise AttributeError(
+                'centroids_ needs a published measure, such as "normalized_value".'
+            )
         return self._predictor_.centroids
 
     def _predict_fully(self, X: GraphInput) -> Prediction:
@@ -433,7 +435,7 @@ class CentroidGraphClassifier(Classifier):
         if (self.sequential or self.rank_weights is not None) and self.measure not in MEASURES:
             raise InputError(
                 f"`sequential` and `rank_weights` have no meaning for `measure={self.measure!r}`. "
-                'Choose a classic measure, such as "normalized_value".'
+                'Choose a published measure, such as "normalized_value".'
             )
 
     def _current_counts(self) -> ClassCounts:

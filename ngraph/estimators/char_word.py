@@ -27,7 +27,7 @@ class CharWordGraphTransformer(GraphStep):
     """Turn texts into graphs of characters and of words, side by side in one sparse matrix.
 
     The defaults give edges even to a text of one character.
-    The result suits learned classifiers; the classic measures need
+    The result suits learned classifiers; the published measures need
     :class:`~ngraph.NGramGraphTransformer`.
 
     Parameters

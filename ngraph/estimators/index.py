@@ -36,7 +36,7 @@ class GraphIndex(Estimator):
 
     See Also
     --------
-    nearest : The most similar graphs, of any parameters and by any of the classic measures.
+    nearest : The most similar graphs, of any parameters and by any of the published measures.
 
     References
     ----------

@@ -58,7 +58,7 @@ class NGramGraphTransformer(GraphStep):
     n_features : int, optional
         Hash the edges into this many columns, at most ``2**30``; ``2**22`` suits most corpora.
         The transformer then needs no ``fit`` and gives the same columns on every machine, which
-        streams and clusters need. Edges that share a column add up. The classic measures,
+        streams and clusters need. Edges that share a column add up. The published measures,
         ``min_df`` and the edges' names are not available.
     dtype : {numpy.float32, numpy.float64}, default=numpy.float32
     n_jobs : int, optional

@@ -1,6 +1,6 @@
 """Graphs on a fixed number of columns, found by hashing, so that no vocabulary is kept.
 
-The hash is part of the model-file format, and docs/scaling.md specifies it. It must never change.
+The hash is part of the model-file format, as docs/model-files.md says. It must never change.
 """
 
 from collections.abc import Hashable

@@ -1,6 +1,6 @@
 """The hash of an edge. Model files depend on it, so it must never change.
 
-docs/scaling.md specifies it. All arithmetic wraps at 64 bits.
+docs/model-files.md specifies it. All arithmetic wraps at 64 bits.
 """
 
 import numpy as np

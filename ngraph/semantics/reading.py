@@ -19,7 +19,7 @@ Passage = Sequence[Mention]
 PASSAGE_TERMS = 400
 _PASSAGE_SENSES = 5000
 _BATCH_SENSES = 2500
-# These were chosen on SemEval-2007; docs/semantics.md gives the objective.
+# These were chosen on SemEval-2007; docs/methods.md gives the objective.
 _KNEE = 0.05
 _PRIOR_SHARE = 0.25
 _SHORT_PASSAGE = 50

@@ -1,4 +1,4 @@
-"""Learning in parts by evidence or a classic measure, whose counts add up exactly."""
+"""Learning in parts by evidence or a published measure, whose counts add up exactly."""
 
 import numpy as np
 from sklearn.pipeline import Pipeline

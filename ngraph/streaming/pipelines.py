@@ -77,7 +77,7 @@ class Steps(NamedTuple):
                 f"`measure={classifier.measure!r}` needs whole graphs; leave out `n_features`."
             )
         if not self.by_margin and (weighter or isinstance(graphs, CharWordGraphTransformer)):
-            raise InputError("Evidence and the classic measures add up only on plain graphs.")
+            raise InputError("Evidence and the published measures add up only on plain graphs.")
         if weighter and weighter.signal_power != 0:
             raise InputError("To learn in parts, an EdgeWeighter needs `signal_power=0`.")
 

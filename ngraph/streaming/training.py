@@ -27,8 +27,8 @@ def fit_stream(rows: Rows, model: Pipeline | None = None, *, verbose: bool = Fal
     """Train on (text, label) pairs from any iterable, holding only a part of them at a time.
 
     The rows are read once, in any order, and the classes need not be known beforehand. To learn by
-    margin, they are shuffled in a private temporary file. With ``measure="evidence"`` or a classic
-    measure they are only counted, and the result is exactly that of ``fit``.
+    margin, they are shuffled in a private temporary file. With ``measure="evidence"`` or a
+    published measure they are only counted, and the result is exactly that of ``fit``.
 
     Parameters
     ----------

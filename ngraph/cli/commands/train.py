@@ -81,7 +81,7 @@ def train(
     if scheduler is not None and needs_all:
         raise click.UsageError(f"{_NEED_ALL_TEXTS}, so they cannot go with --scheduler.")
     if n_features is not None and (classifier["min_df"] != 1 or classifier["measure"] in MEASURES):
-        raise click.UsageError("--min-df and a classic --measure cannot go with --n-features.")
+        raise click.UsageError("--min-df and a published --measure cannot go with --n-features.")
     paths = files if scheduler is None else shared_paths(files)
     sources = labelled_files(paths, pipeline, reading, others)
     is_counted = not hasattr(pipeline, "predict_proba") and len(files) > 1
