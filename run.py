@@ -6,7 +6,7 @@ python3 run.py test [PYTEST ARGS]   run the tests
 python3 run.py quick [PYTEST ARGS]  the same, without the slow ones
 python3 run.py bounds               the kernels' tests, with bounds checks compiled in
 python3 run.py lint                 ruff on everything, mypy on the source
-python3 run.py docs                 build the manual into build/docs
+python3 run.py docs                 write docs/api, and build the manual into build/docs
 python3 run.py package              train and predict from an installed wheel and git URL
 python3 run.py oldest               run the tests on the oldest Python and dependencies allowed
 python3 run.py benchmark [NAMES]    accuracy, time and memory beside the peers
@@ -32,7 +32,7 @@ TASKS = {
     "test": ("test", [["pytest", "--numprocesses=2"]]),
     "quick": ("test", [["pytest", "--numprocesses=2", "-m", "not slow"]]),
     "bounds": ("test", [["pytest", "--numprocesses=2", "-m", "not slow", *KERNEL_TESTS]]),
-    "docs": ("docs", [["sphinx", "--quiet", "--fail-on-warning", "docs", "build/docs"]]),
+    "docs": ("docs", [["docs.write_api"], ["sphinx", "-q", "-W", "docs", "build/docs"]]),
     "package": ("release", [["tests.installed", "package"]]),
     "oldest": ("release", [["tests.installed", "oldest"]]),
     "lint": ("lint", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]),

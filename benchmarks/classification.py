@@ -22,7 +22,8 @@ from ._classifiers import (
     calibration_error,
     make_model,
 )
-from ._harness import REPEATS, load_split, print_table
+from ._harness import REPEATS, RESULTS, load_split, print_table
+from ._picture import draw_accuracy_and_time
 
 MODELS = [WORDS, CHARACTERS, "fastText", "Evidence", DEFAULT, DENOISED, LINEAR]
 
@@ -78,3 +79,11 @@ def main():
     columns = {f"{name}, error": (name, "calibration_error", 3) for name in (DEFAULT, LINEAR)}
     columns |= {f"{name}, MB": (name, "file_mb", 1) for name in (DEFAULT, DENOISED, LINEAR)}
     table("Calibration error and file size", columns, mean)
+
+    def point(name):
+        own = [of_set[name] for of_set in results]
+        return geometric_mean(x.relative_time for x in own), mean(x.accuracy for x in own)
+
+    ours = {"ngraph, linear_pipeline()": point(LINEAR), "ngraph, plain pipeline": point(DEFAULT)}
+    peers = {name: point(name) for name in (WORDS, CHARACTERS, "fastText")}
+    draw_accuracy_and_time(ours, peers, len(SUITE), RESULTS / "accuracy-and-time.png")

@@ -1,10 +1,12 @@
-"""Every example of the README, the manual and the notebooks runs."""
+"""Every example of the README, the manual and the notebooks runs, and prints what it shows."""
 
+import io
 import os
 import re
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import nbformat
@@ -14,6 +16,8 @@ from nbclient import NotebookClient
 from support import DATA, ROOT, require
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# A block of text that directly follows an example is its output.
+EXAMPLE = re.compile(r"^```(python|sh)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.S | re.M)
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 
@@ -31,27 +35,60 @@ def require_wordnet_for(code):
         require(Path("/usr/share/wordnet/index.sense").exists(), "WordNet")
 
 
+def run_example(language, code, namespace):
+    """What the user sees: of Python its standard output, and of a command its notes too."""
+    if language == "python":
+        with redirect_stdout(io.StringIO()) as output:
+            exec(code, namespace)
+        return output.getvalue()
+    seen = ""
+    for line in code.replace("\\\n", " ").splitlines():
+        if re.match(r"(echo .*\| )?ngraph ", line):
+            require(shutil.which("bash"), "bash")
+            done = subprocess.run(
+                ["bash", "-c", line],
+                input="",
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                env=os.environ | {"PYTHONUNBUFFERED": "1"},
+            )
+            assert done.returncode == 0, f"{line}\n{done.stdout}"
+            seen += done.stdout
+    return seen
+
+
+def words_and_fractions(output):
+    parts = re.findall(r"\d+\.\d+|\w+|\S", output)
+    return [float(part) if re.fullmatch(r"\d+\.\d+", part) else part for part in parts]
+
+
+def assert_shows(shown, output):
+    """Spacing and the last digits may differ. A last line of ... stands for the rest."""
+    expected, found = map(words_and_fractions, (shown.removesuffix("...\n"), output))
+    if shown.endswith("\n...\n"):
+        found = found[: len(expected)]
+    assert found == pytest.approx(expected, abs=0.011), f"The example prints:\n{output}"
+
+
+@pytest.mark.parametrize("output", ["billing 0.60", "login 0.91", "billing", "billing 0.91 more"])
+def test_a_stale_output_is_noticed(output):
+    assert_shows("billing  0.91\n", "billing 0.912")
+    with pytest.raises(AssertionError):
+        assert_shows("billing 0.91\n", output)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(page, workplace, monkeypatch):
-    text = page.read_text("utf-8")
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-        assert (page.parent / target).exists()
-    blocks = re.findall(r"^```(python|sh)\n(.*?)^```", text, re.S | re.M)
-    require_wordnet_for("".join(code for _, code in blocks))
+    examples = EXAMPLE.findall(page.read_text("utf-8"))
+    require_wordnet_for("".join(code for _, code, _ in examples))
     monkeypatch.setenv("HOME", str(workplace))
     namespace = {"__name__": "__main__"}
-    for language, code in blocks:
-        if language == "python":
-            exec(compile(code, page.name, "exec"), namespace)
-            continue
-        for line in code.replace("\\\n", " ").splitlines():
-            if re.match(r"(echo .*\| )?ngraph ", line):
-                require(shutil.which("bash"), "bash")
-                done = subprocess.run(
-                    ["bash", "-c", line], input="", capture_output=True, text=True
-                )
-                assert done.returncode == 0, f"{line}\n{done.stderr}"
+    for language, code, shown in examples:
+        output = run_example(language, code, namespace)
+        if shown:
+            assert_shows(shown, output)
 
 
 @pytest.mark.slow

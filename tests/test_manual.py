@@ -1,4 +1,4 @@
-"""What the manual repeats agrees with where it is stated."""
+"""What the manual repeats agrees with where it is stated, and its links lead somewhere."""
 
 import pkgutil
 import re
@@ -6,34 +6,68 @@ import re
 import pytest
 from support import ROOT
 
-BENCHMARKS = (ROOT / "docs" / "benchmarks.md").read_text("utf-8")
-OVERVIEW, SECTIONS = BENCHMARKS.split("\n## ", 1)
+import benchmarks
+import ngraph
+from docs import write_api
+
+DOCS = ROOT / "docs"
+PAGES = [*ROOT.glob("*.md"), ROOT / "examples" / "README.md", *sorted(DOCS.rglob("*.md"))]
+BENCHMARKS = (DOCS / "benchmarks.md").read_text("utf-8")
 
 
 def figures(text):
+    text = re.sub(r"(Python|WordNet|Splink) \d\.\d+", "", text)
     return set(re.findall(r"(?<![\w.])\d+\.\d+(?!\.?\d)", text))
 
 
-def test_the_overview_quotes_the_tables_below_it():
-    tables = "".join(re.findall(r"^### .*\n\n((?:\|.*\n)+)", SECTIONS, re.MULTILINE))
-    assert len(figures(OVERVIEW)) > 20
-    assert figures(OVERVIEW) - figures(tables) == set()
+def prose(path):
+    return re.sub(r"^```.*?^```", "", path.read_text("utf-8"), flags=re.S | re.M)
 
 
-def test_the_readme_quotes_the_benchmarks():
-    readme = re.sub(r"Python 3\.\d+", "", (ROOT / "README.md").read_text("utf-8"))
-    assert figures(readme)
-    assert figures(readme) - figures(BENCHMARKS) == set()
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", prose(path), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
+def test_every_benchmark_has_its_tables_and_is_described():
+    names = [each.name for each in pkgutil.iter_modules(benchmarks.__path__) if not each.ispkg]
+    expected = {f"results/{name}.md" for name in names if not name.startswith("_")}
+    assert {f"results/{path.name}" for path in DOCS.glob("results/*.md")} == expected
+    assert set(re.findall(r"results/\w+\.md", BENCHMARKS)) == expected
+
+
+@pytest.mark.parametrize(
+    "path", [ROOT / "README.md", DOCS / "benchmarks.md"], ids=["readme", "docs"]
+)
+def test_quoted_figures_are_in_the_tables(path):
+    tables = "".join(each.read_text("utf-8") for each in DOCS.glob("results/*.md"))
+    quoted = figures(path.read_text("utf-8"))
+    assert len(quoted) > 15
+    assert quoted - figures(tables) == set()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links(page):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose(page)):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
 
 
 @pytest.mark.slow
-def test_the_table_of_topics_names_what_exists():
-    names = re.findall(r"\{py:obj\}`~([\w.]+)`", (ROOT / "docs" / "api.md").read_text("utf-8"))
-    assert names
-    assert all(map(pkgutil.resolve_name, names))
+@pytest.mark.parametrize("module", write_api.MODULES)
+def test_the_api_pages_are_those_of_the_docstrings(module):
+    written = (write_api.FOLDER / f"{module}.md").read_text("utf-8")
+    assert written == write_api.page(module), "Run: python3 run.py docs"
+
+
+def test_the_changelog_and_the_citation_name_this_version():
+    changelog = (ROOT / "CHANGELOG.md").read_text("utf-8")
+    assert re.findall(r"^## (\d.*)", changelog, re.MULTILINE)[0] == ngraph.__version__
+    assert f"\nversion: {ngraph.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
 
 
 def test_the_architecture_page_names_every_module():
-    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    page = (DOCS / "architecture.md").read_text("utf-8")
     paths = [path for path in (ROOT / "ngraph").rglob("[a-z]*.py") if "commands" not in path.parts]
     assert [str(path) for path in paths if not re.search(rf"[`.]{path.stem}`", page)] == []

@@ -21,7 +21,7 @@ from ngraph import (
 
 
 def combine(state, value):
-    """The hash as docs/scaling.md specifies it."""
+    """The hash as docs/model-files.md specifies it."""
     x = (state * 0x9E3779B97F4A7C15 + value) % 2**64
     x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9 % 2**64
     x = (x ^ x >> 27) * 0x94D049BB133111EB % 2**64
