@@ -12,6 +12,7 @@ from docs import write_api
 
 DOCS = ROOT / "docs"
 PAGES = [*ROOT.glob("*.md"), ROOT / "examples" / "README.md", *sorted(DOCS.rglob("*.md"))]
+NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
 BENCHMARKS = (DOCS / "benchmarks.md").read_text("utf-8")
 
 
@@ -46,7 +47,7 @@ def test_quoted_figures_are_in_the_tables(path):
     assert quoted - figures(tables) == set()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+@pytest.mark.parametrize("page", PAGES + NOTEBOOKS, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links(page):
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose(page)):
         target = page.parent / name if name else page
