@@ -63,13 +63,13 @@ def _settings(signature: str, metric: str) -> list[str]:
     return [part for part in parts if part.partition(":")[0] not in ignored]
 
 
-def by_document(records: Iterable[Record], metric: str) -> ByDocument:
-    """Each system's mean score on each set of references."""
+def by_document(records: Iterable[Record], metric: str, key: str = "references_id") -> ByDocument:
+    """Each system's mean score on each document. Between runs, its references identify it."""
     scores: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
         if not math.isfinite(record[metric]):
             raise InputError(f"{record[metric]} is not a score.")
-        scores[record["system"]][record["references_id"]].append(record[metric])
+        scores[record["system"]][record[key]].append(record[metric])
     return {
         system: {document: fmean(values) for document, values in documents.items()}
         for system, documents in scores.items()

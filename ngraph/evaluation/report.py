@@ -77,7 +77,7 @@ class SummaryReport:
     def _tests_against(self, rival: str) -> dict[str, Record]:
         """Each system's headline less the rival's, on the documents that both have."""
         self._check_names([rival])
-        scores, tests = by_document(self.by_summary, self.headline), {}
+        scores, tests = by_document(self.by_summary, self.headline, "document"), {}
         for system, own in scores.items():
             shared = [] if system == rival else [each for each in own if each in scores[rival]]
             first, second = ([side[each] for each in shared] for side in (own, scores[rival]))

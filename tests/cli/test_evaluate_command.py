@@ -207,6 +207,20 @@ def test_lengths_and_the_test_against_a_system():
 
 
 @pytest.mark.parametrize(
+    "change",
+    [lambda row: row.references[: 1 + (row.system == "lead")], lambda row: FRAME.references[0]],
+    ids=["a system lacks a reference", "documents share their references"],
+)
+def test_systems_are_paired_by_document_whatever_their_references(change):
+    frame = FRAME.assign(references=FRAME.apply(change, axis=1))
+    systems = report("-", "--against", "lead", input=frame.to_json(orient="records"))["systems"]
+    [careful] = (each for each in systems if each["system"] == "careful")
+    scores = SummaryEvaluator("graphf").transform(frame)[:, 0]
+    expected = paired_test(scores[frame.system == "careful"], scores[frame.system == "lead"])
+    assert (careful["difference"], careful["pvalue"]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
     ("change", "arguments", "expected"),
     [
         (lambda text: text[:-1], [], []),
