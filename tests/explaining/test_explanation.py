@@ -18,6 +18,7 @@ from ngraph import (
     GraphSet,
     explain,
     linear_pipeline,
+    load_model,
     strongest_edges,
 )
 from ngraph import NGramGraphTransformer as Graphs
@@ -115,4 +116,5 @@ def test_predict_explains(kind, tmp_path):
     assert first["label"] == "delivery"
     assert "[" in first["explanation"]
     assert "'par" in first["edges"]
+    assert first["rival"] == explain(load_model(tmp_path / "m"), "zzz parcel zzz").rival
     assert blank["explanation"] == ""

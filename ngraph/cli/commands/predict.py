@@ -129,7 +129,7 @@ def _table(job: _Job, source: Any, arriving: Any = None) -> Iterator[list[Any]]:
 
     added = ["label", "score"]
     added += [f"{name}_{rank}" for rank in range(2, (job.top_k or 1) + 1) for name in added]
-    added += ["explanation", "edges"] if job.explain else []
+    added += ["explanation", "edges", "rival"] if job.explain else []
     n_unknown = 0
     with source.open() as (table, text, _):
         yield names_beside(table.columns, added) if job.keep_columns else added
@@ -140,7 +140,7 @@ def _table(job: _Job, source: Any, arriving: Any = None) -> Iterator[list[Any]]:
                 if job.explain:
                     why = _explain(job.model, job.as_input([row[text]])[0])
                     edges = "; ".join(f"{a!r} {b!r} {weight:+.3g}" for a, b, weight in why.edges)
-                    result += [why.highlighted.to_plain(), edges]
+                    result += [why.highlighted.to_plain(), edges, why.rival]
                 yield [*row[: len(table.columns)], *result] if job.keep_columns else result
     if n_unknown:
         note(f"{table.name}: {n_unknown} text(s) have no edge that the model knows, so no label.")
