@@ -255,11 +255,12 @@ def column_weights(table: Columns, columns: list[Names], weights: Any) -> list[f
     chosen = {names[0]: 1.0 for names in columns}
     for name, weight in weights.items():
         own = _require(table, name, "weights")
-        if own not in chosen:
-            raise InputError(f"`weights` names {name!r}, but only {list(chosen)} are compared.")
         if not isinstance(weight, Real) or not 0 <= float(weight) < math.inf:
             raise InputError(f"The weight of {name!r} must be 0 or more, got {weight!r}.")
-        chosen[own] = float(weight)
+        if own in chosen:
+            chosen[own] = float(weight)
+        elif weight:  # a 0 leaves out a column, which a row id already is
+            raise InputError(f"`weights` names {name!r}, but only {list(chosen)} are compared.")
     if not any(chosen.values()):
         raise InputError("At least one of `weights` must be above 0.")
     return list(chosen.values())

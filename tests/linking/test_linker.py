@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
+from support import ROOT
 
 import ngraph
 from benchmarks.tasks.linking import joined, link_f1, pairwise_f1, share_merged
@@ -376,3 +377,11 @@ def test_slips_equal_the_plain_definition():
     pairs = np.array(list(product(range(len(texts)), repeat=2))).T
     found = ValueCheck(Cells(texts, np.arange(len(texts)))).are_slips(pairs)
     assert found.tolist() == [is_slip(a, b) for a, b in product(texts, repeat=2)]
+
+
+def test_a_row_id_may_be_given_the_weight_zero():
+    table = pd.read_csv(ROOT / "examples" / "members.csv", dtype=str)
+    unasked = RecordLinker().deduplicate(table)
+    asked = RecordLinker(weights={"member_id": 0}).deduplicate(table)
+    assert asked.weights == unasked.weights
+    assert asked.labels.tolist() == unasked.labels.tolist()
