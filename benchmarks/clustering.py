@@ -35,7 +35,7 @@ def minilm(texts, k, seed):
 
 METHODS = {
     "`ngraph topics`": command,
-    "The plain pipeline": pipeline,
+    "`CentroidGraphClustering` on lower-case graphs": pipeline,
     "TF-IDF + SVD + KMeans": tfidf_peer,
     "MiniLM + KMeans": minilm,
 }

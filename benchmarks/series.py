@@ -16,7 +16,6 @@ from ngraph import SeriesGraphClassifier
 
 from ._harness import load_rows, measure, print_table
 
-HAS_AEON = importlib.util.find_spec("aeon") is not None
 OWN_SETS = "GunPoint", "OSULeaf", "ItalyPowerDemand"
 AEON_SETS = (
     "ACSF1", "ArrowHead", "BasicMotions", "JapaneseVowels", "PickupGestureWiimoteZ", "UnitTest",
@@ -59,15 +58,13 @@ def run(model, train, y_train, test, y_test):
 
 def compare(name):
     """The nearest neighbour's accuracy, and the figures of ``run`` for each model, over seeds."""
+    from aeon.classification.convolution_based import MiniRocketClassifier
+
     (train, y_train), (test, y_test) = load(name, "train"), load(name, "test")
     length = max(map(len, train))
     even, even_test = stretched(train, length), stretched(test, length)
     nearest = KNeighborsClassifier(1).fit(even.reshape(len(train), -1), y_train)
-    contenders = [(SeriesGraphClassifier, train, test)]
-    if HAS_AEON:
-        from aeon.classification.convolution_based import MiniRocketClassifier
-
-        contenders.insert(0, (MiniRocketClassifier, even, even_test))
+    contenders = [(MiniRocketClassifier, even, even_test), (SeriesGraphClassifier, train, test)]
     figures = []
     for kind, given, asked in contenders:
         kind().fit(given[:6], np.arange(6) % 2)  # so that no timing includes compiling
@@ -88,16 +85,15 @@ def fitting_many(n_series, max_exemplars):
 
 
 def with_ratio(times, unit):
-    """Each time, and ours over the peer's if there is one."""
-    ratio = [f"{times[1] / times[0]:.2f}"] if HAS_AEON else []
-    return [f"{each * unit:.2f}" for each in times] + ratio
+    """Each time, and ours over the peer's."""
+    return [*(f"{each * unit:.2f}" for each in times), f"{times[1] / times[0]:.2f}"]
 
 
 def compare_all():
-    names = OWN_SETS + (AEON_SETS if HAS_AEON else ())
+    names = OWN_SETS + AEON_SETS
     with threadpool_limits(1):
         nearest, accuracies, totals, singles = map(np.array, zip(*map(compare, names), strict=True))
-    models = [*(["MiniRocket"] if HAS_AEON else []), "`SeriesGraphClassifier()`"]
+    models = ["MiniRocket", "`SeriesGraphClassifier()`"]
     scores = np.column_stack([nearest, accuracies])
     rows = zip([*names, "Mean"], [*scores, scores.mean(axis=0)], strict=True)
     print_table(
@@ -105,7 +101,7 @@ def compare_all():
         ["Set", "Euclidean nearest neighbour", *models],
         ([name, *(f"{score:.3f}" for score in row)] for name, row in rows),
     )
-    sides = ["MiniRocket", "ours", "ratio"] if HAS_AEON else ["ours"]
+    sides = ["MiniRocket", "ours", "ratio"]
     rows = zip(
         [*names, "Sum"], [*totals, totals.sum(axis=0)], [*singles, singles.sum(axis=0)], strict=True
     )
@@ -133,5 +129,8 @@ def fit_many(sizes):
 
 
 def main():
+    if not importlib.util.find_spec("aeon"):
+        print("Skipping series, which needs aeon; see docs/benchmarks.md.")
+        return
     compare_all()
     fit_many([(1_000, 1_000), (10_000, 1_000), (10_000, 100), (100_000, 100)])

@@ -26,6 +26,7 @@ def inline(text):
 
 
 def list_item(lines):
+    """From a name, perhaps with " : " and its type, and the indented lines that describe it."""
     head, *description = lines.splitlines()
     name, _, kind = head.partition(" : ")
     parts = [f"- `{name.replace('`', '')}`" if " " not in name.replace(", ", "") else f"- {name}"]
@@ -34,11 +35,12 @@ def list_item(lines):
 
 
 def paragraphs(text):
-    """An indented paragraph, a table or a session of Python keeps its layout."""
+    """An indented paragraph or a session of Python keeps its layout."""
     for paragraph in re.split(r"\n\n+", text.strip("\n")):
-        if paragraph.startswith((" ", "=", ">>>")):
+        if paragraph.startswith((" ", ">>>")):
             language = "pycon" if paragraph.startswith(">>>") else "text"
-            yield f"```{language}\n{textwrap.dedent(paragraph)}\n```"
+            lines = textwrap.dedent(paragraph).replace("<BLANKLINE>", "")
+            yield f"```{language}\n{lines}\n```"
         else:
             yield inline(re.sub(r"::$", ":", paragraph))
 
@@ -49,6 +51,8 @@ def markdown(docstring):
     blocks = list(paragraphs(summary))
     for title, body in zip(sections[::2], sections[1::2], strict=True):
         blocks.append(f"**{title}**")
+        if title == "See Also":  # there the description follows the colon
+            body = body.replace(" : ", "\n    ")
         if title in LISTS:
             items = re.split(r"\n+(?=\S)", inline(body).strip())
             blocks.append("\n".join(map(list_item, items)))
@@ -62,37 +66,36 @@ def call(name, function):
     parameters = inspect.signature(function).parameters.values()
     bare = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
     text = f"{name}{inspect.Signature(bare)}"
-    text = re.sub(r"<(?:class '|function )([\w.]+)[^>]*>", r"\1", text)
+    text = re.sub(r"<(?:class '|function )([\w.]+)[^>]*>", r"\1", text).replace("<factory>", "...")
     return textwrap.fill(text, 100, subsequent_indent="    ", break_on_hyphens=False)
 
 
 def members(kind):
-    """The documented methods and properties that a class has from this library."""
-    seen = set(SCIKIT_LEARN_HOOKS)
+    """The documented methods and properties that a class has from this library, by name."""
+    found = {}
     for base in kind.__mro__:
         for name, member in vars(base).items():
-            if name not in seen and name[0] != "_" and base.__module__.startswith("ngraph"):
-                if isinstance(member, property | cached_property) and member.__doc__:
-                    yield name, name, member
-                elif is_own_method(method := getattr(kind, name, None)) and method.__doc__:
-                    yield name, call(name, method), method
-            seen.add(name)
+            is_property = isinstance(member, property | cached_property)
+            member = member if is_property else getattr(base, name, None)
+            is_ours = base.__module__.startswith("ngraph") and (is_property or is_own(member))
+            if is_ours and name[0] != "_" and name not in SCIKIT_LEARN_HOOKS and member.__doc__:
+                found.setdefault(name, member)
+    return found
 
 
-def is_own_method(member):
-    return inspect.isroutine(member) and getattr(member, "__module__", "").startswith("ngraph")
+def is_own(method):
+    return inspect.isroutine(method) and getattr(method, "__module__", "").startswith("ngraph")
 
 
-def entry(name, item):
-    blocks = [f"## {name}"]
+def entry(heading, name, item):
     is_class = inspect.isclass(item)
-    if not is_class or (inspect.isfunction(item.__init__) and not hasattr(item, "_is_protocol")):
-        blocks.append(f"```py\n{call(name, item)}\n```")
+    has_arguments = callable(item) and (
+        not is_class or inspect.isfunction(item.__init__) or hasattr(item, "_fields")
+    )
+    blocks = [heading, f"```py\n{call(name, item)}\n```" if has_arguments else ""]
     blocks.append(markdown(inspect.cleandoc(item.__doc__ or "")))
-    for own_name, signature, member in members(item) if is_class else ():
-        blocks.append(f"### {name}.{own_name}")
-        blocks += [f"```py\n{signature}\n```"] * (signature != own_name)
-        blocks.append(markdown(inspect.cleandoc(member.__doc__)))
+    for own_name, member in members(item).items() if is_class else ():
+        blocks.append(entry(f"### {name}.{own_name}", own_name, member))
     return "\n\n".join(filter(None, blocks))
 
 
@@ -106,8 +109,9 @@ def public_items(module):
 def page(name):
     module = importlib.import_module(name)
     note = "Written from the docstrings by `python3 run.py docs`; do not edit."
-    entries = [entry(*each) for each in public_items(module).items()]
-    blocks = [f"# {name}", f"{note} [The index](../api.md) lists the names by topic.", *entries]
+    blocks = [f"# {name}", f"{note} [The index](../api.md) lists the names by topic."]
+    blocks.append(markdown(inspect.getdoc(module)))
+    blocks += [entry(f"## {own}", own, item) for own, item in public_items(module).items()]
     return "\n\n".join(blocks) + "\n"
 
 

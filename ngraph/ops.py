@@ -3,15 +3,13 @@
 Each takes single graphs or sets. Sets pair up row by row, a single graph pairs with every row
 of a set, and the result is a set if any operand is.
 
-============================  =========  ==================================
-:func:`union`                 ``a | b``  ``update(a, b, rate=0.5)``
-:func:`intersection`          ``a & b``  the common arcs, at their mean
-:func:`delta`                 ``a - b``  the arcs of a that are not in b
-:func:`inverse_intersection`  ``a ^ b``  ``(a - b) | (b - a)``
-:func:`update`                           ``old + rate * (new - old)``
-:func:`degrade`                          the common arcs count for less
-:func:`centroid`                         one graph that represents a set
-============================  =========  ==================================
+- :func:`update` moves each common arc's weight to ``old + rate * (new - old)``.
+- :func:`union`, or ``a | b``, is ``update(a, b, rate=0.5)``.
+- :func:`intersection`, or ``a & b``, has the common arcs, at their mean.
+- :func:`delta`, or ``a - b``, has the arcs of a that are not in b.
+- :func:`inverse_intersection`, or ``a ^ b``, is ``(a - b) | (b - a)``.
+- :func:`degrade` makes the common arcs count for less.
+- :func:`centroid` is one graph that represents a set.
 
 References
 ----------

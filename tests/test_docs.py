@@ -18,6 +18,7 @@ from support import DATA, ROOT, require
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # A block of text that directly follows an example is its output.
 EXAMPLE = re.compile(r"^```(python|sh)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.S | re.M)
+FRACTION = r"\d+\.\d+"
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 
@@ -58,24 +59,29 @@ def run_example(language, code, namespace):
     return seen
 
 
-def words_and_fractions(output):
-    parts = re.findall(r"\d+\.\d+|\w+|\S", output)
-    return [float(part) if re.fullmatch(r"\d+\.\d+", part) else part for part in parts]
+def is_alike(shown, found):
+    """Processors round differently, so a fraction may be off by 1%, or by 1 in its last digit."""
+    if not (re.fullmatch(FRACTION, shown) and re.fullmatch(FRACTION, found)):
+        return shown == found
+    last_digit = 10 ** -len(shown.partition(".")[2])
+    return float(found) == pytest.approx(float(shown), rel=0.01, abs=1.1 * last_digit)
 
 
 def assert_shows(shown, output):
     """Spacing and the last digits may differ. A last line of ... stands for the rest."""
-    expected, found = map(words_and_fractions, (shown.removesuffix("...\n"), output))
+    words = re.compile(rf"{FRACTION}|\w+|\S").findall
+    expected, found = words(shown.removesuffix("...\n")), words(output)
     if shown.endswith("\n...\n"):
         found = found[: len(expected)]
-    assert found == pytest.approx(expected, abs=0.011), f"The example prints:\n{output}"
+    are_alike = len(found) == len(expected) and all(map(is_alike, expected, found))
+    assert are_alike, f"The example prints:\n{output}"
 
 
-@pytest.mark.parametrize("output", ["billing 0.60", "login 0.91", "billing", "billing 0.91 more"])
+@pytest.mark.parametrize("output", ["car 0.0001", "van 0.0057", "car", "car 0.0057 more"])
 def test_a_stale_output_is_noticed(output):
-    assert_shows("billing  0.91\n", "billing 0.912")
+    assert_shows("car  0.0057\n", "car 0.0058")
     with pytest.raises(AssertionError):
-        assert_shows("billing 0.91\n", output)
+        assert_shows("car 0.0057\n", output)
 
 
 @pytest.mark.slow

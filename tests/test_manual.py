@@ -14,6 +14,7 @@ DOCS = ROOT / "docs"
 PAGES = [*ROOT.glob("*.md"), ROOT / "examples" / "README.md", *sorted(DOCS.rglob("*.md"))]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
 BENCHMARKS = (DOCS / "benchmarks.md").read_text("utf-8")
+RESULT = r"results/\w+\.md"
 
 
 def figures(text):
@@ -25,26 +26,38 @@ def prose(path):
     return re.sub(r"^```.*?^```", "", path.read_text("utf-8"), flags=re.S | re.M)
 
 
+def anchor_of(heading):
+    return re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
+
+
 def anchors(path):
-    headings = re.findall(r"^#+ (.*)", prose(path), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+    return set(map(anchor_of, re.findall(r"^#+ (.*)", prose(path), re.MULTILINE)))
 
 
 def test_every_benchmark_has_its_tables_and_is_described():
     names = [each.name for each in pkgutil.iter_modules(benchmarks.__path__) if not each.ispkg]
     expected = {f"results/{name}.md" for name in names if not name.startswith("_")}
     assert {f"results/{path.name}" for path in DOCS.glob("results/*.md")} == expected
-    assert set(re.findall(r"results/\w+\.md", BENCHMARKS)) == expected
+    assert set(re.findall(RESULT, BENCHMARKS)) == expected
 
 
-@pytest.mark.parametrize(
-    "path", [ROOT / "README.md", DOCS / "benchmarks.md"], ids=["readme", "docs"]
-)
-def test_quoted_figures_are_in_the_tables(path):
-    tables = "".join(each.read_text("utf-8") for each in DOCS.glob("results/*.md"))
-    quoted = figures(path.read_text("utf-8"))
-    assert len(quoted) > 15
-    assert quoted - figures(tables) == set()
+def test_the_benchmarks_quote_the_tables_that_they_link_to():
+    summary, *sections = BENCHMARKS.split("\n## ")
+    measured = {}
+    for section in sections:
+        tables = [(DOCS / name).read_text("utf-8") for name in re.findall(RESULT, section)]
+        own = measured[anchor_of(section.splitlines()[0])] = figures("".join(tables))
+        assert figures(section) - own == set()
+    rows = re.findall(r"^\| \[.*?\]\(#(.*?)\)(.*)", summary, re.MULTILINE)
+    assert len(rows) > 20
+    for anchor, row in rows:
+        assert set() < figures(row) <= measured[anchor], row
+
+
+def test_the_readme_quotes_the_benchmarks():
+    quoted = figures((ROOT / "README.md").read_text("utf-8"))
+    assert quoted
+    assert quoted - figures(BENCHMARKS) == set()
 
 
 @pytest.mark.parametrize("page", PAGES + NOTEBOOKS, ids=lambda page: str(page.relative_to(ROOT)))

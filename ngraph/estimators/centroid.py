@@ -160,7 +160,8 @@ class CentroidGraphClassifier(Classifier):
             The labels. By margin a text may have several: a list each, a 0/1 matrix, or a data
             frame of 0/1 columns, whose names become ``classes_``.
         sample_weight : array-like of shape (n_graphs,), optional
-            A weight acts as repetition.
+            A weight acts as repetition. By margin, a text counts at most about ten times as much
+            as the usual text of its class.
 
         Returns
         -------

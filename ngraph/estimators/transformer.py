@@ -57,9 +57,9 @@ class NGramGraphTransformer(GraphStep):
         Keep the edges that this many documents hold, or as a float this share of them.
     n_features : int, optional
         Hash the edges into this many columns, at most ``2**30``; ``2**22`` suits most corpora.
-        The transformer then needs no ``fit`` and gives the same columns on every machine, which
-        streams and clusters need. Edges that share a column add up. The published measures,
-        ``min_df`` and the edges' names are not available.
+        The transformer then needs no ``fit`` and gives the same columns on every machine, and a
+        model's size is bounded. Edges that share a column add up. The published measures,
+        ``min_df`` and the edges' names, and so explanations, are not available.
     dtype : {numpy.float32, numpy.float64}, default=numpy.float32
     n_jobs : int, optional
         Threads; -1 for one per core. The result does not depend on it.

@@ -36,7 +36,7 @@ def to_networkx(
     Returns
     -------
     networkx.Graph
-        A ``DiGraph`` if the window is nonsymmetric.
+        A ``DiGraph`` if the window is nonsymmetric or leading.
 
     Examples
     --------
@@ -89,7 +89,7 @@ def write_graphml(graph: NGramGraph | networkx.Graph, path: str | Path) -> None:
     """Write an :class:`~ngraph.NGramGraph` or a networkx graph as GraphML.
 
     Nodes are numbered, and carry their n-gram or name as ``label``. Characters that XML cannot
-    hold are spelled out, there and in any other attribute, as in ``\\\\x00``.
+    hold are spelled out, there and in any other attribute, as in ``\\x00``.
 
     Parameters
     ----------

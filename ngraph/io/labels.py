@@ -58,7 +58,8 @@ def label_reader(
             raise InputError(
                 f"The column {names[0]!r} of {table.name} holds {items!s:.60}, where each row "
                 "needs one value. Several labels a text must be a flat list, and need a model "
-                "that is trained by margin, without noise removal."
+                "that is trained by margin, without noise removal. In Python, read them with "
+                "multilabel=True."
             )
         refuse_scores(items)
         spelled = (cell_text(int(each) if isinstance(each, bool) else each) for each in items)

@@ -124,7 +124,7 @@ def test_errors():
         (lambda: new().fit(TEXTS, LABELS), "NGramGraphTransformer"),
         (lambda: new().fit(GraphSet.from_texts(["a", "b"]), [0, 1]), "pad=True"),
         (lambda: new("jaccard").fit(matrix, LABELS), "'evidence'"),
-        (lambda: new(sequential=True).fit(matrix, LABELS), "classic measure"),
+        (lambda: new(sequential=True).fit(matrix, LABELS), "published measure"),
         (lambda: new("value").fit(matrix * 1, LABELS), "needs whole graphs"),
         (lambda: new().partial_fit(matrix, LABELS), "`classes` must be passed"),
         (lambda: new().partial_fit(matrix, LABELS, ["sea", "food"]), "'sport' is not among"),
