@@ -375,3 +375,17 @@ def test_merging_models_of_a_few_classes_each():
 def test_a_model_is_no_file_of_texts(tmp_path):
     ngraph.save_model(linear_pipeline().fit(TEXTS, LABELS), tmp_path / "model")
     assert "a saved model" in run_cli("crossval", tmp_path / "model", code=2).stderr
+
+
+@pytest.mark.parametrize("spelling", ["Sea", " sea"])
+def test_another_spelling_of_a_class_does_not_become_a_class(spelling):
+    model = ngraph.linear_pipeline().fit(["the ferry is late", "butter and flour"], ["sea", "food"])
+    with pytest.raises(InputError, match="another spelling of the class 'sea'"):
+        ngraph.update_model(model, ["a ferry"], [spelling])
+
+
+def test_python_is_warned_of_rows_without_a_label(tmp_path, caplog):
+    (tmp_path / "week.csv").write_text("text,label\na ferry,sea\na boat,\nflour,food\n")
+    assert ngraph.io.read_texts(tmp_path / "week.csv").labels == ["sea", "food"]
+    [record] = (each for each in caplog.records if "skipped 1 row" in each.message)
+    assert record.levelname == "WARNING"

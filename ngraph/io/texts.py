@@ -12,7 +12,7 @@ from ..exceptions import InputError
 from ..text.columns import CATEGORY, LABEL, NUMBER, SPLIT, TEXT
 from ..utils.roles import Role
 from ..utils.tables import name_key
-from ..utils.terminal import note
+from ..utils.terminal import caution, note
 from .labels import label_reader, refuse_joined, unify_label_sets
 from .reading.table import Table, TableOptions
 from .roles import Columns, Remembered, as_columns, first, join_cells, open_columns
@@ -171,7 +171,7 @@ class TextFile:
         if n_rows and not n_kept:
             raise InputError(f"{table.name} has no row with a label.")
         if n_kept < n_rows:
-            note(f"{table.name}: skipped {n_rows - n_kept} row(s) without a label.")
+            caution(f"{table.name}: skipped {n_rows - n_kept} row(s) without a label.")
         if table.is_tabular and self.label_separator is None:
             refuse_joined(seen, table.name)
 

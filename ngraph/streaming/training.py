@@ -15,6 +15,7 @@ from ..estimators.inputs import Documents, Labels
 from ..exceptions import InputError
 from ..io.labels import unify_labels
 from ..io.texts import TextFile
+from ..text.cells import spelling_key
 from ..text.documents import as_list
 from ..utils.progress import showing_progress
 from .by_margin import learn_stream
@@ -96,7 +97,8 @@ def update_model(
         Such as :func:`fit_stream` takes. It is not changed.
     texts : iterable of str
     labels : array-like
-        As in ``fit``. A model of one label a text cannot take several.
+        As in ``fit``. A model of one label a text cannot take several. A label that differs from a
+        known class only in case or spacing is refused.
     verbose : bool, default=False
         Show progress, in a terminal or a notebook.
 
@@ -119,6 +121,7 @@ def update_model(
     classes, matrix = found.classes, found.matrix
     if found.is_by_position and not isinstance(classes[0], str):
         classes, matrix = model.classes_, found.on(model.classes_)
+    _refuse_other_spellings(model.classes_.tolist(), classes.tolist())
     own: Any = classes[matrix.indices].tolist()
     if found.multilabel:
         own = map(frozenset, map(np.ndarray.tolist, np.split(np.array(own), matrix.indptr[1:-1])))
@@ -172,6 +175,17 @@ def check_fitted(model: Pipeline) -> Steps:
     if steps.by_margin:
         frequencies_of(steps.classifier._current_counts().model)  # type: ignore[arg-type]
     return steps
+
+
+def _refuse_other_spellings(known: list[Any], labels: list[Any]) -> None:
+    """Python takes labels as they are, and a class that is split in two cannot be joined again."""
+    by_key = {spelling_key(each): each for each in known if isinstance(each, str)}
+    for label in sorted(set(labels) - set(known), key=str):
+        if isinstance(label, str) and spelling_key(label) in by_key:
+            raise InputError(
+                f"The label {label!r} looks like another spelling of the class "
+                f"{by_key[spelling_key(label)]!r}. Spell them alike, or give it a different name."
+            )
 
 
 def _require_same(mine: dict[tuple[int, str], Any], theirs: dict[tuple[int, str], Any]) -> None:

@@ -92,7 +92,8 @@ def _longest(table: Table, columns: dict[int, list[str]]) -> int:
 
 
 def _unclear(table: Table, role: Role) -> InputError:
+    without = " If it has none, Python reads it with labelled=False." if role is LABEL else ""
     return InputError(
         f"Cannot tell which column of {table.name} holds the {role}s. Give `{role}_column`, one "
-        f"of: {table.describe_columns()}."
+        f"of: {table.describe_columns()}.{without}"
     )
