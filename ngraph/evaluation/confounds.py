@@ -48,7 +48,7 @@ def note_case(
     if moved:
         note(
             f"The systems differ in letter case, which moves the ranking by {', '.join(moved)}. "
-            "Set `lowercase=True` to ignore it."
+            "Set `lowercase=True` to ignore it. It has no effect on graphf."
         )
 
 

@@ -55,12 +55,14 @@ def label_reader(
             return items
         is_flat = isinstance(items, list) and not any(isinstance(x, list | dict) for x in items)
         if not (multilabel and is_flat):
-            raise InputError(
+            error = InputError(
                 f"The column {names[0]!r} of {table.name} holds {items!s:.60}, where each row "
                 "needs one value. Several labels a text must be a flat list, and need a model "
-                "that is trained by margin, without noise removal. In Python, read them with "
-                "multilabel=True."
+                "that is trained by margin, without noise removal."
             )
+            if is_flat:
+                error.add_note("To read several labels a text, pass multilabel=True.")
+            raise error
         refuse_scores(items)
         spelled = (cell_text(int(each) if isinstance(each, bool) else each) for each in items)
         return tuple(filter(str.strip, spelled))

@@ -96,11 +96,12 @@ def read_summaries(
 
     if not (found[SUMMARY] and found[REFERENCES]):
         role = REFERENCES if found[SUMMARY] else SUMMARY
-        raise InputError(
+        error = InputError(
             f"Cannot tell which column of {table.name} holds the {role}. Give `{role}`, one of: "
-            f"{table.describe_columns()}. For plain text files, give `reference_paths` (in Python, "
-            "to read_aligned_summaries)."
+            f"{table.describe_columns()}. For plain text files, give `reference_paths`."
         )
+        error.add_note("That is an argument of ngraph.io.summaries.read_aligned_summaries.")
+        raise error
     summaries, in_summary, in_references = cells(SUMMARY), found[SUMMARY][0], found[REFERENCES]
     if in_summary in in_references or table.columns[in_summary] in table.nested:
         raise InputError(f"The summary column of {table.name} must hold one text a row, its own.")
@@ -123,6 +124,11 @@ def read_summaries(
     if (n_documents := len(set(documents))) > (n_sets := len(reference_sets)):
         note(f"{table.name}: {n_documents} documents share {n_sets} sets of references.")
     _note_uneven(table.name, systems, documents)
+    if not systems and n_documents < len(rows):
+        caution(
+            f"{table.name}: some documents have several summaries, and all count as one system's. "
+            "If a column names the systems, give it as `system`."
+        )
     if n_blank := sum(not text.strip() for text in summaries):
         note(f"{table.name}: {n_blank} of {len(rows)} summaries are blank.")
     return Summaries(

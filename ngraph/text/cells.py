@@ -50,7 +50,8 @@ def _cell_number(cell: Any, column: str, mark: str) -> float:
         number = float(value)
     except (OverflowError, ValueError):
         raise InputError(
-            f"The column {column!r} holds {cell!r:.40}, where it needs a number."
+            f"The column {column!r} holds {cell!r:.40}, where it needs a number. "
+            "If the number is unknown, leave such cells empty."
         ) from None
     if abs(number) > _LARGEST:
         raise InputError(

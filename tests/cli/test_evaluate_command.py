@@ -296,3 +296,12 @@ def test_systems_on_different_documents_are_pointed_out(tmp_path):
     assert "'vague' has 5 of 6" in result.stderr
     assert "1 row(s) repeat" in result.stderr
     assert " of 6" not in run_cli("evaluate", TABLE).stderr
+
+
+def test_pooling_the_systems_is_noted():
+    def notes(frame):
+        return run_cli("evaluate", "-", input=frame.to_json(orient="records")).stderr
+
+    unnamed = FRAME.rename(columns={"system": "engine"})
+    assert "give it as --system-column" in notes(unnamed)
+    assert "one system's" not in notes(unnamed[::3]) + notes(FRAME)

@@ -18,7 +18,7 @@ SAME = ["--text-column", "text"]
         (TABLE, ["compare", "--separator", "ab"], "--separator must be"),
         (TABLE, ["compare", "no-such-file"], "add --literal."),
         (TABLE, ["evaluate", "--summary-column", "text"], "Give --reference-column,"),
-        (TABLE, ["evaluate", "--header"], "give --reference "),
+        (TABLE, ["evaluate", "--header"], "give --reference."),
         (TABLE, ["link", "--column", "a", "--weight", "b=2"], "--weight names 'b'"),
         ("some words,x\nother words,y\n", ["tune"], "Give --header or --no-header."),
         ("text\ncafé\n", ["crossval", "--encoding", "ascii"], "Give its --encoding."),

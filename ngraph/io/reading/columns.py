@@ -92,8 +92,10 @@ def _longest(table: Table, columns: dict[int, list[str]]) -> int:
 
 
 def _unclear(table: Table, role: Role) -> InputError:
-    without = " If it has none, Python reads it with labelled=False." if role is LABEL else ""
-    return InputError(
+    error = InputError(
         f"Cannot tell which column of {table.name} holds the {role}s. Give `{role}_column`, one "
-        f"of: {table.describe_columns()}.{without}"
+        f"of: {table.describe_columns()}."
     )
+    if role is LABEL:  # Python shows an error's notes, and the command line does not
+        error.add_note("If the file has no labels, pass labelled=False.")
+    return error
