@@ -18,7 +18,7 @@ RESULT = r"results/\w+\.md"
 
 
 def figures(text):
-    text = re.sub(r"(Python|WordNet|Splink) \d\.\d+", "", text)
+    text = re.sub(r"(Python|WordNet|Splink)\s\d\.\d+", "", text)
     return set(re.findall(r"(?<![\w.])\d+\.\d+(?!\.?\d)", text))
 
 
