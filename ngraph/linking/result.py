@@ -19,6 +19,7 @@ from ..utils.sparse import entry_rows
 from .cells import batches
 from .decision import Decision
 from .earlier import NEW, keep_ids
+from .initials import count_shortened_words
 from .pairs import components
 from .records import Records
 from .review import NearMisses, Review
@@ -136,10 +137,10 @@ class Linkage:
     def best(self) -> Array:
         """The row that represents each cluster best.
 
-        That is the row with the most filled cells. Among those the usual spelling wins, and then
-        the earlier row: an edge counts for a row if half of the cluster has it, else against it.
-        In a many-to-one link it is the right table's row, which the others refer to. In a cluster
-        from ``previous`` it is one of the earlier rows, so that new rows do not change it.
+        That is the row with the most filled cells. Among those a word wins over its initial, then
+        the usual spelling, and then the earlier row. In a many-to-one link it is the right table's
+        row, which the others refer to. In a cluster from ``previous`` it is one of the earlier
+        rows, so that new rows do not change it.
         """
         has_earlier = np.bincount(self._numbers, self._is_earlier) > 0
         rows, copies = self._distinct_rows(self._is_earlier | ~has_earlier[self._numbers])
@@ -147,8 +148,11 @@ class Linkage:
         sizes = np.bincount(labels, copies)
         if self._prefers_right:
             return rows[ranks_in_groups(labels, rows) == 0]
-        merits = np.zeros(len(rows))
+        merits, initials = np.zeros((2, len(rows)))
         rivals = np.flatnonzero(np.bincount(labels)[labels] > 1)
+        records = self._records.of_row[rows[rivals]]
+        for column in self._records.columns:
+            initials[rivals] += count_shortened_words(column, records, labels[rivals])
         graphs = self._graphs_of(rows[rivals])
         # Whole clusters at a time, to bound the memory.
         starts = run_offsets(labels[rivals])
@@ -157,9 +161,10 @@ class Linkage:
             matrix = graphs.take(part).matrix
             owners = rivals[part][entry_rows(matrix)]
             edges = number_keys(labels[owners] * matrix.shape[1] + matrix.indices)[1]
+            # An edge counts for a row if half of the cluster has it, and else against it.
             lead = 2 * np.bincount(edges, copies[owners])[edges] - sizes[labels[owners]]
             np.add.at(merits, owners, lead + 2.0**-10)
-        order = np.lexsort([rows, -merits, -self._records.fullness[rows], labels])
+        order = np.lexsort([rows, -merits, initials, -self._records.fullness[rows], labels])
         return rows[order[run_offsets(labels[order])[:-1]]]
 
     @property

@@ -122,6 +122,25 @@ def test_keep_falls_on_the_fullest_row():
     assert RecordLinker().link(rows[1:2], rows[:1]).keep.tolist() == [False, True]
 
 
+@pytest.mark.parametrize(
+    ("names", "kept"),
+    [
+        (["M. Wilson", "Mary Wilson"], "Mary Wilson"),
+        (["M. Wilson", "M. Wilson", "M WILSON", "Mary Wilson"], "Mary Wilson"),
+        (["W. Wilson", "W. Wilson", "Wilson, Wendy"], "Wilson, Wendy"),
+        (["Ж. Орлова", "Ж. Орлова", "Жанна Орлова"], "Жанна Орлова"),
+        (["Mary M. Wilson", "Mary Wilson"], "Mary M. Wilson"),
+        (["Vitamin C", "Vitamin C", "Vitamin C cheap"], "Vitamin C"),
+        (["Line 1", "Line 1", "Line 12"], "Line 1"),
+    ],
+)
+def test_keep_does_not_trade_a_word_for_its_initial(names, kept):
+    rows = [("Max Wood", "")] + [(name, "mary.wilson@example.org") for name in names]
+    for table in rows, [rows[0], *rows[:0:-1]]:
+        result = RecordLinker().deduplicate(table, previous=[0] + [1] * len(names))
+        assert [table[row][0] for row in result.best] == ["Max Wood", kept]
+
+
 def test_a_town_alone_identifies_nobody():
     rows = case("mostly-blank")
     assert deduplicate(rows).labels.tolist() == [0, 1, 2, 3, 2, 4, 5]
