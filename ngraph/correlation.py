@@ -229,17 +229,21 @@ def paired_test(
             "A paired test needs both systems' scores for the same two or more documents, "
             f"got {len(first)} and {len(second)} scores."
         )
+    differences = first - second
+    # The random draws must not depend on which system comes first, nor on the documents' order.
+    sign = -1 if differences.mean() < 0 else 1
+    mirrored = {"two-sided": "two-sided", "less": "greater", "greater": "less"}[alternative]
     result = stats.permutation_test(
-        [np.sort(first - second)],
+        [np.sort(sign * differences)],
         np.mean,
         permutation_type="samples",
         vectorized=True,
-        alternative=alternative,
+        alternative=alternative if sign > 0 else mirrored,
         n_resamples=check_integer("n_resamples", n_resamples, 2),
         batch=_batch_rows(len(first)),
         rng=np.random.default_rng(random_state),
     )
-    return Difference(float(result.statistic), float(result.pvalue))
+    return Difference(sign * float(result.statistic), float(result.pvalue))
 
 
 def discriminative_power(

@@ -97,6 +97,17 @@ def test_the_paired_test_sees_a_small_steady_gain():
 
 
 @pytest.mark.parametrize(
+    ("asked", "mirrored"), [("two-sided", "two-sided"), ("less", "greater"), ("greater", "less")]
+)
+def test_the_paired_test_does_not_depend_on_which_system_is_first(asked, mirrored):
+    first, second = np.random.default_rng(0).random((2, 30))
+    difference, pvalue = correlation.paired_test(first, second, alternative=asked)
+    assert correlation.paired_test(second, first, alternative=mirrored) == (-difference, pvalue)
+    expected = stats.ttest_rel(first, second, alternative=asked).pvalue
+    assert pvalue == pytest.approx(expected, abs=0.03)
+
+
+@pytest.mark.parametrize(
     ("call", "message"),
     [
         (lambda: correlation.system_level([1, 2], [1], "ab"), "2 scores, 1 human"),
