@@ -345,3 +345,17 @@ def test_addresses_are_no_texts_and_row_numbers_no_labels(write):
 def test_text_that_spills_into_a_nameless_column_is_pointed_out(write, caplog):
     assert read_texts(write("label,text,\na,yes, please\nb,no,\n")).texts == ["yes", "no"]
     assert "nameless column" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("given", "said"),
+    [
+        ({}, "texts from column 'text', labels from column 'label'."),
+        ({"text_column": ["title", "text"]}, "labels from column 'label'."),
+        ({"label_column": "label"}, "texts from column 'text'."),
+    ],
+)
+def test_only_the_guessed_columns_are_announced(write, caplog, given, said):
+    path = write("title,text,label\nLate,Where is my parcel?,a\nTwice,I was charged again,b\n")
+    read_texts(path, **given)
+    assert caplog.messages[-1].endswith(f"data.csv: {said}")

@@ -40,7 +40,8 @@ def guess_text_and_label(
 
     The columns that are ``taken`` have another role.
     """
-    is_guess, values = text is None or (labelled and label is None), sample_columns(table)
+    guesses_text, guesses_label = text is None, labelled and label is None
+    values = sample_columns(table)
     if labelled and len(table.columns) < 2:
         raise InputError(
             f"{table.name} has one column, so no labels. It needs a text and a label column; "
@@ -61,11 +62,11 @@ def guess_text_and_label(
         if len(found) != 1 or len(set(values[found[0]])) == len(values[0]) > 2:
             raise _unclear(table, LABEL)
         label = found[0]
-    if len(table.columns) > 1 and is_guess:
-        chosen = f"texts from column {table.columns[text]!r}"
-        if labelled and label is not None:
-            chosen += f", labels from column {table.columns[label]!r}"
-        note(f"{table.name}: {chosen}.")
+    chosen = [f"texts from column {table.columns[text]!r}"] if guesses_text else []
+    if guesses_label and label is not None:
+        chosen.append(f"labels from column {table.columns[label]!r}")
+    if len(table.columns) > 1 and chosen:
+        note(f"{table.name}: {', '.join(chosen)}.")
     if table.columns[text + 1 : text + 2] == [""] and label != text + 1 and any(values[text + 1]):
         caution(
             f"{table.name}: left out what stands in the nameless column after the texts. If "
