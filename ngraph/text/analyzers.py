@@ -72,7 +72,8 @@ def _find_words_of_each(texts: list[str]) -> Iterator[list[str]]:
     blanked[points] = 1
     distinct = np.flatnonzero(blanked)
     blanked[distinct] = [point if WORD.match(chr(point)) else 32 for point in distinct.tolist()]
-    joined, ends = str(blanked.take(points), "utf-32-le"), offsets_of(lengths_of(texts)).tolist()
+    joined = str(blanked.take(points).data, "utf-32-le")
+    ends = offsets_of(lengths_of(texts)).tolist()
     return map(str.split, map(joined.__getitem__, map(slice, ends, ends[1:])))
 
 
