@@ -6,8 +6,8 @@ only, and a checksum tells whether the numbered rows are still the same.
 
 import json
 import zlib
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from ..exceptions import InputError
 from ..io import read_table
@@ -15,7 +15,7 @@ from ..io.reading.table import Table
 from ..linking.tables import TRUTH_WORDS
 from ..utils.tables import name_key
 from ..utils.terminal import caution, note
-from .link_tables import Pair, Rows, side_by_side, whole_number
+from .link_tables import Input, Pair, Rows, side_by_side, whole_number
 from .output import unique_names
 
 _ROWS, _VERDICT, _CHECK = ("left_row", "right_row"), "verdict", "check"
@@ -41,11 +41,12 @@ class Answers(NamedTuple):
         return InputError(f"These verdicts cannot all be true{why}: {'; '.join(said)}.")
 
 
-def question_rows(tables: list[Table], pairs: list[Pair]) -> Rows:
-    """The header and the rows of the sheet."""
-    left, right = list(tables[0].rows), list(tables[-1].rows)
+def question_rows(inputs: list[Input], pairs: list[Pair], **more: Iterable[Any]) -> Rows:
+    """The header and the rows of the sheet, with ``more`` columns before the verdict."""
+    left, right = list(inputs[0].table.rows), list(inputs[-1].table.rows)
     checks = [_checksum(left[i], right[j]) for i, j in pairs]
-    header, rows = side_by_side(tables, pairs, **{_VERDICT: [""] * len(pairs), _CHECK: checks})
+    more |= {_VERDICT: [""] * len(pairs), _CHECK: checks}
+    header, rows = side_by_side([each.shown for each in inputs], pairs, **more)
     numbered = ([i + 1, j + 1, *row] for (i, j), row in zip(pairs, rows, strict=True))
     return unique_names([*_ROWS, *header]), numbered
 

@@ -49,6 +49,18 @@ def test_questions_stand_side_by_side_with_their_row_numbers():
     assert (rows[0]["left_name"], rows[0]["right_name"]) == ("Fatima Haddad", "Omar Haddad")
 
 
+def test_near_misses_can_be_answered(tmp_path):
+    rows = records(CUSTOMERS, "--possible")
+    [haddads] = (row for row in rows if row["right_name"] == "Omar Haddad")
+    haddads["verdict"] = "yes"
+    path = save(tmp_path / "v.csv", [list(haddads), *(row.values() for row in rows)])
+    before, after = (
+        column(records(CUSTOMERS, *given), "cluster") for given in ([], ["--verdicts", path])
+    )
+    assert before[10] != before[11]
+    assert after[10] == after[11]
+
+
 @pytest.mark.parametrize("words", ["Yes no", "y N", "1 0", "1.0 0.0", "TRUE FALSE"])
 def test_verdicts_as_a_spreadsheet_saves_them(tmp_path, words):
     rows = [[cell.lstrip("0") or cell for cell in row] for row in sheet()]

@@ -73,7 +73,7 @@ _USUAL_NAMES = (
     "--verdicts",
     multiple=True,
     metavar="FILE",
-    help="Questions with your verdicts, to follow and learn from. Repeat for more.",
+    help="Questions or near misses with your verdicts, to follow and learn from. Repeat for more.",
 )
 @click.option(
     "--into",
@@ -182,11 +182,11 @@ def link(
     shown = [each.shown for each in inputs]
     if questions:
         asked = [(i, j) for i, j in result.questions.tolist() if (i, j) not in answers.unsure]
-        header, rows = question_rows(tables, asked[:questions])
+        header, rows = question_rows(inputs, asked[:questions])
         advice = "Write yes or no under 'verdict', and give the file back with --verdicts."
         note(advice if asked else "There is no pair left to ask about.")
     elif possible:
-        header, rows = _near_misses(shown, result)
+        header, rows = _near_misses(inputs, result)
     elif pairs:
         header, rows = side_by_side(shown, result.pairs.tolist(), score=result.scores.round(4))
     else:
@@ -194,11 +194,11 @@ def link(
     print_rows(header, rows, output_format)
 
 
-def _near_misses(tables: list[Table], result: "Linkage") -> "Rows":
-    from ..link_tables import side_by_side
+def _near_misses(inputs: list["Input"], result: "Linkage") -> "Rows":
+    from ..link_verdicts import question_rows
 
-    return side_by_side(
-        tables,
+    return question_rows(
+        inputs,
         result.possible.tolist(),
         score=result.possible_scores.round(4),
         differences=[", ".join(map(str, names)) for names in result.possible_differences],
