@@ -1,7 +1,7 @@
 """Options that several commands share. Each group reaches its command as one dict."""
 
 import functools
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import click
@@ -36,7 +36,16 @@ def spec(flag: str, help: str, **settings: Any) -> Spec:
 
 
 def column(role: str, help: str = "A name, or a number from 1.", **settings: Any) -> Spec:
+    if not settings.get("multiple"):
+        # Other column options repeat, so users try that here too, and click would keep the last.
+        settings |= {"multiple": True, "callback": _only_one}
     return spec(f"--{role}-column", help, metavar="C", **settings)
+
+
+def _only_one(context: click.Context, option: click.Parameter, given: Sequence[str]) -> str | None:
+    if len(set(given)) > 1:
+        raise click.UsageError(f"Here {option.opts[0]} takes one column, not {len(set(given))}.")
+    return given[0] if given else None
 
 
 def _alone(name: str, option: Spec) -> Decorator:
@@ -79,6 +88,9 @@ table_options = option_group(
 literal_option = click.option("--literal", is_flag=True, help="The arguments are texts, not files.")
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For whatever is random."
+)
+name_column_option = _alone(
+    "name_column", column("name", "What to call the texts; by default an id or name.")
 )
 jobs_option = click.option("--jobs", "n_jobs", default=-1, help="Threads; -1 for one per core.")
 

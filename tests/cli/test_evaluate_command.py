@@ -305,3 +305,10 @@ def test_pooling_the_systems_is_noted():
     unnamed = FRAME.rename(columns={"system": "engine"})
     assert "give it as --system-column" in notes(unnamed)
     assert "one system's" not in notes(unnamed[::3]) + notes(FRAME)
+
+
+def test_a_second_summary_column_is_not_dropped_silently():
+    first = "--summary-column", "summary"
+    refusal = run_cli("evaluate", TABLE, *first, "--summary-column", "system", code=2).stderr
+    assert "--summary-column takes one column, not 2" in refusal
+    assert run_cli("evaluate", TABLE, *first, *first).stdout == run_cli("evaluate", TABLE).stdout

@@ -53,9 +53,7 @@ _STORED_AS = "GraphIndex"
 @click.option("--output", "-o", metavar="INDEX", help="Save the index, to give as TEXTS later.")
 @force_option
 @click.option("--strip-accents/--no-strip-accents", default=True, help="Ignore accents.")
-@click.option(
-    "--name-column", metavar="C", help="What to call the texts; by default an id or name."
-)
+@options.name_column_option
 @options.unlabelled_texts_options
 @options.jobs_option
 @options.format_option()
