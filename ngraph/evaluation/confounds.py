@@ -28,7 +28,7 @@ def note_lengths(report: SummaryReport) -> None:
         first, second = (f"{report.names[each]!r} {lengths[each]:.0f}" for each in pair)
         note(
             f"The systems' lengths differ enough to move the ranking: in words a summary, {first} "
-            f"and {second}. Compare them at one length, or read precision and recall."
+            f"and {second}. Cut the summaries to one length, or read precision and recall."
         )
 
 

@@ -191,7 +191,8 @@ def _note_uneven(name: str, systems: list[str], documents: list[str]) -> None:
     if partial := sorted(system for system, count in counts.items() if count < total):
         caution(
             f"{name}: {len(partial)} system(s) lack some documents, so the means do not compare; "
-            f"{partial[0]!r} has {counts[partial[0]]} of {total}."
+            f"{partial[0]!r} has {counts[partial[0]]} of {total}. A paired test is still fair, as "
+            "it takes the documents that both systems have."
         )
     if n_repeats := len(systems) - len(pairs):
         note(f"{name}: {n_repeats} row(s) repeat a system and a document; each of them counts.")

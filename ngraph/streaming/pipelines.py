@@ -46,10 +46,10 @@ class Steps(NamedTuple):
             and not any(get_tags(step).requires_fit for step in steps[:-1])
         ):
             raise InputError(
-                "Streams, merging and updating need linear_pipeline(), or a pipeline of an "
-                f"NGramGraphTransformer and a CentroidGraphClassifier, not {_describe(model)}. "
-                "Train such a pipeline instead. Other models, tables with other columns, and noise "
-                "removal must be trained on all their rows at once."
+                "Models with other columns, noise removal or another classifier cannot learn in "
+                "parts, so train them on all their rows at once. Streams, merging and updating "
+                "need linear_pipeline(), or an NGramGraphTransformer and a CentroidGraphClassifier,"
+                f" not {_describe(model)}. Train such a pipeline to use them."
             )
         return cls(steps[:-1], steps[-1], weighter, classifier)
 
