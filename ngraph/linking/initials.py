@@ -1,34 +1,36 @@
-"""Which records of a cluster have only an initial where another has the word."""
+"""Which records of a cluster have the word where another has only its initial."""
 
 from itertools import chain
 
 import numpy as np
-import regex
 
-from ..utils.arrays import Array, number_rows
+from ..utils.arrays import Array
 from .records import Cells
 
-# A word's first two characters. Only scripts with capitals write initials.
-_WORD_START = regex.compile(r"(?<!\S)\p{Cased_Letter}\S?")
+_SHORTEST_WORD = 3  # one letter more than the initial is as likely a typo, or "Mr"
+_TITLES = ["mrs", "miss", "mme", "mlle", "sir", "prof", "herr", "frau"]
+_CODE_POINTS = 0x110000
 
 
-def count_shortened_words(column: Cells, records: Array, clusters: Array) -> Array:
-    """For each of the ``records``, how many of its initials another in its cluster spells out.
+def count_spelled_out(column: Cells, records: Array, clusters: Array) -> Array:
+    """For each of the ``records``, how many initials of others in its cluster it spells out.
 
-    That one lacks the initial, and has more words with that letter. So "Jo Jones" spells out
-    "J Jones", but "Mary Wilson" does not spell out the middle initial of "Mary M Wilson".
+    The other words of the two cells must be the same, in any order. So "Wilson Mary" spells out
+    "M Wilson", but "OBrien" does not spell out "O Brien".
     """
-    cells = map(column.texts.__getitem__, column.numbers[records].tolist())
-    starts = list(map(_WORD_START.findall, cells))
-    owners = np.repeat(np.arange(len(records)), np.fromiter(map(len, starts), np.int64))
-    letters, seconds = np.array(list(chain(*starts)), "U2").view(np.uint32).reshape(-1, 2).T
-    is_initial = seconds == 0
+    cells = [column.texts[number].split() for number in column.numbers[records].tolist()]
+    words = list(chain.from_iterable(cells))
+    owners = np.repeat(np.arange(len(cells)), np.fromiter(map(len, cells), np.int64))
+    lengths = np.fromiter(map(len, words), np.int64)
+    letters = np.array(words, "U1")
+    # Only scripts with capitals write initials.
+    is_initial = (lengths == 1) & (np.strings.islower(letters) | np.strings.isupper(letters))
     if not is_initial.any():
         return np.zeros(len(records))
-    in_record = number_rows(np.column_stack([owners, letters]))[1]
-    in_cluster = number_rows(np.column_stack([clusters[owners], letters]))[1]
-    n_words = np.bincount(in_record, ~is_initial)[in_record]
-    has_initial = np.bincount(in_record, is_initial)[in_record] > 0
-    most_words = np.zeros(len(owners))
-    np.maximum.at(most_words, in_cluster, np.where(has_initial, 0, n_words))
-    return np.bincount(owners, is_initial & (most_words[in_cluster] > n_words), len(records))
+    is_title = np.isin(np.strings.lower(np.array(words, "U5")), _TITLES)
+    hashes, totals = np.fromiter(map(hash, words), np.int64), np.zeros(len(cells), np.int64)
+    np.add.at(totals, owners, hashes)
+    # Equal for words of one cluster with the same first letter and the same words around them.
+    keys = totals[owners] - hashes + clusters[owners] * _CODE_POINTS + letters.view(np.uint32)
+    spells_out = (lengths >= _SHORTEST_WORD) & ~is_title & np.isin(keys, keys[is_initial])
+    return np.bincount(owners, spells_out, len(records))

@@ -19,7 +19,7 @@ from ..utils.sparse import entry_rows
 from .cells import batches
 from .decision import Decision
 from .earlier import NEW, keep_ids
-from .initials import count_shortened_words
+from .initials import count_spelled_out
 from .pairs import components
 from .records import Records
 from .review import NearMisses, Review
@@ -148,11 +148,11 @@ class Linkage:
         sizes = np.bincount(labels, copies)
         if self._prefers_right:
             return rows[ranks_in_groups(labels, rows) == 0]
-        merits, initials = np.zeros((2, len(rows)))
+        merits, spelled_out = np.zeros((2, len(rows)))
         rivals = np.flatnonzero(np.bincount(labels)[labels] > 1)
         records = self._records.of_row[rows[rivals]]
         for column in self._records.columns:
-            initials[rivals] += count_shortened_words(column, records, labels[rivals])
+            spelled_out[rivals] += count_spelled_out(column, records, labels[rivals])
         graphs = self._graphs_of(rows[rivals])
         # Whole clusters at a time, to bound the memory.
         starts = run_offsets(labels[rivals])
@@ -164,7 +164,9 @@ class Linkage:
             # An edge counts for a row if half of the cluster has it, and else against it.
             lead = 2 * np.bincount(edges, copies[owners])[edges] - sizes[labels[owners]]
             np.add.at(merits, owners, lead + 2.0**-10)
-        order = np.lexsort([rows, -merits, initials, -self._records.fullness[rows], labels])
+        # Spellings that differ only in spacing have one graph, so their copies decide.
+        fullness = self._records.fullness[rows]
+        order = np.lexsort([rows, -copies, -merits, -spelled_out, -fullness, labels])
         return rows[order[run_offsets(labels[order])[:-1]]]
 
     @property

@@ -131,7 +131,13 @@ def test_keep_falls_on_the_fullest_row():
         (["Ж. Орлова", "Ж. Орлова", "Жанна Орлова"], "Жанна Орлова"),
         (["Mary M. Wilson", "Mary Wilson"], "Mary M. Wilson"),
         (["Vitamin C", "Vitamin C", "Vitamin C cheap"], "Vitamin C"),
-        (["Line 1", "Line 1", "Line 12"], "Line 1"),
+        (["J. J. Smith", "J. J. Smith", "John J. Smith"], "John J. Smith"),
+        (["Sean O'Brien", "Sean O'Brien", "Sean Obrein"], "Sean O'Brien"),
+        (["m.wilson@ex.org", "m.wilson@ex.org", "mwilson@ex.org"], "m.wilson@ex.org"),
+        (["T-Shirt", "T-Shirt", "Tshirts"], "T-Shirt"),
+        (["Malcolm X", "Malcolm X", "Malcolm Xx"], "Malcolm X"),
+        (["M. Wilson", "M. Wilson", "Mrs Wilson"], "M. Wilson"),
+        (["Line 1", "Line 1", "Line 123"], "Line 1"),
     ],
 )
 def test_keep_does_not_trade_a_word_for_its_initial(names, kept):
