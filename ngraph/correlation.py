@@ -231,7 +231,7 @@ def paired_test(
         )
     differences = first - second
     # The random draws must not depend on which system comes first, nor on the documents' order.
-    sign = -1 if differences.mean() < 0 else 1
+    sign = -1 if np.sort(differences).tolist() < np.sort(-differences).tolist() else 1
     mirrored = {"two-sided": "two-sided", "less": "greater", "greater": "less"}[alternative]
     result = stats.permutation_test(
         [np.sort(sign * differences)],
@@ -243,7 +243,7 @@ def paired_test(
         batch=_batch_rows(len(first)),
         rng=np.random.default_rng(random_state),
     )
-    return Difference(sign * float(result.statistic), float(result.pvalue))
+    return Difference(float(np.sort(differences).mean()), float(result.pvalue))
 
 
 def discriminative_power(

@@ -102,9 +102,14 @@ def test_the_paired_test_sees_a_small_steady_gain():
 def test_the_paired_test_does_not_depend_on_which_system_is_first(asked, mirrored):
     first, second = np.random.default_rng(0).random((2, 30))
     difference, pvalue = correlation.paired_test(first, second, alternative=asked)
-    assert correlation.paired_test(second, first, alternative=mirrored) == (-difference, pvalue)
+    swapped = correlation.paired_test(second, first, alternative=mirrored)
+    assert swapped == (pytest.approx(-difference), pvalue)
     expected = stats.ttest_rel(first, second, alternative=asked).pvalue
     assert pvalue == pytest.approx(expected, abs=0.03)
+    tied = [4, 0, 3, 1, 4, 0, 0, -2, -4, -3, 1, -2, 2, -4, 0], [0] * 15
+    assert correlation.paired_test(*tied, alternative=asked) == correlation.paired_test(
+        *tied[::-1], alternative=mirrored
+    )
 
 
 @pytest.mark.parametrize(
