@@ -226,7 +226,7 @@ def _tell_what_was_learned(result: Linkage) -> None:
         )
     for name, count in result.kept_apart.items():
         note(
-            f"{name!r} kept {count:,} pair(s) of look-alikes apart. If it says nothing about who or "
-            "what a row is, as a date of entry, leave it out with a 0 in `weights`. If not, keep "
-            "it, and mend the missed pairs with verdicts."
+            f"{name!r} kept {count:,} pair(s) of look-alikes apart. If it says nothing about who "
+            "or what a row is, as a date of entry, leave it out with a 0 in `weights`. If not, "
+            "keep it, and mend the missed pairs with verdicts."
         )

@@ -138,9 +138,9 @@ class Linkage:
         """The row that represents each cluster best.
 
         That is the row with the most filled cells. Among those a word wins over its initial, then
-        the usual spelling, and then the earlier row. In a many-to-one link it is the right table's
-        row, which the others refer to. In a cluster from ``previous`` it is one of the earlier
-        rows, so that new rows do not change it.
+        the cluster's usual spelling, the longer text and the earlier row. In a many-to-one link it
+        is the right table's row, which the others refer to. In a cluster from ``previous`` it is
+        one of the earlier rows, so that new rows do not change it.
         """
         has_earlier = np.bincount(self._numbers, self._is_earlier) > 0
         rows, copies = self._distinct_rows(self._is_earlier | ~has_earlier[self._numbers])
@@ -163,10 +163,11 @@ class Linkage:
             edges = number_keys(labels[owners] * matrix.shape[1] + matrix.indices)[1]
             # An edge counts for a row if half of the cluster has it, and else against it.
             lead = 2 * np.bincount(edges, copies[owners])[edges] - sizes[labels[owners]]
-            np.add.at(merits, owners, lead + 2.0**-10)
+            np.add.at(merits, owners, lead)
         # Spellings that differ only in spacing have one graph, so their copies decide.
         fullness = self._records.fullness[rows]
-        order = np.lexsort([rows, -copies, -merits, -spelled_out, -fullness, labels])
+        lengths = np.fromiter(map(len, self._records.texts), np.int64)[self._records.of_row[rows]]
+        order = np.lexsort([rows, -lengths, -copies, -merits, -spelled_out, -fullness, labels])
         return rows[order[run_offsets(labels[order])[:-1]]]
 
     @property

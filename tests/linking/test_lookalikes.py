@@ -131,6 +131,7 @@ def test_keep_falls_on_the_fullest_row():
         (["Ж. Орлова", "Ж. Орлова", "Жанна Орлова"], "Жанна Орлова"),
         (["Mary M. Wilson", "Mary Wilson"], "Mary M. Wilson"),
         (["Vitamin C", "Vitamin C", "Vitamin C cheap"], "Vitamin C"),
+        (["May Wilson", "Mary Wilson"], "Mary Wilson"),  # though the address has the name too
         (["J. J. Smith", "J. J. Smith", "John J. Smith"], "John J. Smith"),
         (["Sean O'Brien", "Sean O'Brien", "Sean Obrein"], "Sean O'Brien"),
         (["m.wilson@ex.org", "m.wilson@ex.org", "mwilson@ex.org"], "m.wilson@ex.org"),
