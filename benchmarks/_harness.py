@@ -11,10 +11,14 @@ import sys
 import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
+
+from threadpoolctl import threadpool_limits
 
 REPEATS = int(os.environ.get("NGRAPH_REPEATS", 3))
 RESULTS = Path(__file__).resolve().parent.parent / "docs" / "results"
@@ -46,6 +50,14 @@ def load_arrays(name):
     import numpy as np
 
     return [np.array(each, object) for each in load_split(name)]
+
+
+@contextmanager
+def one_thread():
+    """Hold to one thread the loaded libraries, ``n_jobs=-1``, and every process that starts."""
+    variables = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT"]
+    with patch.dict(os.environ, dict.fromkeys(variables, "1")), threadpool_limits(1):
+        yield
 
 
 class Measured(NamedTuple):

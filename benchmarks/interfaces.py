@@ -30,7 +30,7 @@ from ngraph.io.messages import filter_text
 from ngraph.spam.store import learn_messages
 
 from . import _peers as peers
-from ._harness import REPEATS, load_rows, print_table
+from ._harness import REPEATS, load_rows, one_thread, print_table
 from .spam import load_mail
 from .tasks.copying import simulate
 from .tasks.linking import two_tables
@@ -401,6 +401,7 @@ def lines():
                 yield [name, row.interface, row.peer, *cells, large]
 
 
+@one_thread()
 def main():
     os.environ["NGRAPH_DATA"] = os.path.abspath(os.environ["NGRAPH_DATA"])
     headings = ["Feature", "Interface", "Peer", "One", "A hundred", "Large", "Large is"]

@@ -4,7 +4,7 @@ import random
 
 from ngraph import RecordLinker
 
-from ._harness import measure, print_table
+from ._harness import measure, one_thread, print_table
 from .linking import link_by_tfidf
 from .tasks.linking import link_f1
 from .tasks.people import mistype, people
@@ -27,6 +27,7 @@ def by_tfidf(size):
     return lambda: link_f1(link_by_tfidf(left, right, true), true)
 
 
+@one_thread()
 def main():
     runs = [
         ("TF-IDF, exact neighbours", SMALL, measure(by_tfidf, SMALL)),

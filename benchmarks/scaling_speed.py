@@ -16,7 +16,7 @@ from ngraph.streaming.margin_model import MarginModel
 from ngraph.streaming.pipelines import unfitted_copy
 from ngraph.streaming.shuffling import BUCKET_PAIRS
 
-from ._harness import load_arrays, measure, print_table
+from ._harness import load_arrays, measure, one_thread, print_table
 
 OURS, PEER = "`fit_stream`", "`HashingVectorizer` + `SGDClassifier`"
 
@@ -50,6 +50,7 @@ def stream(name, n_copies):
     return work
 
 
+@one_thread()
 def cluster_round():
     """What one worker does, and sends, for a partition of all the training texts."""
     rows, model = list(zip(*load_arrays("20news")[:2], strict=True)), unfitted_copy(None)
